@@ -1,0 +1,67 @@
+//! The `[limits]` table of config.toml. A refusal names the key that it hit.
+
+use serde::Deserialize;
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub message_bytes: usize,
+    pub http_body_bytes: usize,
+    pub json_depth: usize,
+    pub tool_output_shown_bytes: usize,
+    pub tool_output_kept_bytes: usize,
+    pub read_bytes: usize,
+    pub component_bytes: usize,
+    pub guest_memory_bytes: usize,
+    pub total_guest_memory_bytes: usize,
+    pub live_instances: usize,
+    pub hook_ms: u64,
+    pub plugin_call_ms: u64,
+    pub nested_calls: usize,
+    pub plugin_storage_bytes: usize,
+    pub storage_value_bytes: usize,
+    pub plugin_log_bytes: usize,
+    pub notice_bytes: usize,
+    pub pending_notices: usize,
+    pub fork_depth: usize,
+    pub forks_per_session: usize,
+    pub client_backlog_bytes: usize,
+    pub compile_cache_bytes: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            message_bytes: 4 * MIB,
+            http_body_bytes: 32 * MIB,
+            json_depth: 100,
+            tool_output_shown_bytes: 64 * KIB,
+            tool_output_kept_bytes: 64 * MIB,
+            read_bytes: 64 * KIB,
+            component_bytes: 128 * MIB,
+            guest_memory_bytes: 512 * MIB,
+            total_guest_memory_bytes: 2048 * MIB,
+            live_instances: 1024,
+            hook_ms: 5_000,
+            plugin_call_ms: 120_000,
+            nested_calls: 16,
+            plugin_storage_bytes: 256 * MIB,
+            storage_value_bytes: 8 * MIB,
+            plugin_log_bytes: MIB,
+            notice_bytes: 32 * KIB,
+            pending_notices: 64,
+            fork_depth: 256,
+            forks_per_session: 10_000,
+            client_backlog_bytes: 8 * MIB,
+            compile_cache_bytes: 2048 * MIB,
+        }
+    }
+}
+
+/// The end of every refusal at a limit: which one, and how to raise it.
+pub fn limit_advice(key: &str, value: impl std::fmt::Display) -> String {
+    format!("the limit is {value} (raise `{key}` under [limits] in config.toml)")
+}
