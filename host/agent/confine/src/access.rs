@@ -1,0 +1,156 @@
+//! What one tool call may read and write.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use sideroom_api::{Mode, Root};
+
+use crate::Protected;
+use crate::git::{self, Repository};
+
+/// A mode and the roots that it applies to. Every path that goes in is canonical.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Access {
+    mode: Mode,
+    /// The workspace comes first.
+    roots: Vec<Root>,
+    protected: Arc<Protected>,
+}
+
+impl Access {
+    pub fn new(
+        mode: Mode,
+        workspace: PathBuf,
+        extra: Vec<Root>,
+        protected: Arc<Protected>,
+    ) -> Self {
+        let mut roots = extra;
+        roots.insert(0, Root { path: workspace, writable: true });
+        Self { mode, roots, protected }
+    }
+
+    pub fn with_mode(&self, mode: Mode) -> Self {
+        Self { mode, ..self.clone() }
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    pub fn workspace(&self) -> &Path {
+        &self.roots[0].path
+    }
+
+    /// The workspace, then the extra roots, whatever the mode allows in them.
+    pub fn roots(&self) -> &[Root] {
+        &self.roots
+    }
+
+    pub fn protected(&self) -> &Protected {
+        &self.protected
+    }
+
+    /// The workspace comes first. `read-only` has none; `full-access` can write outside them too.
+    pub fn writable_roots(&self) -> Vec<&Path> {
+        let mut writable = Vec::new();
+        for path in self.roots.iter().map(|root| root.path.as_path()) {
+            if self.root_for_writing(path).is_ok() && !writable.contains(&path) {
+                writable.push(path);
+            }
+        }
+        writable
+    }
+
+    pub fn check_read(&self, path: &Path) -> Result<(), Denial> {
+        if self.protected.contains(path) {
+            return Err(self.denial(path, Cause::Protected));
+        }
+        Ok(())
+    }
+
+    /// Returns the root that `path` is beneath: `/` if only `full-access` allows the write.
+    pub fn check_write(&self, path: &Path) -> Result<&Path, Denial> {
+        let root = self.root_for_writing(path).map_err(|cause| self.denial(path, cause))?;
+        if self.mode != Mode::FullAccess && self.is_git_control(path) {
+            return Err(self.denial(path, Cause::GitControl));
+        }
+        Ok(root)
+    }
+
+    fn root_for_writing(&self, path: &Path) -> Result<&Path, Cause> {
+        if self.protected.contains(path) {
+            return Err(Cause::Protected);
+        }
+        if self.mode == Mode::ReadOnly {
+            return Err(Cause::ReadOnlyMode);
+        }
+        match self.deepest_root(path) {
+            Some(root) if root.writable => Ok(&root.path),
+            Some(root) => Err(Cause::ReadOnlyRoot(root.path.clone())),
+            None if self.mode == Mode::FullAccess => Ok(Path::new("/")),
+            None => Err(Cause::OutsideRoots),
+        }
+    }
+
+    /// Of two roots with one path, the read-only one decides.
+    pub(crate) fn deepest_root(&self, path: &Path) -> Option<&Root> {
+        self.roots
+            .iter()
+            .filter(|root| path.starts_with(&root.path))
+            .max_by_key(|root| (root.path.components().count(), !root.writable))
+    }
+
+    fn is_git_control(&self, path: &Path) -> bool {
+        let mut controls = self.roots.iter().flat_map(|root| Repository::at(&root.path).controls);
+        git::is_named_like_a_control(path) || controls.any(|control| path.starts_with(control))
+    }
+
+    fn denial(&self, path: &Path, cause: Cause) -> Denial {
+        let writable_roots = self.writable_roots().into_iter().map(Path::to_owned).collect();
+        Denial { path: path.to_owned(), cause, writable_roots }
+    }
+}
+
+/// Why a path may not be touched.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Denial {
+    pub path: PathBuf,
+    pub cause: Cause,
+    pub writable_roots: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Cause {
+    /// No mode lifts this one.
+    Protected,
+    ReadOnlyMode,
+    ReadOnlyRoot(PathBuf),
+    OutsideRoots,
+    GitControl,
+}
+
+impl fmt::Display for Denial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "access to {} is denied: ", self.path.display())?;
+        match &self.cause {
+            Cause::Protected => {
+                write!(f, "Sideroom's home and credentials can be neither read nor written")
+            }
+            Cause::ReadOnlyMode => write!(f, "the session is read-only"),
+            Cause::ReadOnlyRoot(root) => write!(f, "the folder {} is read-only", root.display()),
+            Cause::OutsideRoots => write!(f, "it is outside the writable roots"),
+            Cause::GitControl => {
+                write!(f, "git's hooks and configuration are read-only; the user can change them")
+            }
+        }?;
+        let roots: Vec<_> = self.writable_roots.iter().map(|root| root.to_string_lossy()).collect();
+        if roots.is_empty() {
+            write!(f, ". No root is writable")
+        } else {
+            write!(f, ". Writable roots: {}", roots.join(", "))
+        }
+    }
+}
+
+impl std::error::Error for Denial {}

@@ -1,0 +1,41 @@
+//! A command, and what comes of it.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Command {
+    /// Run by `bash -c`, or by `sh -c` where there is no bash.
+    pub line: String,
+    /// Absolute. It grants nothing.
+    pub workdir: PathBuf,
+    pub reach: Reach,
+}
+
+/// How far one command may go. The caller gets the user's approval for all but `Confined`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Reach {
+    #[default]
+    Confined,
+    /// Confined, with the network.
+    Network,
+    Unconfined,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Progress {
+    /// Standard output and error, in the order written. A chunk may end inside a character.
+    Output(Vec<u8>),
+    /// Comes after all output, once the command's whole tree is gone.
+    Ended(Ending),
+}
+
+/// With neither a code nor a signal, the command was lost, and a note says how.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ending {
+    pub code: Option<i32>,
+    pub signal: Option<i32>,
+    /// What confinement did about the command, in sentences for the model and the user.
+    pub notes: Vec<String>,
+}

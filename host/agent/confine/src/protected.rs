@@ -1,0 +1,85 @@
+//! Paths that no tool may read or write, even inside a root.
+
+use std::path::{Path, PathBuf};
+
+/// Relative to the user's home folder.
+const CREDENTIALS: &[&str] = &[
+    ".aws",
+    ".azure",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".config/gcloud",
+    ".config/gh",
+    ".config/git/credentials",
+    ".docker/config.json",
+    ".gem/credentials",
+    ".git-credentials",
+    ".gnupg",
+    ".kube",
+    ".local/share/keyrings",
+    ".netrc",
+    ".npmrc",
+    ".password-store",
+    ".pgpass",
+    ".pypirc",
+    ".ssh",
+    ".terraform.d/credentials.tfrc.json",
+    ".vault-token",
+    "Library/Keychains",
+];
+
+/// Sideroom's home, and the usual credential folders and files.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Protected {
+    home: PathBuf,
+    credentials: Vec<PathBuf>,
+}
+
+impl Protected {
+    /// `home` is Sideroom's. It need not exist yet.
+    pub fn new(home: &Path) -> Self {
+        Self::with_user_home(home, std::env::home_dir().as_deref())
+    }
+
+    /// Like [`Protected::new`], with the credentials of `user_home` in place of `$HOME`'s.
+    pub fn with_user_home(home: &Path, user_home: Option<&Path>) -> Self {
+        let credentials = user_home
+            .into_iter()
+            .flat_map(|folder| CREDENTIALS.iter().map(|name| resolve(&folder.join(name))))
+            .collect();
+        Self { home: resolve(home), credentials }
+    }
+
+    /// `path` is canonical.
+    pub fn contains(&self, path: &Path) -> bool {
+        self.paths().any(|protected| path.starts_with(protected)) || shows_process_memory(path)
+    }
+
+    pub(crate) fn home(&self) -> &Path {
+        &self.home
+    }
+
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        std::iter::once(&self.home).chain(&self.credentials)
+    }
+}
+
+/// File tools run in the host, whose own `/proc` entry holds its keys.
+fn shows_process_memory(path: &Path) -> bool {
+    let entry = path.strip_prefix("/proc").ok().and_then(|rest| rest.iter().next()?.to_str());
+    entry.is_some_and(|name| {
+        matches!(name, "self" | "thread-self" | "kcore") || name.parse::<u32>().is_ok()
+    })
+}
+
+/// Makes canonical as much of `path` as exists.
+fn resolve(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    path.ancestors()
+        .find_map(|existing| {
+            let mut resolved = existing.canonicalize().ok()?;
+            resolved.extend(path.strip_prefix(existing).ok()?);
+            Some(resolved)
+        })
+        .unwrap_or(path)
+}
