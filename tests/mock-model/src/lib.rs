@@ -1,1 +1,175 @@
+//! A scripted model on loopback, in the OpenAI and Anthropic formats at once.
+//!
+//! It checks requests as the real APIs do. One that they would refuse gets a 400, and fails the
+//! test when the mock is dropped. So does a request that the script has no reply for.
+//!
+//! ```
+//! use sideroom_mock_model::{Gate, MockModel, Reply, json};
+//!
+//! let gate = Gate::new();
+//! let mock = MockModel::scripted([
+//!     Reply::call("read", json!({"path": "README.md"})),
+//!     Reply::text("It says ").and_gate(&gate).and_text("hello."),
+//! ]);
+//! let mut command = std::process::Command::new("sideroom");
+//! command.envs(mock.env()).args(["run", "--model", "openai/mock", "What does it say?"]);
+//! ```
+//!
+//! Each `wait_*` method blocks its thread, and has an `_async` twin for async tests.
 
+mod anthropic;
+mod gate;
+mod openai;
+mod reply;
+mod request;
+mod rules;
+mod script;
+mod server;
+mod stream;
+mod watched;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+pub use gate::Gate;
+pub use reply::Reply;
+pub use request::{Call, Format, Glance, Message, Request, Role, Tool};
+use script::State;
+pub use serde_json::json;
+use server::Server;
+
+/// The key that the mock expects, unless [`MockModel::expect_key`] says otherwise.
+pub const KEY: &str = "sk-mock-0123456789";
+
+/// The running server. Dropping it stops the server and checks what it was sent.
+pub struct MockModel {
+    state: Arc<State>,
+    server: Server,
+}
+
+impl MockModel {
+    /// A mock with no replies yet.
+    pub fn start() -> Self {
+        Self::serve(State::default())
+    }
+
+    /// Gives these replies, one per request.
+    pub fn scripted(replies: impl IntoIterator<Item = Reply>) -> Self {
+        let mock = Self::start();
+        mock.state.script.lock().queue.extend(replies);
+        mock
+    }
+
+    /// Answers from a closure, which must not block: hold a reply with a [`Gate`].
+    pub fn answering(answer: impl FnMut(&Request) -> Reply + Send + 'static) -> Self {
+        let mock = Self::start();
+        mock.answer_with(answer);
+        mock
+    }
+
+    /// Parses, checks and records nothing, so that the mock's own time hardly counts.
+    pub fn for_benchmark(answer: impl Fn(Glance<'_>) -> Reply + Send + Sync + 'static) -> Self {
+        Self::serve(State { benchmark: Some(Box::new(answer)), ..State::default() })
+    }
+
+    fn serve(state: State) -> Self {
+        let state = Arc::new(state);
+        Self { server: Server::start(state.clone()), state }
+    }
+
+    /// Queues a reply. The queue goes before the closure.
+    pub fn push(&self, reply: Reply) -> &Self {
+        self.state.script.lock().queue.push_back(reply);
+        self
+    }
+
+    /// Sets the closure that answers while the queue is empty.
+    pub fn answer_with(&self, answer: impl FnMut(&Request) -> Reply + Send + 'static) -> &Self {
+        self.state.script.lock().answer = Some(Box::new(answer));
+        self
+    }
+
+    /// With `None`, requests must carry no key, as for a local server.
+    pub fn expect_key(&self, key: Option<&str>) -> &Self {
+        self.state.script.lock().key = key.map(str::to_owned);
+        self
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.server.address
+    }
+
+    /// The base URL for either format, ending in `/v1`.
+    pub fn base_url(&self) -> String {
+        format!("http://{}/v1", self.address())
+    }
+
+    /// The variables that point both `openai/NAME` and `anthropic/NAME` here.
+    pub fn env(&self) -> [(&'static str, String); 4] {
+        [
+            ("OPENAI_BASE_URL", self.base_url()),
+            ("OPENAI_API_KEY", KEY.to_owned()),
+            ("ANTHROPIC_BASE_URL", self.base_url()),
+            ("ANTHROPIC_API_KEY", KEY.to_owned()),
+        ]
+    }
+
+    /// The well-formed requests so far.
+    pub fn requests(&self) -> Vec<Arc<Request>> {
+        self.state.log.read(|log| log.requests.clone())
+    }
+
+    /// How many requests came, malformed and unrecorded ones included.
+    pub fn request_count(&self) -> usize {
+        self.state.request_count.load(Ordering::SeqCst)
+    }
+
+    pub fn connection_count(&self) -> usize {
+        self.state.connection_count.load(Ordering::SeqCst)
+    }
+
+    /// The request with this index, counting from 0, once it has come.
+    #[track_caller]
+    pub fn wait_for_request(&self, index: usize) -> Arc<Request> {
+        self.wait_for(|request| request.index == index)
+    }
+
+    pub async fn wait_for_request_async(&self, index: usize) -> Arc<Request> {
+        self.wait_for_async(|request| request.index == index).await
+    }
+
+    /// The first request that matches, whether it has come already or is yet to.
+    #[track_caller]
+    pub fn wait_for(&self, matches: impl Fn(&Request) -> bool) -> Arc<Request> {
+        self.state.log.wait(|log| log.find(&matches))
+    }
+
+    pub async fn wait_for_async(&self, matches: impl Fn(&Request) -> bool) -> Arc<Request> {
+        self.state.log.wait_async(|log| log.find(&matches)).await
+    }
+
+    /// What was wrong with the requests so far. Once taken, these no longer fail the test.
+    pub fn take_problems(&self) -> Vec<String> {
+        self.state.log.update(|log| std::mem::take(&mut log.problems))
+    }
+
+    #[track_caller]
+    pub fn assert_well_formed(&self) {
+        let problems = self.take_problems();
+        assert!(problems.is_empty(), "the mock model refused:\n{}", problems.join("\n"));
+    }
+}
+
+impl Drop for MockModel {
+    fn drop(&mut self) {
+        self.server.stop();
+        if std::thread::panicking() {
+            for problem in self.take_problems() {
+                eprintln!("the mock model refused {problem}");
+            }
+        } else {
+            self.assert_well_formed();
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Writing a reply.
+
+use serde_json::{Value, json};
+
+use super::signature;
+use crate::Reply;
+use crate::reply::{Ending, Step, Usage};
+use crate::stream::Stream;
+
+pub(crate) fn error(code: &str, message: &str) -> Value {
+    json!({"type": "error", "error": {"type": code, "message": message}})
+}
+
+pub(crate) fn context_overflow() -> Value {
+    error("invalid_request_error", "prompt is too long: 200001 tokens > 200000 maximum")
+}
+
+pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
+    let mut stream = Stream::default();
+    let counts = json!({
+        "input_tokens": usage.input - usage.cached_input,
+        "cache_read_input_tokens": usage.cached_input,
+        "output_tokens": 1,
+    });
+    let message = json!({
+        "id": "msg_mock", "type": "message", "role": "assistant", "model": model,
+        "content": [], "usage": counts,
+    });
+    event(&mut stream, json!({"type": "message_start", "message": message}));
+    event(&mut stream, json!({"type": "ping"}));
+    let mut index = 0;
+    let mut steps = reply.steps.iter().peekable();
+    while let Some(step) = steps.next() {
+        match step {
+            Step::Gate(gate) => {
+                stream.gate(gate);
+                continue;
+            }
+            Step::Text(_) => {
+                start(&mut stream, index, json!({"type": "text", "text": ""}));
+                let mut next = Some(step);
+                while let Some(step) = next {
+                    match step {
+                        Step::Text(text) => delta(&mut stream, index, "text_delta", "text", text),
+                        Step::Gate(gate) => stream.gate(gate),
+                        _ => {}
+                    }
+                    next = steps.next_if(|step| matches!(step, Step::Text(_) | Step::Gate(_)));
+                }
+            }
+            Step::Thinking(text) | Step::HalfSignedThinking(text) => {
+                let block = json!({"type": "thinking", "thinking": "", "signature": ""});
+                start(&mut stream, index, block);
+                delta(&mut stream, index, "thinking_delta", "thinking", text);
+                let signature = signature(model, text);
+                let (first, second) = signature.split_at(signature.len() / 2);
+                delta(&mut stream, index, "signature_delta", "signature", first);
+                if matches!(step, Step::HalfSignedThinking(_)) {
+                    index += 1;
+                    continue;
+                }
+                delta(&mut stream, index, "signature_delta", "signature", second);
+            }
+            Step::RedactedThinking(data) => {
+                start(&mut stream, index, json!({"type": "redacted_thinking", "data": data}));
+            }
+            Step::Call(call) => {
+                let mut block = json!({"type": "tool_use", "name": call.name, "input": {}});
+                if let Some(id) = call.id.as_ref().filter(|id| !id.is_empty()) {
+                    block["id"] = json!(id);
+                }
+                start(&mut stream, index, block);
+                stream.arguments(call, |stream, text| {
+                    delta(stream, index, "input_json_delta", "partial_json", text);
+                });
+            }
+        }
+        event(&mut stream, json!({"type": "content_block_stop", "index": index}));
+        index += 1;
+    }
+    match &reply.ending {
+        Ending::Complete if reply.calls().count() > 0 => finish(&mut stream, "tool_use", usage),
+        Ending::Complete => finish(&mut stream, "end_turn", usage),
+        Ending::OutputLimit => finish(&mut stream, "max_tokens", usage),
+        Ending::Refused => finish(&mut stream, "refusal", usage),
+        Ending::Truncated => {}
+        Ending::Disconnected => stream.disconnect(),
+        Ending::Error { code, message } => event(&mut stream, error(code, message)),
+    }
+    stream
+}
+
+fn event(stream: &mut Stream, event: Value) {
+    stream.name(event["type"].as_str().expect("every event has a type"));
+    stream.data(event);
+}
+
+fn start(stream: &mut Stream, index: usize, block: Value) {
+    event(stream, json!({"type": "content_block_start", "index": index, "content_block": block}));
+}
+
+fn delta(stream: &mut Stream, index: usize, kind: &str, field: &str, text: &str) {
+    let delta = json!({"type": kind, field: text});
+    event(stream, json!({"type": "content_block_delta", "index": index, "delta": delta}));
+}
+
+fn finish(stream: &mut Stream, reason: &str, usage: Usage) {
+    let (delta, usage) = (json!({"stop_reason": reason}), json!({"output_tokens": usage.output}));
+    event(stream, json!({"type": "message_delta", "delta": delta, "usage": usage}));
+    event(stream, json!({"type": "message_stop"}));
+}

@@ -1,0 +1,82 @@
+//! A response body under construction: events, and the gates between them.
+
+use std::fmt::{Display, Write};
+
+use axum::body::Body;
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+
+use crate::Gate;
+use crate::reply::ScriptedCall;
+
+#[derive(Default)]
+pub(crate) struct Stream {
+    pieces: Vec<Piece>,
+    /// Events since the last gate, which go out in one write.
+    pending: String,
+}
+
+enum Piece {
+    Bytes(Bytes),
+    Gate(Gate),
+    Disconnect,
+}
+
+impl Stream {
+    pub fn name(&mut self, event: &str) {
+        writeln!(self.pending, "event: {event}").expect("a string takes any text");
+    }
+
+    pub fn data(&mut self, data: impl Display) {
+        writeln!(self.pending, "data: {data}\n").expect("a string takes any text");
+    }
+
+    pub fn gate(&mut self, gate: &Gate) {
+        self.flush();
+        self.pieces.push(Piece::Gate(gate.clone()));
+    }
+
+    pub fn disconnect(&mut self) {
+        self.flush();
+        self.pieces.push(Piece::Disconnect);
+    }
+
+    /// Sends a call's arguments in two fragments, with its gate between them.
+    pub fn arguments(&mut self, call: &ScriptedCall, send: impl Fn(&mut Self, &str)) {
+        let middle = call.arguments.floor_char_boundary(call.arguments.len() / 2);
+        let (first, second) = call.arguments.split_at(middle);
+        send(self, first);
+        if let Some(gate) = &call.halfway {
+            self.gate(gate);
+        }
+        send(self, second);
+    }
+
+    fn flush(&mut self) {
+        self.pieces.push(Piece::Bytes(std::mem::take(&mut self.pending).into()));
+    }
+
+    pub fn into_body(mut self, byte_by_byte: bool) -> Body {
+        self.flush();
+        let pieces = self.pieces.into_iter().flat_map(move |piece| match piece {
+            Piece::Bytes(bytes) if byte_by_byte => {
+                (0..bytes.len()).map(|at| Piece::Bytes(bytes.slice(at..=at))).collect()
+            }
+            piece => vec![piece],
+        });
+        Body::from_stream(stream::iter(pieces).filter_map(|piece| async {
+            match piece {
+                Piece::Bytes(bytes) => Some(Ok(bytes)),
+                Piece::Gate(gate) => {
+                    gate.pass().await;
+                    None
+                }
+                Piece::Disconnect => {
+                    // Lets the server write out what came before.
+                    tokio::task::yield_now().await;
+                    Some(Err(std::io::Error::other("scripted disconnect")))
+                }
+            }
+        }))
+    }
+}
