@@ -1,1 +1,24 @@
+//! Model clients: the chat completions and Anthropic messages formats, and the `offline` model.
+//!
+//! [`Models`] turns a name into a [`Model`], and [`Model::complete`] streams one reply. Nothing here
+//! knows of sessions or runs a tool.
 
+mod cached;
+mod call_ids;
+mod catalog;
+mod config;
+mod error;
+mod exchange;
+mod format;
+mod model;
+mod offline;
+mod provider;
+mod remote;
+
+pub use cached::Cached;
+pub use catalog::Models;
+pub use config::{Api, ProviderConfig};
+pub use error::{ErrorKind, ModelError};
+pub use exchange::{Finish, Progress, Prompt, Reply, Request};
+pub use model::Model;
+pub use offline::OFFLINE;

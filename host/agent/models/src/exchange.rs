@@ -1,0 +1,60 @@
+//! What goes to a model and what comes back, in no provider's format.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sideroom_api::{Message, Part, Role, ToolDefinition, Usage};
+
+use crate::Cached;
+
+/// What precedes the history in every request.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Prompt {
+    pub system: String,
+    pub tools: Vec<Arc<ToolDefinition>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    pub prompt: &'a Cached<Prompt>,
+    /// Each tool call is followed by its result, and the last message is not the assistant's.
+    pub messages: &'a [Arc<Cached<Message>>],
+    /// How hard to reason, such as `low` or `high`. `None` leaves it to the provider.
+    pub effort: Option<&'a str>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Progress<'a> {
+    Text(&'a str),
+    Thinking(&'a str),
+    /// Attempt number `attempt`, counting from 1, failed. After `wait` the reply starts again.
+    Retrying {
+        attempt: u32,
+        wait: Duration,
+        cause: &'a str,
+    },
+}
+
+pub(crate) type OnProgress<'a> = dyn FnMut(Progress<'_>) + Send + 'a;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reply {
+    /// May have no parts. Its tool-call ids are unique in the whole history.
+    pub message: Message,
+    pub usage: Usage,
+    pub finish: Finish,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Finish {
+    Complete,
+    /// The reply was cut short, perhaps in the middle of a call's arguments.
+    OutputLimit,
+    Refused,
+}
+
+impl Reply {
+    pub(crate) fn new(parts: Vec<Part>, usage: Usage, finish: Finish) -> Self {
+        Self { message: Message { role: Role::Assistant, parts, model: None }, usage, finish }
+    }
+}

@@ -1,0 +1,6 @@
+//! Anthropic's messages API.
+
+mod decode;
+mod encode;
+
+pub(super) struct Messages;

@@ -1,0 +1,113 @@
+//! The wire formats, without I/O. A body is put together from pieces that are each encoded once.
+
+mod anthropic;
+mod openai;
+mod portable;
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde::Serialize;
+use sideroom_api::{Message, Role};
+
+use crate::exchange::OnProgress;
+use crate::remote::Fault;
+use crate::{Api, Prompt, Reply, Request};
+
+/// The model that a request is encoded for.
+pub(crate) struct Target {
+    /// `provider/name`
+    pub id: Arc<str>,
+    pub name: String,
+    pub max_output_tokens: Option<NonZeroU32>,
+    pub is_at_openai: bool,
+}
+
+/// How the thinking of earlier replies is sent back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Replay {
+    AsWritten,
+    /// The provider has refused it as written.
+    Repaired,
+}
+
+pub(crate) trait Format: Sync {
+    /// The members that come first in the body.
+    fn settings(&self, target: &Target, effort: Option<&str>) -> serde_json::Value;
+
+    /// The members that follow, up to and into the `messages` array, which is left open.
+    fn prompt(&self, prompt: &Prompt) -> Vec<u8>;
+
+    /// An element of `messages`, or nothing for a message that the API would refuse as empty.
+    fn message(&self, message: &Message, target: &Target, replay: Replay) -> Vec<u8>;
+
+    /// What opens and closes a run of tool results.
+    fn around_results(&self) -> (&'static str, &'static str);
+
+    fn decoder(&self) -> Box<dyn Decoder>;
+}
+
+pub(crate) trait Decoder: Send {
+    /// Takes the data of one event.
+    fn read(&mut self, data: &str, on_progress: &mut OnProgress<'_>) -> Result<Flow, Fault>;
+
+    /// `None` unless the stream gave a finish reason.
+    fn into_reply(self: Box<Self>) -> Option<Reply>;
+}
+
+#[derive(PartialEq, Eq)]
+pub(crate) enum Flow {
+    More,
+    Ended,
+}
+
+pub(crate) fn of(api: Api) -> &'static dyn Format {
+    match api {
+        Api::OpenAi => &openai::ChatCompletions,
+        Api::Anthropic => &anthropic::Messages,
+    }
+}
+
+/// `messages` comes last, so that a longer history only adds bytes before the closing `]}`.
+pub(crate) fn body(
+    format: &dyn Format,
+    target: &Target,
+    request: Request<'_>,
+    replay: Replay,
+) -> Bytes {
+    let mut settings = to_json(&format.settings(target, request.effort));
+    // Reopens the object.
+    settings.pop();
+    let prompt = request.prompt.encoded(&target.id, |prompt| format.prompt(prompt));
+    let messages: Vec<_> = (request.messages.iter())
+        .map(|it| (it.role, it.encoded(&target.id, |it| format.message(it, target, replay))))
+        .filter(|(_, bytes)| !bytes.is_empty())
+        .collect();
+
+    let mut pieces: Vec<&[u8]> = vec![&settings, &prompt];
+    let mut separator = if prompt.ends_with(b"[") { "" } else { "," };
+    for run in messages.chunk_by(|a, b| a.0 == Role::Tool && b.0 == Role::Tool) {
+        let (open, close) = if run[0].0 == Role::Tool { format.around_results() } else { ("", "") };
+        pieces.push(separator.as_bytes());
+        for (at, (_, bytes)) in run.iter().enumerate() {
+            pieces.extend([if at == 0 { open.as_bytes() } else { b"," }, bytes]);
+        }
+        pieces.push(close.as_bytes());
+        separator = ",";
+    }
+    pieces.push(b"]}");
+    pieces.concat().into()
+}
+
+fn to_json(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("wire types have only strings for keys")
+}
+
+/// Adds `,"name":value` to an open object.
+fn add_member(object: &mut Vec<u8>, name: &str, value: &impl Serialize) {
+    object.extend(format!(r#","{name}":"#).bytes());
+    object.extend(to_json(value));
+}
+
+const OPEN_MESSAGES: &[u8] = br#","messages":["#;

@@ -1,0 +1,79 @@
+//! Putting tool calls together from fragments.
+//!
+//! Each call should have an index of its own, and its id and name in its first fragment only.
+//! Servers also send no index, one index for all, no id, and the id or name in every fragment.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use sideroom_api::{Part, ToolCall};
+
+#[derive(Deserialize)]
+pub(super) struct Fragment {
+    index: Option<i64>,
+    id: Option<String>,
+    function: Option<Function>,
+}
+
+#[derive(Default, Deserialize)]
+struct Function {
+    name: Option<String>,
+    /// A piece of JSON text, or from some servers the whole object.
+    arguments: Option<Value>,
+}
+
+#[derive(Default)]
+pub(super) struct Calls(Vec<(Option<i64>, ToolCall)>);
+
+impl Calls {
+    pub fn add(&mut self, Fragment { index, id, function }: Fragment) {
+        let Function { name, arguments } = function.unwrap_or_default();
+        let arguments = match arguments {
+            Some(Value::String(text)) => text,
+            other => other.map(|whole| whole.to_string()).unwrap_or_default(),
+        };
+        let piece =
+            ToolCall { id: id.unwrap_or_default(), name: name.unwrap_or_default(), arguments };
+        match self.continued_by(index, &piece) {
+            Some(call) => {
+                call.arguments += &piece.arguments;
+                if call.id.is_empty() {
+                    call.id = piece.id;
+                }
+                if call.name.is_empty() {
+                    call.name = piece.name;
+                }
+            }
+            None => self.0.push((index, piece)),
+        }
+    }
+
+    pub fn into_parts(self) -> impl Iterator<Item = Part> {
+        self.0.into_iter().map(|(_, call)| Part::ToolCall(call))
+    }
+
+    fn continued_by(&mut self, index: Option<i64>, piece: &ToolCall) -> Option<&mut ToolCall> {
+        let at = match index {
+            Some(_) => self.0.iter().rposition(|(known, _)| *known == index),
+            None => (self.0.iter())
+                .rposition(|(_, call)| !piece.id.is_empty() && call.id == piece.id)
+                .or(self.0.len().checked_sub(1)),
+        };
+        let call = &mut self.0[at?].1;
+        (!starts_another(call, piece, index.is_some())).then_some(call)
+    }
+}
+
+fn starts_another(call: &ToolCall, piece: &ToolCall, is_indexed: bool) -> bool {
+    if piece.name.is_empty() || call.name.is_empty() {
+        return false;
+    }
+    let has_other_id = !piece.id.is_empty() && !call.id.is_empty() && piece.id != call.id;
+    let is_whole = || serde_json::from_str::<IgnoredAny>(&call.arguments).is_ok();
+    has_other_id
+        || if is_indexed {
+            piece.arguments.starts_with('{') && is_whole()
+        } else {
+            piece.name != call.name || is_whole()
+        }
+}

@@ -1,0 +1,152 @@
+//! Writing a request.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use sideroom_api::{Message, Part, Role, ToolCall};
+
+use super::decode::ChunkDecoder;
+use super::{CAME_AS_REASONING, ChatCompletions};
+use crate::Prompt;
+use crate::format::portable::{self, is_blank, or_nothing};
+use crate::format::{Decoder, Format, OPEN_MESSAGES, Replay, Target, add_member, to_json};
+
+const CALL_ID_BYTES: usize = 40;
+
+#[derive(Serialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
+enum WireMessage<'a> {
+    System {
+        content: &'a str,
+    },
+    User {
+        content: Value,
+    },
+    Assistant {
+        content: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reasoning_content: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reasoning: Option<&'a str>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        tool_calls: Vec<Value>,
+    },
+    Tool {
+        tool_call_id: Cow<'a, str>,
+        content: &'a str,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", content = "function", rename_all = "snake_case")]
+enum Tool<'a> {
+    Function { name: &'a str, description: &'a str, parameters: Box<RawValue> },
+}
+
+impl Format for ChatCompletions {
+    fn settings(&self, target: &Target, effort: Option<&str>) -> Value {
+        let mut settings = json!({
+            "model": target.name,
+            "stream": true,
+            "stream_options": {"include_usage": true},
+        });
+        if let Some(effort) = effort {
+            settings["reasoning_effort"] = json!(effort);
+        }
+        if let Some(tokens) = target.max_output_tokens {
+            // OpenAI's reasoning models refuse the old name, and other servers ignore the new one.
+            let key = if target.is_at_openai { "max_completion_tokens" } else { "max_tokens" };
+            settings[key] = json!(tokens);
+        }
+        settings
+    }
+
+    fn prompt(&self, prompt: &Prompt) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        if !prompt.tools.is_empty() {
+            let tools = prompt.tools.iter().map(|tool| Tool::Function {
+                name: &tool.name,
+                description: &tool.description,
+                parameters: portable::schema(&tool.schema),
+            });
+            add_member(&mut bytes, "tools", &tools.collect::<Vec<_>>());
+        }
+        bytes.extend(OPEN_MESSAGES);
+        if !is_blank(&prompt.system) {
+            bytes.extend(to_json(&WireMessage::System { content: &prompt.system }));
+        }
+        bytes
+    }
+
+    fn message(&self, message: &Message, target: &Target, replay: Replay) -> Vec<u8> {
+        match (message.role, message.parts.first()) {
+            (Role::Assistant, _) => assistant(message, target, replay),
+            (Role::Tool, Some(Part::ToolResult(result))) => to_json(&WireMessage::Tool {
+                tool_call_id: call_id(&result.call_id),
+                content: or_nothing(&result.text),
+            }),
+            _ => to_json(&WireMessage::User { content: user_content(message) }),
+        }
+    }
+
+    fn around_results(&self) -> (&'static str, &'static str) {
+        ("", "")
+    }
+
+    fn decoder(&self) -> Box<dyn Decoder> {
+        Box::<ChunkDecoder>::default()
+    }
+}
+
+/// A plain string where it can be, since some servers take nothing else.
+fn user_content(message: &Message) -> Value {
+    if !message.parts.iter().any(|part| matches!(part, Part::Image(_))) {
+        return or_nothing(&message.text()).into();
+    }
+    let parts = message.parts.iter().filter_map(|part| match part {
+        Part::Text { text } if !is_blank(text) => Some(json!({"type": "text", "text": text})),
+        Part::Image(image) => {
+            let url = format!("data:{};base64,{}", image.media_type, image.base64);
+            Some(json!({"type": "image_url", "image_url": {"url": url}}))
+        }
+        _ => None,
+    });
+    parts.collect()
+}
+
+fn assistant(message: &Message, target: &Target, replay: Replay) -> Vec<u8> {
+    let content = message.text();
+    let tool_calls: Vec<_> = message.tool_calls().map(call).collect();
+    if is_blank(&content) && tool_calls.is_empty() {
+        return Vec::new();
+    }
+    let is_own = message.model.as_deref() == Some(&target.id);
+    let thinking = message.parts.iter().find_map(|part| match part {
+        Part::Thinking(thinking) if is_own => Some(thinking),
+        _ => None,
+    });
+    let (reasoning_content, reasoning) = match thinking {
+        Some(it) if it.signature.as_deref() == Some(CAME_AS_REASONING) => (None, Some(&*it.text)),
+        Some(it) => (Some(&*it.text), None),
+        // DeepSeek wants the member even on messages that another model wrote.
+        None => ((replay == Replay::Repaired).then_some(""), None),
+    };
+    to_json(&WireMessage::Assistant { content: &content, reasoning_content, reasoning, tool_calls })
+}
+
+fn call(call: &ToolCall) -> Value {
+    json!({
+        "id": call_id(&call.id),
+        "type": "function",
+        "function": {
+            "name": portable::tool_name(&call.name),
+            "arguments": portable::arguments(&call.arguments).get(),
+        },
+    })
+}
+
+fn call_id(id: &str) -> Cow<'_, str> {
+    portable::call_id(id, id.len() <= CALL_ID_BYTES)
+}

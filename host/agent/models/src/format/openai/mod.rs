@@ -1,0 +1,11 @@
+//! Chat completions, as OpenAI and the servers that follow it speak them.
+
+mod calls;
+mod decode;
+mod encode;
+
+pub(super) struct ChatCompletions;
+
+/// Servers name the thinking `reasoning_content` or `reasoning`, and some refuse the other name.
+/// This format signs nothing, so thinking that came as `reasoning` has this for its signature.
+const CAME_AS_REASONING: &str = "reasoning";

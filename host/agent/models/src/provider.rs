@@ -1,0 +1,176 @@
+//! Joining a provider's table, the environment and the defaults.
+
+use std::num::NonZeroU64;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use reqwest::Url;
+
+use crate::remote::Endpoint;
+use crate::{Api, ModelError, ProviderConfig};
+
+const RETRIES: u32 = 4;
+const CONNECT_TIMEOUT_MS: u64 = 3_000;
+/// A local model may read a long prompt for minutes before its first byte.
+const STALL_TIMEOUT_MS: u64 = 300_000;
+
+pub(crate) struct BuiltIn {
+    pub name: &'static str,
+    pub key_env: &'static str,
+    api: Api,
+    url_env: &'static str,
+    url: &'static str,
+    model: &'static str,
+}
+
+pub(crate) static BUILT_IN: [BuiltIn; 2] = [
+    BuiltIn {
+        name: "anthropic",
+        key_env: "ANTHROPIC_API_KEY",
+        api: Api::Anthropic,
+        url_env: "ANTHROPIC_BASE_URL",
+        url: "https://api.anthropic.com",
+        model: "claude-sonnet-5-6",
+    },
+    BuiltIn {
+        name: "openai",
+        key_env: "OPENAI_API_KEY",
+        api: Api::OpenAi,
+        url_env: "OPENAI_BASE_URL",
+        url: "https://api.openai.com/v1",
+        // Its successors refuse tools over chat completions unless their reasoning is turned off.
+        model: "gpt-5.4",
+    },
+];
+
+pub(crate) struct Provider {
+    pub name: String,
+    pub key_env: Option<String>,
+    /// Empty while the provider lacks a key that it needs.
+    pub offered: Vec<String>,
+    /// A fault in one provider's set-up is reported only when that provider is used.
+    pub endpoint: Result<Arc<Endpoint>, ModelError>,
+}
+
+/// A base URL, and the variable or config key to change it in.
+struct BaseUrl {
+    text: String,
+    setting: String,
+}
+
+impl Provider {
+    pub fn new(name: String, config: ProviderConfig, env: &dyn Fn(&str) -> Option<String>) -> Self {
+        let built_in = BUILT_IN.iter().find(|built_in| built_in.name == name);
+        let table = format!("[providers.{name}] in config.toml");
+        let base = match (&config.base_url, built_in) {
+            (Some(url), _) => {
+                Some(BaseUrl { text: url.clone(), setting: format!("`base_url` under {table}") })
+            }
+            (None, Some(built_in)) => Some(BaseUrl {
+                text: env(built_in.url_env).unwrap_or_else(|| built_in.url.into()),
+                setting: built_in.url_env.into(),
+            }),
+            (None, None) => None,
+        };
+        let key_env = config.api_key_env.clone().or(built_in.map(|it| it.key_env.into()));
+        let key = key_env.as_deref().and_then(env);
+        // Any other server may be a local one that takes no key. If it wants one, it will say so.
+        let is_vendor = built_in.zip(base.as_ref()).is_some_and(|(it, base)| base.text == it.url);
+        let lacks_key = key.is_none() && (is_vendor || config.api_key_env.is_some());
+
+        let offered = match built_in {
+            _ if lacks_key => Vec::new(),
+            Some(it) if config.models.is_empty() && key.is_some() => vec![it.model.into()],
+            _ => config.models.clone(),
+        };
+        let endpoint = || {
+            let base =
+                base.ok_or_else(|| format!("it has no `base_url`: add one under {table}"))?;
+            if let Some(variable) = &key_env {
+                check_key(variable, key.as_deref(), lacks_key, &table)?;
+            }
+            let api = config.api.or(built_in.map(|it| it.api)).unwrap_or(Api::OpenAi);
+            Ok(Arc::new(Endpoint {
+                api,
+                url: request_url(api, &base)?,
+                url_setting: base.setting,
+                key,
+                key_env: key_env.clone(),
+                table,
+                max_output_tokens: config.max_output_tokens,
+                retries: config.retries.unwrap_or(RETRIES),
+                connect_timeout: millis(config.connect_timeout_ms, CONNECT_TIMEOUT_MS),
+                stall_timeout: millis(config.stall_timeout_ms, STALL_TIMEOUT_MS),
+                client: OnceLock::new(),
+            }))
+        };
+        let endpoint = endpoint().map_err(|cause: String| {
+            ModelError::setup(format!("the provider {name} cannot be used: {cause}"))
+        });
+        Self { name, key_env, offered, endpoint }
+    }
+}
+
+fn check_key(
+    variable: &str,
+    key: Option<&str>,
+    lacks_key: bool,
+    table: &str,
+) -> Result<(), String> {
+    let is_name = variable.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if !is_name {
+        // It may well be the key itself, so it is not shown.
+        Err(format!("`api_key_env` under {table} must name a variable, and not hold the key"))
+    } else if lacks_key {
+        Err(format!("{variable} is not set. Set it to your API key"))
+    } else if key.is_some_and(|key| !key.bytes().all(|byte| matches!(byte, b' '..=b'~'))) {
+        Err(format!("{variable} holds a line break or a character outside ASCII. Copy it again"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Both APIs live under `/v1`, which users leave out about as often as they write it.
+fn request_url(api: Api, base: &BaseUrl) -> Result<Url, String> {
+    let url = Url::parse(&base.text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let mut url = url.ok_or_else(|| {
+        format!("{} is not an HTTP URL. Write it like http://localhost:11434/v1", base.setting)
+    })?;
+    let path = url.path().trim_end_matches('/');
+    let path = match api {
+        Api::OpenAi if path.is_empty() => "/v1/chat/completions".into(),
+        Api::OpenAi => format!("{}/chat/completions", path.trim_end_matches("/chat/completions")),
+        Api::Anthropic => {
+            format!("{}/v1/messages", path.trim_end_matches("/messages").trim_end_matches("/v1"))
+        }
+    };
+    url.set_path(&path);
+    Ok(url)
+}
+
+fn millis(configured: Option<NonZeroU64>, default: u64) -> Duration {
+    Duration::from_millis(configured.map_or(default, NonZeroU64::get))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_base_url_works_however_much_of_the_path_it_holds() {
+        for (api, base, expected) in [
+            (Api::OpenAi, "", "/v1/chat/completions"),
+            (Api::OpenAi, "/v1/", "/v1/chat/completions"),
+            (Api::OpenAi, "/v1/chat/completions", "/v1/chat/completions"),
+            (Api::OpenAi, "/v4?version=2", "/v4/chat/completions?version=2"),
+            (Api::Anthropic, "", "/v1/messages"),
+            (Api::Anthropic, "/v1", "/v1/messages"),
+            (Api::Anthropic, "/v1/messages", "/v1/messages"),
+            (Api::Anthropic, "/anthropic/", "/anthropic/v1/messages"),
+        ] {
+            let base = BaseUrl { text: format!("http://localhost{base}"), setting: String::new() };
+            let url = request_url(api, &base).unwrap();
+            assert_eq!(url.as_str(), format!("http://localhost{expected}"));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! A provider's server, and the connections to it.
+
+use std::net::IpAddr;
+use std::num::NonZeroU32;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use bytes::Bytes;
+use reqwest::header::{ACCEPT, CONTENT_TYPE};
+use reqwest::{Client, Response, Url, redirect};
+
+use super::fault::{ApiError, Fault, root_cause};
+use super::retry;
+use crate::Api;
+
+const ANTHROPIC_VERSION: &str = "2023-06-01";
+const IDLE_CONNECTION: Duration = Duration::from_secs(60);
+const ERROR_BODY_BYTES: usize = 64 * 1024;
+
+pub(crate) struct Endpoint {
+    pub api: Api,
+    pub url: Url,
+    /// Where the user changes the URL.
+    pub url_setting: String,
+    pub key: Option<String>,
+    pub key_env: Option<String>,
+    /// Where the user changes everything else.
+    pub table: String,
+    pub max_output_tokens: Option<NonZeroU32>,
+    pub retries: u32,
+    pub connect_timeout: Duration,
+    pub stall_timeout: Duration,
+    /// Built for the first request.
+    pub client: OnceLock<Result<Client, String>>,
+}
+
+impl Endpoint {
+    /// Sends a request, and returns its response if that is a stream.
+    pub(super) async fn post(&self, body: Bytes) -> Result<Response, Fault> {
+        let client = self.client.get_or_init(|| self.build_client());
+        let client = client.as_ref().map_err(|cause| Fault::NoTls(cause.clone()))?;
+        let mut request = client
+            .post(self.url.clone())
+            .header(CONTENT_TYPE, "application/json")
+            .header(ACCEPT, "text/event-stream");
+        if self.api == Api::Anthropic {
+            request = request.header("anthropic-version", ANTHROPIC_VERSION);
+        }
+        let request = match (&self.key, self.api) {
+            (Some(key), Api::OpenAi) => request.bearer_auth(key),
+            (Some(key), Api::Anthropic) => request.header("x-api-key", key),
+            (None, _) => request,
+        };
+        let response = request.body(body).send().await?;
+        if response.status().is_success() && !is_document(&response) {
+            Ok(response)
+        } else {
+            Err(Fault::Api(read_error(response).await))
+        }
+    }
+
+    fn build_client(&self) -> Result<Client, String> {
+        // Fails only if the process has a provider already, which serves as well.
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, but is quick to build"
+        )]
+        rustls::crypto::ring::default_provider().install_default().ok();
+        let mut builder = Client::builder()
+            .user_agent(concat!("sideroom/", env!("CARGO_PKG_VERSION")))
+            // A redirect would hand `x-api-key` and the history to another host.
+            .redirect(redirect::Policy::none())
+            .connect_timeout(self.connect_timeout)
+            .read_timeout(self.stall_timeout)
+            .pool_idle_timeout(IDLE_CONNECTION);
+        if self.url.scheme() == "http" {
+            // Skips reading the system's certificates.
+            builder = builder.tls_certs_only([]);
+        }
+        if is_loopback(&self.url) {
+            builder = builder.no_proxy();
+        }
+        builder.build().map_err(|error| root_cause(&error))
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+/// A sign-in page, or an error sent with status 200.
+fn is_document(response: &Response) -> bool {
+    response.headers().get(CONTENT_TYPE).is_some_and(|value| {
+        ["text/html", "application/json"]
+            .iter()
+            .any(|it| value.as_bytes().starts_with(it.as_bytes()))
+    })
+}
+
+async fn read_error(mut response: Response) -> ApiError {
+    let mut body = Vec::new();
+    while body.len() < ERROR_BODY_BYTES
+        && let Ok(Some(chunk)) = response.chunk().await
+    {
+        body.extend_from_slice(&chunk);
+    }
+    ApiError {
+        status: Some(response.status().as_u16()),
+        retry_after: retry::requested_wait(response.headers()),
+        ..ApiError::parse(&String::from_utf8_lossy(&body))
+    }
+}

@@ -1,0 +1,58 @@
+//! From a response's bytes to a reply.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use reqwest::Response;
+use sse_stream::SseByteStream;
+
+use super::Fault;
+use crate::Reply;
+use crate::exchange::OnProgress;
+use crate::format::{Decoder, Flow};
+
+/// Ends a server that never stops. A token takes about 250 bytes of a stream.
+pub(super) const STREAM_MIB: usize = 256;
+
+/// A connection can be reused only once its body has ended, which follows the last event at once.
+const END_OF_BODY: Duration = Duration::from_millis(100);
+
+pub(super) async fn read_reply(
+    response: Response,
+    mut decoder: Box<dyn Decoder>,
+    on_progress: &mut OnProgress<'_>,
+) -> Result<Reply, Fault> {
+    let chunks = stream::try_unfold((response, 0), |(mut response, received)| async move {
+        if received > STREAM_MIB << 20 {
+            return Err(Fault::Endless);
+        }
+        let chunk = response.chunk().await?;
+        Ok(chunk.map(|chunk| {
+            let received = received + chunk.len();
+            (chunk, (response, received))
+        }))
+    });
+    let mut events = pin!(SseByteStream::new(chunks));
+    while let Some(event) = events.next().await {
+        let data = match event {
+            Ok(event) => event.data.unwrap_or_default(),
+            // After the finish reason, all that a break can lose is the token count.
+            Err(error) => return decoder.into_reply().ok_or_else(|| fault_of(error)),
+        };
+        if !data.trim().is_empty() && decoder.read(&data, on_progress)? == Flow::Ended {
+            tokio::time::timeout(END_OF_BODY, events.next()).await.ok();
+            break;
+        }
+    }
+    decoder.into_reply().ok_or_else(|| Fault::Broken("it ended with no finish reason".into()))
+}
+
+fn fault_of(error: sse_stream::Error) -> Fault {
+    match error {
+        sse_stream::Error::Body(cause) => {
+            cause.downcast().map_or_else(|cause| Fault::Broken(cause.to_string()), |fault| *fault)
+        }
+        error => Fault::Broken(error.to_string()),
+    }
+}
