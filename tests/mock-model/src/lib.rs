@@ -15,7 +15,31 @@
 //! command.envs(mock.env()).args(["run", "--model", "openai/mock", "What does it say?"]);
 //! ```
 //!
-//! Each `wait_*` method blocks its thread, and has an `_async` twin for async tests.
+//! | To | Use |
+//! |---|---|
+//! | Answer in a fixed order | [`MockModel::scripted`], [`MockModel::push`] |
+//! | Answer by content, as concurrent sessions need | [`MockModel::answering`] |
+//! | Hold a reply before its headers, between chunks, or inside a call's arguments | a [`Gate`] with [`Reply::held_by`], [`Reply::and_gate`] or [`Reply::with_arguments_held_by`] |
+//! | Know that a reply is held, or that its client hung up | [`Gate::wait_until_reached`], [`Gate::wait_until_abandoned`] |
+//! | Fail | [`Reply::error`], [`Reply::context_overflow`], [`Reply::truncated`], [`Reply::disconnected`], [`Reply::raw`] |
+//! | See what was sent | [`MockModel::wait_for`], [`MockModel::requests`], [`Request::body`], [`Request::extends`] |
+//! | Expect a malformed request | [`MockModel::take_problems`] |
+//! | Benchmark | [`MockModel::for_benchmark`] |
+//!
+//! ```
+//! use sideroom_mock_model::{MockModel, Reply, json};
+//!
+//! let two_hundred_reads = MockModel::for_benchmark(|request| match request.results {
+//!     ..200 => Reply::call("read", json!({"path": "a.txt"})),
+//!     _ => Reply::text("Done."),
+//! });
+//! ```
+//!
+//! Sideroom retries a 429, a 5xx and a broken stream, and each retry takes a reply from the script.
+//! To fail a turn with one request, use status 400, or a 429 `.with_header("retry-after", 3600)`.
+//!
+//! A gate that is reached says that the mock has written what precedes it, not that the client has
+//! read it. Each `wait_*` method blocks its thread, and has an `_async` twin for async tests.
 
 mod anthropic;
 mod gate;
@@ -26,6 +50,8 @@ mod rules;
 mod script;
 mod server;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod watched;
 
 use std::net::SocketAddr;

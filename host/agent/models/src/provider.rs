@@ -117,10 +117,13 @@ fn check_key(
     lacks_key: bool,
     table: &str,
 ) -> Result<(), String> {
-    let is_name = variable.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    if !is_name {
+    let is_usual_name =
+        variable.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+    if lacks_key && !is_usual_name {
         // It may well be the key itself, so it is not shown.
-        Err(format!("`api_key_env` under {table} must name a variable, and not hold the key"))
+        Err(format!(
+            "`api_key_env` under {table} must name a variable that is set, not hold the key"
+        ))
     } else if lacks_key {
         Err(format!("{variable} is not set. Set it to your API key"))
     } else if key.is_some_and(|key| !key.bytes().all(|byte| matches!(byte, b' '..=b'~'))) {
