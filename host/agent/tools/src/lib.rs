@@ -1,1 +1,21 @@
+//! The built-in tools. A call goes through three steps: [`Invocation::parse`] checks its arguments,
+//! [`Toolbox::prepare`] checks it against the session's mode and roots, and [`Toolbox::run`] does it.
 
+mod approval;
+mod arguments;
+mod blocking;
+mod command;
+mod files;
+mod invocation;
+mod output;
+mod place;
+mod prepared;
+mod schema;
+mod search;
+mod toolbox;
+
+pub use approval::{ApprovalNeed, Shown};
+pub use invocation::{Invocation, definitions, is_builtin};
+pub use prepared::{Prepared, Rejection};
+pub use sideroom_confine::{Backend, Options as ConfinementOptions, Report, run_helper_if_asked};
+pub use toolbox::{Scope, Toolbox};

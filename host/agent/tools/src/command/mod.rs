@@ -1,0 +1,125 @@
+//! `bash`, and the jobs that it starts.
+
+mod hint;
+mod jobs;
+mod plan;
+mod watch;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use sideroom_api::ToolOutput;
+use sideroom_confine::{Confiner, Process, Shell};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use self::jobs::Jobs;
+pub use self::plan::Plan;
+use self::watch::watch;
+use crate::output::Outputs;
+
+/// Of a flood, only the start is worth watching as it comes.
+const MOST_BYTES_STREAMED: usize = 1024 * 1024;
+
+pub struct Commands {
+    pub confiner: Confiner,
+    pub jobs: Jobs,
+    outputs: Arc<Outputs>,
+    /// By session. Keeping one for a turn spares each command the sandbox's set-up.
+    shells: Mutex<HashMap<String, Arc<Shell>>>,
+    running: TaskTracker,
+    closing: CancellationToken,
+}
+
+impl Commands {
+    pub fn new(confiner: Confiner, outputs: Arc<Outputs>) -> Self {
+        Self {
+            confiner,
+            jobs: Jobs::new(outputs.clone()),
+            outputs,
+            shells: Mutex::default(),
+            running: TaskTracker::new(),
+            closing: CancellationToken::new(),
+        }
+    }
+
+    pub async fn run_to_end(
+        &self,
+        session: &str,
+        plan: Plan,
+        stop: &CancellationToken,
+        on_output: &mut (dyn FnMut(&str) + Send),
+    ) -> Result<ToolOutput, String> {
+        let _running = self.running.token();
+        let shell = self.kept_shell(session);
+        let process = self.spawn(&shell, &plan).await?;
+        let stopped = async {
+            tokio::select! {
+                () = stop.cancelled() => {}
+                () = self.closing.cancelled() => {}
+            }
+        };
+        let mut buffer = self.outputs.buffer();
+        let outcome = watch(process, &plan, stopped, |text| {
+            if buffer.total() < MOST_BYTES_STREAMED {
+                on_output(text);
+            }
+            buffer.push(text);
+        })
+        .await;
+
+        if outcome.failed {
+            buffer.push_note(&outcome.summary);
+        } else if buffer.total() == 0 {
+            buffer.push_note("No output");
+        }
+        outcome.notes.iter().for_each(|note| buffer.push_note(note));
+        Ok(ToolOutput { text: self.outputs.show(session, buffer), is_error: outcome.failed })
+    }
+
+    pub async fn start_job(&self, session: &str, plan: Plan) -> Result<String, String> {
+        let _running = self.running.token();
+        self.jobs.require_room(session)?;
+        // A job outlives the turn, and so the turn's shell.
+        let shell = self.confiner.shell();
+        let process = self.spawn(&shell, &plan).await?;
+        let outputs = self.outputs.clone();
+        let job = self.jobs.add(session, plan, self.closing.child_token());
+        let id = &job.id;
+        let started = format!(
+            r#"Started {id}. Call job_output {{"id": "{id}"}} for its output, job_kill to end it."#
+        );
+        self.running.spawn(async move {
+            let _shell = shell;
+            let keep = |text: &str| outputs.append(&job.id, text);
+            let outcome = watch(process, &job.plan, job.stop.cancelled(), keep).await;
+            job.finish(outcome);
+        });
+        Ok(started)
+    }
+
+    pub fn drop_shell(&self, session: &str) {
+        self.shells.lock().remove(session);
+    }
+
+    pub async fn shut_down(&self) {
+        self.closing.cancel();
+        self.running.close();
+        self.running.wait().await;
+        self.shells.lock().clear();
+    }
+
+    fn kept_shell(&self, session: &str) -> Arc<Shell> {
+        let mut shells = self.shells.lock();
+        shells.entry(session.to_owned()).or_insert_with(|| self.confiner.shell().into()).clone()
+    }
+
+    async fn spawn(&self, shell: &Shell, plan: &Plan) -> Result<Process, String> {
+        if self.closing.is_cancelled() {
+            return Err("The command was not run: Sideroom is shutting down.".into());
+        }
+        let spawned = shell.spawn(&plan.access, plan.command.clone()).await;
+        spawned.map_err(|error| format!("The command could not be started: {error}."))
+    }
+}

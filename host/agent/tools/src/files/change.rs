@@ -1,0 +1,188 @@
+//! `write` and `edit`: from a file's present content to its next.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use cap_std::fs::OpenOptions;
+use parking_lot::{Mutex, MutexGuard};
+use similar::TextDiff;
+
+use super::LARGEST_CHANGED_FILE;
+use super::handle::{create_folder, explain, open_folder, open_regular, open_to_read, split};
+use super::replace::replace;
+use super::save::save;
+use crate::approval::{ApprovalNeed, Shown, remember_key};
+use crate::output::counted;
+use crate::place::Place;
+
+#[derive(Debug)]
+pub enum Intent {
+    Write { content: String },
+    Edit { old: String, new: String, all: bool },
+}
+
+#[derive(Debug)]
+pub struct Change {
+    place: Place,
+    /// Missing folders are made only beneath this one.
+    root: PathBuf,
+    intent: Intent,
+    /// What the diff that the user saw started from.
+    shown_from: Option<Fingerprint>,
+}
+
+/// A file's content, or its absence.
+#[derive(Debug, PartialEq, Eq)]
+struct Fingerprint(Option<blake3::Hash>);
+
+impl Fingerprint {
+    fn of(content: Option<&[u8]>) -> Self {
+        Self(content.map(blake3::hash))
+    }
+}
+
+impl Change {
+    pub fn new(place: Place, root: PathBuf, intent: Intent) -> Self {
+        Self { place, root, intent, shown_from: None }
+    }
+
+    /// Works out the diff to ask about. The change then applies only to the content that it shows.
+    pub fn show(&mut self) -> Result<ApprovalNeed, String> {
+        self.try_show().map_err(|error| self.failure(&error))
+    }
+
+    pub fn apply(&self) -> Result<String, String> {
+        let _one_at_a_time = lock(&self.place.path);
+        self.try_apply().map_err(|error| self.failure(&error))
+    }
+
+    fn verb(&self) -> &'static str {
+        match self.intent {
+            Intent::Write { .. } => "write",
+            Intent::Edit { .. } => "edit",
+        }
+    }
+
+    fn failure(&self, error: &io::Error) -> String {
+        format!("Cannot {} {}: {}.", self.verb(), self.place, explain(error))
+    }
+
+    fn try_show(&mut self) -> io::Result<ApprovalNeed> {
+        let before = if_present(open_to_read(&self.place.path))?;
+        let before = before.as_ref().map(load).transpose()?;
+        let before = before.as_deref();
+        let (after, _) = self.outcome(before)?;
+        let path = self.place.path.as_os_str().as_encoded_bytes();
+        let action = if before.is_some() { "Change" } else { "Create" };
+        let need = ApprovalNeed {
+            title: format!("{action} {}", self.place),
+            reason: "This session is read-only.".into(),
+            shown: Shown::Diff(diff(&self.place, before, &after)),
+            remember_key: remember_key(
+                "change",
+                [action.as_bytes(), path, before.unwrap_or_default(), &after],
+            ),
+            refusal: format!(
+                "{} was not changed: this session is read-only, and the change was not approved. \
+                 Describe the change instead of making it.",
+                self.place
+            ),
+        };
+        self.shown_from = Some(Fingerprint::of(before));
+        Ok(need)
+    }
+
+    fn try_apply(&self) -> io::Result<String> {
+        let (parent, name) = split(&self.place.path)?;
+        let is_write = matches!(self.intent, Intent::Write { .. });
+        let folder = if is_write {
+            create_folder(parent, |path| path != self.root && path.starts_with(&self.root))?
+        } else {
+            open_folder(parent)?
+        };
+        let existing =
+            if_present(open_regular(&folder, name, OpenOptions::new().read(true).write(true)))?;
+        // Checked by hand, because the superuser may open any file.
+        if let Some((file, _)) = &existing
+            && file.metadata()?.permissions().readonly()
+        {
+            return Err(ErrorKind::PermissionDenied.into());
+        }
+
+        let needs_content = !is_write || self.shown_from.is_some();
+        let before = existing.as_ref().filter(|_| needs_content).map(load).transpose()?;
+        if self
+            .shown_from
+            .as_ref()
+            .is_some_and(|shown| *shown != Fingerprint::of(before.as_deref()))
+        {
+            return Err(io::Error::other(
+                "it changed after the diff was shown, so nothing was written; read it and try again",
+            ));
+        }
+        let (after, summary) = self.outcome(before.as_deref())?;
+        save(&folder, name, existing.as_ref().map(|(file, _)| file), &after)?;
+        Ok(summary)
+    }
+
+    /// The new content, and what to tell the model once it is saved.
+    fn outcome(&self, before: Option<&[u8]>) -> io::Result<(Cow<'_, [u8]>, String)> {
+        match &self.intent {
+            Intent::Write { content } => {
+                let summary =
+                    format!("Wrote {} to {}.", counted(content.len(), "byte"), self.place);
+                Ok((content.as_bytes().into(), summary))
+            }
+            Intent::Edit { old, new, all } => {
+                let before = before.ok_or(ErrorKind::NotFound)?;
+                let replaced = replace(before, old, new, *all).map_err(io::Error::other)?;
+                let summary = format!(
+                    "Replaced {} in {}, starting at line {}.",
+                    counted(replaced.count, "occurrence"),
+                    self.place,
+                    replaced.first_line,
+                );
+                Ok((replaced.bytes.into(), summary))
+            }
+        }
+    }
+}
+
+/// Without this, two edits of one file would start from the same content and one would be lost.
+fn lock(path: &Path) -> MutexGuard<'static, ()> {
+    static LOCKS: [Mutex<()>; 64] = [const { Mutex::new(()) }; 64];
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(path);
+    LOCKS[hash as usize % LOCKS.len()].lock()
+}
+
+fn if_present<T>(opened: io::Result<T>) -> io::Result<Option<T>> {
+    match opened {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        opened => opened.map(Some),
+    }
+}
+
+fn load((file, size): &(File, u64)) -> io::Result<Vec<u8>> {
+    let most = LARGEST_CHANGED_FILE as u64;
+    let mut content = Vec::new();
+    if *size > most || file.take(most + 1).read_to_end(&mut content)? > LARGEST_CHANGED_FILE {
+        return Err(io::Error::other(format!(
+            "it has {size} bytes, and this tool takes at most {most}; change it with bash"
+        )));
+    }
+    Ok(content)
+}
+
+fn diff(place: &Place, before: Option<&[u8]>, after: &[u8]) -> String {
+    let name = place.to_string();
+    let old_name = if before.is_some() { &name } else { "/dev/null" };
+    let old = String::from_utf8_lossy(before.unwrap_or_default());
+    let new = String::from_utf8_lossy(after);
+    // Past the timeout the diff is still right, only longer than it need be.
+    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*old, &*new);
+    format!("--- {old_name}\n+++ {name}\n{}", diff.unified_diff())
+}

@@ -1,0 +1,107 @@
+//! Opens exactly the path that was checked.
+//!
+//! A checked path is resolved: it has no symlink and no `..`. Each part is opened beneath the
+//! handle of the one before, refusing links, so a link swapped in since the check is an error. It
+//! leads neither out of a root nor to a protected place inside one.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path};
+
+use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::fs::{Dir, FileType, FileTypeExt, OpenOptions};
+
+pub fn open_folder(resolved: &Path) -> io::Result<Dir> {
+    descend(resolved, |folder, name| folder.open_dir_nofollow(name))
+}
+
+/// Opens a folder, making the parts of it that are missing and that `may_create` allows.
+pub fn create_folder(resolved: &Path, may_create: impl Fn(&Path) -> bool) -> io::Result<Dir> {
+    let mut reached = Path::new("/").to_owned();
+    descend(resolved, |folder, name| {
+        reached.push(name);
+        match folder.open_dir_nofollow(name) {
+            Err(error) if error.kind() == ErrorKind::NotFound && may_create(&reached) => {
+                match folder.create_dir(name) {
+                    Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
+                    _ => sync_folder(folder),
+                }
+                folder.open_dir_nofollow(name)
+            }
+            opened => opened,
+        }
+    })
+}
+
+fn descend(
+    resolved: &Path,
+    mut step: impl FnMut(&Dir, &OsStr) -> io::Result<Dir>,
+) -> io::Result<Dir> {
+    let top = Dir::open_ambient_dir("/", cap_std::ambient_authority())?;
+    resolved.components().try_fold(top, |folder, part| match part {
+        Component::RootDir => Ok(folder),
+        Component::Normal(name) => step(&folder, name),
+        _ => Err(ErrorKind::NotFound.into()),
+    })
+}
+
+/// Makes a new name durable. The change has been made by now, and some file systems cannot sync a
+/// folder, so a failure is not the write's.
+pub fn sync_folder(folder: &Dir) {
+    let _ = folder.open(".").and_then(|folder| folder.sync_all());
+}
+
+pub fn split(resolved: &Path) -> io::Result<(&Path, &OsStr)> {
+    resolved.parent().zip(resolved.file_name()).ok_or_else(|| ErrorKind::IsADirectory.into())
+}
+
+pub fn open_to_read(resolved: &Path) -> io::Result<(File, u64)> {
+    let (folder, name) = split(resolved)?;
+    open_regular(&open_folder(folder)?, name, OpenOptions::new().read(true))
+}
+
+/// Gives a regular file and its size, and never waits or wakes a device on the way.
+pub fn open_regular(
+    folder: &Dir,
+    name: &OsStr,
+    options: &mut OpenOptions,
+) -> io::Result<(File, u64)> {
+    require_regular(folder.symlink_metadata(name)?.file_type())?;
+    open_listed(folder, name, options)
+}
+
+/// As [`open_regular`], for a name that a listing has just shown to be a regular file.
+pub fn open_listed(
+    folder: &Dir,
+    name: &OsStr,
+    options: &mut OpenOptions,
+) -> io::Result<(File, u64)> {
+    let file = folder.open_with(name, options.follow(FollowSymlinks::No).nonblock(true))?;
+    let metadata = file.metadata()?;
+    require_regular(metadata.file_type())?;
+    Ok((file.into_std(), metadata.len()))
+}
+
+fn require_regular(kind: FileType) -> io::Result<()> {
+    let what = match kind {
+        _ if kind.is_file() => return Ok(()),
+        _ if kind.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+        _ if kind.is_symlink() => "a symlink that was not there a moment ago",
+        _ if kind.is_fifo() => "a named pipe (FIFO)",
+        _ if kind.is_socket() => "a socket",
+        _ => "a device",
+    };
+    Err(io::Error::other(format!("it is {what}, and this tool takes only regular files")))
+}
+
+/// The cause of a failure, with the fix where there is an obvious one.
+pub fn explain(error: &io::Error) -> String {
+    match error.kind() {
+        ErrorKind::NotFound => "it does not exist; check the path, or find it with glob".into(),
+        ErrorKind::IsADirectory => "it is a folder; name a file, or list it with glob".into(),
+        ErrorKind::NotADirectory => "a part of the path is not a folder".into(),
+        ErrorKind::PermissionDenied => "its permissions, or its folder's, forbid that".into(),
+        _ => error.to_string(),
+    }
+}

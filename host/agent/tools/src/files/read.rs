@@ -1,0 +1,148 @@
+//! `read`: one page of a text file, in bounded memory whatever the file's size.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use sideroom_api::{Limits, limit_advice};
+use tokio_util::sync::CancellationToken;
+
+use super::handle::{explain, open_to_read};
+use crate::blocking::{self, Stoppable};
+use crate::output::{counted, push_note, room_within};
+use crate::place::Place;
+
+/// Up to this size, reading a file takes about as long as handing it to another thread.
+const LARGEST_READ_IN_PLACE: u64 = 128 * 1024;
+
+#[derive(Debug)]
+pub struct Reading {
+    pub place: Place,
+    pub offset: Option<u64>,
+    pub limit: Option<u64>,
+}
+
+impl Reading {
+    pub async fn run(self, limits: &Limits, stop: &CancellationToken) -> Result<String, String> {
+        let opened = open_to_read(&self.place.path);
+        let (file, size) = opened.map_err(|error| self.failure(&error))?;
+        let most = ByteLimit::of(limits);
+        let read = move |stop: &CancellationToken| {
+            self.page(Stoppable(file, stop), size, most).map_err(|error| self.failure(&error))
+        };
+        if size <= LARGEST_READ_IN_PLACE {
+            read(stop)
+        } else {
+            blocking::run_stoppable(stop, read).await
+        }
+    }
+
+    fn failure(&self, error: &io::Error) -> String {
+        format!("Cannot read {}: {}.", self.place, explain(error))
+    }
+
+    fn page(&self, file: impl Read, size: u64, most: ByteLimit) -> io::Result<String> {
+        let mut file = BufReader::new(file);
+        require_text(file.fill_buf()?, size)?;
+        let first = self.offset.unwrap_or(1);
+        let mut position = skip_to_line(&mut file, first)?;
+
+        let room = room_within(most.bytes);
+        let (mut text, mut bytes, mut next) = (String::new(), Vec::new(), first);
+        while self.limit.is_none_or(|limit| next - first < limit) {
+            bytes.clear();
+            // One byte more than fits tells a line that fits exactly from one that does not.
+            if file.by_ref().take(room as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
+                break;
+            }
+            require_text(&bytes, size)?;
+            let line = String::from_utf8_lossy(&bytes);
+            if text.len() + line.len() > room {
+                return Ok(if text.is_empty() {
+                    start_of_long_line(
+                        &line[..line.floor_char_boundary(room)],
+                        next,
+                        position,
+                        most,
+                    )
+                } else {
+                    with_more_to_come(text, first, next, size)
+                });
+            }
+            text.push_str(&line);
+            position += bytes.len() as u64;
+            next += 1;
+        }
+        if !file.fill_buf()?.is_empty() {
+            return Ok(with_more_to_come(text, first, next, size));
+        }
+        if text.is_empty() {
+            push_note(&mut text, "The file is empty");
+        }
+        Ok(text)
+    }
+}
+
+/// The lower of the two limits on a page, and its key in config.toml.
+#[derive(Clone, Copy)]
+struct ByteLimit {
+    key: &'static str,
+    bytes: usize,
+}
+
+impl ByteLimit {
+    fn of(limits: &Limits) -> Self {
+        if limits.read_bytes <= limits.tool_output_shown_bytes {
+            Self { key: "read_bytes", bytes: limits.read_bytes }
+        } else {
+            Self { key: "tool_output_shown_bytes", bytes: limits.tool_output_shown_bytes }
+        }
+    }
+}
+
+/// Gives the byte at which the line starts.
+fn skip_to_line(file: &mut impl BufRead, line: u64) -> io::Result<u64> {
+    let mut position = 0;
+    for skipped in 1..line {
+        position += file.skip_until(b'\n')? as u64;
+        if file.fill_buf()?.is_empty() {
+            let lines = counted(skipped.min(position), "line");
+            return Err(io::Error::other(format!("offset {line} is past its end; it has {lines}")));
+        }
+    }
+    Ok(position)
+}
+
+fn require_text(bytes: &[u8], size: u64) -> io::Result<()> {
+    if memchr::memchr(0, bytes).is_none() {
+        return Ok(());
+    }
+    Err(io::Error::other(format!(
+        "it is binary ({}), not UTF-8 text; look at it with bash (file, xxd, iconv)",
+        counted(size, "byte")
+    )))
+}
+
+fn with_more_to_come(mut text: String, first: u64, next: u64, size: u64) -> String {
+    let last = next - 1;
+    push_note(
+        &mut text,
+        format_args!(
+            "Lines {first} to {last} of a file of {size} bytes. For more, call read with offset {next}"
+        ),
+    );
+    text
+}
+
+fn start_of_long_line(start: &str, line: u64, position: u64, most: ByteLimit) -> String {
+    let mut text = start.to_owned();
+    push_note(
+        &mut text,
+        format_args!(
+            "Line {line} is too long and is cut here: {}. It starts at byte {}; get the rest with \
+             bash (tail -c +BYTE). For later lines, call read with offset {}",
+            limit_advice(most.key, most.bytes),
+            position + 1,
+            line + 1,
+        ),
+    );
+    text
+}

@@ -1,0 +1,82 @@
+//! Puts new content under a name: atomically, and keeping all else about the file.
+
+use std::ffi::OsStr;
+use std::fs::{File, Metadata};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{FileExt, MetadataExt, fchown};
+
+use cap_std::fs::Dir;
+use cap_tempfile::TempFile;
+use rustix::fs::{XattrFlags, fgetxattr, flistxattr, fsetxattr};
+
+use super::handle::sync_folder;
+
+/// `existing` is the file that has this name now, open for writing.
+pub fn save(folder: &Dir, name: &OsStr, existing: Option<&File>, content: &[u8]) -> io::Result<()> {
+    let mut fresh = match existing {
+        None => TempFile::new(folder)?,
+        Some(file) => match stand_in_for(folder, file)? {
+            Some(fresh) => fresh,
+            None => return overwrite(file, content),
+        },
+    };
+    fresh.write_all(content)?;
+    fresh.as_file().sync_all()?;
+    fresh.replace(name)?;
+    sync_folder(folder);
+    Ok(())
+}
+
+/// An empty file that can take this one's place unnoticed. There is none if the file has other
+/// hard links, if we cannot give a file to its owner, or if its folder takes no new names.
+fn stand_in_for<'a>(folder: &'a Dir, file: &File) -> io::Result<Option<TempFile<'a>>> {
+    let metadata = file.metadata()?;
+    if metadata.nlink() > 1 {
+        return Ok(None);
+    }
+    match TempFile::new(folder).and_then(|fresh| copy_attributes(file, &metadata, fresh)) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(None),
+        fresh => fresh.map(Some),
+    }
+}
+
+fn copy_attributes<'a>(
+    from: &File,
+    metadata: &Metadata,
+    fresh: TempFile<'a>,
+) -> io::Result<TempFile<'a>> {
+    let to = fresh.as_file().try_clone()?.into_std();
+    let made = to.metadata()?;
+    if (made.uid(), made.gid()) != (metadata.uid(), metadata.gid()) {
+        fchown(&to, Some(metadata.uid()), Some(metadata.gid()))?;
+    }
+    copy_extended_attributes(from, &to);
+    to.set_permissions(metadata.permissions())?;
+    Ok(fresh)
+}
+
+/// These hold access control lists too. Some are the system's alone to set, and some file systems
+/// have none, so a failure is not the write's.
+fn copy_extended_attributes(from: &File, to: &File) {
+    const LARGEST: usize = 64 * 1024;
+    let (mut names, mut value) = (vec![0u8; LARGEST], vec![0u8; LARGEST]);
+    let listed = flistxattr(from, &mut names[..]).unwrap_or(0);
+    for name in names[..listed].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+        if let Ok(length) = fgetxattr(from, name, &mut value[..]) {
+            let _ = fsetxattr(to, name, &value[..length], XattrFlags::empty());
+        }
+    }
+}
+
+/// Grows the file before it touches an old byte, so that a full disk leaves the old content.
+fn overwrite(file: &File, content: &[u8]) -> io::Result<()> {
+    let old_length = file.metadata()?.len();
+    let (within, beyond) = content.split_at(old_length.min(content.len() as u64) as usize);
+    if let Err(error) = file.write_all_at(beyond, old_length) {
+        file.set_len(old_length)?;
+        return Err(error);
+    }
+    file.write_all_at(within, 0)?;
+    file.set_len(content.len() as u64)?;
+    file.sync_all()
+}

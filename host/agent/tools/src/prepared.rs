@@ -1,0 +1,116 @@
+//! Checks a call against a session's mode and roots. Nothing changes here.
+
+use std::path::Path;
+
+use sideroom_api::Mode;
+use sideroom_confine::{Access, Confiner, Denial};
+
+use crate::approval::ApprovalNeed;
+use crate::arguments::{Edit, JobKill, JobOutput, Read, Write};
+use crate::blocking;
+use crate::command::Plan;
+use crate::files::change::{Change, Intent};
+use crate::files::read::Reading;
+use crate::invocation::Call;
+use crate::place::Place;
+use crate::search::Search;
+
+/// Why a call cannot run. Each text is for the model.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Rejection {
+    /// The posture or the roots forbid it.
+    Refused(String),
+    /// It is allowed, but cannot work.
+    Failed(String),
+}
+
+impl From<Denial> for Rejection {
+    fn from(denial: Denial) -> Self {
+        Self::Refused(format!("Refused: {denial}."))
+    }
+}
+
+/// A call that may run, once approved if it has an [`ApprovalNeed`].
+#[derive(Debug)]
+pub struct Prepared {
+    pub(crate) session: String,
+    pub(crate) action: Action,
+    approval: Option<ApprovalNeed>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Action {
+    Read(Reading),
+    Change(Change),
+    Search(Search),
+    Command(Plan),
+    JobOutput(JobOutput),
+    JobKill(JobKill),
+}
+
+impl Prepared {
+    pub fn approval(&self) -> Option<&ApprovalNeed> {
+        self.approval.as_ref()
+    }
+
+    /// Whether running it twice could differ from running it once.
+    pub fn changes_things(&self) -> bool {
+        match &self.action {
+            Action::Read(_) | Action::Search(_) | Action::JobOutput(_) => false,
+            Action::Change(_) | Action::JobKill(_) => true,
+            Action::Command(plan) => plan.changes_things(),
+        }
+    }
+
+    pub(crate) async fn new(
+        call: Call,
+        session: &str,
+        access: Access,
+        confiner: &Confiner,
+    ) -> Result<Self, Rejection> {
+        let (action, approval) = match call {
+            Call::Read(Read { path, offset, limit }) => {
+                let place = Place::find_readable(Path::new(&path), &access)?;
+                (Action::Read(Reading { place, offset, limit }), None)
+            }
+            Call::Write(Write { path, content }) => {
+                change(&path, Intent::Write { content }, &access).await?
+            }
+            Call::Edit(Edit { path, old_text: old, new_text: new, replace_all }) => {
+                let all = replace_all.unwrap_or(false);
+                change(&path, Intent::Edit { old, new, all }, &access).await?
+            }
+            Call::Glob(glob) => (Action::Search(Search::glob(glob, &access)?), None),
+            Call::Grep(grep) => (Action::Search(Search::grep(grep, &access)?), None),
+            Call::Bash(bash) => {
+                let (plan, approval) = Plan::new(bash, access, confiner).await?;
+                (Action::Command(plan), approval)
+            }
+            Call::JobOutput(arguments) => (Action::JobOutput(arguments), None),
+            Call::JobKill(arguments) => (Action::JobKill(arguments), None),
+        };
+        Ok(Self { session: session.to_owned(), action, approval })
+    }
+}
+
+async fn change(
+    path: &str,
+    intent: Intent,
+    access: &Access,
+) -> Result<(Action, Option<ApprovalNeed>), Rejection> {
+    let place = Place::find(Path::new(path), access)?;
+    if access.mode() != Mode::ReadOnly {
+        let root = access.check_write(&place.path)?.to_owned();
+        return Ok((Action::Change(Change::new(place, root, intent)), None));
+    }
+    let if_approved = access.with_mode(Mode::WorkspaceWrite);
+    let root = if_approved.check_write(&place.path).map_err(|denial| {
+        Rejection::Refused(format!(
+            "Refused: this session is read-only, and even with approval {denial}."
+        ))
+    })?;
+    let mut change = Change::new(place, root.to_owned(), intent);
+    blocking::run(move || change.show().map(|need| (Action::Change(change), Some(need))))
+        .await
+        .map_err(Rejection::Failed)
+}

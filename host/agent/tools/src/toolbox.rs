@@ -1,0 +1,137 @@
+//! The tools of one process, and what they hold for its sessions.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use sideroom_api::{Limits, Mode, Root, ToolOutput};
+use sideroom_confine::{Access, Confiner, Options, Protected, Report};
+use tokio_util::sync::CancellationToken;
+
+use crate::command::Commands;
+use crate::output::Outputs;
+use crate::prepared::Action;
+use crate::{Invocation, Prepared, Rejection, blocking, place};
+
+/// Whom a call is for, and what it may touch. The paths are canonical.
+#[derive(Debug, Clone)]
+pub struct Scope<'a> {
+    pub session: &'a str,
+    pub mode: Mode,
+    pub workspace: &'a Path,
+    /// Those beside the workspace.
+    pub roots: Vec<Root>,
+}
+
+pub struct Toolbox {
+    limits: Limits,
+    protected: Arc<Protected>,
+    outputs: Arc<Outputs>,
+    commands: Commands,
+}
+
+impl Toolbox {
+    /// `home` is Sideroom's, which no tool may touch. Nothing is started until a command needs it.
+    pub fn new(home: &Path, limits: Limits, options: Options) -> Self {
+        let outputs = Arc::new(Outputs::new(&limits));
+        let commands = Commands::new(Confiner::new(options), outputs.clone());
+        Self { limits, protected: Arc::new(Protected::new(home)), outputs, commands }
+    }
+
+    pub async fn prepare(
+        &self,
+        invocation: Invocation,
+        scope: Scope<'_>,
+    ) -> Result<Prepared, Rejection> {
+        Prepared::new(invocation.0, scope.session, self.access(scope), &self.commands.confiner)
+            .await
+    }
+
+    /// Running a call that needs approval says that it was approved. A foreground command's output
+    /// also goes to `on_output` as it comes. The result has been through [`Toolbox::cut`].
+    pub async fn run(
+        &self,
+        prepared: Prepared,
+        stop: &CancellationToken,
+        on_output: &mut (dyn FnMut(&str) + Send),
+    ) -> ToolOutput {
+        if stop.is_cancelled() {
+            return ToolOutput::error("The call was stopped before it ran.");
+        }
+        let ran = self.perform(&prepared.session, prepared.action, stop, on_output).await;
+        self.cut(&prepared.session, ran.unwrap_or_else(ToolOutput::error))
+    }
+
+    /// Shortens any tool's output to the limit, and keeps the whole for `job_output`.
+    pub fn cut(&self, session: &str, output: ToolOutput) -> ToolOutput {
+        ToolOutput { text: self.outputs.cut(session, output.text), ..output }
+    }
+
+    /// Drops the shell that was kept for the session's commands. Its jobs go on.
+    pub fn end_turn(&self, session: &str) {
+        self.commands.drop_shell(session);
+    }
+
+    /// Ends the session's jobs and forgets its output.
+    pub fn end_session(&self, session: &str) {
+        self.end_turn(session);
+        self.commands.jobs.end_session(session);
+        self.outputs.forget(session);
+    }
+
+    /// The sessions with a job that is still running.
+    pub fn sessions_with_jobs(&self) -> Vec<String> {
+        self.commands.jobs.busy_sessions()
+    }
+
+    /// Ends the session's jobs that can write where this scope no longer allows.
+    pub fn end_jobs_beyond(&self, scope: Scope<'_>) {
+        self.commands.jobs.end_beyond(scope.session, &self.access(scope));
+    }
+
+    /// Ends every command and job, waits until they are gone, and starts no more.
+    pub async fn shut_down(&self) {
+        self.commands.shut_down().await;
+    }
+
+    pub async fn confinement(&self) -> Report {
+        let confiner = self.commands.confiner.clone();
+        let probed = tokio::task::spawn_blocking(move || confiner.report()).await;
+        probed.unwrap_or_else(|_| self.commands.confiner.report())
+    }
+
+    /// Whether `path` is, or leads to, a place that no tool may read or write.
+    pub fn is_protected(&self, path: &Path) -> bool {
+        let resolved = std::path::absolute(path).and_then(|path| place::resolve(&path));
+        self.protected.contains(resolved.as_deref().unwrap_or(path))
+    }
+
+    fn access(&self, scope: Scope<'_>) -> Access {
+        Access::new(scope.mode, scope.workspace.to_owned(), scope.roots, self.protected.clone())
+    }
+
+    async fn perform(
+        &self,
+        session: &str,
+        action: Action,
+        stop: &CancellationToken,
+        on_output: &mut (dyn FnMut(&str) + Send),
+    ) -> Result<ToolOutput, String> {
+        let commands = &self.commands;
+        let text = match action {
+            Action::Read(reading) => reading.run(&self.limits, stop).await,
+            Action::Change(change) => blocking::run(move || change.apply()).await,
+            Action::Search(search) => {
+                let (protected, kept) =
+                    (self.protected.clone(), self.limits.tool_output_kept_bytes);
+                blocking::run_stoppable(stop, move |stop| search.run(&protected, kept, stop)).await
+            }
+            Action::Command(plan) if plan.is_job => commands.start_job(session, plan).await,
+            Action::Command(plan) => {
+                return commands.run_to_end(session, plan, stop, on_output).await;
+            }
+            Action::JobOutput(arguments) => commands.jobs.output(session, arguments, stop).await,
+            Action::JobKill(arguments) => commands.jobs.kill(session, &arguments.id).await,
+        };
+        text.map(ToolOutput::success)
+    }
+}
