@@ -60,6 +60,10 @@ impl<'a> Complaint<'a> {
         if subject.is_none() && !line[..at].ends_with("] ") && !lower.contains("(os error ") {
             return None;
         }
+        // ssh, of a key that the server did not take.
+        if lower.contains("denied (publickey") {
+            return None;
+        }
         let quoted = line.split(['\'', '"', '`', '‘', '’']).skip(1).step_by(2);
         let mut paths: Vec<_> = quoted.take(MOST_PATHS_CHECKED).collect();
         if paths.is_empty() {

@@ -55,7 +55,7 @@ impl Plan {
         let mut plan = Self { command, access, timeout, is_job, session_mode };
 
         let gap = plan.gap_in(confiner.clone()).await.map_err(Rejection::Failed)?;
-        if gap.as_ref().is_some_and(|gap| gap.backend == Backend::None) {
+        if gap.as_ref().is_some_and(|gap| gap.is_total) {
             plan.command.reach = Reach::Unconfined;
         }
         let asked = extra.and(bash.reason).map(|why| format!("The model's reason: {why}"));
@@ -93,8 +93,14 @@ impl Plan {
         }
         let access = self.access.clone();
         blocking::run(move || {
-            let cause = confiner.needs_approval(&access);
-            Ok(cause.map(|cause| Gap { cause, backend: confiner.report().backend }))
+            let report = confiner.report_for(&access);
+            // Where the back end that the user chose is broken, starting the command fails.
+            let is_as_chosen = report.configured.is_none_or(|chosen| chosen == report.backend);
+            if report.backend == Backend::None && is_as_chosen {
+                let cause = "there is no sandbox to run them in".into();
+                return Ok(Some(Gap { cause, is_total: true }));
+            }
+            Ok(confiner.needs_approval(&access).map(|cause| Gap { cause, is_total: false }))
         })
         .await
     }
@@ -111,7 +117,7 @@ impl Plan {
         let title = format!("{what} {how}, in {}", workdir.display());
         let refusal = match &gap {
             Some(gap) => format!(
-                "The command was not run: it needs approval ({gap}), and that was not given. Use \
+                "The command was not run: commands need approval here ({gap}), and it was not given. Use \
                  the file tools, or tell the user, who can check with `sideroom doctor`."
             ),
             None => format!(
@@ -137,7 +143,7 @@ impl Plan {
 /// Why confinement cannot keep its promises.
 struct Gap {
     cause: String,
-    backend: Backend,
+    is_total: bool,
 }
 
 impl ExtraAccess {

@@ -1,0 +1,61 @@
+//! This binary is also the confinement helper, so it needs a `main` of its own.
+
+mod arguments;
+mod changing;
+mod commands;
+mod jobs;
+mod reading;
+mod rig;
+mod searching;
+
+use libtest_mimic::{Arguments, Trial};
+use sideroom_tools::Backend;
+
+use crate::rig::Rig;
+
+/// Lists a module's tests. Each is an `async fn(Rig)`.
+#[macro_export]
+macro_rules! tests {
+    ($($test:ident),* $(,)?) => {
+        pub const TESTS: &[$crate::Test] =
+            &[$((stringify!($test), |rig| Box::pin($test(rig)))),*];
+    };
+}
+
+type Test = (&'static str, fn(Rig) -> std::pin::Pin<Box<dyn Future<Output = ()>>>);
+
+fn main() -> std::process::ExitCode {
+    sideroom_tools::run_helper_if_asked();
+    let mut trials = Vec::new();
+    for (group, tests) in [
+        ("arguments", arguments::TESTS),
+        ("reading", reading::TESTS),
+        ("changing", changing::TESTS),
+        ("searching", searching::TESTS),
+    ] {
+        trials.extend(tests.iter().map(|test| trial(group, test, Backend::None)));
+    }
+    for (name, backend) in [("bubblewrap", Backend::Bubblewrap), ("landlock", Backend::Landlock)] {
+        let report = block_on(async { Rig::new(backend).toolbox.confinement().await });
+        let is_missing = report.backend != backend;
+        if is_missing {
+            eprintln!("\nWARNING: {name} does not work here, so its tests DO NOT RUN.\n{report}\n");
+        }
+        let tests = commands::TESTS.iter().chain(jobs::TESTS);
+        trials.extend(tests.map(|test| trial(name, test, backend).with_ignored_flag(is_missing)));
+    }
+    let unconfined = commands::without_a_back_end::TESTS.iter();
+    trials.extend(unconfined.map(|test| trial("no_back_end", test, Backend::None)));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn trial(group: &str, &(name, test): &Test, backend: Backend) -> Trial {
+    Trial::test(format!("{group}::{name}"), move || {
+        block_on(async { test(Rig::new(backend)).await });
+        Ok(())
+    })
+}
+
+fn block_on<T>(future: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
+}
