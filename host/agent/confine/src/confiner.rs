@@ -1,0 +1,90 @@
+//! The way in to running commands.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use sideroom_api::Mode;
+
+use crate::layout::Layout;
+use crate::protocol::Sandbox;
+use crate::selection::Selection;
+use crate::watch::Watches;
+use crate::{Access, Backend, Report, Shell};
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Variables to keep from commands, beside those whose names say that they are secret.
+    pub secret_env: Vec<String>,
+    /// Use this back end and no other. If it does not work, confined commands are refused.
+    pub backend: Option<Backend>,
+}
+
+/// Make one for the process, and clone it. It does nothing until it is first asked something;
+/// that call blocks while it tries the back ends.
+#[derive(Clone)]
+pub struct Confiner(Arc<Shared>);
+
+struct Shared {
+    secret_env: Vec<String>,
+    selection: Selection,
+    watches: Watches,
+}
+
+impl Confiner {
+    pub fn new(Options { secret_env, backend }: Options) -> Self {
+        let selection = Selection::new(backend);
+        Self(Arc::new(Shared { secret_env, selection, watches: Watches::default() }))
+    }
+
+    /// For a workspace in the current folder.
+    pub fn report(&self) -> Report {
+        let here = std::env::current_dir().ok();
+        self.0.selection.choose(here.as_deref().as_slice()).1
+    }
+
+    /// A `bwrap` inside a root is never run, so the back end can depend on the roots.
+    pub fn report_for(&self, access: &Access) -> Report {
+        self.choose(access).1
+    }
+
+    /// Why the back end cannot enforce `access`, if it cannot. [`Shell::spawn`] enforces what it
+    /// can either way, so ask this before each command, and get the user's approval if there is a reason.
+    pub fn needs_approval(&self, access: &Access) -> Option<String> {
+        let report = self.report_for(access);
+        if report.backend == Backend::Bubblewrap || report.refuses_commands() {
+            return None;
+        }
+        if report.backend == Backend::None && access.mode() != Mode::FullAccess {
+            return Some(
+                "commands cannot be confined here (`sideroom doctor` says why)".to_owned(),
+            );
+        }
+        let layout = Layout::of(access);
+        let mut hidden = layout.hidden_in_writable().filter(|_| !layout.full_access);
+        let exposed = layout.read_only.first().or_else(|| hidden.next())?;
+        Some(format!(
+            "without bubblewrap, commands cannot be kept from {}, which lies inside the writable {}",
+            exposed.display(),
+            layout.outermost_writable(exposed)?.display(),
+        ))
+    }
+
+    /// Make one for each turn.
+    pub fn shell(&self) -> Shell {
+        Shell::new(self.clone())
+    }
+
+    pub(crate) fn choose(&self, access: &Access) -> (Sandbox, Report) {
+        let writable = access.roots().iter().filter(|root| root.writable);
+        let roots: Vec<&Path> = writable.map(|root| root.path.as_path()).collect();
+        self.0.selection.choose(&roots)
+    }
+
+    pub(crate) fn secret_env(&self) -> &[String] {
+        &self.0.secret_env
+    }
+
+    pub(crate) fn watches(&self) -> &Watches {
+        &self.0.watches
+    }
+}

@@ -1,0 +1,155 @@
+//! The host's end of a helper.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::os::fd::AsFd;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tempfile::TempDir;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::UnixStream;
+use tokio::net::unix::pipe;
+use tokio::process::Child;
+
+use crate::layout::{Identity, Layout};
+use crate::protocol::{self, Reply, Request, Sandbox, Setup};
+use crate::{Command, helper};
+
+const CHUNK_BYTES: usize = 64 * 1024;
+const QUIT_DEADLINE: Duration = Duration::from_secs(2);
+
+/// What a helper was started under. It serves only commands with equal terms.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Terms {
+    pub sandbox: Sandbox,
+    pub layout: Layout,
+    pub identities: Vec<Option<Identity>>,
+}
+
+pub(crate) enum Event {
+    Output(Vec<u8>),
+    Reply(io::Result<Reply>),
+}
+
+/// Dropping it ends the helper and whatever that runs.
+pub(crate) struct Connection {
+    terms: Terms,
+    keeper: Child,
+    control: Control,
+    /// Apart from `control`, so that output which nobody reads cannot hold up a stop.
+    output: pipe::Receiver,
+    chunk: Box<[u8]>,
+    scratch: Arc<TempDir>,
+}
+
+impl Connection {
+    pub async fn open(
+        terms: Terms,
+        environment: Vec<(OsString, OsString)>,
+        scratch: Arc<TempDir>,
+    ) -> io::Result<Self> {
+        let setup = protocol::encode(&Setup {
+            sandbox: terms.sandbox.clone(),
+            layout: terms.layout.clone(),
+            environment,
+            scratch: Some(scratch.path().to_owned()),
+        })?;
+        let (mut command, socket) = helper::keeper_command()?;
+        let (output, commands_output) = io::pipe()?;
+        command.stdout(commands_output);
+        socket.set_nonblocking(true)?;
+        let mut connection = Self {
+            terms,
+            control: Control {
+                socket: BufReader::new(UnixStream::from_std(socket)?),
+                line: Vec::new(),
+            },
+            output: pipe::Receiver::from_owned_fd(output.into())?,
+            keeper: tokio::process::Command::from(command).spawn()?,
+            chunk: vec![0; CHUNK_BYTES].into(),
+            scratch,
+        };
+        connection.control.socket.write_all(&setup).await?;
+        match connection.reply().await? {
+            Reply::Ready { .. } => Ok(connection),
+            other => Err(other.into_error()),
+        }
+    }
+
+    pub fn reuse_for(mut self, terms: &Terms) -> Option<Self> {
+        (self.terms == *terms && matches!(self.keeper.try_wait(), Ok(None))).then_some(self)
+    }
+
+    pub async fn request_run(&mut self, Command { line, workdir, .. }: Command) -> io::Result<()> {
+        let request = protocol::encode(&Request::Run { line, workdir })?;
+        self.control.socket.write_all(&request).await
+    }
+
+    pub async fn reply(&mut self) -> io::Result<Reply> {
+        self.control.reply().await
+    }
+
+    /// Cancel-safe.
+    pub async fn event(&mut self) -> Event {
+        tokio::select! {
+            biased;
+            reply = self.control.reply() => Event::Reply(reply),
+            Ok(length @ 1..) = self.output.read(&mut self.chunk) => {
+                Event::Output(self.chunk[..length].to_vec())
+            }
+        }
+    }
+
+    /// Output that was written before the command ended. This asks the pipe itself, as the
+    /// runtime may not have heard of the last of it yet.
+    pub fn remaining_output(&mut self) -> Vec<u8> {
+        let waiting = rustix::io::ioctl_fionread(&self.output).unwrap_or_default();
+        let mut output = vec![0; waiting as usize];
+        let length = rustix::io::read(&self.output, &mut output).unwrap_or_default();
+        output.truncate(length);
+        output
+    }
+
+    /// For a few bytes, which the socket has room for. A helper that is gone needs no telling.
+    pub fn tell(&self, request: &Request) {
+        if let Ok(line) = protocol::encode(request) {
+            let _ = rustix::io::write(self.socket(), &line);
+        }
+    }
+
+    /// Blocks until the keeper has killed everything and exited, which takes a few milliseconds.
+    pub fn quit_and_wait(self) -> io::Result<()> {
+        let socket = self.socket().as_fd().try_clone_to_owned()?;
+        let mut socket = std::os::unix::net::UnixStream::from(socket);
+        // The temporary folder can only be removed for good once nothing writes to it.
+        let _scratch = self.scratch.clone();
+        drop(self);
+        socket.set_nonblocking(false)?;
+        socket.set_read_timeout(Some(QUIT_DEADLINE))?;
+        socket.read_to_end(&mut Vec::new()).map(drop)
+    }
+
+    fn socket(&self) -> &UnixStream {
+        self.control.socket.get_ref()
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.tell(&Request::Quit);
+    }
+}
+
+struct Control {
+    socket: BufReader<UnixStream>,
+    /// As much of the next reply as has come, so that a cancelled read loses none of it.
+    line: Vec<u8>,
+}
+
+impl Control {
+    async fn reply(&mut self) -> io::Result<Reply> {
+        self.socket.read_until(b'\n', &mut self.line).await?;
+        protocol::receive(&mut std::mem::take(&mut self.line).as_slice())
+    }
+}

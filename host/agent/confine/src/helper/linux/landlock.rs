@@ -1,0 +1,72 @@
+//! A layout as Landlock's rules.
+
+use std::collections::BTreeSet;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr,
+    RulesetCreatedAttr, RulesetError, Scope,
+};
+use rustix::fs::{FileType, Mode, OFlags};
+
+use crate::layout::Layout;
+
+/// The first that can deny truncating a file, in Linux 6.2.
+const NEEDED: ABI = ABI::V3;
+
+/// The rest of /dev holds the user's terminals and, for root, the disks.
+const DEVICES: &[&str] =
+    &["/dev/full", "/dev/null", "/dev/random", "/dev/tty", "/dev/urandom", "/dev/zero"];
+
+pub fn restrict(layout: &Layout) -> Result<(), RulesetError> {
+    let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    if layout.full_access {
+        // Any ruleset at all keeps commands from the host's memory and environment in /proc.
+        let anywhere = rule(Path::new("/"), AccessFs::Refer.into()).map(Ok::<_, RulesetError>);
+        ruleset.handle_access(AccessFs::Refer)?.create()?.add_rules(anywhere)?.restrict_self()?;
+        return Ok(());
+    }
+
+    let read = AccessFs::from_read(NEEDED);
+    let write = AccessFs::from_all(NEEDED) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
+    let unreadable: BTreeSet<&Path> =
+        layout.hidden.iter().map(AsRef::as_ref).chain([Path::new("/dev")]).collect();
+    // Too many programs list the folders above their own for listing to be denied there.
+    let rules = rule(Path::new("/"), AccessFs::ReadDir.into())
+        .into_iter()
+        .chain(all_but(&unreadable).filter_map(|path| rule(&path, read)))
+        .chain(DEVICES.iter().filter_map(|device| rule(Path::new(device), write)))
+        .chain(layout.writable.iter().filter_map(|folder| rule(folder, write)));
+    ruleset
+        .handle_access(AccessFs::from_all(NEEDED))?
+        .set_compatibility(CompatLevel::BestEffort)
+        .scope(Scope::Signal | Scope::AbstractUnixSocket)?
+        .create()?
+        .add_rules(rules.map(Ok::<_, RulesetError>))?
+        .restrict_self()?;
+    Ok(())
+}
+
+/// Rules only allow, so a path is left out by allowing what lies beside it and beside its ancestors.
+fn all_but<'a>(excluded: &'a BTreeSet<&Path>) -> impl Iterator<Item = PathBuf> + 'a {
+    let on_the_way: BTreeSet<&Path> = excluded.iter().flat_map(|path| path.ancestors()).collect();
+    let mut listed = on_the_way.clone();
+    listed.retain(|folder| !excluded.iter().any(|path| folder.starts_with(path)));
+    listed
+        .into_iter()
+        .flat_map(|folder| folder.read_dir().into_iter().flatten().flatten())
+        .map(|entry| entry.path())
+        .filter(move |path| !on_the_way.contains(path.as_path()))
+}
+
+/// A link gets no rule: what it leads to has its own, or is not to be allowed.
+fn rule(path: &Path, rights: BitFlags<AccessFs>) -> Option<PathBeneath<OwnedFd>> {
+    let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let handle = rustix::fs::open(path, flags, Mode::empty()).ok()?;
+    match FileType::from_raw_mode(rustix::fs::fstat(&handle).ok()?.st_mode) {
+        FileType::Symlink => None,
+        FileType::Directory => Some(PathBeneath::new(handle, rights)),
+        _ => Some(PathBeneath::new(handle, rights & AccessFs::from_file(NEEDED))),
+    }
+}

@@ -1,0 +1,89 @@
+//! The Linux back ends. Bubblewrap or Landlock confines files; seccomp confines sockets under both.
+
+mod broker;
+mod bubblewrap;
+mod landlock;
+mod listeners;
+mod notify;
+mod seccomp;
+
+use std::io;
+use std::path::PathBuf;
+
+use rustix::process::{self, DumpableBehavior};
+use rustix::thread::{self, CapabilitySet, CapabilitySets};
+
+use super::Wrapped;
+use crate::protocol::{Sandbox, Setup};
+
+/// This link leads to the running program even after its file was replaced or removed.
+pub fn executable() -> io::Result<PathBuf> {
+    Ok("/proc/self/exe".into())
+}
+
+/// Keeps a process that detaches itself among our descendants.
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(process::set_child_subreaper(Some(process::getpid()))?)
+}
+
+/// Every process, with its parent.
+pub fn parents() -> Vec<(i32, i32)> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    let pair = |entry: std::fs::DirEntry| {
+        let pid = entry.file_name().to_str()?.parse().ok()?;
+        let stat = std::fs::read(entry.path().join("stat")).ok()?;
+        // "PID (NAME) STATE PARENT ...", where the name may hold anything.
+        let stat = String::from_utf8_lossy(&stat);
+        Some((pid, stat.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()?))
+    };
+    entries.filter_map(pair).collect()
+}
+
+pub(super) fn wrap(setup: &Setup) -> io::Result<Wrapped> {
+    match &setup.sandbox {
+        Sandbox::Bubblewrap { program } => bubblewrap::wrap(program, &setup.layout),
+        Sandbox::Landlock | Sandbox::None => Wrapped::direct(),
+    }
+}
+
+/// Confines the runner, which has one thread so far. Returns whether commands can reach the servers
+/// that they start.
+pub fn confine_self(Setup { sandbox, layout, .. }: &Setup) -> io::Result<bool> {
+    if *sandbox == Sandbox::None {
+        return Ok(true);
+    }
+    // Commands must not trace the runner, whose broker is free of the socket filter.
+    process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+    thread::set_no_new_privs(true)?;
+    drop_capabilities(layout.full_access)?;
+    let is_landlock = *sandbox == Sandbox::Landlock;
+    if is_landlock {
+        landlock::restrict(layout).map_err(io::Error::other)?;
+    }
+    if layout.full_access {
+        return Ok(true);
+    }
+    // Under bubblewrap, a command without the network has a network of its own.
+    let loopback_only = is_landlock && !layout.network;
+    let brokered = broker::start(layout, loopback_only)?;
+    seccomp::restrict(loopback_only, brokered).map_err(io::Error::other)?;
+    Ok(brokered)
+}
+
+/// Root keeps what it needs to work in a tree that another user owns. It loses what would let it
+/// unmount, trace, or read around the back end.
+fn drop_capabilities(full_access: bool) -> io::Result<()> {
+    let mut kept = CapabilitySet::CHOWN | CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER;
+    if full_access {
+        kept |= CapabilitySet::FSETID
+            | CapabilitySet::KILL
+            | CapabilitySet::NET_BIND_SERVICE
+            | CapabilitySet::NET_RAW
+            | CapabilitySet::SETGID
+            | CapabilitySet::SETUID;
+    }
+    kept &= thread::capabilities(None)?.permitted;
+    let sets =
+        CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() };
+    Ok(thread::set_capabilities(None, sets)?)
+}

@@ -1,0 +1,71 @@
+//! Seccomp's user notifications, as `seccomp_unotify(2)` describes them.
+#![allow(unsafe_code)]
+
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+
+use seccompiler::BpfProgram;
+
+/// Receives the system calls that a filter holds up.
+pub struct Notifier(OwnedFd);
+
+impl Notifier {
+    /// Filters the calling thread, and the processes that it starts.
+    pub fn install(program: &BpfProgram) -> io::Result<Self> {
+        let filter = program.as_ptr().cast::<libc::sock_filter>().cast_mut();
+        let program = libc::sock_fprog { len: program.len() as u16, filter };
+        // Without the second flag, a signal would restart a call that we have already made.
+        let flags =
+            libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+        // SAFETY: both crates give `sock_filter` the kernel's layout, and the kernel only reads it.
+        let descriptor = unsafe {
+            libc::syscall(
+                libc::SYS_seccomp,
+                libc::SECCOMP_SET_MODE_FILTER,
+                flags,
+                &raw const program,
+            )
+        };
+        let descriptor = checked(descriptor as i32)?;
+        // SAFETY: the call returned a new descriptor, which nothing else owns.
+        Ok(Self(unsafe { OwnedFd::from_raw_fd(descriptor) }))
+    }
+
+    pub fn receive(&self) -> io::Result<libc::seccomp_notif> {
+        // SAFETY: it is all integers, and the kernel wants it zeroed.
+        let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+        // SAFETY: this request writes one `seccomp_notif`.
+        checked(unsafe {
+            libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call)
+        })?;
+        Ok(call)
+    }
+
+    /// Fails if the caller has died, in which case its process id may be another's by now.
+    pub fn confirm(&self, id: u64) -> io::Result<()> {
+        // SAFETY: this request reads one `u64`.
+        checked(unsafe {
+            libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &raw const id)
+        })?;
+        Ok(())
+    }
+
+    /// Ends the call with `result`. A caller that has died needs no answer.
+    pub fn answer(&self, id: u64, result: io::Result<()>) {
+        let error = result.err().map_or(0, |error| -error.raw_os_error().unwrap_or(libc::EPERM));
+        let mut answer = libc::seccomp_notif_resp { id, val: 0, error, flags: 0 };
+        // SAFETY: this request reads one `seccomp_notif_resp`.
+        unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut answer) };
+    }
+}
+
+/// `address` is a `sockaddr` of any family, which the kernel checks.
+pub fn connect_raw(socket: &impl AsRawFd, address: &[u8]) -> io::Result<()> {
+    let length = address.len() as libc::socklen_t;
+    // SAFETY: the kernel copies `length` bytes, and needs them in no alignment.
+    checked(unsafe { libc::connect(socket.as_raw_fd(), address.as_ptr().cast(), length) }).map(drop)
+}
+
+fn checked(result: i32) -> io::Result<i32> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+}

@@ -1,0 +1,112 @@
+//! The half of the helper that is inside the sandbox, and starts commands.
+
+use std::ffi::OsString;
+use std::io::{self, BufReader};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use rustix::io::Errno;
+use rustix::process::{Pid, WaitOptions, wait};
+
+use super::system;
+use crate::Ending;
+use crate::protocol::{self, Reply, Request, Setup};
+
+pub fn serve(
+    setup: Setup,
+    mut requests: BufReader<UnixStream>,
+    keeper: &UnixStream,
+) -> io::Result<()> {
+    close_inherited_on_exec()?;
+    system::adopt_orphans()?;
+    let own_sockets = system::confine_self(&setup)?;
+    let shell = find_shell(&setup.environment);
+    protocol::send(keeper, &Reply::Ready { own_sockets })?;
+
+    while let Ok(Request::Run { line, workdir }) = protocol::receive(&mut requests) {
+        match start(&shell, &setup.environment, &line, &workdir) {
+            Ok(pid) => {
+                protocol::send(keeper, &Reply::Started)?;
+                reap_all(pid, keeper)?;
+            }
+            Err(error) => protocol::send(keeper, &Reply::Failed(explain(&error, &line, &workdir)))?,
+        }
+    }
+    Ok(())
+}
+
+fn start(
+    shell: &Path,
+    environment: &[(OsString, OsString)],
+    line: &str,
+    workdir: &Path,
+) -> io::Result<Pid> {
+    // All commands share the pipe, and the last one may have left it non-blocking.
+    rustix::io::ioctl_fionbio(io::stdout(), false)?;
+    let child = Command::new(shell)
+        .arg0(shell.file_name().unwrap_or_default())
+        .args(["-c", "--", line])
+        .env_clear()
+        .envs(environment.iter().map(|(name, value)| (name, value)))
+        .current_dir(workdir)
+        .stdin(Stdio::null())
+        .stderr(io::stdout())
+        // So that `kill 0` spares the helper.
+        .process_group(0)
+        .spawn()?;
+    Ok(Pid::from_child(&child))
+}
+
+fn reap_all(shell: Pid, keeper: &UnixStream) -> io::Result<()> {
+    loop {
+        match wait(WaitOptions::empty()) {
+            Ok(Some((pid, status))) if pid == shell => {
+                let (code, signal) = (status.exit_status(), status.terminating_signal());
+                protocol::send(keeper, &Reply::Exited(Ending { code, signal, notes: Vec::new() }))?;
+            }
+            Ok(_) | Err(Errno::INTR) => {}
+            Err(Errno::CHILD) => return protocol::send(keeper, &Reply::Emptied),
+            Err(error) => return Err(error.into()),
+        }
+    }
+}
+
+fn explain(error: &io::Error, line: &str, workdir: &Path) -> String {
+    if line.contains('\0') {
+        "the command holds a NUL character; write it as an escape".to_owned()
+    } else if error.kind() == io::ErrorKind::ArgumentListTooLong {
+        let bytes = line.len();
+        format!(
+            "a command of {bytes} bytes is too long for the system; put it in a file and run that"
+        )
+    } else if !workdir.is_dir() {
+        format!("the working folder {} is not a folder that commands can see", workdir.display())
+    } else {
+        format!("cannot start a shell in {}: {error}", workdir.display())
+    }
+}
+
+fn find_shell(environment: &[(OsString, OsString)]) -> PathBuf {
+    let search_path = environment.iter().filter(|(name, _)| name == "PATH");
+    let folders = search_path.flat_map(|(_, value)| std::env::split_paths(value));
+    std::iter::once(PathBuf::from("/bin"))
+        .chain(folders.filter(|folder| folder.is_absolute()))
+        .map(|folder| folder.join("bash"))
+        .find(|bash| bash.is_file())
+        .unwrap_or_else(|| "/bin/sh".into())
+}
+
+/// Whoever started the host may have left it a terminal, a socket or a file outside the roots.
+#[allow(unsafe_code)]
+fn close_inherited_on_exec() -> io::Result<()> {
+    let listing = if cfg!(target_os = "linux") { "/proc/self/fd" } else { "/dev/fd" };
+    for entry in std::fs::read_dir(listing)? {
+        if let Ok(descriptor @ 3..) = entry?.file_name().to_string_lossy().parse() {
+            // SAFETY: this sets a flag and touches no memory; on a closed descriptor it only fails.
+            unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,38 @@
+//! Systems with no back end yet. Seatbelt would go in `wrap`, as `sandbox-exec` around the runner.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::Wrapped;
+use crate::protocol::{Sandbox, Setup};
+
+pub fn executable() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+/// There is no way to here, so a process whose parent has exited is out of reach.
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(())
+}
+
+pub fn parents() -> Vec<(i32, i32)> {
+    let listing = Command::new("/bin/ps").args(["-A", "-o", "pid=", "-o", "ppid="]).output();
+    let listing = listing.map(|output| output.stdout).unwrap_or_default();
+    let pair = |line: &str| {
+        let mut numbers = line.split_whitespace().map(str::parse);
+        Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+    };
+    String::from_utf8_lossy(&listing).lines().filter_map(pair).collect()
+}
+
+pub(super) fn wrap(setup: &Setup) -> io::Result<Wrapped> {
+    match setup.sandbox {
+        Sandbox::None => Wrapped::direct(),
+        Sandbox::Bubblewrap { .. } | Sandbox::Landlock => Err(io::Error::other("it needs Linux")),
+    }
+}
+
+pub fn confine_self(_setup: &Setup) -> io::Result<bool> {
+    Ok(true)
+}

@@ -1,0 +1,97 @@
+//! A running command.
+
+use std::io;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+
+use crate::connection::{Connection, Event};
+use crate::protocol::{Reply, Request};
+use crate::watch::Watch;
+use crate::{Ending, Progress};
+
+/// Dropping it kills the command's whole tree, and returns once that is gone.
+pub struct Process {
+    /// Present until the command has ended.
+    connection: Option<Connection>,
+    watches: Vec<Arc<Watch>>,
+    /// Where the helper goes afterwards, if its shell is still there.
+    idle: Weak<Mutex<Option<Connection>>>,
+    ending: Ending,
+}
+
+impl Process {
+    pub(crate) async fn start(
+        connection: Connection,
+        watches: Vec<Arc<Watch>>,
+        idle: Weak<Mutex<Option<Connection>>>,
+    ) -> io::Result<Self> {
+        let mut process = Self { connection: None, watches, idle, ending: Ending::default() };
+        // The command may be running already, so from here on a drop must clean up after it.
+        match process.connection.insert(connection).reply().await? {
+            Reply::Started => Ok(process),
+            other => Err(other.into_error()),
+        }
+    }
+
+    /// Cancel-safe. After the end, it returns the same ending again. A command whose output is not
+    /// taken blocks once the pipe is full.
+    pub async fn next(&mut self) -> Progress {
+        if let Some(connection) = &mut self.connection {
+            let output = match connection.event().await {
+                Event::Output(output) => output,
+                Event::Reply(reply) => {
+                    let output = connection.remaining_output();
+                    self.finish(reply);
+                    output
+                }
+            };
+            if !output.is_empty() {
+                return Progress::Output(output);
+            }
+        }
+        Progress::Ended(self.ending.clone())
+    }
+
+    /// Sends TERM to the whole tree, and KILL two seconds later. Returns at once:
+    /// [`Process::next`] gives the remaining output and the ending.
+    pub fn stop(&self) {
+        if let Some(connection) = &self.connection {
+            connection.tell(&Request::Stop);
+        }
+    }
+
+    fn finish(&mut self, reply: io::Result<Reply>) {
+        let connection = self.connection.take();
+        let lost = |error: io::Error| Ending {
+            notes: vec![format!("The command's result was lost: {error}.")],
+            ..Ending::default()
+        };
+        self.ending = match reply {
+            Ok(Reply::Ended(ending)) => {
+                if let Some(idle) = self.idle.upgrade() {
+                    *idle.lock() = connection;
+                }
+                ending
+            }
+            Ok(Reply::Lost(ending)) => ending,
+            Ok(other) => lost(other.into_error()),
+            Err(error) => lost(error),
+        };
+        self.put_back();
+    }
+
+    fn put_back(&mut self) {
+        self.ending.notes.extend(self.watches.drain(..).filter_map(|watch| watch.put_back()));
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if let Some(connection) = self.connection.take() {
+            // A keeper that is slow to answer still goes on killing.
+            let _ = connection.quit_and_wait();
+            self.put_back();
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! What the host, the keeper and the runner say to each other: one JSON value a line.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::Ending;
+use crate::layout::Layout;
+
+/// How the runner is confined. A back end for another system is a new case here.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Sandbox {
+    Bubblewrap { program: PathBuf },
+    Landlock,
+    None,
+}
+
+/// The first message to a helper.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Setup {
+    pub sandbox: Sandbox,
+    pub layout: Layout,
+    /// The commands' own. Helpers start with none, so no variable can load code into one.
+    pub environment: Vec<(OsString, OsString)>,
+    /// The private temporary folder, which the keeper removes if the host dies.
+    pub scratch: Option<PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Request {
+    Run {
+        line: String,
+        workdir: PathBuf,
+    },
+    Stop,
+    /// Tells an orderly end from the host's death.
+    Quit,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Reply {
+    /// `own_sockets`: commands can reach the servers that they start.
+    Ready {
+        own_sockets: bool,
+    },
+    /// The set-up, or the command, did not start.
+    Failed(String),
+    Started,
+    /// Runner to keeper: the shell has exited.
+    Exited(Ending),
+    /// Runner to keeper: nothing that the command started is left.
+    Emptied,
+    Ended(Ending),
+    /// Like `Ended`, and the helper ends too.
+    Lost(Ending),
+}
+
+pub(crate) fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    Ok(line)
+}
+
+pub(crate) fn send(mut to: impl Write, message: &impl Serialize) -> io::Result<()> {
+    to.write_all(&encode(message)?)
+}
+
+pub(crate) fn receive<T: DeserializeOwned>(from: &mut impl BufRead) -> io::Result<T> {
+    let mut line = String::new();
+    if from.read_line(&mut line)? == 0 {
+        return Err(io::Error::other("the helper process ended without an answer"));
+    }
+    Ok(serde_json::from_str(&line)?)
+}
+
+impl Reply {
+    /// For a reply that is not the one hoped for.
+    pub fn into_error(self) -> io::Error {
+        match self {
+            Self::Failed(reason) => io::Error::other(reason),
+            Self::Lost(ending) => io::Error::other(ending.notes.join(" ")),
+            other => {
+                io::Error::other(format!("the helper process answered out of turn: {other:?}"))
+            }
+        }
+    }
+}

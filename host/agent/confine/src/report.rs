@@ -1,0 +1,83 @@
+//! Which back end is in force, and why.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Best first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Backend {
+    Bubblewrap,
+    /// With seccomp.
+    Landlock,
+    None,
+}
+
+impl Backend {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bubblewrap => "bubblewrap",
+            Self::Landlock => "landlock",
+            Self::None => "none",
+        }
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Report {
+    pub backend: Backend,
+    /// What the options asked for. If that is not `backend`, confined commands are refused.
+    pub configured: Option<Backend>,
+    /// The better back ends that were tried.
+    pub unavailable: Vec<Unavailable>,
+    /// Whether a command can reach a server that it starts itself, by any kind of stream socket.
+    pub own_sockets: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unavailable {
+    pub backend: Backend,
+    pub reason: String,
+    pub fix: String,
+}
+
+impl Report {
+    pub(crate) fn refuses_commands(&self) -> bool {
+        self.configured.is_some_and(|configured| configured != self.backend)
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.backend {
+            _ if self.refuses_commands() => {
+                write!(f, "none: commands are refused, as the configured back end does not work")
+            }
+            Backend::None => write!(f, "none: commands are not confined, so each needs approval"),
+            backend => write!(f, "{backend}"),
+        }?;
+        if self.configured == Some(self.backend) {
+            write!(f, " (as configured)")?;
+        }
+        for Unavailable { backend, reason, fix } in &self.unavailable {
+            write!(f, "\n  {backend} is unavailable: {reason}\n    fix: {fix}")?;
+        }
+        if !self.own_sockets {
+            let kinds = if self.backend == Backend::Landlock { "TCP or unix" } else { "unix" };
+            write!(
+                f,
+                "\n  confined commands cannot open {kinds} sockets, even to talk to themselves\n    \
+                 fix: use Linux 5.19 or later with kernel.yama.ptrace_scope at most 1; in a \
+                 container, allow the pidfd_getfd system call"
+            )?;
+        }
+        Ok(())
+    }
+}

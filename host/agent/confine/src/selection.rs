@@ -1,0 +1,146 @@
+//! Picks the best back end that works, by starting a helper under each.
+
+use std::collections::HashMap;
+use std::io::{self, BufReader};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::{env, iter};
+
+use parking_lot::Mutex;
+
+use crate::helper;
+use crate::layout::Layout;
+use crate::protocol::{self, Reply, Request, Sandbox, Setup};
+use crate::{Backend, Report, Unavailable};
+
+const INSTALL_BUBBLEWRAP: &str = "install your system's `bubblewrap` package";
+const ALLOW_NAMESPACES: &str = "allow user namespaces (see the sysctls user.max_user_namespaces and \
+    kernel.apparmor_restrict_unprivileged_userns; a container must allow them too)";
+const ENABLE_LANDLOCK: &str = "use Linux 6.2 or later, with `landlock` in its `lsm=` boot option";
+
+#[derive(Default)]
+pub(crate) struct Selection {
+    configured: Option<Backend>,
+    installed: OnceLock<Vec<Bwrap>>,
+    /// Each sandbox's `own_sockets`, or why it does not work.
+    probed: Mutex<HashMap<Sandbox, Result<bool, String>>>,
+}
+
+/// A `bwrap` on PATH.
+struct Bwrap {
+    program: PathBuf,
+    /// Whoever can write to one of these chooses the program.
+    reached_through: Vec<PathBuf>,
+}
+
+impl Selection {
+    pub fn new(configured: Option<Backend>) -> Self {
+        Self { configured, ..Self::default() }
+    }
+
+    /// `roots` are folders that a model can write to, or could in another mode.
+    pub fn choose(&self, roots: &[&Path]) -> (Sandbox, Report) {
+        let mut report = Report {
+            backend: Backend::None,
+            configured: self.configured,
+            unavailable: Vec::new(),
+            own_sockets: true,
+        };
+        let candidates = match &self.configured {
+            Some(configured) => std::slice::from_ref(configured),
+            None if cfg!(target_os = "linux") => &[Backend::Bubblewrap, Backend::Landlock],
+            None => &[],
+        };
+        for &backend in candidates {
+            match self.try_backend(backend, roots) {
+                Ok((sandbox, own_sockets)) => {
+                    return (sandbox, Report { backend, own_sockets, ..report });
+                }
+                Err(unavailable) => report.unavailable.push(unavailable),
+            }
+        }
+        (Sandbox::None, report)
+    }
+
+    fn try_backend(
+        &self,
+        backend: Backend,
+        roots: &[&Path],
+    ) -> Result<(Sandbox, bool), Unavailable> {
+        let unavailable = |reason, fix: &str| Unavailable { backend, reason, fix: fix.to_owned() };
+        let (sandbox, fix) = match backend {
+            Backend::Bubblewrap => {
+                let program =
+                    self.find_bwrap(roots).map_err(|why| unavailable(why, INSTALL_BUBBLEWRAP))?;
+                (Sandbox::Bubblewrap { program }, ALLOW_NAMESPACES)
+            }
+            Backend::Landlock => (Sandbox::Landlock, ENABLE_LANDLOCK),
+            Backend::None => return Ok((Sandbox::None, true)),
+        };
+        let mut probed = self.probed.lock();
+        let outcome = probed
+            .entry(sandbox.clone())
+            .or_insert_with(|| probe(&sandbox).map_err(|error| error.to_string()));
+        outcome.clone().map(|own| (sandbox, own)).map_err(|reason| unavailable(reason, fix))
+    }
+
+    fn find_bwrap(&self, roots: &[&Path]) -> Result<PathBuf, String> {
+        let installed = self.installed.get_or_init(installed_bwraps);
+        let is_planted = |bwrap: &Bwrap| {
+            bwrap.reached_through.iter().any(|path| roots.iter().any(|root| path.starts_with(root)))
+        };
+        match (installed.iter().find(|bwrap| !is_planted(bwrap)), installed.first()) {
+            (Some(bwrap), _) => Ok(bwrap.program.clone()),
+            (None, Some(bwrap)) => Err(format!(
+                "{} is in a folder that tools can write to, so it is never run",
+                bwrap.reached_through[0].display()
+            )),
+            (None, None) => Err("there is no `bwrap` in an absolute folder on PATH".to_owned()),
+        }
+    }
+}
+
+fn installed_bwraps() -> Vec<Bwrap> {
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    let mut found: Vec<_> = env::split_paths(&search_path)
+        .filter(|folder| folder.is_absolute())
+        .filter_map(|folder| {
+            let named = folder.join("bwrap");
+            let file = named.metadata().ok().filter(|f| f.is_file() && f.mode() & 0o111 != 0)?;
+            let program = named.canonicalize().ok()?;
+            let real_steps = named.ancestors().filter_map(|step| step.canonicalize().ok());
+            let reached_through = iter::once(named.clone()).chain(real_steps).collect();
+            Some((file.uid(), Bwrap { program, reached_through }))
+        })
+        .collect();
+    // The system's comes first: one that the user owns may lie in another session's root.
+    found.sort_by_key(|(owner, _)| *owner != 0);
+    found.into_iter().map(|(_, bwrap)| bwrap).collect()
+}
+
+fn probe(sandbox: &Sandbox) -> io::Result<bool> {
+    let (mut command, socket) = helper::keeper_command()?;
+    let mut keeper = command.stdout(std::process::Stdio::null()).spawn()?;
+    drop(command);
+    let setup = Setup {
+        sandbox: sandbox.clone(),
+        layout: Layout::default(),
+        environment: Vec::new(),
+        scratch: None,
+    };
+    let reply = socket
+        .set_read_timeout(Some(helper::START_DEADLINE * 2))
+        .and_then(|()| protocol::send(&socket, &setup))
+        .and_then(|()| protocol::receive(&mut BufReader::new(&socket)));
+    if reply.is_err() {
+        let _ = keeper.kill();
+    }
+    let _ = protocol::send(&socket, &Request::Quit);
+    // Tearing a sandbox down takes as long as making one, and nobody need wait for it.
+    std::thread::Builder::new().spawn(move || keeper.wait())?;
+    match reply? {
+        Reply::Ready { own_sockets } => Ok(own_sockets),
+        other => Err(other.into_error()),
+    }
+}

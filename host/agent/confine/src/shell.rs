@@ -1,0 +1,100 @@
+//! Starts commands, and keeps a confined helper between them.
+
+use std::fs::{DirBuilder, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tempfile::TempDir;
+
+use crate::connection::{Connection, Terms};
+use crate::layout::Layout;
+use crate::protocol::Sandbox;
+use crate::{Access, Command, Confiner, Process, Reach, environment};
+
+/// Runs the commands of one turn, which share a private temporary folder.
+///
+/// A helper runs one command at a time, so that all of its descendants are that command's tree.
+/// A [`Process`] owns its helper, and hands it back when the command ends.
+pub struct Shell {
+    confiner: Confiner,
+    idle: Arc<Mutex<Option<Connection>>>,
+    scratch: Mutex<Option<Arc<TempDir>>>,
+}
+
+impl Shell {
+    pub(crate) fn new(confiner: Confiner) -> Self {
+        Self { confiner, idle: Arc::default(), scratch: Mutex::default() }
+    }
+
+    /// Returns once the command runs. Ask [`Confiner::needs_approval`] first.
+    pub async fn spawn(&self, access: &Access, command: Command) -> io::Result<Process> {
+        let sandbox = self.sandbox(access, command.reach)?;
+        let scratch = self.scratch(access)?;
+        // Only what exists can be hidden. If it cannot be made, it will hold nothing to hide.
+        let _ = DirBuilder::new().recursive(true).mode(0o700).create(access.protected().home());
+
+        let mut layout = Layout::of(access);
+        layout.network |= command.reach != Reach::Confined;
+        layout.writable.insert(scratch.path().to_owned());
+        let watches = self.confiner.watches().begin(&sandbox, &layout)?;
+        let terms = Terms { identities: layout.identities(), sandbox, layout };
+
+        let idle = self.idle.lock().take();
+        let mut connection = match idle.and_then(|idle| idle.reuse_for(&terms)) {
+            Some(kept) => kept,
+            None => {
+                let variables =
+                    environment::for_commands(self.confiner.secret_env(), scratch.path());
+                Connection::open(terms, variables, scratch).await?
+            }
+        };
+        connection.request_run(command).await?;
+        Process::start(connection, watches, Arc::downgrade(&self.idle)).await
+    }
+
+    fn sandbox(&self, access: &Access, reach: Reach) -> io::Result<Sandbox> {
+        if reach == Reach::Unconfined {
+            return Ok(Sandbox::None);
+        }
+        let (sandbox, report) = self.confiner.choose(access);
+        if report.refuses_commands() {
+            return Err(io::Error::other(format!("confinement: {report}")));
+        }
+        Ok(sandbox)
+    }
+
+    fn scratch(&self, access: &Access) -> io::Result<Arc<TempDir>> {
+        let mut kept = self.scratch.lock();
+        let is_intact =
+            |scratch: &TempDir| scratch.path().symlink_metadata().is_ok_and(|f| f.is_dir());
+        if let Some(scratch) = kept.as_ref().filter(|scratch| is_intact(scratch)) {
+            return Ok(scratch.clone());
+        }
+        Ok(kept.insert(Arc::new(make_scratch(access)?)).clone())
+    }
+}
+
+fn make_scratch(access: &Access) -> io::Result<TempDir> {
+    let mut parents: Vec<PathBuf> = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()]
+        .iter()
+        .filter_map(|parent| parent.canonicalize().ok())
+        .filter(|parent| !access.protected().contains(parent))
+        .collect();
+    // The user's own tree is the last resort.
+    parents.sort_by_key(|parent| access.deepest_root(parent).is_some());
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("sideroom-").permissions(Permissions::from_mode(0o700));
+    let mut cause = io::Error::from(io::ErrorKind::NotFound);
+    for parent in parents {
+        match builder.tempdir_in(parent) {
+            Ok(scratch) => return Ok(scratch),
+            Err(error) => cause = error,
+        }
+    }
+    Err(io::Error::other(format!(
+        "cannot make a temporary folder for commands: {cause}; set TMPDIR to a writable folder"
+    )))
+}
