@@ -60,7 +60,7 @@ impl Confiner {
             );
         }
         let layout = Layout::of(access);
-        let mut hidden = layout.hidden_in_writable().filter(|_| !layout.full_access);
+        let mut hidden = layout.hidden_in_writable().filter(|_| !layout.is_full_access());
         let exposed = layout.read_only.first().or_else(|| hidden.next())?;
         Some(format!(
             "without bubblewrap, commands cannot be kept from {}, which lies inside the writable {}",

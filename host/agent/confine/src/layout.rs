@@ -15,7 +15,7 @@ use crate::git::Repository;
 /// Everything else can be read and not written.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Layout {
-    pub full_access: bool,
+    pub mode: Mode,
     pub network: bool,
     pub writable: BTreeSet<PathBuf>,
     /// Read-only roots that lie inside a writable folder.
@@ -29,7 +29,7 @@ pub(crate) struct Layout {
 impl Layout {
     pub fn of(access: &Access) -> Self {
         let full_access = access.mode() == Mode::FullAccess;
-        let mut layout = Self { full_access, network: full_access, ..Self::default() };
+        let mut layout = Self { mode: access.mode(), network: full_access, ..Self::default() };
         layout.hidden = access.protected().paths().map(|path| follow_links(path)).collect();
 
         // A root that has vanished, or has become a link to somewhere else, grants nothing.
@@ -58,6 +58,10 @@ impl Layout {
         layout
     }
 
+    pub fn is_full_access(&self) -> bool {
+        self.mode == Mode::FullAccess
+    }
+
     pub fn outermost_writable(&self, path: &Path) -> Option<&Path> {
         self.writable.iter().find(|folder| path.starts_with(folder)).map(PathBuf::as_path)
     }
@@ -77,7 +81,7 @@ impl Layout {
 
     /// Writable folders that must not be renamed, as that would carry off something guarded.
     pub fn pinned(&self) -> BTreeSet<&Path> {
-        if self.full_access {
+        if self.is_full_access() {
             return BTreeSet::new();
         }
         let guarded = self.read_only.iter().chain(&self.controls).chain(self.hidden_in_writable());

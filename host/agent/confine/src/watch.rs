@@ -33,7 +33,7 @@ pub(crate) struct Watch {
 
 enum Original {
     Content(Snapshot),
-    /// Its content may change, but it must stay where it is.
+    /// Its content may change, but it must stay where it is, and open to its owner.
     Folder {
         handle: File,
         permissions: Permissions,
@@ -53,9 +53,7 @@ impl Watches {
         active.retain(|_, watch| watch.strong_count() > 0);
         let mut watches = Vec::new();
         for (path, guard) in unenforced(sandbox, layout) {
-            let Some(root) = layout.outermost_writable(path).filter(|root| *root != path) else {
-                continue;
-            };
+            let Some(root) = layout.outermost_writable(path) else { continue };
             let watch = match active.get(path).and_then(Weak::upgrade) {
                 Some(shared) => shared,
                 None => Arc::new(Watch::new(root, path, guard).map_err(|error| {
@@ -71,13 +69,11 @@ impl Watches {
 
 fn unenforced<'a>(sandbox: &Sandbox, layout: &'a Layout) -> BTreeMap<&'a Path, Guard> {
     let mut paths = BTreeMap::new();
-    if layout.full_access || *sandbox == Sandbox::None {
+    if layout.is_full_access() || *sandbox == Sandbox::None {
         return paths;
     }
     let is_landlock = *sandbox == Sandbox::Landlock;
-    if is_landlock {
-        paths.extend(layout.pinned().into_iter().map(|folder| (folder, Guard::Place)));
-    }
+    paths.extend(layout.pinned().into_iter().map(|folder| (folder, Guard::Place)));
     let cannot_mount = |path: &Path| !path.symlink_metadata().is_ok_and(|file| !file.is_symlink());
     let controls = layout.controls.iter().filter(|path| is_landlock || cannot_mount(path));
     let hidden = layout.hidden_in_writable().filter(|path| cannot_mount(path));
@@ -172,13 +168,15 @@ impl Watch {
 
     /// Renames whatever is at `relative` to a free name beside it.
     fn set_aside(&self, relative: &Path) -> io::Result<Option<PathBuf>> {
-        let is_taken = |path: &Path| self.root.symlink_metadata(path).is_ok();
+        match self.root.symlink_metadata(relative) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            other => other?,
+        };
         let mut names = (1..).map(|n: u64| relative.with_added_extension(format!("changed-{n}")));
-        let aside = names.find(|name| !is_taken(name)).filter(|_| is_taken(relative));
-        if let Some(aside) = &aside {
-            self.root.rename(relative, &self.root, aside)?;
-        }
-        Ok(aside)
+        let aside = names.find(|name| self.root.symlink_metadata(name).is_err());
+        aside
+            .map(|aside| self.root.rename(relative, &self.root, &aside).map(|()| aside))
+            .transpose()
     }
 }
 
@@ -188,5 +186,9 @@ enum Outcome {
 }
 
 fn beneath<'a>(root: &Path, path: &'a Path) -> io::Result<&'a Path> {
-    path.strip_prefix(root).map_err(io::Error::other)
+    if path == root {
+        Ok(Path::new("."))
+    } else {
+        path.strip_prefix(root).map_err(io::Error::other)
+    }
 }

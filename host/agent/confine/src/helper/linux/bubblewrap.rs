@@ -24,14 +24,14 @@ pub(in crate::helper) fn wrap(program: &Path, layout: &Layout) -> io::Result<Wra
     if !layout.network {
         command.arg("--unshare-net");
     }
-    if layout.full_access {
+    if layout.is_full_access() {
         command.args(["--dev-bind", "/", "/"]);
     } else {
         let bind = if layout.is_writable(Path::new("/")) { "--bind" } else { "--ro-bind" };
         command.args(["--unshare-ipc", bind, "/", "/", "--dev", "/dev"]);
     }
     command.args(["--proc", "/proc"]);
-    if !layout.full_access {
+    if !layout.is_full_access() {
         // Root needs no capability to write the kernel's settings.
         command.args(["--remount-ro", "/proc"]);
     }

@@ -21,7 +21,7 @@ const DEVICES: &[&str] =
 
 pub fn restrict(layout: &Layout) -> Result<(), RulesetError> {
     let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-    if layout.full_access {
+    if layout.is_full_access() {
         // Any ruleset at all keeps commands from the host's memory and environment in /proc.
         let anywhere = rule(Path::new("/"), AccessFs::Refer.into()).map(Ok::<_, RulesetError>);
         ruleset.handle_access(AccessFs::Refer)?.create()?.add_rules(anywhere)?.restrict_self()?;

@@ -12,6 +12,7 @@ use std::path::PathBuf;
 
 use rustix::process::{self, DumpableBehavior};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
+use sideroom_api::Mode;
 
 use super::Wrapped;
 use crate::protocol::{Sandbox, Setup};
@@ -55,18 +56,21 @@ pub fn confine_self(Setup { sandbox, layout, .. }: &Setup) -> io::Result<bool> {
     // Commands must not trace the runner, whose broker is free of the socket filter.
     process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     thread::set_no_new_privs(true)?;
-    drop_capabilities(layout.full_access)?;
+    drop_capabilities(layout.is_full_access())?;
     let is_landlock = *sandbox == Sandbox::Landlock;
     if is_landlock {
         landlock::restrict(layout).map_err(io::Error::other)?;
     }
-    if layout.full_access {
+    if layout.is_full_access() {
         return Ok(true);
     }
     // Under bubblewrap, a command without the network has a network of its own.
     let loopback_only = is_landlock && !layout.network;
     let brokered = broker::start(layout, loopback_only)?;
     seccomp::restrict(loopback_only, brokered).map_err(io::Error::other)?;
+    if is_landlock && layout.mode == Mode::ReadOnly {
+        seccomp::freeze_permissions().map_err(io::Error::other)?;
+    }
     Ok(brokered)
 }
 

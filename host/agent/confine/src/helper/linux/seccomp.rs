@@ -50,7 +50,26 @@ pub fn restrict(loopback_only: bool, brokered: bool) -> seccompiler::Result<()> 
         denied.extend(sends.map(|(call, at)| (call, vec![vec![has_bits(at, libc::MSG_FASTOPEN)]])));
     }
     denied.insert(libc::SYS_socket, sockets);
-    let program = compile(denied, SeccompAction::Errno(libc::EPERM as u32))?;
+    deny(denied)
+}
+
+/// Landlock does not guard a file's mode, owner or attributes, and a filter cannot see which file
+/// is meant. Where no root is writable, little is lost by refusing them all.
+pub fn freeze_permissions() -> seccompiler::Result<()> {
+    // These have one number on every architecture, and libc does not name them on all.
+    let (fchmodat2, setxattrat, removexattrat) = (452, 463, 466);
+    let calls = [
+        #[cfg(target_arch = "x86_64")]
+        &[libc::SYS_chmod, libc::SYS_chown, libc::SYS_lchown][..],
+        &[libc::SYS_fchmod, libc::SYS_fchmodat, fchmodat2, libc::SYS_fchown, libc::SYS_fchownat][..],
+        &[libc::SYS_setxattr, libc::SYS_lsetxattr, libc::SYS_fsetxattr, setxattrat],
+        &[libc::SYS_removexattr, libc::SYS_lremovexattr, libc::SYS_fremovexattr, removexattrat],
+    ];
+    deny(calls.concat().into_iter().map(|call| (call, vec![])).collect())
+}
+
+fn deny(calls: BTreeMap<i64, Vec<Vec<Test>>>) -> seccompiler::Result<()> {
+    let program = compile(calls, SeccompAction::Errno(libc::EPERM as u32))?;
     seccompiler::apply_filter(&[&deny_x32()[..], &program].concat())
 }
 

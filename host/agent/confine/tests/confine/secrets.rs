@@ -1,0 +1,84 @@
+use sideroom_api::Mode;
+use sideroom_confine::Backend;
+
+use crate::fixture::Fixture;
+use crate::host;
+
+on_each_backend![
+    no_key_is_in_the_environment_or_in_proc,
+    sideroom_home_and_credentials_cannot_be_read,
+    protected_paths_inside_a_root_are_hidden_or_need_approval,
+    full_access_writes_anywhere_and_hides_what_it_can,
+    descriptors_that_the_host_inherited_are_closed,
+];
+
+const SECRET: &str = "sk-made-up-for-a-test";
+const READ_SECRETS: &str = "cat ../home/config.toml ../user/.ssh/id ../user/.netrc ../user/notes";
+
+fn write_secrets(f: &Fixture) {
+    for name in ["home/config.toml", "user/.ssh/id", "user/.netrc"] {
+        f.write(name, SECRET);
+    }
+    f.write("user/notes", "ordinary");
+}
+
+async fn no_key_is_in_the_environment_or_in_proc(mut f: Fixture) {
+    let line = "env; cat /proc/$HOST/environ /proc/$PPID/environ";
+    for mode in Mode::ALL {
+        f.set_mode(mode);
+        let mut host = host::command(&f, Some(f.backend), line);
+        for name in [host::NAMED_SECRET, "OPENAI_API_KEY", "SIDEROOM_TOKEN", "gh_token"] {
+            host.env(name, format!("{SECRET}-{name}"));
+        }
+        host.env("A_COPY", format!("{SECRET}-OPENAI_API_KEY")).env("ORDINARY", "kept");
+        let output = host::output(&mut host);
+        assert!(output.contains("ORDINARY=kept"), "{mode:?}: the command did not run");
+        assert!(!output.contains(SECRET), "{mode:?}: a secret was shown");
+    }
+}
+
+async fn sideroom_home_and_credentials_cannot_be_read(f: Fixture) {
+    // They appear after a helper has started.
+    f.succeeds("true").await;
+    write_secrets(&f);
+    let output = f.fails(READ_SECRETS).await;
+    assert!(output.contains("ordinary") && !output.contains(SECRET), "{output}");
+    f.fails("ln -s ../home/config.toml link && cat link").await;
+    f.fails("touch ../home/a").await;
+}
+
+async fn protected_paths_inside_a_root_are_hidden_or_need_approval(mut f: Fixture) {
+    write_secrets(&f);
+    f.set_roots("workspace", &[(".", true)]);
+    let approval = f.confiner.needs_approval(&f.access);
+    if f.backend == Backend::Landlock {
+        assert!(approval.unwrap().contains(f.path("home").to_str().unwrap()));
+        return;
+    }
+    assert_eq!(approval, None);
+    let output = f.fails(READ_SECRETS).await;
+    assert!(output.contains("ordinary") && !output.contains(SECRET), "{output}");
+    for line in ["touch ../home/a", "echo x > ../user/.netrc", "mv ../user ../moved"] {
+        f.fails(line).await;
+    }
+    let ran = f.run("mkdir ../user/.aws").await;
+    assert!(ran.ending.notes[0].contains(".aws.changed-1") && !f.exists("user/.aws"), "{ran:?}");
+}
+
+async fn full_access_writes_anywhere_and_hides_what_it_can(mut f: Fixture) {
+    write_secrets(&f);
+    f.init_repository("workspace");
+    f.set_mode(Mode::FullAccess);
+    assert_eq!(f.confiner.needs_approval(&f.access), None);
+    let rename = r#"python3 -c 'import os; os.rename("a", "../outside/a")'"#;
+    f.succeeds(&format!("git config core.pager other && touch a && {rename}")).await;
+    let output = f.run(READ_SECRETS).await.output;
+    assert_eq!(output.contains(SECRET), f.backend == Backend::Landlock, "{output}");
+}
+
+async fn descriptors_that_the_host_inherited_are_closed(f: Fixture) {
+    let host = host::command(&f, Some(f.backend), "echo x >&8 || echo closed");
+    let wrapper = ["sh", "-c", "exec \"$@\" 8> ../outside/log", "sh"];
+    assert!(host::output(&mut host::wrapped(&wrapper, host)).contains("closed"));
+    assert_eq!(f.read("outside/log"), "");
+}
