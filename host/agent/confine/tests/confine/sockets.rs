@@ -88,6 +88,7 @@ path = tempfile.mkdtemp() + "/own"
 own = socket(AF_UNIX); own.bind(path)
 os.remove(path); os.symlink(os.path.abspath("../outside/stream"), path)
 own.listen(); socket(AF_UNIX).connect(path)"#;
+    #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
     let mut scripts = vec![
         r#"socket(AF_UNIX).connect("../outside/stream")"#.to_owned(),
         r#"socket(AF_UNIX).connect("stream")"#.to_owned(),
