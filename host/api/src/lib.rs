@@ -1,13 +1,25 @@
-//! Plain types and the two traits that join an agent to its plugins.
+//! Plain types and the two traits that join an agent to its plugins: [`Agent`] and [`Plugins`].
 
+mod agent;
+mod call;
 mod error;
+mod event;
 mod limits;
 mod message;
+mod plugin_id;
+mod plugins;
 mod posture;
+mod session;
 mod tool;
 
+pub use agent::*;
+pub use call::*;
 pub use error::*;
+pub use event::*;
 pub use limits::*;
 pub use message::*;
+pub use plugin_id::*;
+pub use plugins::*;
 pub use posture::*;
+pub use session::*;
 pub use tool::*;

@@ -96,7 +96,7 @@ impl Posture {
 
 impl Default for Posture {
     fn default() -> Self {
-        Self { mode: Mode::default(), ..Self::WIDEST }
+        Self { mode: Mode::WorkspaceWrite, ..Self::WIDEST }
     }
 }
 

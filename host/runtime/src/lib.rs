@@ -1,1 +1,32 @@
+//! Loads, limits and calls Sideroom plugins. It knows no agent, database or server: an agent lends
+//! itself to each call as a [`sideroom_api::Agent`], and uses a [`Runtime`] as its
+//! [`sideroom_api::Plugins`].
 
+mod bindings;
+mod cache;
+mod claims;
+mod convert;
+mod deadline;
+mod dispatch;
+mod engine;
+mod error;
+mod exports;
+mod imports;
+mod instance;
+mod manifest;
+mod memory;
+mod output;
+mod package;
+mod permission;
+mod plugin;
+mod route;
+mod runtime;
+
+pub use dispatch::{Place, RenderedView};
+pub use error::LoadError;
+pub use manifest::{CommandClaim, Manifest, RemoteClaim, Setting};
+pub use package::Package;
+pub use permission::Permission;
+pub use plugin::Settings;
+pub use route::RemoteTarget;
+pub use runtime::{PluginStatus, Runtime};

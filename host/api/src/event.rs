@@ -1,0 +1,45 @@
+//! What happens in a session, as plugins hear of it.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::Waiting;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Happening {
+    TurnStarted { run: String, text: String },
+    Text { run: String, text: String },
+    TurnEnded { run: String, outcome: Outcome, answer: String },
+    Inbox { action: InboxAction, message: Waiting, depth: usize },
+    Closed { undelivered: Vec<Waiting> },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "outcome", rename_all = "kebab-case")]
+pub enum Outcome {
+    Completed,
+    Stopped,
+    Failed { error: String },
+}
+
+/// See `inbox-action` in wit/events.wit.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(tag = "action", rename_all = "kebab-case")]
+pub enum InboxAction {
+    Steered { run: String },
+    Consumed,
+    Queued,
+    Demoted,
+    Returned,
+    Edited,
+    Cancelled,
+    Drained,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Info,
+    Warning,
+    Error,
+}

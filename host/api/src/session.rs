@@ -1,0 +1,188 @@
+//! Sessions, as seen from outside the agent.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{Message, PluginId, Posture};
+
+/// Milliseconds since the Unix epoch.
+pub type Timestamp = u64;
+
+/// A place in a session's log. A fork numbers its own entries on from its cut.
+pub type Seq = u64;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Header {
+    pub id: String,
+    /// Canonical.
+    pub workspace: PathBuf,
+    pub parent: Option<String>,
+    /// The last of the parent's entries that it inherits.
+    pub cut: Seq,
+    /// The plugin whose fork it is. The user's own sessions have none.
+    pub owner: Option<PluginId>,
+    /// JSON that the owner attached.
+    pub data: Option<String>,
+    pub ephemeral: bool,
+    pub title: String,
+    pub settings: Settings,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub model: String,
+    pub effort: Option<String>,
+    pub posture: Posture,
+    /// A lower limit than the host's own.
+    pub message_bytes: Option<usize>,
+}
+
+/// Who wrote a log entry.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", from = "String")]
+pub enum Author {
+    User,
+    Model,
+    Host,
+    Plugin(PluginId),
+}
+
+impl Author {
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::User => "user",
+            Self::Model => "model",
+            Self::Host => "host",
+            Self::Plugin(plugin) => plugin.as_str(),
+        }
+    }
+
+    pub fn plugin(&self) -> Option<&PluginId> {
+        match self {
+            Self::Plugin(plugin) => Some(plugin),
+            _ => None,
+        }
+    }
+}
+
+impl From<String> for Author {
+    fn from(stored: String) -> Self {
+        match stored.as_str() {
+            "user" => Self::User,
+            "model" => Self::Model,
+            "host" => Self::Host,
+            _ => Self::Plugin(stored.into()),
+        }
+    }
+}
+
+impl From<Author> for String {
+    fn from(author: Author) -> Self {
+        author.as_str().to_owned()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct LoggedMessage {
+    pub seq: Seq,
+    pub author: Author,
+    pub at: Timestamp,
+    pub message: Message,
+}
+
+/// The newest `limit` items that come before `before`.
+#[derive(Debug, Clone, Copy)]
+pub struct Page {
+    pub before: Option<Seq>,
+    pub limit: usize,
+}
+
+impl Page {
+    pub const LARGEST: usize = 1000;
+
+    /// From a client's words: `before` is an id that an earlier page gave.
+    pub fn parse(before: Option<&str>, limit: usize) -> crate::Result<Self> {
+        let not_an_id = |id| {
+            crate::Error::Invalid(format!("`{id}` is not an id; use one from an earlier page"))
+        };
+        let before = before.map(|id| id.parse::<u32>().map_err(|_| not_an_id(id))).transpose()?;
+        Ok(Self { before: before.map(Seq::from), limit: limit.min(Self::LARGEST) })
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Cut {
+    #[default]
+    LastStep,
+    LastTurn,
+    Empty,
+}
+
+/// See `fork-options` in wit/sessions.wit.
+#[derive(Debug, Clone)]
+pub struct ForkOptions {
+    pub ephemeral: bool,
+    pub cut: Cut,
+    pub posture: Posture,
+    pub model: Option<String>,
+    pub message_bytes: Option<usize>,
+    pub boundary: Option<String>,
+    pub context: Option<String>,
+    pub key: Option<String>,
+    pub data: Option<String>,
+}
+
+impl Default for ForkOptions {
+    fn default() -> Self {
+        Self {
+            ephemeral: false,
+            cut: Cut::default(),
+            posture: Posture::WIDEST,
+            model: None,
+            message_bytes: None,
+            boundary: None,
+            context: None,
+            key: None,
+            data: None,
+        }
+    }
+}
+
+/// What becomes of a message that is submitted during a turn.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum WhenBusy {
+    #[default]
+    Steer,
+    Queue,
+}
+
+/// What became of a submitted message.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(tag = "status", rename_all = "kebab-case")]
+pub enum Receipt {
+    Started {
+        run: String,
+    },
+    Steered {
+        id: String,
+        run: String,
+    },
+    /// `demoted`: it was meant as a steer, but no turn could take it.
+    Queued {
+        id: String,
+        depth: usize,
+        demoted: bool,
+    },
+}
+
+/// A message that has not been delivered.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Waiting {
+    pub id: String,
+    pub text: String,
+}

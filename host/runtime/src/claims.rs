@@ -1,0 +1,112 @@
+//! Which plugin answers to which name. Built from manifests alone, so that a plugin costs nothing
+//! where it has no claim.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use sideroom_api::PluginId;
+
+use crate::Manifest;
+use crate::plugin::Plugin;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Claim {
+    Command(String),
+    Tool(String),
+    Namespace(String),
+    /// By its shape.
+    Route(String),
+    Frame(String),
+}
+
+impl std::fmt::Display for Claim {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Command(name) => write!(out, "the command /{name}"),
+            Self::Tool(name) => write!(out, "the tool `{name}`"),
+            Self::Namespace(name) => write!(out, "the remote namespace `{name}`"),
+            Self::Route(shape) => write!(out, "the route {shape}"),
+            Self::Frame(name) => write!(out, "the frame type `{name}`"),
+        }
+    }
+}
+
+/// The plugins at one moment. A call keeps the one that it began with.
+#[derive(Default)]
+pub(crate) struct Registry {
+    /// In the order of loading.
+    pub loaded: Vec<Arc<Plugin>>,
+    pub disabled: HashSet<PluginId>,
+    /// The host's own.
+    pub reserved: Vec<Claim>,
+    pub enabled: Vec<Arc<Plugin>>,
+    /// Each with the plugin that lost.
+    pub clashes: Vec<(PluginId, String)>,
+    /// None stands for the host.
+    holders: HashMap<Claim, Option<Arc<Plugin>>>,
+}
+
+impl Registry {
+    /// In a clash, the first keeps the name.
+    pub fn new(
+        loaded: Vec<Arc<Plugin>>,
+        disabled: HashSet<PluginId>,
+        reserved: Vec<Claim>,
+    ) -> Self {
+        let enabled: Vec<_> =
+            loaded.iter().filter(|plugin| !disabled.contains(plugin.id())).cloned().collect();
+        let mut holders: HashMap<_, _> =
+            reserved.iter().map(|claim| (claim.clone(), None)).collect();
+        let mut clashes = Vec::new();
+        for plugin in &enabled {
+            for claim in claims_of(plugin.manifest()) {
+                match holders.entry(claim) {
+                    Entry::Vacant(free) => drop(free.insert(Some(plugin.clone()))),
+                    Entry::Occupied(taken) => {
+                        let holder = taken.get().as_ref().map(|holder| holder.id());
+                        if holder != Some(plugin.id()) {
+                            clashes.push((plugin.id().clone(), clash(taken.key(), holder, plugin)));
+                        }
+                    }
+                }
+            }
+        }
+        Self { loaded, disabled, reserved, enabled, clashes, holders }
+    }
+
+    pub fn holder(&self, claim: &Claim) -> Option<&Arc<Plugin>> {
+        self.holders.get(claim)?.as_ref()
+    }
+
+    pub fn holds(&self, plugin: &Plugin, claim: &Claim) -> bool {
+        self.holder(claim).is_some_and(|holder| holder.id() == plugin.id())
+    }
+
+    pub fn disabled_claimant(&self, claim: &Claim) -> Option<&Arc<Plugin>> {
+        self.loaded.iter().find(|plugin| {
+            self.disabled.contains(plugin.id())
+                && claims_of(plugin.manifest()).any(|own| own == *claim)
+        })
+    }
+
+    pub fn exporting(&self, interface: &str) -> impl Iterator<Item = &Arc<Plugin>> {
+        self.enabled.iter().filter(move |plugin| plugin.exports.contains(interface))
+    }
+}
+
+fn claims_of(manifest: &Manifest) -> impl Iterator<Item = Claim> {
+    let Manifest { commands, tools, remotes, frames, .. } = manifest;
+    let routes = remotes.iter().filter_map(|remote| remote.route.as_ref());
+    (commands.iter().map(|command| Claim::Command(command.name.clone())))
+        .chain(tools.iter().cloned().map(Claim::Tool))
+        .chain(remotes.iter().map(|remote| Claim::Namespace(remote.namespace().into())))
+        .chain(routes.map(|route| Claim::Route(route.shape())))
+        .chain(frames.iter().cloned().map(Claim::Frame))
+}
+
+fn clash(claim: &Claim, holder: Option<&PluginId>, loser: &Plugin) -> String {
+    let holder = holder.map_or("Sideroom itself".into(), |id| format!("the plugin {}", id.name()));
+    let loser = loser.id().name();
+    format!("the plugin {loser} claims {claim}, but {holder} has it and keeps it")
+}

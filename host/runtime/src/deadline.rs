@@ -1,0 +1,74 @@
+//! A wall-clock limit on a call, since epochs do not count the time spent in host calls.
+
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use sideroom_api::Limits;
+
+use crate::error::Cause;
+
+/// How often a paused call with little time left is looked at.
+const SHORTEST_WAIT: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Budget {
+    Hook,
+    Call,
+}
+
+/// Counts the time that one instance spends waiting for a person, a tool or a model.
+#[derive(Default)]
+pub(crate) struct Pauses(Mutex<Tally>);
+
+#[derive(Default)]
+struct Tally {
+    finished: Duration,
+    current_since: Option<Instant>,
+}
+
+impl Pauses {
+    pub async fn during<T>(&self, wait: impl Future<Output = T>) -> T {
+        self.0.lock().current_since = Some(Instant::now());
+        let value = wait.await;
+        let finished = self.total();
+        *self.0.lock() = Tally { finished, current_since: None };
+        value
+    }
+
+    fn total(&self) -> Duration {
+        let tally = self.0.lock();
+        tally.finished + tally.current_since.map_or(Duration::ZERO, |since| since.elapsed())
+    }
+
+    /// A guest that computes yields after each time slice, so the clock is read only for a call
+    /// that does not finish at once.
+    pub async fn limit<T>(
+        &self,
+        budget: Budget,
+        limits: &Limits,
+        call: impl Future<Output = T>,
+    ) -> Result<T, Cause> {
+        let mut call = pin!(call);
+        if let Poll::Ready(value) = poll_fn(|cx| Poll::Ready(call.as_mut().poll(cx))).await {
+            return Ok(value);
+        }
+        let (key, limit_ms) = match budget {
+            Budget::Hook => ("hook_ms", limits.hook_ms),
+            Budget::Call => ("plugin_call_ms", limits.plugin_call_ms),
+        };
+        let (started, paused_before) = (Instant::now(), self.total());
+        loop {
+            let used = started.elapsed().saturating_sub(self.total() - paused_before);
+            let Some(left) = Duration::from_millis(limit_ms).checked_sub(used) else {
+                return Err(Cause::TimedOut { key, limit_ms });
+            };
+            let wait = Box::pin(tokio::time::timeout(left.max(SHORTEST_WAIT), call.as_mut()));
+            if let Ok(value) = wait.await {
+                return Ok(value);
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Delivers events in order for each plugin and session, without holding up a turn.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use sideroom_api::{Call, Happening, PluginId, Timestamp};
+use tokio::sync::Notify;
+
+use super::warn;
+use crate::bindings::guest::events::Event;
+use crate::deadline::Budget;
+use crate::error::{CallError, Cause};
+use crate::imports::State;
+use crate::manifest::EventKind;
+use crate::plugin::{Plugin, invoke};
+use crate::{Permission, Runtime};
+
+/// A plugin this far behind in one session misses events.
+const LONGEST_QUEUE: usize = 1024;
+
+type Key = (PluginId, String);
+
+/// A queue exists while a task works on it.
+#[derive(Default)]
+pub(crate) struct EventQueues {
+    queues: Mutex<HashMap<Key, VecDeque<Pending>>>,
+    emptied: Notify,
+}
+
+struct Pending {
+    call: Arc<Call>,
+    at: Timestamp,
+    happening: Happening,
+}
+
+impl EventQueues {
+    pub async fn settle(&self) -> bool {
+        let mut waited = false;
+        loop {
+            let emptied = self.emptied.notified();
+            if self.queues.lock().is_empty() {
+                return waited;
+            }
+            emptied.await;
+            waited = true;
+        }
+    }
+
+    fn next(&self, key: &Key) -> Option<Pending> {
+        let mut queues = self.queues.lock();
+        let next = queues.get_mut(key).and_then(VecDeque::pop_front);
+        if next.is_none() {
+            queues.remove(key);
+            self.emptied.notify_waiters();
+        }
+        next
+    }
+}
+
+pub(super) fn enqueue(runtime: &Runtime, call: &Arc<Call>, at: Timestamp, happening: &Happening) {
+    let Some(session) = &call.session else { return };
+    for plugin in &runtime.registry().enabled {
+        let manifest = plugin.manifest();
+        let follows = || {
+            session.owner.as_ref() == Some(plugin.id()) || manifest.grants(Permission::AllSessions)
+        };
+        if !manifest.events.contains(&kind_of(happening)) || !follows() {
+            continue;
+        }
+        let mut queues = runtime.events.queues.lock();
+        let queue = match queues.entry((plugin.id().clone(), session.id.clone())) {
+            Entry::Occupied(busy) => busy.into_mut(),
+            Entry::Vacant(idle) => {
+                tokio::spawn(drain(runtime.clone(), idle.key().clone()));
+                idle.insert(VecDeque::new())
+            }
+        };
+        let has_room = queue.len() < LONGEST_QUEUE;
+        match (queue.back_mut().map(|last| &mut last.happening), happening) {
+            (Some(Happening::Text { text: earlier, .. }), Happening::Text { text, .. }) => {
+                earlier.push_str(text);
+            }
+            _ if has_room => {
+                queue.push_back(Pending { call: call.clone(), at, happening: happening.clone() });
+            }
+            _ => plugin.profile.log.push(b"warning: too far behind, so an event was dropped\n"),
+        }
+    }
+}
+
+async fn drain(runtime: Runtime, key: Key) {
+    while let Some(Pending { call, at, happening }) = runtime.events.next(&key) {
+        // Looked up for each event, so that a reload takes over and a disabled plugin hears no more.
+        let registry = runtime.registry();
+        let found = registry.exporting("events").find(|plugin| *plugin.id() == key.0);
+        let (Some(plugin), Some(session)) = (found, &call.session) else { continue };
+        let about = (!matches!(happening, Happening::Closed { .. })).then_some(session.id.as_str());
+        let (session, parent) = (session.id.clone(), session.parent.clone());
+        let event = Event { session, parent, at, happening: happening.into() };
+        let mut outcome = deliver(plugin, &call, &event, about).await;
+        if let Err(CallError { cause: Cause::Trapped(_), .. }) = outcome {
+            outcome = deliver(plugin, &call, &event, about).await;
+        }
+        if let Err(error) = outcome {
+            warn(plugin, &call, &format!("It missed an event: {error}"));
+        }
+    }
+}
+
+async fn deliver(
+    plugin: &Plugin,
+    call: &Arc<Call>,
+    event: &Event,
+    about: Option<&str>,
+) -> Result<(), CallError> {
+    let hold = |state: &mut State| state.holds_frames = true;
+    let release = |state: &mut State| state.release_frames(about);
+    invoke!(plugin, call, Budget::Call, events.call_on_event(event), hold, release).await
+}
+
+fn kind_of(happening: &Happening) -> EventKind {
+    match happening {
+        Happening::TurnStarted { .. } => EventKind::TurnStarted,
+        Happening::Text { .. } => EventKind::Text,
+        Happening::TurnEnded { .. } => EventKind::TurnEnded,
+        Happening::Inbox { .. } => EventKind::Inbox,
+        Happening::Closed { .. } => EventKind::Closed,
+    }
+}

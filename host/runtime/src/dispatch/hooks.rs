@@ -1,0 +1,83 @@
+use std::sync::Arc;
+
+use sideroom_api::{Attributed, Call, Clearance, PluginId, ToolOutput};
+
+use super::warn;
+use crate::bindings::guest::tool_hooks::{Amendment, Verdict};
+use crate::claims::Registry;
+use crate::deadline::Budget;
+use crate::plugin::{Plugin, invoke};
+
+/// After a rewrite the other hooks are asked again, so each one has passed the final arguments.
+/// A plugin rewrites once, which bounds the rounds.
+pub(super) async fn before(
+    registry: &Registry,
+    call: &Arc<Call>,
+    name: &str,
+    original: &str,
+) -> Result<Clearance, String> {
+    let mut rewriters: Vec<&PluginId> = Vec::new();
+    let mut clearance = Clearance::default();
+    'round: loop {
+        for plugin in &registry.enabled {
+            let wrote_these = rewriters.last() == Some(&plugin.id());
+            if wrote_these || !hooks(plugin, &plugin.manifest().before_tool, call, name) {
+                continue;
+            }
+            let arguments = clearance.rewritten.as_deref().unwrap_or(original);
+            let verdict =
+                invoke!(plugin, call, Budget::Hook, tool_hooks.call_before_tool(name, arguments));
+            match verdict.await.map_err(|error| error.into_denial())? {
+                Verdict::Rewrite(new) if new != arguments && !rewriters.contains(&plugin.id()) => {
+                    rewriters.push(plugin.id());
+                    clearance = Clearance { rewritten: Some(new), ..Clearance::default() };
+                    continue 'round;
+                }
+                Verdict::Pass | Verdict::Rewrite(_) => {}
+                Verdict::Deny(reason) => {
+                    return Err(format!("Denied by the plugin {}: {reason}", plugin.id().name()));
+                }
+                Verdict::Ask(text) => {
+                    clearance.asks.push(Attributed { plugin: plugin.id().clone(), text });
+                }
+                Verdict::Answer(output) => drop(clearance.answer.get_or_insert(output.into())),
+            }
+        }
+        return Ok(clearance);
+    }
+}
+
+pub(super) async fn after(
+    registry: &Registry,
+    call: &Arc<Call>,
+    name: &str,
+    arguments: &str,
+    output: &mut ToolOutput,
+) -> Vec<Attributed> {
+    let mut contexts = Vec::new();
+    for plugin in &registry.enabled {
+        if !hooks(plugin, &plugin.manifest().after_tool, call, name) {
+            continue;
+        }
+        let seen = output.clone().into();
+        let amendment =
+            invoke!(plugin, call, Budget::Hook, tool_hooks.call_after_tool(name, arguments, &seen));
+        match amendment.await {
+            Ok(Amendment { output: replacement, context }) => {
+                if let Some(replacement) = replacement {
+                    *output = replacement.into();
+                }
+                contexts
+                    .extend(context.map(|text| Attributed { plugin: plugin.id().clone(), text }));
+            }
+            Err(error) => warn(plugin, call, &format!("Its after-tool hook was skipped: {error}")),
+        }
+    }
+    contexts
+}
+
+/// A call that a plugin starts skips that plugin's own hooks.
+fn hooks(plugin: &Plugin, claimed: &[String], call: &Call, tool: &str) -> bool {
+    claimed.iter().any(|name| name == "*" || name == tool)
+        && call.caller.plugin() != Some(plugin.id())
+}

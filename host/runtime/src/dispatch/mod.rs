@@ -1,0 +1,95 @@
+//! Calls into plugins, a file per exported interface.
+
+mod commands;
+mod events;
+mod hooks;
+mod prompt_sections;
+mod remotes;
+mod roots;
+mod tools;
+mod views;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use sideroom_api::{
+    Attributed, Audience, Call, Clearance, Failure, Happening, Level, PluginId, Plugins, Root,
+    Section, Timestamp, ToolDefinition, ToolOutput,
+};
+
+pub(crate) use self::events::EventQueues;
+pub use self::views::{Place, RenderedView};
+use crate::Runtime;
+use crate::claims::{Claim, Registry};
+use crate::plugin::Plugin;
+
+#[async_trait]
+impl Plugins for Runtime {
+    fn is_enabled(&self, plugin: &PluginId) -> bool {
+        self.registry().enabled.iter().any(|enabled| enabled.id() == plugin)
+    }
+
+    async fn tools(&self, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>> {
+        tools::list(&self.registry(), call).await
+    }
+
+    async fn run_tool(&self, call: &Arc<Call>, name: &str, arguments: &str) -> ToolOutput {
+        tools::run(&self.registry(), call, name, arguments).await
+    }
+
+    async fn before_tool(
+        &self,
+        call: &Arc<Call>,
+        name: &str,
+        arguments: &str,
+    ) -> Result<Clearance, String> {
+        hooks::before(&self.registry(), call, name, arguments).await
+    }
+
+    async fn after_tool(
+        &self,
+        call: &Arc<Call>,
+        name: &str,
+        arguments: &str,
+        output: &mut ToolOutput,
+    ) -> Vec<Attributed> {
+        hooks::after(&self.registry(), call, name, arguments, output).await
+    }
+
+    async fn prompt_sections(&self, call: &Arc<Call>) -> Vec<Section> {
+        prompt_sections::collect(&self.registry(), call).await
+    }
+
+    async fn roots(&self, call: &Arc<Call>) -> Result<Vec<Root>, String> {
+        roots::collect(&self.registry(), call).await
+    }
+
+    fn notify(&self, call: &Arc<Call>, at: Timestamp, happening: &Happening) {
+        events::enqueue(self, call, at, happening);
+    }
+
+    async fn settle(&self) -> bool {
+        self.events.settle().await
+    }
+}
+
+/// Fails soft: the user is told, and the work goes on without the plugin.
+fn warn(plugin: &Plugin, call: &Call, text: &str) {
+    let to = call.session.as_ref().map(|session| Audience::Session(session.id.clone()));
+    let shown = &text[..text.floor_char_boundary(plugin.profile.limits.notice_bytes)];
+    call.agent.tell_user(plugin.id(), to, Level::Warning, shown);
+}
+
+/// The answer to a name that no enabled plugin holds.
+fn unclaimed(registry: &Registry, claim: &Claim) -> Failure {
+    match registry.disabled_claimant(claim) {
+        Some(plugin) => {
+            let name = plugin.id().name();
+            let message = format!(
+                "{claim} belongs to the plugin {name}, which is disabled; run `sideroom plugin enable {name}`"
+            );
+            Failure::new(404, "plugin-disabled", message)
+        }
+        None => Failure::new(404, "not-found", format!("no plugin has {claim}")),
+    }
+}

@@ -1,0 +1,14 @@
+use super::State;
+use crate::bindings::host::log::Host;
+use crate::bindings::host::types::Level;
+
+impl Host for State {
+    fn write(&mut self, level: Level, text: String) {
+        let level = match level {
+            Level::Info => "info",
+            Level::Warning => "warning",
+            Level::Error => "error",
+        };
+        self.profile.log.push(format!("{level}: {text}\n").as_bytes());
+    }
+}

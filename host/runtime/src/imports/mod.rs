@@ -1,0 +1,154 @@
+//! What the host provides, a file per WIT interface. A refusal is a WIT `result`; an `Err` of
+//! wasmtime's is a trap, and costs the guest its instance.
+
+mod calls;
+mod config;
+mod fork_options;
+mod handles;
+mod log;
+mod notices;
+mod reach;
+mod sessions;
+mod storage;
+mod tools;
+mod ui;
+mod workspaces;
+
+use std::sync::Arc;
+
+use serde::de::IgnoredAny;
+use sideroom_api::{Agent, Call, Error, PluginId, Result};
+use wasmtime_wasi::{ResourceTable, WasiCtx, WasiCtxView, WasiView};
+
+use crate::bindings::host::types;
+use crate::deadline::Pauses;
+use crate::memory::Account;
+use crate::output::Output;
+use crate::plugin::Profile;
+
+/// Pollables and streams that one instance may hold.
+const WASI_RESOURCES: usize = 4096;
+
+/// The data of one instance's store.
+pub(crate) struct State {
+    pub account: Account,
+    profile: Arc<Profile>,
+    pauses: Arc<Pauses>,
+    call: Option<Arc<Call>>,
+    handles: handles::Handles,
+    /// In an event's call, frames wait for its return: after a trap it is made again.
+    pub holds_frames: bool,
+    held_frames: Vec<(String, String)>,
+    /// Notices and frames that the current call has sent.
+    announcements: usize,
+    /// Made on first use: most calls never touch WASI.
+    wasi: Option<Box<Wasi>>,
+}
+
+struct Wasi {
+    context: WasiCtx,
+    table: ResourceTable,
+    output: Output,
+}
+
+pub enum ImportError {
+    Refusal(Error),
+    Trap(wasmtime::Error),
+}
+
+impl State {
+    pub fn new(
+        profile: Arc<Profile>,
+        account: Account,
+        pauses: Arc<Pauses>,
+        call: Option<Arc<Call>>,
+    ) -> Self {
+        Self {
+            account,
+            profile,
+            pauses,
+            call,
+            handles: handles::Handles::default(),
+            holds_frames: false,
+            held_frames: Vec::new(),
+            announcements: 0,
+            wasi: None,
+        }
+    }
+
+    pub fn begin(&mut self, call: Arc<Call>) {
+        self.call = Some(call);
+        if let Some(wasi) = &self.wasi {
+            wasi.output.last_words.clear();
+        }
+    }
+
+    pub fn end(&mut self) {
+        self.call = None;
+        self.holds_frames = false;
+        self.announcements = 0;
+        self.handles.expire(&mut self.account);
+    }
+
+    pub fn last_words(&self) -> String {
+        self.wasi.as_ref().map(|wasi| wasi.output.last_words.text()).unwrap_or_default()
+    }
+
+    fn plugin(&self) -> &PluginId {
+        &self.profile.id
+    }
+
+    fn call(&self) -> Result<&Arc<Call>> {
+        let too_early =
+            || Error::Conflict("the plugin is still starting; do this in an export".into());
+        self.call.as_ref().ok_or_else(too_early)
+    }
+
+    fn agent(&self) -> Result<&dyn Agent> {
+        Ok(&*self.call()?.agent)
+    }
+}
+
+fn check_json(text: &str, what: &str) -> Result<()> {
+    match serde_json::from_str::<IgnoredAny>(text) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(Error::Invalid(format!("{what} is not JSON: {error}"))),
+    }
+}
+
+impl WasiView for State {
+    /// Clocks and random numbers, but no files, sockets or environment.
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        let wasi = self.wasi.get_or_insert_with(|| {
+            let output = Output::new(self.profile.log.clone());
+            let mut builder = WasiCtx::builder();
+            builder.stdout(output.clone()).stderr(output.clone());
+            builder.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+            let mut table = ResourceTable::new();
+            table.set_max_capacity(WASI_RESOURCES);
+            Box::new(Wasi { context: builder.build(), table, output })
+        });
+        WasiCtxView { ctx: &mut wasi.context, table: &mut wasi.table }
+    }
+}
+
+impl types::Host for State {
+    fn convert_error(&mut self, error: ImportError) -> wasmtime::Result<types::Error> {
+        match error {
+            ImportError::Refusal(refusal) => Ok(refusal.into()),
+            ImportError::Trap(trap) => Err(trap),
+        }
+    }
+}
+
+impl From<Error> for ImportError {
+    fn from(refusal: Error) -> Self {
+        Self::Refusal(refusal)
+    }
+}
+
+impl From<wasmtime::Error> for ImportError {
+    fn from(trap: wasmtime::Error) -> Self {
+        Self::Trap(trap)
+    }
+}

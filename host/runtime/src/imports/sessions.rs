@@ -1,0 +1,233 @@
+use std::sync::Arc;
+
+use sideroom_api::{Author, Error, Header, LoggedMessage, Page};
+use wasmtime::component::Resource;
+
+use super::handles::Held;
+use super::{ImportError, State, check_json};
+use crate::Permission;
+use crate::bindings::host::sessions::{
+    Entry, ForkOptions, Host, HostSession, Message, Mode, Receipt, Session, Waiting, WhenBusy,
+};
+use crate::convert::all;
+
+type Handle = Resource<Session>;
+type Answer<T> = Result<T, ImportError>;
+
+impl State {
+    fn hand_out(&mut self, session: Header) -> Answer<Handle> {
+        Ok(self.handles.add(Held::Session(Arc::new(session)), &mut self.account)?)
+    }
+
+    fn session_to_change(&self, handle: &Handle) -> Answer<Arc<Header>> {
+        let session = self.handles.session(handle)?;
+        self.check_may_change(&session)?;
+        Ok(session)
+    }
+
+    fn own_fork(&self, handle: &Handle) -> Answer<Arc<Header>> {
+        let session = self.handles.session(handle)?;
+        if !self.owns(&session) {
+            return Err(Error::Denied("a plugin can do this only to its own forks".into()).into());
+        }
+        Ok(session)
+    }
+
+    fn erase(&self, fork: &Header) -> Answer<Vec<Waiting>> {
+        if !fork.ephemeral {
+            self.check_may_persist()?;
+        }
+        Ok(all(self.agent()?.delete(&fork.id)?))
+    }
+
+    fn author(&self) -> Author {
+        Author::Plugin(self.plugin().clone())
+    }
+}
+
+impl Host for State {
+    fn current(&mut self) -> Answer<Handle> {
+        self.require(Permission::Sessions)?;
+        let session = self.calling_session().ok_or_else(|| {
+            Error::NotFound("there is no such session, or this call is made for none".into())
+        })?;
+        self.open(session.id.clone())
+    }
+
+    fn open(&mut self, id: String) -> Answer<Handle> {
+        self.require(Permission::Sessions)?;
+        self.hand_out(self.reach_session(&id)?)
+    }
+}
+
+impl HostSession for State {
+    fn id(&mut self, session: Handle) -> wasmtime::Result<String> {
+        Ok(self.handles.session(&session)?.id.clone())
+    }
+
+    fn parent(&mut self, session: Handle) -> wasmtime::Result<Option<String>> {
+        Ok(self.handles.session(&session)?.parent.clone())
+    }
+
+    fn workspace(&mut self, session: Handle) -> wasmtime::Result<String> {
+        Ok(self.handles.session(&session)?.workspace.display().to_string())
+    }
+
+    fn title(&mut self, session: Handle) -> wasmtime::Result<String> {
+        Ok(self.handles.session(&session)?.title.clone())
+    }
+
+    fn model(&mut self, session: Handle) -> wasmtime::Result<String> {
+        Ok(self.handles.session(&session)?.settings.model.clone())
+    }
+
+    fn mode(&mut self, session: Handle) -> wasmtime::Result<Mode> {
+        Ok(self.handles.session(&session)?.settings.posture.mode.into())
+    }
+
+    fn is_ephemeral(&mut self, session: Handle) -> wasmtime::Result<bool> {
+        Ok(self.handles.session(&session)?.ephemeral)
+    }
+
+    fn is_own_fork(&mut self, session: Handle) -> wasmtime::Result<bool> {
+        Ok(self.owns(&*self.handles.session(&session)?))
+    }
+
+    fn data(&mut self, session: Handle) -> wasmtime::Result<Option<String>> {
+        let session = self.handles.session(&session)?;
+        Ok(session.data.clone().filter(|_| self.owns(&session)))
+    }
+
+    fn created_at(&mut self, session: Handle) -> wasmtime::Result<u64> {
+        Ok(self.handles.session(&session)?.created_at)
+    }
+
+    fn updated_at(&mut self, session: Handle) -> wasmtime::Result<u64> {
+        Ok(self.handles.session(&session)?.updated_at)
+    }
+
+    fn is_running(&mut self, session: Handle) -> wasmtime::Result<bool> {
+        Ok(self.agent()?.is_running(&self.handles.session(&session)?.id))
+    }
+
+    fn messages(
+        &mut self,
+        session: Handle,
+        before: Option<String>,
+        limit: u32,
+    ) -> Answer<Vec<Message>> {
+        let session = self.handles.session(&session)?;
+        let page = Page::parse(before.as_deref(), limit as usize)?;
+        let convert = |LoggedMessage { seq, message, .. }| Message {
+            id: seq.to_string(),
+            role: message.role.into(),
+            parts: all(message.parts),
+            inherited: seq <= session.cut,
+        };
+        Ok(self.agent()?.messages(&session.id, page)?.into_iter().map(convert).collect())
+    }
+
+    fn fork(&mut self, parent: Handle, options: Resource<ForkOptions>) -> Answer<Handle> {
+        let parent = self.handles.session(&parent)?;
+        let mut options = std::mem::take(self.handles.fork_options(&options)?);
+        if let Some(data) = &options.data {
+            check_json(data, "the fork's data")?;
+        }
+        let call = self.call()?;
+        if let Some(calling) = &call.session {
+            options.posture = options.posture.narrowed_to(calling.settings.posture);
+        }
+        let may_fork = |session: &Header| session.settings.posture.forks;
+        if call.caller != Author::User
+            && !(may_fork(&parent) && call.session.as_deref().is_none_or(may_fork))
+        {
+            return Err(Error::Denied("only the user can fork this session".into()).into());
+        }
+        if !(options.ephemeral || parent.ephemeral) {
+            self.check_may_persist()?;
+        }
+        self.hand_out(self.agent()?.fork(&parent.id, self.plugin(), options)?)
+    }
+
+    fn forks(&mut self, parent: Handle) -> Answer<Vec<Handle>> {
+        let forks = self.agent()?.forks(&self.handles.session(&parent)?.id, self.plugin())?;
+        forks.into_iter().map(|fork| self.hand_out(fork)).collect()
+    }
+
+    fn submit(&mut self, session: Handle, text: String, when_busy: WhenBusy) -> Answer<Receipt> {
+        let session = self.session_to_change(&session)?;
+        Ok(self.agent()?.submit(&session.id, text, when_busy.into(), self.author())?.into())
+    }
+
+    fn queue(&mut self, session: Handle) -> Answer<Vec<Waiting>> {
+        Ok(all(self.agent()?.queue(&self.handles.session(&session)?.id)?))
+    }
+
+    fn edit_queued(&mut self, session: Handle, id: String, text: String) -> Answer<u32> {
+        let session = self.session_to_change(&session)?;
+        Ok(self.agent()?.edit_queued(&session.id, &id, text)? as u32)
+    }
+
+    fn cancel_queued(&mut self, session: Handle, id: String) -> Answer<(String, u32)> {
+        let session = self.session_to_change(&session)?;
+        let (text, depth) = self.agent()?.cancel_queued(&session.id, &id)?;
+        Ok((text, depth as u32))
+    }
+
+    async fn stop(&mut self, session: Handle) -> Answer<()> {
+        let session = self.session_to_change(&session)?;
+        let agent = self.call()?.agent.clone();
+        Ok(self.pauses.during(agent.stop(&session.id)).await?)
+    }
+
+    fn resume(&mut self, session: Handle) -> Answer<()> {
+        Ok(self.agent()?.resume(&self.session_to_change(&session)?.id)?)
+    }
+
+    fn set_model(&mut self, session: Handle, model: String) -> Answer<()> {
+        let session = self.session_to_change(&session)?;
+        Ok(self.agent()?.set_model(&session.id, &model, self.author())?)
+    }
+
+    fn close(&mut self, fork: Handle) -> Answer<Vec<Waiting>> {
+        let fork = self.own_fork(&fork)?;
+        if !fork.ephemeral {
+            return Err(Error::Conflict("this fork is durable; use `delete`".into()).into());
+        }
+        self.erase(&fork)
+    }
+
+    fn delete(&mut self, fork: Handle) -> Answer<Vec<Waiting>> {
+        self.erase(&*self.own_fork(&fork)?)
+    }
+
+    fn promote(&mut self, fork: Handle) -> Answer<String> {
+        let fork = self.own_fork(&fork)?;
+        if self.call()?.caller != Author::User {
+            return Err(Error::Denied("only the user can promote a fork".into()).into());
+        }
+        Ok(self.agent()?.promote(&fork.id)?.id)
+    }
+
+    fn append_entry(&mut self, session: Handle, data: String) -> Answer<()> {
+        let session = self.session_to_change(&session)?;
+        check_json(&data, "the entry")?;
+        Ok(self.agent()?.append_entry(&session.id, self.plugin(), &data)?)
+    }
+
+    fn entries(
+        &mut self,
+        session: Handle,
+        before: Option<String>,
+        limit: u32,
+    ) -> Answer<Vec<Entry>> {
+        let session = self.handles.session(&session)?;
+        let page = Page::parse(before.as_deref(), limit as usize)?;
+        let entries = self.agent()?.entries(&session.id, self.plugin(), page)?;
+        Ok(entries.into_iter().map(|(seq, data)| Entry { id: seq.to_string(), data }).collect())
+    }
+
+    fn drop(&mut self, _: Handle) -> wasmtime::Result<()> {
+        Ok(())
+    }
+}

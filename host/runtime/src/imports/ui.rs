@@ -1,0 +1,77 @@
+use serde_json::json;
+use sideroom_api::{self as api, limit_advice};
+
+use super::{State, check_json};
+use crate::bindings::host::types::Error;
+use crate::bindings::host::ui::Host;
+
+impl State {
+    /// Sends the frames that an event's call has held back. `about` is its session, unless the
+    /// event is that session's closing.
+    pub fn release_frames(&mut self, about: Option<&str>) {
+        let Some(call) = &self.call else { return };
+        for (kind, data) in self.held_frames.drain(..) {
+            call.agent.send_frame(about, &kind, data);
+        }
+    }
+
+    /// Keeps one call from flooding the clients.
+    pub(super) fn count_announcement(&mut self) -> api::Result<()> {
+        let limit = self.profile.limits.pending_notices;
+        self.announcements += 1;
+        if self.announcements <= limit {
+            return Ok(());
+        }
+        let advice = limit_advice("pending_notices", limit);
+        Err(api::Error::TooMany(format!("one call sent too many notices and frames: {advice}")))
+    }
+
+    fn announce(&mut self, kind: String, data: String) -> api::Result<()> {
+        self.count_announcement()?;
+        let call = self.call()?;
+        if self.holds_frames {
+            self.held_frames.push((kind, data));
+        } else {
+            let about = call.session.as_ref().map(|session| session.id.as_str());
+            call.agent.send_frame(about, &kind, data);
+        }
+        Ok(())
+    }
+}
+
+impl Host for State {
+    fn send_frame(&mut self, kind: String, data: String) -> Result<(), Error> {
+        if !self.profile.manifest.frames.contains(&kind) {
+            return Err(Error::Denied(format!("add {kind:?} to `frames` in plugin.toml")));
+        }
+        // Half of a backlog, so that one frame cannot cost a client its connection.
+        let limit = self.profile.limits.client_backlog_bytes;
+        if data.len() > limit / 2 {
+            let advice = limit_advice("client_backlog_bytes", limit);
+            return Err(Error::TooLarge(format!(
+                "a frame can fill half a backlog, where {advice}"
+            )));
+        }
+        check_json(&data, "the frame's data")?;
+        Ok(self.announce(kind, data)?)
+    }
+
+    fn invalidate(&mut self) {
+        let data = json!({ "plugin": self.plugin().name() });
+        // A call that is past its share has had its views rendered again many times over.
+        let _ = self.announce("view.stale".into(), data.to_string());
+    }
+
+    fn show_panel(&mut self, panel: String, state: Option<String>) {
+        let Some(session) = self.calling_session() else { return };
+        let plugin = self.plugin().name();
+        let data =
+            json!({ "plugin": plugin, "session": session.id, "panel": panel, "state": state });
+        let data = data.to_string();
+        if data.len() > self.profile.limits.view_bytes
+            || self.announce("view.show".into(), data).is_err()
+        {
+            self.profile.log.push(b"warning: show-panel was too large or too frequent\n");
+        }
+    }
+}

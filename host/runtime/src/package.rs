@@ -1,0 +1,136 @@
+//! A plugin's one file, read without compiling it.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use sideroom_api::{Limits, PluginId, limit_advice};
+use wasmparser::{Parser, Payload};
+
+use crate::{LoadError, Manifest, Permission};
+
+const MANIFEST_SECTION: &str = "sideroom:manifest";
+
+/// A component whose manifest agrees with its exports.
+pub struct Package {
+    pub(crate) bytes: Cow<'static, [u8]>,
+    pub(crate) origin: String,
+    pub(crate) manifest: Manifest,
+    /// The names of the interfaces of ours that it exports.
+    pub(crate) exports: BTreeSet<String>,
+}
+
+impl Package {
+    /// `origin` says where the bytes come from. With the plugin's name, it is its identity.
+    pub fn new(bytes: impl Into<Cow<'static, [u8]>>, origin: &str) -> Result<Self, LoadError> {
+        let bytes = bytes.into();
+        let fail = |cause| LoadError { origin: origin.into(), cause };
+        let (manifest, exports) = scan(&bytes).map_err(fail)?;
+        let manifest = Manifest::parse(&manifest)
+            .map_err(|cause| fail(format!("its plugin.toml is wrong: {cause}")))?;
+        check_exports(&manifest, &exports).map_err(fail)?;
+        Ok(Self { bytes, origin: origin.into(), manifest, exports })
+    }
+
+    pub fn read(file: &Path, origin: &str, limits: &Limits) -> Result<Self, LoadError> {
+        let fail = |cause| LoadError { origin: file.display().to_string(), cause };
+        let metadata = file.metadata().map_err(|error| fail(error.to_string()))?;
+        if !metadata.is_file() {
+            return Err(fail("it is not a file; give the path of a .wasm component".into()));
+        }
+        if metadata.len() > limits.component_bytes as u64 {
+            let advice = limit_advice("component_bytes", limits.component_bytes);
+            return Err(fail(format!("it has {} bytes, and {advice}", metadata.len())));
+        }
+        let bytes = std::fs::read(file).map_err(|error| fail(error.to_string()))?;
+        Self::new(bytes, origin).map_err(|error| fail(error.cause))
+    }
+
+    pub fn id(&self) -> PluginId {
+        PluginId::new(&self.manifest.name, &self.origin)
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+}
+
+/// The manifest may lie in a nested module, which is where a Rust linker leaves it.
+fn scan(bytes: &[u8]) -> Result<(String, BTreeSet<String>), String> {
+    if Parser::is_core_wasm(bytes) {
+        return Err(
+            "it is a core WebAssembly module, not a component; build it for wasm32-wasip2".into()
+        );
+    }
+    if !Parser::is_component(bytes) {
+        return Err(
+            "it is not a WebAssembly component; give the .wasm file that its build made".into()
+        );
+    }
+    let damaged = |error| format!("the file is damaged ({error}); build or fetch it again");
+    let (mut manifest, mut exports, mut depth) = (None, BTreeSet::new(), 0);
+    for payload in Parser::new(0).parse_all(bytes) {
+        match payload.map_err(damaged)? {
+            Payload::Version { .. } => depth += 1,
+            Payload::End(_) => depth -= 1,
+            Payload::CustomSection(section) if section.name() == MANIFEST_SECTION => {
+                if manifest.replace(section.data()).is_some() {
+                    return Err("it holds two manifests; embed plugin.toml once".into());
+                }
+            }
+            Payload::ComponentExportSection(section) if depth == 1 => {
+                for export in section {
+                    let name = export.map_err(damaged)?.name.name;
+                    let ours = name.strip_prefix("sideroom:plugin/");
+                    exports.extend(ours.and_then(|rest| rest.split('@').next()).map(String::from));
+                }
+            }
+            _ => {}
+        }
+    }
+    let manifest = manifest.ok_or(format!(
+        "it has no manifest; embed its plugin.toml as the custom section `{MANIFEST_SECTION}`, as the SDK does"
+    ))?;
+    let manifest = String::from_utf8(manifest.to_vec())
+        .map_err(|_| "its plugin.toml is not UTF-8; save it so, and build again")?;
+    Ok((manifest, exports))
+}
+
+/// An export that could never be called, or a claim with nothing behind it, is a mistake.
+fn check_exports(manifest: &Manifest, exports: &BTreeSet<String>) -> Result<(), String> {
+    let hooks = !manifest.before_tool.is_empty() || !manifest.after_tool.is_empty();
+    let rules = [
+        ("tool-provider", "`tools`", !manifest.tools.is_empty(), Some(Permission::Tools)),
+        ("tool-hooks", "`before-tool` or `after-tool`", hooks, Some(Permission::ToolHooks)),
+        ("prompt-sections", "the permission `prompt`", manifest.grants(Permission::Prompt), None),
+        ("roots", "the permission `roots`", manifest.grants(Permission::Roots), None),
+        ("commands", "`[[commands]]`", !manifest.commands.is_empty(), None),
+        ("remotes", "`[[remotes]]`", !manifest.remotes.is_empty(), None),
+        ("events", "`events`", !manifest.events.is_empty(), Some(Permission::Sessions)),
+        ("views", "`views`", !manifest.views.is_empty(), None),
+    ];
+    if let Some(unknown) = exports.iter().find(|name| rules.iter().all(|rule| rule.0 != *name)) {
+        return Err(format!("it exports `{unknown}`, which needs a newer Sideroom"));
+    }
+    for (interface, claim, is_claimed, needs) in rules {
+        let missing = needs.filter(|permission| !manifest.grants(*permission));
+        match (exports.contains(interface), is_claimed, missing) {
+            (true, false, _) => {
+                return Err(format!("it exports `{interface}`; add {claim} to its plugin.toml"));
+            }
+            (false, true, _) => {
+                return Err(format!(
+                    "its plugin.toml has {claim}, but it does not export `{interface}`; export that, or remove the claim"
+                ));
+            }
+            (true, true, Some(permission)) => {
+                return Err(format!(
+                    "it exports `{interface}`; add \"{}\" to `permissions` in its plugin.toml",
+                    permission.name()
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,262 @@
+//! One version of one plugin: its code, compiled when first needed, and its pool of instances.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use serde_json::Value;
+use sideroom_api::{Call, Limits, PluginId, ToolDefinition};
+use tokio::sync::OnceCell;
+
+use crate::error::{CallError, Cause};
+use crate::exports::ExportIndices;
+use crate::instance::{Code, Instance, explain_trap};
+use crate::memory::Account;
+use crate::output::Ring;
+use crate::runtime::Shared;
+use crate::{LoadError, Manifest, Package};
+
+/// A plugin is quarantined while this many of its calls have crashed within the window.
+const CRASHES_ALLOWED: usize = 5;
+const CRASH_WINDOW: Duration = Duration::from_secs(600);
+
+const IDLE_INSTANCES: usize = 8;
+/// Linear memory never shrinks, so an instance that has grown past this is not kept.
+const IDLE_INSTANCE_BYTES: usize = 128 << 20;
+
+/// The user's values for the settings that a manifest declares.
+pub type Settings = BTreeMap<String, Value>;
+
+/// What a plugin's instances know of it.
+pub(crate) struct Profile {
+    pub id: PluginId,
+    pub manifest: Manifest,
+    pub settings: Settings,
+    pub limits: Limits,
+    pub log: Arc<Ring>,
+}
+
+pub(crate) struct Plugin {
+    pub profile: Arc<Profile>,
+    pub origin: String,
+    pub exports: BTreeSet<String>,
+    pub tools: OnceCell<Vec<Arc<ToolDefinition>>>,
+    bytes: Arc<Cow<'static, [u8]>>,
+    shared: Arc<Shared>,
+    code: OnceCell<Result<Code, String>>,
+    pool: Mutex<Pool>,
+}
+
+#[derive(Default)]
+struct Pool {
+    #[expect(clippy::vec_box, reason = "each call moves an instance out and back")]
+    idle: Vec<Box<Instance>>,
+    crashes: VecDeque<(Instant, String)>,
+}
+
+impl Pool {
+    fn is_quarantined(&self) -> bool {
+        self.crashes.len() == CRASHES_ALLOWED && self.crashes[0].0.elapsed() < CRASH_WINDOW
+    }
+}
+
+/// Calls an export: `invoke!(plugin, call, budget, interface.method(arguments))`. Two functions may
+/// follow, which are given the instance's state before the call and after it has returned.
+macro_rules! invoke {
+    ($plugin:expr, $call:expr, $budget:expr, $interface:ident.$method:ident($($argument:expr),*) $(, $before:expr, $after:expr)?) => {
+        async {
+            let (code, mut instance) = $plugin.take_instance($call).await?;
+            $($before(instance.store.data_mut());)?
+            let guest = instance.exports.$interface.as_ref();
+            let guest = guest.expect("claims were checked against exports at load");
+            let lent = wasmtime::component::Resource::new_borrow(0);
+            let ticking = code.engine.keep_ticking();
+            let running = guest.$method(&mut instance.store, lent, $($argument),*);
+            let outcome = instance.pauses.limit($budget, &$plugin.profile.limits, running).await;
+            drop(ticking);
+            $(if let Ok(Ok(_)) = outcome {
+                $after(instance.store.data_mut());
+            })?
+            $plugin.finish(instance, outcome)
+        }
+    };
+}
+pub(crate) use invoke;
+
+impl Plugin {
+    pub fn new(
+        package: Package,
+        settings: Settings,
+        log: Arc<Ring>,
+        shared: Arc<Shared>,
+    ) -> Result<Self, LoadError> {
+        let id = package.id();
+        let Package { bytes, origin, manifest, exports } = package;
+        let settings = settle(&manifest, settings)
+            .map_err(|cause| LoadError { origin: manifest.name.clone(), cause })?;
+        let profile = Arc::new(Profile { id, manifest, settings, limits: shared.limits, log });
+        Ok(Self {
+            profile,
+            origin,
+            exports,
+            tools: OnceCell::new(),
+            bytes: Arc::new(bytes),
+            shared,
+            code: OnceCell::new(),
+            pool: Mutex::default(),
+        })
+    }
+
+    pub fn id(&self) -> &PluginId {
+        &self.profile.id
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.profile.manifest
+    }
+
+    /// Compiles it and makes an instance, which checks the types of its exports.
+    pub async fn check(&self) -> Result<(), LoadError> {
+        let checked = async { self.instantiate(self.code().await?, None).await };
+        let instance = checked.await.map_err(|cause| LoadError {
+            origin: self.origin.clone(),
+            cause: match cause {
+                Cause::Unloadable(cause) => cause,
+                cause => format!("at its start it {cause}"),
+            },
+        })?;
+        self.pool.lock().idle.push(instance);
+        Ok(())
+    }
+
+    /// Takes an idle instance or makes one. It never waits for one, so calls cannot deadlock.
+    pub async fn take_instance(
+        &self,
+        call: &Arc<Call>,
+    ) -> Result<(&Code, Box<Instance>), CallError> {
+        let deepest = self.profile.limits.nested_calls;
+        if call.depth >= deepest {
+            return Err(self.error(Cause::TooDeep(deepest)));
+        }
+        let idle = {
+            let mut pool = self.pool.lock();
+            if pool.is_quarantined() {
+                return Err(self.error(Cause::Quarantined));
+            }
+            pool.idle.pop()
+        };
+        if let (Some(Ok(code)), Some(mut instance)) = (self.code.get(), idle) {
+            instance.store.data_mut().begin(call.clone());
+            instance.store.set_epoch_deadline(1);
+            return Ok((code, instance));
+        }
+        // Boxed, so that the rare path does not enlarge every call's future.
+        let made = Box::pin(async {
+            let code = self.code().await?;
+            Ok((code, self.instantiate(code, Some(call.clone())).await?))
+        });
+        made.await.map_err(|cause| self.record(cause))
+    }
+
+    pub fn finish<T>(
+        &self,
+        mut instance: Box<Instance>,
+        outcome: Result<wasmtime::Result<T>, Cause>,
+    ) -> Result<T, CallError> {
+        let state = instance.store.data_mut();
+        let value = outcome
+            .and_then(|returned| returned.map_err(|error| explain_trap(state, &error)))
+            .map_err(|cause| self.record(cause))?;
+        state.end();
+        let is_small = state.account.bytes() <= IDLE_INSTANCE_BYTES;
+        let mut pool = self.pool.lock();
+        if is_small && pool.idle.len() < IDLE_INSTANCES {
+            pool.idle.push(instance);
+        }
+        Ok(value)
+    }
+
+    pub fn error(&self, cause: Cause) -> CallError {
+        let Manifest { name, version, .. } = self.manifest();
+        CallError { name: name.clone(), version: version.clone(), cause }
+    }
+
+    /// Drops its idle instances and lifts a quarantine.
+    pub fn restart(&self) {
+        *self.pool.lock() = Pool::default();
+    }
+
+    pub fn is_quarantined(&self) -> bool {
+        self.pool.lock().is_quarantined()
+    }
+
+    pub fn last_error(&self) -> Option<String> {
+        match self.code.get() {
+            Some(Err(cause)) => Some(cause.clone()),
+            _ => self.pool.lock().crashes.back().map(|(_, text)| text.clone()),
+        }
+    }
+
+    fn record(&self, cause: Cause) -> CallError {
+        let error = self.error(cause);
+        self.profile.log.push(format!("error: {error}\n").as_bytes());
+        if matches!(error.cause, Cause::Trapped(_) | Cause::TimedOut { .. } | Cause::Unloadable(_))
+        {
+            let crashes = &mut self.pool.lock().crashes;
+            if crashes.len() == CRASHES_ALLOWED {
+                crashes.pop_front();
+            }
+            crashes.push_back((Instant::now(), error.to_string()));
+        }
+        error
+    }
+
+    async fn instantiate(
+        &self,
+        code: &Code,
+        call: Option<Arc<Call>>,
+    ) -> Result<Box<Instance>, Cause> {
+        let account = Account::open(&self.shared.totals, &self.shared.limits)?;
+        Instance::new(code, &self.profile, account, call).await
+    }
+
+    async fn code(&self) -> Result<&Code, Cause> {
+        let compile = || async {
+            let (shared, bytes) = (self.shared.clone(), self.bytes.clone());
+            let link = move || {
+                let engine = shared.engine()?;
+                engine.link(&bytes).map(|pre| (engine, pre))
+            };
+            let linked = tokio::task::spawn_blocking(link).await;
+            let (engine, pre) = linked.map_err(|error| error.to_string())??;
+            let exports = ExportIndices::find(&pre, &self.exports)
+                .map_err(|error| format!("{error:#}; build it against this version's WIT"))?;
+            Ok(Code { engine, pre, exports })
+        };
+        self.code
+            .get_or_init(compile)
+            .await
+            .as_ref()
+            .map_err(|cause| Cause::Unloadable(cause.clone()))
+    }
+}
+
+/// The manifest's defaults, under the user's values.
+fn settle(manifest: &Manifest, mut chosen: Settings) -> Result<Settings, String> {
+    let table = format!("[plugins.{}] in config.toml", manifest.name);
+    if let Some(unknown) = chosen.keys().find(|key| !manifest.settings.contains_key(*key)) {
+        let known: Vec<_> = manifest.settings.keys().collect();
+        return Err(format!("{table} sets `{unknown}`, but its settings are {known:?}"));
+    }
+    for (key, setting) in &manifest.settings {
+        let default = &setting.default;
+        let value = chosen.entry(key.clone()).or_insert_with(|| default.clone());
+        let same_kind = std::mem::discriminant(value) == std::mem::discriminant(default);
+        if !same_kind || (default.is_u64() && !value.is_u64()) {
+            return Err(format!("{table} sets `{key}` to {value}; use a value like {default}"));
+        }
+    }
+    Ok(chosen)
+}

@@ -1,0 +1,167 @@
+//! The set of loaded plugins, and changes to it.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::RwLock;
+use sideroom_api::{Limits, PluginId};
+
+use crate::claims::{Claim, Registry};
+use crate::dispatch::EventQueues;
+use crate::engine::Engine;
+use crate::memory::Totals;
+use crate::output::Ring;
+use crate::plugin::{Plugin, Settings};
+use crate::{LoadError, Manifest, Package};
+
+/// Cheap to clone. Its calls need a Tokio runtime with timers.
+#[derive(Clone)]
+pub struct Runtime {
+    shared: Arc<Shared>,
+    registry: Arc<RwLock<Arc<Registry>>>,
+    pub(crate) events: Arc<EventQueues>,
+}
+
+pub(crate) struct Shared {
+    pub limits: Limits,
+    pub totals: Arc<Totals>,
+    cache_folder: PathBuf,
+    engine: OnceLock<Result<Arc<Engine>, String>>,
+}
+
+pub struct PluginStatus {
+    pub id: PluginId,
+    pub origin: String,
+    pub manifest: Manifest,
+    pub enabled: bool,
+    pub quarantined: bool,
+    pub last_error: Option<String>,
+    /// Names that it claims and another holds.
+    pub clashes: Vec<String>,
+}
+
+impl Shared {
+    pub fn engine(&self) -> Result<Arc<Engine>, String> {
+        let start = || match Engine::new(self.cache_folder.clone(), &self.limits) {
+            Ok(engine) => Ok(Arc::new(engine)),
+            Err(error) => Err(format!("WebAssembly cannot run on this machine: {error:#}")),
+        };
+        self.engine.get_or_init(start).clone()
+    }
+}
+
+impl Runtime {
+    /// `cache_folder` will hold native code: no tool or plugin may be able to write to it.
+    pub fn new(cache_folder: PathBuf, limits: Limits) -> Self {
+        let shared =
+            Shared { limits, totals: Arc::default(), cache_folder, engine: OnceLock::new() };
+        Self { shared: Arc::new(shared), registry: Arc::default(), events: Arc::default() }
+    }
+
+    /// Keeps plugins from taking the names of the host's own tools and commands.
+    pub fn reserve<'a>(
+        &self,
+        tools: impl IntoIterator<Item = &'a str>,
+        commands: impl IntoIterator<Item = &'a str>,
+    ) {
+        let tools = tools.into_iter().map(|name| Claim::Tool(name.into()));
+        let commands = commands.into_iter().map(|name| Claim::Command(name.into()));
+        let reserved = tools.chain(commands).collect();
+        let mut registry = self.registry.write();
+        *registry =
+            Registry::new(registry.loaded.clone(), registry.disabled.clone(), reserved).into();
+    }
+
+    /// Grants a plugin what its manifest asks for, so get the user's consent first. It is compiled
+    /// when it is first needed.
+    pub fn add(&self, package: Package, settings: Settings) -> Result<(), LoadError> {
+        self.install(self.prepare(package, settings)?)
+    }
+
+    /// Like [`Runtime::add`], but checks the plugin first. It replaces an earlier version at once;
+    /// running calls finish on that one, which also stays if the check fails.
+    pub async fn add_checked(&self, package: Package, settings: Settings) -> Result<(), LoadError> {
+        let plugin = self.prepare(package, settings)?;
+        plugin.check().await?;
+        self.install(plugin)
+    }
+
+    /// Returns whether that is a change.
+    pub fn set_disabled(&self, disabled: HashSet<PluginId>) -> bool {
+        let mut registry = self.registry.write();
+        if registry.disabled == disabled {
+            return false;
+        }
+        let switched = |id| disabled.contains(id) != registry.disabled.contains(id);
+        registry.loaded.iter().filter(|plugin| switched(plugin.id())).for_each(|it| it.restart());
+        *registry =
+            Registry::new(registry.loaded.clone(), disabled, registry.reserved.clone()).into();
+        true
+    }
+
+    /// Drops a plugin's idle instances and lifts its quarantine. Nothing that it stored is lost.
+    pub fn restart(&self, id: &PluginId) {
+        self.registry().loaded.iter().filter(|it| it.id() == id).for_each(|it| it.restart());
+    }
+
+    pub fn plugins(&self) -> Vec<PluginStatus> {
+        let registry = self.registry();
+        let status = |plugin: &Arc<Plugin>| {
+            let lost = registry.clashes.iter().filter(|(loser, _)| loser == plugin.id());
+            let mut clashes: Vec<_> = lost.map(|(_, text)| text.clone()).collect();
+            clashes.dedup();
+            PluginStatus {
+                id: plugin.id().clone(),
+                origin: plugin.origin.clone(),
+                manifest: plugin.manifest().clone(),
+                enabled: !registry.disabled.contains(plugin.id()),
+                quarantined: plugin.is_quarantined(),
+                last_error: plugin.last_error(),
+                clashes,
+            }
+        };
+        registry.loaded.iter().map(status).collect()
+    }
+
+    /// The end of what a plugin has logged or printed in this process. It may hold any character.
+    pub fn log(&self, id: &PluginId) -> Option<String> {
+        self.log_ring(id).map(|ring| ring.text())
+    }
+
+    pub(crate) fn registry(&self) -> Arc<Registry> {
+        self.registry.read().clone()
+    }
+
+    fn log_ring(&self, id: &PluginId) -> Option<Arc<Ring>> {
+        self.registry().loaded.iter().find(|it| it.id() == id).map(|it| it.profile.log.clone())
+    }
+
+    fn prepare(&self, package: Package, settings: Settings) -> Result<Plugin, LoadError> {
+        let log = self.log_ring(&package.id());
+        let log = log.unwrap_or_else(|| Ring::new(self.shared.limits.plugin_log_bytes));
+        Plugin::new(package, settings, log, self.shared.clone())
+    }
+
+    /// Notices and denials name a plugin by its name alone, so two enabled ones cannot share one.
+    fn install(&self, plugin: Plugin) -> Result<(), LoadError> {
+        let mut registry = self.registry.write();
+        let (id, name) = (plugin.id(), plugin.id().name());
+        let namesake = registry.enabled.iter().find(|it| it.id().name() == name && it.id() != id);
+        if let Some(first) = namesake.filter(|_| !registry.disabled.contains(id)) {
+            let cause = format!(
+                "the plugin from {} is also named {name}; rename one, or run `sideroom plugin disable {name}`",
+                first.origin
+            );
+            return Err(LoadError { origin: plugin.origin, cause });
+        }
+        let mut loaded = registry.loaded.clone();
+        match loaded.iter_mut().find(|earlier| earlier.id() == id) {
+            Some(earlier) => *earlier = Arc::new(plugin),
+            None => loaded.push(Arc::new(plugin)),
+        }
+        *registry =
+            Registry::new(loaded, registry.disabled.clone(), registry.reserved.clone()).into();
+        Ok(())
+    }
+}
