@@ -1,1 +1,36 @@
+//! Sessions, their log and the turn loop. It reaches plugins only through
+//! [`sideroom_api::Plugins`], and knows nothing of WebAssembly, HTTP or terminals.
 
+mod agent;
+mod announce;
+mod approvals;
+mod cut;
+mod driver;
+mod folders;
+mod forks;
+mod history;
+mod inbox;
+mod jobs;
+mod json;
+mod live;
+mod log;
+mod notices;
+mod plugin_api;
+mod prompt;
+mod schemas;
+mod sessions;
+mod snapshot;
+mod tool_call;
+mod turn;
+mod update;
+
+pub use agent::{LocalAgent, Setup};
+pub use approvals::{ApprovalRequest, Decision, Remember, Shown};
+pub use folders::expand_home;
+pub use json::parse_json;
+pub use log::{ExportedEntry, SessionFilter};
+pub use sessions::{Export, SettingsChange};
+pub use sideroom_models::{Models, OFFLINE, ProviderConfig};
+pub use sideroom_tools::{Backend, Report, definitions as builtin_tools, run_helper_if_asked};
+pub use snapshot::{MessageView, Partial, SessionSummary, Snapshot, TurnSummary};
+pub use update::{Observer, Update};

@@ -156,8 +156,8 @@ impl Default for ForkOptions {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum WhenBusy {
-    #[default]
     Steer,
+    #[default]
     Queue,
 }
 

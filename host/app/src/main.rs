@@ -1,1 +1,35 @@
-fn main() {}
+//! The `sideroom` binary: the command line and the server.
+
+mod cli;
+mod commands;
+mod server;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use sideroom_core::terminal;
+use tokio::runtime::Builder;
+
+use crate::cli::{Cli, Command};
+
+fn main() -> ExitCode {
+    sideroom_agent::run_helper_if_asked();
+    start(Cli::parse()).unwrap_or_else(|error| {
+        terminal::progress(&format!("error: {error:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+fn start(Cli { options, command }: Cli) -> anyhow::Result<ExitCode> {
+    let command = command.unwrap_or_else(|| Command::Serve(Default::default()));
+    // One conversation at a time is quicker without a hop between threads at each step.
+    let mut builder = match command {
+        Command::Serve(_) => Builder::new_multi_thread(),
+        _ => Builder::new_current_thread(),
+    };
+    let runtime = builder.enable_all().build()?;
+    let outcome = runtime.block_on(commands::dispatch(command, &options));
+    // A thread may still be waiting for a line from the terminal.
+    runtime.shutdown_background();
+    outcome
+}

@@ -68,15 +68,13 @@ fn scan(bytes: &[u8]) -> Result<(String, BTreeSet<String>), String> {
         );
     }
     let damaged = |error| format!("the file is damaged ({error}); build or fetch it again");
-    let (mut manifest, mut exports, mut depth) = (None, BTreeSet::new(), 0);
+    let (mut manifests, mut exports, mut depth) = (Vec::new(), BTreeSet::new(), 0);
     for payload in Parser::new(0).parse_all(bytes) {
         match payload.map_err(damaged)? {
             Payload::Version { .. } => depth += 1,
             Payload::End(_) => depth -= 1,
             Payload::CustomSection(section) if section.name() == MANIFEST_SECTION => {
-                if manifest.replace(section.data()).is_some() {
-                    return Err("it holds two manifests; embed plugin.toml once".into());
-                }
+                manifests.push(section.data());
             }
             Payload::ComponentExportSection(section) if depth == 1 => {
                 for export in section {
@@ -88,7 +86,10 @@ fn scan(bytes: &[u8]) -> Result<(String, BTreeSet<String>), String> {
             _ => {}
         }
     }
-    let manifest = manifest.ok_or(format!(
+    if manifests.len() > 1 {
+        return Err("it holds two manifests; embed plugin.toml once".into());
+    }
+    let manifest = manifests.pop().ok_or(format!(
         "it has no manifest; embed its plugin.toml as the custom section `{MANIFEST_SECTION}`, as the SDK does"
     ))?;
     let manifest = String::from_utf8(manifest.to_vec())

@@ -87,6 +87,14 @@ impl Runtime {
         self.install(plugin)
     }
 
+    /// Compiles a plugin that was added unchecked, and checks its types.
+    pub async fn check(&self, id: &PluginId) -> Result<(), LoadError> {
+        match self.registry().enabled.iter().find(|plugin| plugin.id() == id) {
+            Some(plugin) => plugin.check().await,
+            None => Ok(()),
+        }
+    }
+
     /// Returns whether that is a change.
     pub fn set_disabled(&self, disabled: HashSet<PluginId>) -> bool {
         let mut registry = self.registry.write();

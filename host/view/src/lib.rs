@@ -3,8 +3,10 @@
 
 mod action;
 mod node;
+mod signal;
 mod slot;
 
 pub use action::*;
 pub use node::*;
+pub use signal::*;
 pub use slot::*;

@@ -93,10 +93,11 @@ impl Toolbox {
         self.commands.shut_down().await;
     }
 
-    pub async fn confinement(&self) -> Report {
-        let confiner = self.commands.confiner.clone();
-        let probed = tokio::task::spawn_blocking(move || confiner.report()).await;
-        probed.unwrap_or_else(|_| self.commands.confiner.report())
+    /// Which back end would confine a command in this scope.
+    pub async fn confinement(&self, scope: Scope<'_>) -> Report {
+        let (confiner, access) = (self.commands.confiner.clone(), self.access(scope));
+        let probe = move || confiner.report_for(&access);
+        tokio::task::spawn_blocking(probe.clone()).await.unwrap_or_else(|_| probe())
     }
 
     /// Whether `path` is, or leads to, a place that no tool may read or write.

@@ -1,5 +1,6 @@
 use serde_json::json;
 use sideroom_api::{self as api, limit_advice};
+use sideroom_view::{Show, Stale};
 
 use super::{State, check_json};
 use crate::bindings::host::types::Error;
@@ -57,19 +58,17 @@ impl Host for State {
     }
 
     fn invalidate(&mut self) {
-        let data = json!({ "plugin": self.plugin().name() });
+        let data = json!(Stale { plugin: self.plugin().name().into() });
         // A call that is past its share has had its views rendered again many times over.
-        let _ = self.announce("view.stale".into(), data.to_string());
+        let _ = self.announce(Stale::FRAME.into(), data.to_string());
     }
 
     fn show_panel(&mut self, panel: String, state: Option<String>) {
-        let Some(session) = self.calling_session() else { return };
-        let plugin = self.plugin().name();
-        let data =
-            json!({ "plugin": plugin, "session": session.id, "panel": panel, "state": state });
-        let data = data.to_string();
+        let Some(session) = self.calling_session().map(|it| it.id.clone()) else { return };
+        let plugin = self.plugin().name().into();
+        let data = json!(Show { plugin, session, panel, state }).to_string();
         if data.len() > self.profile.limits.view_bytes
-            || self.announce("view.show".into(), data).is_err()
+            || self.announce(Show::FRAME.into(), data).is_err()
         {
             self.profile.log.push(b"warning: show-panel was too large or too frequent\n");
         }

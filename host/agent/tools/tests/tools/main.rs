@@ -36,7 +36,16 @@ fn main() -> std::process::ExitCode {
         trials.extend(tests.iter().map(|test| trial(group, test, Backend::None)));
     }
     for (name, backend) in [("bubblewrap", Backend::Bubblewrap), ("landlock", Backend::Landlock)] {
-        let report = block_on(async { Rig::new(backend).toolbox.confinement().await });
+        let report = block_on(async {
+            let rig = Rig::new(backend);
+            let scope = sideroom_tools::Scope {
+                session: "",
+                mode: Default::default(),
+                workspace: &rig.workspace,
+                roots: Vec::new(),
+            };
+            rig.toolbox.confinement(scope).await
+        });
         let is_missing = report.backend != backend;
         if is_missing {
             eprintln!("\nWARNING: {name} does not work here, so its tests DO NOT RUN.\n{report}\n");

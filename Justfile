@@ -1,0 +1,23 @@
+# List the recipes
+default:
+    @just --list
+
+# Install what the other recipes need
+setup:
+    scripts/setup
+
+# Rebuild the committed guests, fixtures and page, or only the parts named
+bundle *parts:
+    scripts/bundle {{parts}}
+
+# Run the tests that need only Rust
+test *arguments:
+    cargo test {{arguments}}
+
+# Check formatting and lints, with warnings denied
+lint:
+    scripts/lint
+
+# Time Sideroom beside its peers; name rows to run only those
+bench *rows:
+    cargo bench --bench bench -- {{rows}}

@@ -1,0 +1,167 @@
+//! Keeps a claim in step with its log, and tells clients and plugins what has happened.
+
+use std::mem::take;
+
+use sideroom_api::{Happening, InboxAction, Role, Waiting};
+use sideroom_models::Progress;
+
+use crate::inbox::{Action, Change};
+use crate::live::{Claim, LiveTurn};
+use crate::log::{Entry, Logged, MessageEntry, now};
+use crate::{LocalAgent, MessageView, Partial, SessionSummary, TurnSummary, Update};
+
+/// How much of a running command's output a client that joins late is given.
+const OUTPUT_TAIL_BYTES: usize = 16 * 1024;
+
+const BETWEEN_STEPS: &str = "\n\n";
+
+impl LocalAgent {
+    pub(crate) fn announce(&self, claim: &mut Claim, logged: Vec<Logged>) {
+        let mut header_has_changed = false;
+        for Logged { seq, author, at, entry } in logged {
+            let session = claim.header.id.clone();
+            header_has_changed |= matches!(entry, Entry::TurnStarted(_) | Entry::TurnEnded(_));
+            match entry {
+                Entry::TurnStarted(run) => {
+                    claim.turn = Some(LiveTurn { run: run.clone(), ..LiveTurn::default() });
+                    self.observer.update(Update::TurnStarted { session, run });
+                }
+                Entry::Message(entry) => {
+                    self.announce_message(claim, Logged { seq, author, at, entry })
+                }
+                Entry::Withdrawn(seq) => {
+                    self.observer.update(Update::Withdrawn { session, id: seq.to_string() })
+                }
+                Entry::Inbox(change) => self.announce_inbox(claim, change),
+                Entry::TurnEnded(turn) => {
+                    let answer = claim.turn.take().map(|turn| turn.answer).unwrap_or_default();
+                    let TurnSummary { run, outcome, .. } = turn.clone();
+                    self.observer.update(Update::TurnEnded { session, turn });
+                    self.tell_plugins(claim, Happening::TurnEnded { run, outcome, answer });
+                }
+                _ => {}
+            }
+        }
+        if header_has_changed {
+            self.announce_header(&claim.header.id, claim.turn.is_some());
+        }
+    }
+
+    /// Ephemeral sessions are in no list.
+    pub(crate) fn announce_header(&self, id: &str, running: bool) {
+        if let Some(header) = self.log.header(id).ok().filter(|header| !header.ephemeral) {
+            self.observer.update(Update::Changed(SessionSummary::new(&header, running)));
+        }
+    }
+
+    pub(crate) fn announce_progress(&self, id: &str, progress: Progress) {
+        self.with_open_turn(id, |turn, session| match progress {
+            Progress::Text(text) => {
+                let follows_prose = turn.partial.text.is_empty() && !turn.answer.is_empty();
+                let chunk = format!("{}{text}", if follows_prose { BETWEEN_STEPS } else { "" });
+                turn.partial.text.push_str(text);
+                let happening = Happening::Text { run: turn.run.clone(), text: chunk };
+                (Update::Text { session, text: text.into() }, Some(happening))
+            }
+            Progress::Thinking(text) => {
+                turn.partial.thinking.push_str(text);
+                (Update::Thinking { session, text: text.into() }, None)
+            }
+            Progress::Retrying { attempt, wait, cause } => {
+                turn.partial = Partial::default();
+                let wait_ms = wait.as_millis() as u64;
+                (Update::Retrying { session, attempt, wait_ms, cause: cause.into() }, None)
+            }
+        });
+    }
+
+    pub(crate) fn announce_tool(&self, id: &str, call_id: &str) {
+        self.with_open_turn(id, |turn, session| {
+            turn.partial.call_id = Some(call_id.into());
+            (Update::ToolStarted { session, call_id: call_id.into() }, None)
+        });
+    }
+
+    pub(crate) fn announce_tool_output(&self, id: &str, call_id: &str, text: &str) {
+        self.with_open_turn(id, |turn, session| {
+            let tail = &mut turn.partial.output;
+            tail.push_str(text);
+            tail.drain(..tail.floor_char_boundary(tail.len().saturating_sub(OUTPUT_TAIL_BYTES)));
+            (Update::ToolOutput { session, call_id: call_id.into(), text: text.into() }, None)
+        });
+    }
+
+    pub(crate) fn announce_closing(&self, claim: &Claim, undelivered: Vec<Waiting>) {
+        let session = claim.header.id.clone();
+        self.observer.update(Update::Closed { session, undelivered: undelivered.clone() });
+        self.tell_plugins(claim, Happening::Closed { undelivered });
+    }
+
+    /// Nothing late is announced of a session that has been closed.
+    fn with_open_turn(
+        &self,
+        id: &str,
+        change: impl FnOnce(&mut LiveTurn, String) -> (Update, Option<Happening>),
+    ) {
+        self.slots.with(id, |slot| {
+            let Some(claim) = slot.claim.as_mut().filter(|claim| !claim.is_closed) else { return };
+            let Some(turn) = &mut claim.turn else { return };
+            let (update, happening) = change(turn, id.into());
+            self.observer.update(update);
+            happening.into_iter().for_each(|happening| self.tell_plugins(claim, happening));
+        });
+    }
+
+    fn announce_message(&self, claim: &mut Claim, logged: Logged<MessageEntry>) {
+        let seq = logged.seq;
+        let message = MessageView::new(logged, claim.header.cut);
+        let mut started = None;
+        if let Some(turn) = &mut claim.turn {
+            turn.partial = Partial::default();
+            match message.role {
+                Role::User if !message.steer => {
+                    turn.first_message = seq;
+                    started = Some(Happening::TurnStarted {
+                        run: turn.run.clone(),
+                        text: message.text.clone(),
+                    });
+                }
+                Role::Assistant if !message.text.is_empty() => {
+                    let earlier = take(&mut turn.answer);
+                    let gap = if earlier.is_empty() { "" } else { BETWEEN_STEPS };
+                    turn.answer = earlier + gap + &message.text;
+                }
+                _ => {}
+            }
+        }
+        self.observer.update(Update::Message { session: claim.header.id.clone(), message });
+        started.into_iter().for_each(|happening| self.tell_plugins(claim, happening));
+    }
+
+    fn announce_inbox(&self, claim: &Claim, Change { action, item, depth }: Change) {
+        let action = match action {
+            Action::Steered => InboxAction::Steered {
+                run: claim.turn.as_ref().map(|turn| turn.run.clone()).unwrap_or_default(),
+            },
+            Action::Consumed => InboxAction::Consumed,
+            Action::Queued => InboxAction::Queued,
+            Action::Demoted => InboxAction::Demoted,
+            Action::Returned => InboxAction::Returned,
+            Action::Edited => InboxAction::Edited,
+            Action::Cancelled => InboxAction::Cancelled,
+            Action::Drained => InboxAction::Drained,
+        };
+        let (session, message) = (claim.header.id.clone(), Waiting::from(&item));
+        self.observer.update(Update::Inbox {
+            session,
+            change: action.clone(),
+            message: message.clone(),
+            depth,
+        });
+        self.tell_plugins(claim, Happening::Inbox { action, message, depth });
+    }
+
+    fn tell_plugins(&self, claim: &Claim, happening: Happening) {
+        self.plugins.notify(&claim.call, now(), &happening);
+    }
+}

@@ -1,0 +1,145 @@
+//! What this process knows of a session beyond its log. An idle session has no slot, and so holds no
+//! memory, descriptor or task.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{File, TryLockError};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use sideroom_api::{Call, Error, Header, Result, Seq};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::Partial;
+use crate::inbox::Inbox;
+use crate::log::is_ephemeral;
+
+pub struct Slots {
+    locks: PathBuf,
+    slots: Mutex<HashMap<String, Arc<Mutex<Slot>>>>,
+    running: watch::Sender<HashSet<String>>,
+}
+
+#[derive(Default)]
+pub struct Slot {
+    pub claim: Option<Claim>,
+    /// It has left the map, so whoever was waiting for it needs a new one.
+    is_retired: bool,
+}
+
+/// The right to drive a session, which one process has at a time.
+pub struct Claim {
+    /// As it was when the session was claimed.
+    pub header: Arc<Header>,
+    /// For the plugins' events.
+    pub call: Arc<Call>,
+    pub inbox: Inbox,
+    pub turn: Option<LiveTurn>,
+    /// The session was deleted during the turn, which is winding down.
+    pub is_closed: bool,
+    pub _lock: Option<SessionLock>,
+}
+
+#[derive(Default)]
+pub struct LiveTurn {
+    pub run: String,
+    pub first_message: Seq,
+    pub stop: CancellationToken,
+    /// Cancelled once the turn's end is stored and announced.
+    pub ended: CancellationToken,
+    pub partial: Partial,
+    /// The model's prose in the steps so far.
+    pub answer: String,
+    /// So that a plugin which fails at each step is reported once.
+    pub warnings: HashSet<String>,
+}
+
+/// The system frees it when the process dies.
+pub struct SessionLock(File);
+
+impl Drop for SessionLock {
+    /// Closing is not enough while a command that is being started shares the descriptor.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+impl Slot {
+    pub fn turn(&self) -> Option<&LiveTurn> {
+        self.claim.as_ref()?.turn.as_ref()
+    }
+}
+
+impl Slots {
+    pub fn new(locks: PathBuf) -> Self {
+        Self { locks, slots: Mutex::default(), running: watch::Sender::default() }
+    }
+
+    /// Runs `work` alone among this process's users of the session. A claim outlasts it only if a
+    /// turn is then running.
+    pub fn with<T>(&self, session: &str, work: impl FnOnce(&mut Slot) -> T) -> T {
+        loop {
+            let shared = self.slots.lock().entry(session.into()).or_default().clone();
+            let mut slot = shared.lock();
+            if slot.is_retired {
+                continue;
+            }
+            let was_running = slot.turn().is_some();
+            let value = work(&mut slot);
+            let is_running = slot.turn().is_some();
+            if !is_running {
+                *slot = Slot { claim: None, is_retired: true };
+            }
+            match (was_running, is_running) {
+                (false, true) => self.running.send_modify(|all| _ = all.insert(session.into())),
+                (true, false) => self.running.send_modify(|all| _ = all.remove(session)),
+                _ => {}
+            }
+            if !is_running {
+                self.slots.lock().remove(session);
+            }
+            return value;
+        }
+    }
+
+    pub fn is_running(&self, session: &str) -> bool {
+        self.running.borrow().contains(session)
+    }
+
+    pub fn running(&self) -> Vec<String> {
+        self.running.borrow().iter().cloned().collect()
+    }
+
+    pub async fn all_idle(&self) {
+        // It fails only without a sender, and `self` is one.
+        let _ = self.running.subscribe().wait_for(HashSet::is_empty).await;
+    }
+
+    /// An ephemeral session needs none: no other process can see it.
+    pub fn lock(&self, session: &Header) -> Result<Option<SessionLock>> {
+        let id = &session.id;
+        if is_ephemeral(id) {
+            return Ok(None);
+        }
+        let path = self.locks.join(id);
+        let failed = |error| {
+            Error::Other(format!(
+                "cannot lock {} ({error}); check its disk and its folder's permissions",
+                path.display()
+            ))
+        };
+        let file = File::create(&path).map_err(failed)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(SessionLock(file))),
+            Err(TryLockError::Error(error)) => Err(failed(error)),
+            Err(TryLockError::WouldBlock) => Err(Error::Conflict(format!(
+                "session {id} is in use by another Sideroom process; wait for its turn to end, or stop it there"
+            ))),
+        }
+    }
+
+    pub fn remove_lock(&self, deleted: &Header) {
+        let _ = std::fs::remove_file(self.locks.join(&deleted.id));
+    }
+}

@@ -1,0 +1,186 @@
+//! What plugins, and clients too, may ask of the agent.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::value::RawValue;
+use sideroom_api::{
+    Agent, Audience, Author, Call, Condition, Error, ForkOptions, Header, Level, LoggedMessage,
+    Page, PluginId, Receipt, Result, Seq, Shelf, ToolOutput, Waiting, WhenBusy,
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::log::{Batch, Durability, Entry, Logged};
+use crate::{LocalAgent, SettingsChange, folders};
+
+#[async_trait]
+impl Agent for LocalAgent {
+    fn header(&self, session: &str) -> Result<Header> {
+        self.log.header(session)
+    }
+
+    fn is_running(&self, session: &str) -> bool {
+        self.slots.is_running(session)
+    }
+
+    fn messages(&self, session: &str, page: Page) -> Result<Vec<LoggedMessage>> {
+        let messages = self.log.messages(session, page)?.into_iter();
+        Ok(messages
+            .map(|Logged { seq, author, at, entry }| LoggedMessage {
+                seq,
+                author,
+                at,
+                message: entry.message,
+            })
+            .collect())
+    }
+
+    fn set_model(&self, session: &str, model: &str, author: Author) -> Result<()> {
+        let change = SettingsChange { model: Some(model.into()), ..SettingsChange::default() };
+        self.change_settings(session, change, author).map(drop)
+    }
+
+    fn append_entry(&self, session: &str, plugin: &PluginId, data: &str) -> Result<()> {
+        let data = RawValue::from_string(data.into())
+            .map_err(|error| Error::Invalid(error.to_string()))?;
+        self.claimed(session, |claim| {
+            self.check_text(&claim.header, data.get())?;
+            self.record(
+                claim,
+                Batch::of(Author::Plugin(plugin.clone()), Entry::Plugin(data)),
+                Durability::Synced,
+            )
+        })
+    }
+
+    fn entries(&self, session: &str, plugin: &PluginId, page: Page) -> Result<Vec<(Seq, String)>> {
+        self.log.plugin_entries(session, plugin, page)
+    }
+
+    fn fork(&self, parent: &str, owner: &PluginId, options: ForkOptions) -> Result<Header> {
+        // Under the parent's slot, so that its deletion here sees every ephemeral fork.
+        self.slots.with(parent, |_| self.fork_session(parent, owner, options))
+    }
+
+    fn forks(&self, parent: &str, owner: &PluginId) -> Result<Vec<Header>> {
+        self.log.forks(parent, owner)
+    }
+
+    fn promote(&self, fork: &str) -> Result<Header> {
+        self.promote_fork(fork)
+    }
+
+    fn delete(&self, session: &str) -> Result<Vec<Waiting>> {
+        self.delete_session(session)
+    }
+
+    fn submit(
+        &self,
+        session: &str,
+        text: String,
+        when_busy: WhenBusy,
+        author: Author,
+    ) -> Result<Receipt> {
+        self.accept(session, text, when_busy, author)
+    }
+
+    fn queue(&self, session: &str) -> Result<Vec<Waiting>> {
+        self.slots.with(session, |slot| Ok(self.inbox_of(session, slot)?.queue()))
+    }
+
+    fn edit_queued(&self, session: &str, id: &str, text: String) -> Result<usize> {
+        self.claimed(session, |claim| {
+            self.check_text(&claim.header, &text)?;
+            self.change_inbox(claim, |inbox| inbox.edit(id, text.into()))
+        })
+    }
+
+    fn cancel_queued(&self, session: &str, id: &str) -> Result<(String, usize)> {
+        self.claimed(session, |claim| self.change_inbox(claim, |inbox| inbox.cancel(id)))
+    }
+
+    fn resume(&self, session: &str) -> Result<()> {
+        self.claimed(session, |claim| self.change_inbox(claim, |inbox| (Ok(()), inbox.resume())))
+    }
+
+    async fn stop(&self, session: &str) -> Result<()> {
+        match self.request_stop(session) {
+            Some(ended) => {
+                ended.cancelled().await;
+                Ok(())
+            }
+            // Says so if there is no such session, or if another process runs it.
+            None => self.claimed(session, |_| Ok(())),
+        }
+    }
+
+    async fn call_tool(&self, call: Arc<Call>, name: &str, arguments: &str) -> Result<ToolOutput> {
+        let sessionless =
+            || Error::Invalid("a tool runs only in a call that is made for a session".into());
+        let session = self.log.header(&call.session.as_ref().ok_or_else(sessionless)?.id)?;
+        let id = session.id.clone();
+        let call = Arc::new(Call { session: Some(Arc::new(session)), ..Call::clone(&call) });
+        // The plugin's own call is dropped on a stop, and this one with it.
+        let never = CancellationToken::new();
+        let done =
+            self.call_through_guards(&call, None, name, arguments, &never, &mut |_| {}).await;
+        if !self.is_running(&id) {
+            self.toolbox.end_turn(&id);
+        }
+        Ok(done.output)
+    }
+
+    fn tell_model(
+        &self,
+        plugin: &PluginId,
+        to: Audience,
+        key: Option<&str>,
+        text: &str,
+    ) -> Result<()> {
+        self.log.post_notice(plugin, &to, key, text)
+    }
+
+    fn tell_user(&self, plugin: &PluginId, to: Option<Audience>, level: Level, text: &str) {
+        self.show_notice(Some(plugin), to, level, text);
+    }
+
+    fn send_frame(&self, about: Option<&str>, kind: &str, data: String) {
+        let Some(session) = about else { return self.observer.frame(kind, data) };
+        self.slots.with(session, |slot| {
+            let is_open = slot
+                .claim
+                .as_ref()
+                .map_or_else(|| self.log.header(session).is_ok(), |claim| !claim.is_closed);
+            if is_open {
+                self.observer.frame(kind, data);
+            }
+        });
+    }
+
+    fn storage_get(&self, shelf: &Shelf<'_>, key: &str) -> Result<Option<Vec<u8>>> {
+        self.log.storage_get(shelf, key)
+    }
+
+    fn storage_set(
+        &self,
+        shelf: &Shelf<'_>,
+        key: &str,
+        value: Option<&[u8]>,
+        when: Condition<'_>,
+    ) -> Result<bool> {
+        self.log.storage_set(shelf, key, value, when)
+    }
+
+    fn storage_keys(&self, shelf: &Shelf<'_>, prefix: &str) -> Result<Vec<String>> {
+        self.log.storage_keys(shelf, prefix)
+    }
+
+    fn resolve_folder(&self, path: &Path) -> Result<PathBuf> {
+        self.existing_folder(path)
+    }
+
+    fn normalize_folder(&self, path: &Path) -> Result<PathBuf> {
+        folders::normalize(path)
+    }
+}

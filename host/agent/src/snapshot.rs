@@ -1,0 +1,159 @@
+//! A session as a client first sees it. [`crate::Update`]s carry on from there.
+
+use serde::{Deserialize, Serialize};
+use sideroom_api::{
+    Author, Header, Outcome, Page, Part, Posture, Result, Role, Seq, Timestamp, Usage, Waiting,
+};
+use utoipa::ToSchema;
+
+use crate::log::{Logged, MessageEntry};
+use crate::{ApprovalRequest, LocalAgent};
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct SessionSummary {
+    pub id: String,
+    pub workspace: String,
+    /// Empty until the first message.
+    pub title: String,
+    pub model: String,
+    pub effort: Option<String>,
+    pub posture: Posture,
+    pub parent: Option<String>,
+    /// The plugin whose fork it is.
+    pub owner: Option<String>,
+    pub ephemeral: bool,
+    /// Whether this process runs a turn of it.
+    pub running: bool,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct MessageView {
+    /// A number, which grows with the log.
+    pub id: String,
+    pub role: Role,
+    /// Its prose or its tool result.
+    pub text: String,
+    pub parts: Vec<Part>,
+    pub at: Timestamp,
+    /// The plugin that wrote or submitted it.
+    pub plugin: Option<String>,
+    pub model: Option<String>,
+    pub usage: Option<Usage>,
+    /// It entered a turn that was already running.
+    pub steer: bool,
+    /// It comes from the parent, before the fork's cut.
+    pub inherited: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct TurnSummary {
+    pub run: String,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub usage: Usage,
+}
+
+/// What the running turn has streamed and not yet stored.
+#[derive(Debug, Clone, Default, Serialize, ToSchema)]
+pub struct Partial {
+    pub text: String,
+    pub thinking: String,
+    /// The tool call that is running.
+    pub call_id: Option<String>,
+    /// The end of what that call has printed.
+    pub output: String,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Snapshot {
+    #[serde(flatten)]
+    pub summary: SessionSummary,
+    /// The newest, oldest first.
+    pub messages: Vec<MessageView>,
+    /// Whether there are earlier messages.
+    pub has_more: bool,
+    /// Next first. While no turn runs, it is held.
+    pub queue: Vec<Waiting>,
+    /// They wait for the running turn's next step.
+    pub steers: Vec<Waiting>,
+    pub partial: Option<Partial>,
+    pub approvals: Vec<ApprovalRequest>,
+    pub last_turn: Option<TurnSummary>,
+}
+
+impl SessionSummary {
+    pub(crate) fn new(header: &Header, running: bool) -> Self {
+        Self {
+            id: header.id.clone(),
+            workspace: header.workspace.display().to_string(),
+            title: header.title.clone(),
+            model: header.settings.model.clone(),
+            effort: header.settings.effort.clone(),
+            posture: header.settings.posture,
+            parent: header.parent.clone(),
+            owner: header.owner.as_ref().map(|owner| owner.name().into()),
+            ephemeral: header.ephemeral,
+            running,
+            created_at: header.created_at,
+            updated_at: header.updated_at,
+        }
+    }
+}
+
+impl MessageView {
+    pub(crate) fn new(logged: Logged<MessageEntry>, cut: Seq) -> Self {
+        let Logged { seq, author, at, entry: MessageEntry { message, usage, steer, .. } } = logged;
+        Self {
+            id: seq.to_string(),
+            role: message.role,
+            text: message.text(),
+            parts: message.parts,
+            at,
+            plugin: Author::plugin(&author).map(|plugin| plugin.name().into()),
+            model: message.model,
+            usage,
+            steer,
+            inherited: seq <= cut,
+        }
+    }
+}
+
+impl LocalAgent {
+    /// `mark` runs at the snapshot's moment: no update of this session comes between the two.
+    pub fn snapshot<T>(
+        &self,
+        id: &str,
+        page: Page,
+        mark: impl FnOnce() -> T,
+    ) -> Result<(Snapshot, T)> {
+        self.slots.with(id, |slot| {
+            let header = self.log.header(id)?;
+            let (messages, has_more) = self.transcript(&header, page)?;
+            let inbox = self.inbox_of(id, slot)?;
+            let turn = slot.turn();
+            let (approvals, mark) = self.approvals.pending_then(id, mark);
+            let snapshot = Snapshot {
+                summary: SessionSummary::new(&header, turn.is_some()),
+                messages,
+                has_more,
+                queue: inbox.queue(),
+                steers: inbox.steers(),
+                partial: turn.map(|turn| turn.partial.clone()),
+                approvals,
+                last_turn: self.log.last_own_turn(&header)?,
+            };
+            Ok((snapshot, mark))
+        })
+    }
+
+    /// Oldest first, and whether there are earlier ones.
+    pub fn transcript(&self, session: &Header, page: Page) -> Result<(Vec<MessageView>, bool)> {
+        let one_more = Page { limit: page.limit.saturating_add(1), ..page };
+        let messages = self.log.messages(&session.id, one_more)?;
+        let extra = messages.len().saturating_sub(page.limit);
+        let views = messages.into_iter().skip(extra).map(|it| MessageView::new(it, session.cut));
+        Ok((views.collect(), extra > 0))
+    }
+}

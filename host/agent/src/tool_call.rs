@@ -1,0 +1,206 @@
+//! The one way to a tool, for the model and for plugins: posture, hooks, roots, approval, then the run.
+
+use std::sync::Arc;
+
+use sideroom_api::{Attributed, Call, Clearance, Header, Root, ToolOutput, ToolSet};
+use sideroom_tools::{Invocation, Prepared, Rejection, Scope, is_builtin};
+use tokio_util::sync::CancellationToken;
+
+use crate::approvals::Question;
+use crate::{LocalAgent, parse_json};
+
+const STOPPED: &str = "The turn was stopped before this call finished.";
+
+pub struct Done {
+    pub output: ToolOutput,
+    /// From the after-tool hooks, for the model to read.
+    pub contexts: Vec<Attributed>,
+    /// By the posture, a guard or the user.
+    pub was_refused: bool,
+}
+
+/// A call that has passed every check.
+enum Cleared {
+    BuiltIn(Box<Prepared>),
+    Plugins,
+    Answered(ToolOutput),
+}
+
+impl LocalAgent {
+    pub(crate) async fn call_through_guards(
+        &self,
+        call: &Arc<Call>,
+        call_id: Option<&str>,
+        name: &str,
+        arguments: &str,
+        stop: &CancellationToken,
+        on_output: &mut (dyn FnMut(&str) + Send),
+    ) -> Done {
+        let failed = |text, was_refused| Done {
+            output: ToolOutput::error(text),
+            contexts: Vec::new(),
+            was_refused,
+        };
+        let Some(session) = &call.session else {
+            return failed("A tool runs only in a call that is made for a session.".into(), true);
+        };
+        let checked =
+            stop.run_until_cancelled(self.clear(call, session, call_id, name, arguments)).await;
+        let (cleared, arguments) = match checked {
+            Some(Ok(cleared)) => cleared,
+            Some(Err(Rejection::Refused(why))) => return failed(why, true),
+            Some(Err(Rejection::Failed(why))) => return failed(why, false),
+            None => return failed(STOPPED.into(), false),
+        };
+        let mut output = match cleared {
+            Cleared::Answered(output) => output,
+            Cleared::BuiltIn(prepared) => self.toolbox.run(*prepared, stop, on_output).await,
+            Cleared::Plugins => {
+                let running =
+                    stop.run_until_cancelled(self.plugins.run_tool(call, name, &arguments));
+                running.await.unwrap_or_else(|| ToolOutput::error(STOPPED))
+            }
+        };
+        // Even after a stop: a hook may be there to keep secrets out of the result.
+        let mut contexts = self.plugins.after_tool(call, name, &arguments, &mut output).await;
+        for Attributed { text, .. } in &mut contexts {
+            text.truncate(text.floor_char_boundary(self.limits.notice_bytes));
+        }
+        Done { output: self.toolbox.cut(&session.id, output), contexts, was_refused: false }
+    }
+
+    /// Also returns the final arguments.
+    async fn clear(
+        &self,
+        call: &Arc<Call>,
+        session: &Header,
+        call_id: Option<&str>,
+        name: &str,
+        arguments: &str,
+    ) -> Result<(Cleared, String), Rejection> {
+        check_tool_set(session, name)?;
+        let arguments = self.tidy(name, arguments)?;
+        let Clearance { rewritten, asks, answer } =
+            self.plugins.before_tool(call, name, &arguments).await.map_err(Rejection::Refused)?;
+        let arguments = rewritten.map_or(Ok(arguments), |rewritten| self.tidy(name, &rewritten))?;
+
+        let mut cleared = match answer {
+            Some(output) => Cleared::Answered(output),
+            None if is_builtin(name) => {
+                Cleared::BuiltIn(self.prepare(call, session, name, &arguments).await?)
+            }
+            None => {
+                self.check_plugin_tool(call, name, &arguments).await.map(|()| Cleared::Plugins)?
+            }
+        };
+        let need = match &cleared {
+            Cleared::BuiltIn(prepared) => prepared.approval().cloned(),
+            _ => None,
+        };
+        if need.is_none() && asks.is_empty() {
+            return Ok((cleared, arguments));
+        }
+        let question = Question {
+            call_id,
+            tool: name,
+            arguments: &arguments,
+            need: need.as_ref(),
+            asks: &asks,
+        };
+        self.seek_approval(call, session, &question).await.map_err(Rejection::Refused)?;
+
+        // The mode, the roots or the file may have changed while the user was thinking.
+        if let Cleared::BuiltIn(prepared) = &mut cleared {
+            let session = self
+                .log
+                .header(&session.id)
+                .map_err(|error| Rejection::Failed(error.to_string()))?;
+            *prepared = self.prepare(call, &session, name, &arguments).await?;
+            let approved = need.as_ref().map(|need| &need.remember_key);
+            if prepared.approval().is_some_and(|now| Some(&now.remember_key) != approved) {
+                return Err(Rejection::Failed(
+                    "Not run: things changed after the user was asked. Try again.".into(),
+                ));
+            }
+        }
+        Ok((cleared, arguments))
+    }
+
+    /// Written out anew, so that a guard and a tool cannot read a repeated key differently.
+    fn tidy(&self, name: &str, arguments: &str) -> Result<String, Rejection> {
+        let arguments = if arguments.trim().is_empty() { "{}" } else { arguments };
+        let why = match parse_json(arguments.as_bytes(), &self.limits) {
+            Ok(object) if object.is_object() => return Ok(object.to_string()),
+            Ok(_) => "they are not an object".into(),
+            Err(error) => error.to_string(),
+        };
+        Err(Rejection::Failed(format!(
+            "The arguments of `{name}` cannot be used: {why}. Send one JSON object that fits the tool's schema."
+        )))
+    }
+
+    async fn prepare(
+        &self,
+        call: &Arc<Call>,
+        session: &Header,
+        name: &str,
+        arguments: &str,
+    ) -> Result<Box<Prepared>, Rejection> {
+        let invocation = Invocation::parse(name, arguments).map_err(Rejection::Failed)?;
+        if invocation.starts_job() {
+            if !session.settings.posture.jobs {
+                return Err(Rejection::Refused("Refused: this conversation cannot start background jobs. Run the command in the foreground.".into()));
+            }
+            self.watch_jobs();
+        }
+        let roots = match invocation.needs_roots() {
+            true => self.plugins.roots(call).await.map_err(Rejection::Refused)?,
+            false => Vec::new(),
+        };
+        self.toolbox.prepare(invocation, scope(session, roots)).await.map(Box::new)
+    }
+
+    async fn check_plugin_tool(
+        &self,
+        call: &Arc<Call>,
+        name: &str,
+        arguments: &str,
+    ) -> Result<(), Rejection> {
+        let tools = self.plugins.tools(call).await;
+        let Some(tool) = tools.iter().find(|tool| tool.name == name) else {
+            let known: Vec<_> = sideroom_tools::definitions()
+                .iter()
+                .chain(&tools)
+                .map(|it| it.name.as_str())
+                .collect();
+            // As a refusal, so that a model which insists does not go on for good.
+            return Err(Rejection::Refused(format!(
+                "There is no tool `{name}`. The tools are: {}.",
+                known.join(", ")
+            )));
+        };
+        self.schemas.check(tool, arguments).map_err(Rejection::Failed)
+    }
+}
+
+pub fn scope(session: &Header, roots: Vec<Root>) -> Scope<'_> {
+    Scope {
+        session: &session.id,
+        mode: session.settings.posture.mode,
+        workspace: &session.workspace,
+        roots,
+    }
+}
+
+fn check_tool_set(session: &Header, name: &str) -> Result<(), Rejection> {
+    let why = match session.settings.posture.tools {
+        ToolSet::None => {
+            "Refused: no tool runs in this conversation. Answer from what you already know."
+        }
+        ToolSet::BuiltIn if !is_builtin(name) => {
+            "Refused: only the built-in tools run in this conversation."
+        }
+        _ => return Ok(()),
+    };
+    Err(Rejection::Refused(why.into()))
+}

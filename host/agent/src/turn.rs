@@ -1,0 +1,184 @@
+//! One turn: ask the model, run the tools that it calls, and ask again until it calls none.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use sideroom_api::{Author, Error, Level, Message, Outcome, Result, Role, ToolCall, Usage};
+use sideroom_models::{Finish, Progress, Reply, Request};
+use tokio_util::sync::CancellationToken;
+
+use crate::history::{Context, History};
+use crate::log::{Batch, Durability, Entry, MessageEntry};
+use crate::notices::notice_entry;
+use crate::{LocalAgent, prompt};
+
+/// A model that only ever makes refused calls would go on for good.
+const REFUSED_STEPS_ALLOWED: usize = 3;
+
+/// No record of a call to one of these needs to survive a power cut.
+const HARMLESS_TOOLS: [&str; 4] = ["read", "glob", "grep", "job_output"];
+
+struct Turn {
+    agent: Arc<LocalAgent>,
+    session: String,
+    stop: CancellationToken,
+    usage: Usage,
+}
+
+impl LocalAgent {
+    pub(crate) async fn run_turn(
+        self: Arc<Self>,
+        session: String,
+        stop: CancellationToken,
+    ) -> (Outcome, Usage) {
+        let mut turn = Turn { agent: self, session, stop, usage: Usage::default() };
+        let outcome =
+            turn.run().await.unwrap_or_else(|error| Outcome::Failed { error: error.to_string() });
+        (outcome, turn.usage)
+    }
+}
+
+impl Turn {
+    async fn run(&mut self) -> Result<Outcome> {
+        let history = self.agent.histories.of(&self.agent.log.header(&self.session)?);
+        let mut refused_steps = 0;
+        while refused_steps < REFUSED_STEPS_ALLOWED {
+            let Some(reply) = self.stop.run_until_cancelled(self.ask_model(&history)).await else {
+                self.keep_partial_text()?;
+                return Ok(Outcome::Stopped);
+            };
+            let Reply { message, usage, finish } = reply?;
+            self.usage += usage;
+            let calls: Vec<_> = message.tool_calls().cloned().collect();
+            self.record_reply(MessageEntry { usage: Some(usage), ..message.into() })?;
+            match finish {
+                Finish::Refused => {
+                    self.warn("The model's provider refused to go on with this answer.")
+                }
+                Finish::OutputLimit if calls.is_empty() => {
+                    self.warn("The answer was cut off at the model's output limit.")
+                }
+                _ => {}
+            }
+            if calls.is_empty() {
+                return Ok(Outcome::Completed);
+            }
+            let were_all_refused = match finish {
+                Finish::Complete => self.run_calls(calls).await?,
+                Finish::OutputLimit => self.refuse(calls, "Not run: your reply was cut off at the output limit, so its calls may be incomplete. Do the work in smaller pieces.")?,
+                Finish::Refused => self.refuse(calls, "Not run: the provider refused to finish this reply.")?,
+            };
+            if self.stop.is_cancelled() {
+                return Ok(Outcome::Stopped);
+            }
+            refused_steps = if were_all_refused { refused_steps + 1 } else { 0 };
+        }
+        self.warn(
+            "The turn was ended, as all of the model's calls were refused three times in a row.",
+        );
+        Ok(Outcome::Completed)
+    }
+
+    async fn ask_model(&self, history: &Mutex<History>) -> Result<Reply> {
+        let Self { agent, session: id, .. } = self;
+        let (call, session) = agent.call_for(id, Author::Host)?;
+        let model = agent
+            .models
+            .resolve(&session.settings.model)
+            .map_err(|error| Error::Invalid(error.to_string()))?;
+        let current = agent.assemble_prompt(&call, &session).await?;
+        agent.begin_step(id)?;
+        let mut context = history.lock().catch_up(&agent.log, id)?;
+        if let Some(changes) = prompt::changes(&session, &context, current) {
+            self.record(changes)?;
+            context = history.lock().catch_up(&agent.log, id)?;
+        }
+        let Context { prompt, messages, .. } = context;
+        let prompt = prompt.expect("`changes` logs a prompt where there is none");
+        let effort = session.settings.effort.as_deref();
+        let request = Request { prompt: &prompt.encoded, messages: &messages, effort };
+        let mut announce = |progress: Progress| agent.announce_progress(id, progress);
+        model
+            .complete(request, &mut announce)
+            .await
+            .map_err(|error| Error::Other(error.to_string()))
+    }
+
+    /// Returns whether all were refused. After a stop, the turn's end answers those that are left.
+    async fn run_calls(&self, calls: Vec<ToolCall>) -> Result<bool> {
+        let Self { agent, session, stop, .. } = self;
+        let (mut were_all_refused, mut contexts) = (true, Batch::default());
+        for ToolCall { id, name, arguments } in calls {
+            if stop.is_cancelled() {
+                return Ok(false);
+            }
+            let (call, _) = agent.call_for(session, Author::Model)?;
+            agent.announce_tool(session, &id);
+            let mut announce = |text: &str| agent.announce_tool_output(session, &id, text);
+            let done = agent
+                .call_through_guards(&call, Some(&id), &name, &arguments, stop, &mut announce)
+                .await;
+            were_all_refused &= done.was_refused;
+            self.record(Batch::of(
+                Author::Host,
+                Entry::result(id, done.output.text, done.output.is_error),
+            ))?;
+            for context in done.contexts {
+                let entry = notice_entry(&context.plugin, None, &context.text);
+                contexts.push(Author::Plugin(context.plugin), entry);
+            }
+        }
+        // After the last result, since nothing may come between the results of one step.
+        self.record(contexts)?;
+        Ok(were_all_refused)
+    }
+
+    fn refuse(&self, calls: Vec<ToolCall>, why: &str) -> Result<bool> {
+        let mut batch = Batch::default();
+        calls
+            .into_iter()
+            .for_each(|call| batch.push(Author::Host, Entry::result(call.id, why.into(), true)));
+        self.record(batch).map(|()| true)
+    }
+
+    fn record_reply(&self, reply: MessageEntry) -> Result<()> {
+        let is_harmless =
+            reply.message.tool_calls().all(|call| HARMLESS_TOOLS.contains(&call.name.as_str()));
+        let durability = if is_harmless { Durability::Unsynced } else { Durability::Synced };
+        self.agent.claimed(&self.session, |claim| {
+            self.agent.record(
+                claim,
+                Batch::of(Author::Model, Entry::Message(reply)),
+                durability,
+            )?;
+            claim.inbox.progressed();
+            Ok(())
+        })
+    }
+
+    /// The user has read it, so the model should know that it said it.
+    fn keep_partial_text(&self) -> Result<()> {
+        let streamed = self
+            .agent
+            .slots
+            .with(&self.session, |slot| slot.turn().map(|turn| turn.partial.text.clone()));
+        match streamed.filter(|text| !text.trim().is_empty()) {
+            Some(text) => self.record_reply(Message::from_text(Role::Assistant, text).into()),
+            None => Ok(()),
+        }
+    }
+
+    fn record(&self, batch: Batch) -> Result<()> {
+        self.agent
+            .claimed(&self.session, |claim| self.agent.record(claim, batch, Durability::Unsynced))
+    }
+
+    fn warn(&self, text: &str) {
+        self.agent.show_notice(
+            None,
+            Some(sideroom_api::Audience::Session(self.session.clone())),
+            Level::Warning,
+            text,
+        );
+    }
+}

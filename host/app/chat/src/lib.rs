@@ -1,0 +1,1 @@
+//! Sideroom in a terminal.

@@ -1,0 +1,60 @@
+//! Sideroom's home folder and its config.toml. A workspace has no settings of its own, so opening
+//! one grants it nothing.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::Deserialize;
+use sideroom_agent::{Backend, ProviderConfig, expand_home};
+use sideroom_api::{Approval, Limits, Mode};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub sandbox: Mode,
+    pub approval: Approval,
+    pub confinement: Option<Backend>,
+    pub providers: BTreeMap<String, ProviderConfig>,
+    pub limits: Limits,
+    /// By the plugins' names.
+    pub plugins: BTreeMap<String, sideroom_runtime::Settings>,
+}
+
+pub fn home() -> Result<PathBuf> {
+    let home = match std::env::var_os("SIDEROOM_HOME").filter(|home| !home.is_empty()) {
+        Some(home) => expand_home(Path::new(&home)),
+        None => std::env::home_dir()
+            .context("you have no home folder; set SIDEROOM_HOME")?
+            .join(".sideroom"),
+    };
+    Ok(std::path::absolute(home)?)
+}
+
+impl Config {
+    pub fn file(home: &Path) -> PathBuf {
+        home.join("config.toml")
+    }
+
+    pub fn load(home: &Path) -> Result<Self> {
+        let file = Self::file(home);
+        let shown = file.display();
+        let text = match std::fs::read_to_string(&file) {
+            Ok(text) => text,
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                return Ok(Self::default());
+            }
+            Err(error) if error.kind() == ErrorKind::InvalidData => {
+                bail!("{shown} is not UTF-8; save it as UTF-8")
+            }
+            Err(error) => bail!("cannot read {shown}: {error}"),
+        };
+        toml::from_str(&text)
+            .map_err(|error| anyhow!("{shown} has a mistake; correct it and try again\n{error}"))
+    }
+}

@@ -1,0 +1,174 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+use serde::Serialize;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+use sideroom_agent::{LocalAgent, Models, OFFLINE, Observer, Setup, expand_home};
+use sideroom_api::{
+    Agent, Author, Call, Error, Failure, Header, Posture, Receipt, Settings, WhenBusy,
+};
+use sideroom_runtime::{Place, RemoteTarget, Runtime};
+use sideroom_view::{Interaction, Reaction};
+use utoipa::ToSchema;
+
+use crate::Options;
+use crate::config::{self, Config};
+use crate::slash::{self, SlashCommand};
+
+pub struct Host {
+    pub agent: Arc<LocalAgent>,
+    pub runtime: Runtime,
+    pub observer: Arc<dyn Observer>,
+    pub home: PathBuf,
+    pub config: Config,
+    pub options: Options,
+    /// The user's, for a front end that knows no better.
+    pub locale: Arc<str>,
+}
+
+/// What became of something that the user typed.
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(tag = "status", rename_all = "kebab-case")]
+pub enum Sent {
+    /// It was a slash command, with this to show.
+    Command { output: String },
+    #[serde(untagged)]
+    Message(Receipt),
+}
+
+impl Host {
+    /// `can_ask`: the front end lets the user answer approvals.
+    pub async fn open(
+        options: &Options,
+        observer: Arc<dyn Observer>,
+        can_ask: bool,
+    ) -> anyhow::Result<Arc<Self>> {
+        let home = config::home()?;
+        let config = Config::load(&home)?;
+        let runtime = Runtime::new(home.join("cache"), config.limits);
+        let locale = system_locale();
+        let agent = LocalAgent::open(Setup {
+            home: home.clone(),
+            limits: config.limits,
+            models: Models::new(config.providers.clone()),
+            confinement: config.confinement,
+            plugins: Arc::new(runtime.clone()),
+            observer: observer.clone(),
+            can_ask,
+            locale: locale.clone(),
+        })?;
+        let host =
+            Self { agent, runtime, observer, home, config, options: options.clone(), locale };
+        host.load_plugins().await?;
+        Ok(Arc::new(host))
+    }
+
+    /// That of `--workspace`, else the current folder. Canonical.
+    pub fn workspace(&self) -> anyhow::Result<PathBuf> {
+        let given = expand_home(self.options.workspace.as_deref().unwrap_or(Path::new(".")));
+        let folder = std::path::absolute(given)
+            .context("cannot find the workspace; give one with --workspace")?;
+        self.agent.resolve_folder(&folder).context("cannot use the workspace")
+    }
+
+    /// The error is the advice on how to add one.
+    pub fn default_model(&self) -> Result<String, String> {
+        match self.options.model.as_ref().or(self.config.model.as_ref()) {
+            Some(model) => self.check_model(model).map(|()| model.clone()),
+            None => self.agent.models().default_model().map_err(|advice| advice.to_string()),
+        }
+    }
+
+    pub fn check_model(&self, model: &str) -> Result<(), String> {
+        self.agent.models().resolve(model).map(drop).map_err(|error| error.to_string())
+    }
+
+    /// For a new session. With no usable model, it is on `offline`.
+    pub fn default_settings(&self) -> Settings {
+        let mode = self.options.sandbox.unwrap_or(self.config.sandbox);
+        Settings {
+            model: self.default_model().unwrap_or_else(|_| OFFLINE.into()),
+            effort: self.options.effort.clone().or_else(|| self.config.effort.clone()),
+            posture: Posture { mode, approval: self.config.approval, ..Posture::default() },
+            message_bytes: None,
+        }
+    }
+
+    /// A call that the user has caused.
+    pub fn user_call(&self, session: Option<Header>, locale: &Arc<str>) -> Arc<Call> {
+        Arc::new(Call { locale: locale.clone(), ..self.agent.call(session, Author::User) })
+    }
+
+    /// Runs a slash command at once, even during a turn; submits anything else.
+    pub async fn send(
+        &self,
+        session: &str,
+        text: String,
+        when_busy: WhenBusy,
+        locale: &Arc<str>,
+    ) -> Result<Sent, Failure> {
+        let command = slash::parse(&text, |name| self.runtime.knows_command(name));
+        // A command that is too long is refused as a message, which names the limit.
+        let Some(SlashCommand { name, arguments }) =
+            command.filter(|_| text.len() <= self.config.limits.message_bytes)
+        else {
+            return Ok(Sent::Message(self.agent.submit(session, text, when_busy, Author::User)?));
+        };
+        if !self.runtime.knows_command(name) {
+            let known: Vec<_> =
+                self.runtime.commands().iter().map(|(_, it)| format!("/{}", it.name)).collect();
+            let message =
+                format!("unknown command /{name}; the commands are: {}", known.join(", "));
+            return Err(Failure::new(404, "unknown-command", message));
+        }
+        let call = self.user_call(Some(self.agent.header(session)?), locale);
+        let output = self.runtime.run_command(&call, name, arguments).await;
+        self.agent.recheck_jobs().await;
+        Ok(Sent::Command { output: output? })
+    }
+
+    pub async fn run_remote(
+        &self,
+        target: RemoteTarget,
+        mut body: Map<String, Value>,
+        locale: &Arc<str>,
+    ) -> Result<Box<RawValue>, Failure> {
+        body.extend(target.parameters.into_iter().map(|(name, value)| (name, value.into())));
+        let named = target.session_field.and_then(|field| body.get(&field)?.as_str());
+        let session = match named.map(|id| self.agent.header(id)) {
+            // The plugin says in its own words that there is no such session.
+            None | Some(Err(Error::NotFound(_))) => None,
+            Some(found) => Some(found?),
+        };
+        let call = self.user_call(session, locale);
+        let answer =
+            self.runtime.run_remote(&call, &target.name, &Value::Object(body).to_string()).await;
+        self.agent.recheck_jobs().await;
+        answer
+    }
+
+    pub async fn act(
+        &self,
+        call: &Arc<Call>,
+        plugin: &str,
+        place: &Place,
+        interaction: &Interaction,
+    ) -> Result<Reaction, Failure> {
+        let reaction = self.runtime.act(call, plugin, place, interaction).await;
+        self.agent.recheck_jobs().await;
+        reaction
+    }
+}
+
+/// `zh_CN.UTF-8` gives `zh-CN`.
+fn system_locale() -> Arc<str> {
+    let set =
+        ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().filter_map(|name| std::env::var(name).ok());
+    let posix = set.into_iter().find(|value| !value.is_empty()).unwrap_or_default();
+    match posix.split(['.', '@']).next() {
+        None | Some("" | "C" | "POSIX") => "en".into(),
+        Some(tag) => tag.replace('_', "-").into(),
+    }
+}

@@ -1,0 +1,31 @@
+//! The options that every command takes.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sideroom_api::Mode;
+
+#[derive(Args, Clone, Default)]
+pub struct Options {
+    /// PROVIDER/NAME, such as openai/gpt-5.4; or `offline`, which needs no key
+    #[arg(long, global = true)]
+    pub model: Option<String>,
+    /// The model's reasoning effort, such as low or high
+    #[arg(long, global = true)]
+    pub effort: Option<String>,
+    /// The folder to work in [default: the current one]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub workspace: Option<PathBuf>,
+    /// Where tools may write [default: workspace-write]
+    #[arg(long, global = true, value_name = "MODE", value_parser = mode_parser())]
+    pub sandbox: Option<Mode>,
+    /// Load a component or a plugin's folder, and grant it what it asks for
+    #[arg(long = "plugin", global = true, value_name = "PATH")]
+    pub plugins: Vec<PathBuf>,
+}
+
+fn mode_parser() -> impl TypedValueParser<Value = Mode> {
+    PossibleValuesParser::new(Mode::ALL.map(Mode::name))
+        .map(|name| Mode::ALL.into_iter().find(|mode| mode.name() == name).unwrap_or_default())
+}

@@ -1,0 +1,43 @@
+//! Tells a slash command from a message.
+
+use std::path::Path;
+
+use sideroom_runtime::Manifest;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct SlashCommand<'a> {
+    pub name: &'a str,
+    pub arguments: &'a str,
+}
+
+/// A message may start with an absolute path: `/usr/bin/env fails`, or even `/tmp is full`.
+pub fn parse(text: &str, is_known: impl Fn(&str) -> bool) -> Option<SlashCommand<'_>> {
+    let line = text.trim().strip_prefix('/')?;
+    let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let is_command =
+        Manifest::is_name(name) && (is_known(name) || !Path::new("/").join(name).exists());
+    is_command.then(|| SlashCommand { name, arguments: arguments.trim_start() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_takes_the_rest_of_the_text() {
+        let parsed = parse(" /ask\n why  not? ", |_| false);
+        assert_eq!(parsed, Some(SlashCommand { name: "ask", arguments: "why  not?" }));
+    }
+
+    #[test]
+    fn a_path_starts_a_message() {
+        for text in ["/usr/bin/env fails", "/tmp is full", "/notes.txt", "/", "// why?", "a /b"] {
+            assert_eq!(parse(text, |_| false), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_known_command_wins_over_a_folder() {
+        assert!(parse("/tmp", |name| name == "tmp").is_some());
+    }
+}

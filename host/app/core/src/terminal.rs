@@ -1,0 +1,63 @@
+//! Writes text that a model, a tool or a plugin may have chosen. A reader that has gone away is no
+//! reason to drop a turn, so failed writes are ignored.
+
+use std::borrow::Cow;
+use std::io::{Write, stderr, stdout};
+
+use serde::Serialize;
+
+/// Drops what a terminal would obey: control characters but for line feeds and tabs, and the marks
+/// that reorder text.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    if text.contains(is_active) { text.replace(is_active, "").into() } else { text.into() }
+}
+
+/// Spells such characters out instead, for text that the user must judge as it is.
+pub fn spelled_out(text: &str) -> String {
+    let spell = |letter: char| {
+        if is_active(letter) { letter.escape_default().to_string() } else { letter.into() }
+    };
+    text.chars().map(spell).collect()
+}
+
+pub fn on_one_line(text: &str, characters: usize) -> String {
+    let mut letters =
+        text.trim().chars().map(|letter| if letter.is_whitespace() { ' ' } else { letter });
+    let line: String = letters.by_ref().take(characters).collect();
+    if letters.next().is_some() { line + "…" } else { line }
+}
+
+/// To stdout, with no line break.
+pub fn stream(text: &str) {
+    let mut out = stdout().lock();
+    let _ = out.write_all(inert(text).as_bytes()).and_then(|()| out.flush());
+}
+
+/// A line on stdout.
+pub fn answer(text: &str) {
+    stream(&format!("{text}\n"));
+}
+
+/// A line on stderr.
+pub fn progress(text: &str) {
+    let _ = stderr().write_all(inert(&format!("{text}\n")).as_bytes());
+}
+
+/// A line of JSON on stdout. JSON may hold some such characters unescaped, so they are escaped here.
+pub fn json(value: &impl Serialize) {
+    let mut line = String::new();
+    for letter in serde_json::to_string(value).expect("our types have a JSON form").chars() {
+        match letter {
+            // Only between the tokens of a plugin's own JSON.
+            '\n' | '\r' => line.push(' '),
+            _ if is_active(letter) => line += &format!("\\u{:04x}", letter as u32),
+            _ => line.push(letter),
+        }
+    }
+    answer(&line);
+}
+
+fn is_active(letter: char) -> bool {
+    (letter.is_control() && !matches!(letter, '\n' | '\t'))
+        || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

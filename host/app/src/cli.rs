@@ -1,0 +1,107 @@
+//! What users type.
+
+use clap::{Args, Parser, Subcommand};
+use sideroom_core::{Options, Resume};
+
+/// A coding agent whose every extension is a sandboxed WebAssembly component.
+///
+/// With no command, it serves its page and opens it.
+#[derive(Parser)]
+#[command(name = "sideroom", version, after_help = ENVIRONMENT)]
+pub struct Cli {
+    #[command(flatten)]
+    pub options: Options,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+const ENVIRONMENT: &str = "\
+Environment:
+  SIDEROOM_HOME    config.toml, the database and the compile cache [default: ~/.sideroom]
+  SIDEROOM_TOKEN   the server's token [default: a random one]
+  ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, OPENAI_API_KEY, OPENAI_BASE_URL";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve the page and the HTTP API on loopback
+    Serve(Serve),
+    /// Send messages and slash commands in turn, and print the answers
+    Run(Run),
+    /// List, show, export or delete sessions
+    #[command(subcommand)]
+    Session(Session),
+    /// List, enable or disable plugins
+    #[command(subcommand)]
+    Plugin(Plugin),
+    /// Check the settings, the model, the confinement of commands and the plugins
+    Doctor,
+    /// Print the OpenAPI description of the HTTP API
+    Openapi,
+}
+
+#[derive(Args, Default)]
+pub struct Serve {
+    /// 0 picks a free one [default: 7433 if it is free]
+    #[arg(long)]
+    pub port: Option<u16>,
+    /// Only print the page's address
+    #[arg(long)]
+    pub no_open: bool,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub resume: Resume,
+    /// Print each event as a line of JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Each is sent once the one before has been answered
+    #[arg(required = true, value_name = "MESSAGE")]
+    pub messages: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Session {
+    /// List sessions, last active first; with --workspace, only that folder's
+    List {
+        /// Include the forks that plugins keep
+        #[arg(long)]
+        all: bool,
+        /// Only those that hold this text
+        #[arg(long, value_name = "TEXT")]
+        search: Option<String>,
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a session's messages
+    Show {
+        /// Its id, or the start of it
+        id: String,
+    },
+    /// Print a session's whole log as JSON
+    Export {
+        /// Its id, or the start of it
+        id: String,
+    },
+    /// Erase a session; its forks keep what they refer to
+    Delete {
+        /// Its id, or the start of it
+        id: String,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Plugin {
+    /// List the plugins, with what each may do
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Turn a plugin on again
+    Enable { name: String },
+    /// Turn a plugin off; what it has stored is kept
+    Disable { name: String },
+}

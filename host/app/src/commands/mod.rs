@@ -1,0 +1,51 @@
+//! The subcommands.
+
+mod doctor;
+mod plugin;
+mod run;
+mod session;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+use sideroom_agent::{Observer, Update};
+use sideroom_api::Level;
+
+use crate::cli::Command;
+use crate::server;
+use sideroom_core::Host;
+use sideroom_core::Options;
+use sideroom_core::terminal;
+
+pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
+    let host = || Host::open(options, Arc::new(NoticePrinter), false);
+    match command {
+        Command::Serve(arguments) => return server::serve(arguments, options).await,
+        Command::Run(arguments) => return run::run(arguments, options).await,
+        Command::Doctor => return Ok(doctor::doctor(&*host().await?).await),
+        Command::Session(command) => session::run(command, &*host().await?)?,
+        Command::Plugin(command) => plugin::run(command, &*host().await?).await?,
+        Command::Openapi => terminal::answer(&server::openapi().to_pretty_json()?),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Puts the notices for the user on stderr, and drops all else.
+pub struct NoticePrinter;
+
+impl Observer for NoticePrinter {
+    fn update(&self, update: Update) {
+        let Update::Notice { plugin, level, text, .. } = update else { return };
+        let level = match level {
+            Level::Info => "",
+            Level::Warning => "warning: ",
+            Level::Error => "error: ",
+        };
+        let plugin = plugin.map(|name| format!("[{name}] ")).unwrap_or_default();
+        // Indented, so that a plugin's second line cannot pass for one of the host's.
+        terminal::progress(&format!("{level}{plugin}{}", text.replace('\n', "\n  ")));
+    }
+
+    fn frame(&self, _: &str, _: String) {}
+}

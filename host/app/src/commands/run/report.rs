@@ -1,0 +1,167 @@
+//! What `run` prints: answers on stdout and progress on stderr, or every event as JSON.
+
+use std::collections::HashMap;
+use std::io::{IsTerminal, stdout};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+use sideroom_agent::{ApprovalRequest, MessageView, Observer, TurnSummary, Update};
+use sideroom_api::{Header, Outcome, Part, Role};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+
+use crate::commands::NoticePrinter;
+use sideroom_core::terminal::{self, answer, on_one_line, progress};
+
+const NO_ANSWER: &str = "(The model gave no answer.)";
+
+pub struct Report {
+    style: Style,
+    requests: UnboundedSender<ApprovalRequest>,
+    state: Mutex<State>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    Json,
+    /// On a terminal.
+    Streamed,
+    /// Into a pipe, which gets neither a retry's false start nor remarks between tool calls.
+    Whole,
+}
+
+#[derive(Default)]
+struct State {
+    /// The latest prose of each running turn.
+    answers: HashMap<String, String>,
+    is_in_line: bool,
+    failure: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Event<'a, T> {
+    r#type: &'a str,
+    data: T,
+}
+
+impl Report {
+    pub fn new(json: bool) -> (Arc<Self>, UnboundedReceiver<ApprovalRequest>) {
+        let style = match () {
+            () if json => Style::Json,
+            () if stdout().is_terminal() => Style::Streamed,
+            () => Style::Whole,
+        };
+        let (requests, asked) = unbounded_channel();
+        (Arc::new(Self { style, requests, state: Mutex::default() }), asked)
+    }
+
+    /// Printed only as JSON.
+    pub fn event(&self, kind: &str, data: impl Serialize) {
+        if self.style == Style::Json {
+            terminal::json(&Event { r#type: kind, data });
+        }
+    }
+
+    pub fn command(&self, output: &str) {
+        self.event("run.command", json!({ "output": output }));
+        if self.style != Style::Json && !output.is_empty() {
+            answer(output);
+        }
+    }
+
+    pub fn session(&self, session: &Header) {
+        if self.style != Style::Json {
+            progress(&format!("session {} ({})", session.id, session.settings.posture.mode.name()));
+        }
+    }
+
+    /// The error of the first turn that has failed.
+    pub fn take_failure(&self) -> Option<String> {
+        self.state.lock().failure.take()
+    }
+
+    fn show(&self, update: Update, state: &mut State) {
+        if let Update::Text { text, .. } = &update {
+            if self.style == Style::Streamed {
+                terminal::stream(text);
+                state.is_in_line = !text.ends_with('\n');
+            }
+            return;
+        }
+        if !matches!(update, Update::Thinking { .. }) && std::mem::take(&mut state.is_in_line) {
+            answer("");
+        }
+        match update {
+            Update::Message { session, message } => self.show_message(session, message, state),
+            Update::Retrying { wait_ms, cause, .. } => {
+                progress(&format!("Trying again in {:.1} s: {cause}", wait_ms as f64 / 1e3));
+            }
+            Update::TurnEnded { session, turn } => {
+                let prose = state.answers.remove(&session);
+                match (turn.outcome, prose) {
+                    (Outcome::Failed { .. }, _) => {}
+                    (Outcome::Completed, None) => answer(NO_ANSWER),
+                    (outcome, prose) => {
+                        prose
+                            .filter(|_| self.style == Style::Whole)
+                            .inspect(|it| answer(it.trim_end()));
+                        if outcome == Outcome::Stopped {
+                            progress("Stopped.");
+                        }
+                    }
+                }
+            }
+            // The receiver lives as long as the run.
+            Update::ApprovalRequested(request) => drop(self.requests.send(request)),
+            other => NoticePrinter.update(other),
+        }
+    }
+
+    fn show_message(&self, session: String, message: MessageView, state: &mut State) {
+        let has_calls = message.parts.iter().any(|part| matches!(part, Part::ToolCall(_)));
+        if message.role == Role::Assistant && !message.text.trim().is_empty() {
+            if has_calls && self.style == Style::Whole {
+                progress(message.text.trim_end());
+            }
+            state.answers.insert(session, message.text);
+        }
+        for part in &message.parts {
+            match part {
+                Part::ToolCall(call) => progress(&format!(
+                    "→ {} {}",
+                    on_one_line(&call.name, 64),
+                    on_one_line(&call.arguments, 160)
+                )),
+                Part::ToolResult(result) if result.is_error => {
+                    progress(&format!("  ✗ {}", on_one_line(&result.text, 400)))
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Observer for Report {
+    fn update(&self, update: Update) {
+        let mut state = self.state.lock();
+        if let Update::TurnEnded {
+            turn: TurnSummary { outcome: Outcome::Failed { error }, .. },
+            ..
+        } = &update
+        {
+            state.failure.get_or_insert_with(|| error.clone());
+        }
+        match self.style {
+            Style::Json => terminal::json(&update),
+            _ => self.show(update, &mut state),
+        }
+    }
+
+    fn frame(&self, kind: &str, data: String) {
+        if self.style == Style::Json {
+            self.event(kind, RawValue::from_string(data).ok());
+        }
+    }
+}

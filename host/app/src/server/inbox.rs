@@ -1,0 +1,85 @@
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use sideroom_api::{Agent, WhenBusy};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::extract::{Answer, Body, Done, Locale, Path};
+use super::{Routes, Shared};
+use sideroom_core::Sent;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(send_message))
+        .routes(routes!(stop_turn))
+        .routes(routes!(resume_queue))
+        .routes(routes!(edit_queued, cancel_queued))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewMessage {
+    text: String,
+    /// What becomes of it during a turn. The default is `queue`.
+    mode: Option<WhenBusy>,
+}
+
+/// Send a message, and get a receipt once it is stored. A slash command is run instead.
+#[utoipa::path(post, path = "/api/sessions/{id}/messages", request_body = NewMessage, responses((status = 200, body = Sent)))]
+async fn send_message(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Locale(locale): Locale,
+    Body(message): Body<NewMessage>,
+) -> Answer<Sent> {
+    Ok(Json(server.host.send(&id, message.text, message.mode.unwrap_or_default(), &locale).await?))
+}
+
+/// End the running turn, if any, and hold the queue. Answers once the turn has ended.
+#[utoipa::path(post, path = "/api/sessions/{id}/stop", responses((status = 200, body = Done)))]
+async fn stop_turn(State(server): Shared, Path(id): Path<String>) -> Answer<Done> {
+    server.host.agent.stop(&id).await?;
+    Ok(Json(Done {}))
+}
+
+/// Let a held queue drain, without adding to it.
+#[utoipa::path(post, path = "/api/sessions/{id}/resume", responses((status = 200, body = Done)))]
+async fn resume_queue(State(server): Shared, Path(id): Path<String>) -> Answer<Done> {
+    server.host.agent.resume(&id)?;
+    Ok(Json(Done {}))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewText {
+    text: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct QueueEntryChanged {
+    text: String,
+    /// How many entries the queue now has.
+    depth: usize,
+}
+
+/// Rewrite a queued message in place.
+#[utoipa::path(patch, path = "/api/sessions/{id}/queue/{entry}", request_body = NewText, responses((status = 200, body = QueueEntryChanged)))]
+async fn edit_queued(
+    State(server): Shared,
+    Path((id, entry)): Path<(String, String)>,
+    Body(NewText { text }): Body<NewText>,
+) -> Answer<QueueEntryChanged> {
+    let depth = server.host.agent.edit_queued(&id, &entry, text.clone())?;
+    Ok(Json(QueueEntryChanged { text, depth }))
+}
+
+/// Take a queued message back.
+#[utoipa::path(delete, path = "/api/sessions/{id}/queue/{entry}", responses((status = 200, body = QueueEntryChanged)))]
+async fn cancel_queued(
+    State(server): Shared,
+    Path((id, entry)): Path<(String, String)>,
+) -> Answer<QueueEntryChanged> {
+    let (text, depth) = server.host.agent.cancel_queued(&id, &entry)?;
+    Ok(Json(QueueEntryChanged { text, depth }))
+}

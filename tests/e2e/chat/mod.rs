@@ -1,0 +1,1 @@
+//! `sideroom chat` in a pseudo-terminal.

@@ -1,0 +1,3 @@
+//! Drives the binary against a mock model.
+
+mod chat;

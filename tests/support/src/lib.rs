@@ -1,0 +1,1 @@
+//! Drives the `sideroom` binary as a user would.
