@@ -25,6 +25,8 @@ Environment:
 pub enum Command {
     /// Serve the page and the HTTP API on loopback
     Serve(Serve),
+    /// Work in this terminal
+    Chat(sideroom_chat::Arguments),
     /// Send messages and slash commands in turn, and print the answers
     Run(Run),
     /// List, show, export or delete sessions

@@ -22,6 +22,7 @@ pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
     let host = || Host::open(options, Arc::new(NoticePrinter), false);
     match command {
         Command::Serve(arguments) => return server::serve(arguments, options).await,
+        Command::Chat(arguments) => return sideroom_chat::chat(arguments, options).await,
         Command::Run(arguments) => return run::run(arguments, options).await,
         Command::Doctor => return Ok(doctor::doctor(&*host().await?).await),
         Command::Session(command) => session::run(command, &*host().await?)?,
