@@ -10,6 +10,7 @@ mod plugin_id;
 mod plugins;
 mod posture;
 mod session;
+mod system;
 mod tool;
 
 pub use agent::*;
@@ -22,4 +23,5 @@ pub use plugin_id::*;
 pub use plugins::*;
 pub use posture::*;
 pub use session::*;
+pub use system::*;
 pub use tool::*;

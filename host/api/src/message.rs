@@ -28,12 +28,20 @@ pub enum Role {
 pub enum Part {
     Text { text: String },
     Image(Image),
+    File(File),
     Thinking(Thinking),
     ToolCall(ToolCall),
     ToolResult(ToolResult),
 }
 
+/// A file that the user mentioned, as it was then.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct File {
+    pub path: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Image {
     pub media_type: String,
     pub base64: String,
@@ -71,6 +79,8 @@ pub struct Usage {
     /// All input, the cached part included.
     pub input: u64,
     pub cached_input: u64,
+    /// The part of the input that was written to the cache, where that has a price of its own.
+    pub cache_written: u64,
     pub output: u64,
 }
 
@@ -78,6 +88,7 @@ impl std::ops::AddAssign for Usage {
     fn add_assign(&mut self, other: Self) {
         self.input += other.input;
         self.cached_input += other.cached_input;
+        self.cache_written += other.cache_written;
         self.output += other.output;
     }
 }

@@ -60,14 +60,14 @@ impl From<&api::Author> for calls::Caller {
 }
 
 impl From<api::ToolOutput> for tools::Output {
-    fn from(api::ToolOutput { text, is_error }: api::ToolOutput) -> Self {
+    fn from(api::ToolOutput { text, is_error, .. }: api::ToolOutput) -> Self {
         Self { text, is_error }
     }
 }
 
 impl From<tools::Output> for api::ToolOutput {
     fn from(tools::Output { text, is_error }: tools::Output) -> Self {
-        Self { text, is_error }
+        Self { text, is_error, images: Vec::new() }
     }
 }
 
@@ -107,6 +107,7 @@ impl From<api::Part> for sessions::Part {
             api::Part::Image(api::Image { media_type, base64 }) => {
                 Self::Image(sessions::Image { media_type, base64 })
             }
+            api::Part::File(api::File { path, text }) => Self::File(sessions::File { path, text }),
             api::Part::Thinking(thinking) => Self::Thinking(thinking.text),
             api::Part::ToolCall(api::ToolCall { id, name, arguments }) => {
                 Self::ToolCall(sessions::ToolCall { id, name, arguments })

@@ -21,7 +21,10 @@ async fn a_tool_calling_turn_streams_over_one_connection() {
 
         let reply = chat.step().await;
         assert_eq!(reply.finish, Finish::Complete);
-        assert_eq!(reply.usage, Usage { input: 100, cached_input: 60, output: 7 });
+        assert_eq!(
+            reply.usage,
+            Usage { input: 100, cached_input: 60, cache_written: 0, output: 7 }
+        );
         let request = &mock.requests()[1];
         assert_eq!((&*request.system, request.tool_names()), ("Be brief.", vec!["read"]));
         assert_eq!(request.results(), [r#"ran {"path":"é"}"#]);
@@ -161,7 +164,7 @@ async fn unknown_anthropic_events_and_blocks_are_skipped() {
     ])]);
     let reply = Chat::with(&mock, Format::Anthropic).step().await;
     assert_eq!((reply.message.parts.len(), calls(&reply)), (1, vec![("read", r#"{"path":"x"}"#)]));
-    assert_eq!(reply.usage, Usage { input: 21, cached_input: 0, output: 5 });
+    assert_eq!(reply.usage, Usage { input: 21, cached_input: 0, cache_written: 0, output: 5 });
 }
 
 #[tokio::test]

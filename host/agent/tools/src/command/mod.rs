@@ -75,7 +75,10 @@ impl Commands {
             buffer.push_note("No output");
         }
         outcome.notes.iter().for_each(|note| buffer.push_note(note));
-        Ok(ToolOutput { text: self.outputs.show(session, buffer), is_error: outcome.failed })
+        Ok(ToolOutput {
+            is_error: outcome.failed,
+            ..ToolOutput::success(self.outputs.show(session, buffer))
+        })
     }
 
     pub async fn start_job(&self, session: &str, plan: Plan) -> Result<String, String> {

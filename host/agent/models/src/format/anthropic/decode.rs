@@ -194,6 +194,11 @@ impl Counts {
         let count = |tokens: Option<u32>| u64::from(tokens.unwrap_or(0));
         let cached_input = count(self.cache_read_input_tokens);
         let fresh = count(self.input_tokens) + count(self.cache_creation_input_tokens);
-        Usage { input: fresh + cached_input, cached_input, output: count(self.output_tokens) }
+        Usage {
+            input: fresh + cached_input,
+            cached_input,
+            cache_written: 0,
+            output: count(self.output_tokens),
+        }
     }
 }

@@ -119,6 +119,7 @@ fn block(part: &Part, with_thinking: bool) -> Option<Block<'_>> {
     Some(match part {
         Part::Text { text } if is_blank(text) => return None,
         Part::Text { text } => Block::Text { text },
+        Part::File(_) => return None,
         Part::Image(image) => Block::Image {
             source: Source::Base64 { media_type: &image.media_type, data: &image.base64 },
         },

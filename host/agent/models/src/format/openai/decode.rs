@@ -134,6 +134,7 @@ impl From<Counts> for Usage {
         Self {
             input: counts.prompt_tokens.unwrap_or(0).into(),
             cached_input: cached.or(counts.prompt_cache_hit_tokens).unwrap_or(0).into(),
+            cache_written: 0,
             output: counts.completion_tokens.unwrap_or(0).into(),
         }
     }
