@@ -16,6 +16,7 @@ pub struct Access {
     /// The workspace comes first.
     roots: Vec<Root>,
     protected: Arc<Protected>,
+    private_folder: Option<PathBuf>,
 }
 
 impl Access {
@@ -27,11 +28,21 @@ impl Access {
     ) -> Self {
         let mut roots = extra;
         roots.insert(0, Root { path: workspace, writable: true });
-        Self { mode, roots, protected }
+        Self { mode, roots, protected, private_folder: None }
     }
 
     pub fn with_mode(&self, mode: Mode) -> Self {
         Self { mode, ..self.clone() }
+    }
+
+    /// Lets commands, in any mode, read and write a folder beneath Sideroom's home. The rest of the
+    /// home stays shut.
+    pub fn with_private_folder(self, folder: PathBuf) -> Self {
+        Self { private_folder: Some(folder), ..self }
+    }
+
+    pub(crate) fn private_folder(&self) -> Option<&Path> {
+        self.private_folder.as_deref()
     }
 
     pub fn mode(&self) -> Mode {

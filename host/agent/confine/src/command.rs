@@ -13,6 +13,19 @@ pub struct Command {
     pub reach: Reach,
 }
 
+/// A command that no shell reads.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Program {
+    /// A name on the command's `PATH`, or a path.
+    pub path: PathBuf,
+    pub arguments: Vec<String>,
+    /// Added to what every command gets.
+    pub environment: Vec<(String, String)>,
+    /// Absolute. It grants nothing.
+    pub workdir: PathBuf,
+    pub reach: Reach,
+}
+
 /// How far one command may go. The caller gets the user's approval for all but `Confined`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Reach {

@@ -1,6 +1,7 @@
 //! The way in to running commands.
 
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sideroom_api::Mode;
@@ -9,7 +10,7 @@ use crate::layout::Layout;
 use crate::protocol::Sandbox;
 use crate::selection::Selection;
 use crate::watch::Watches;
-use crate::{Access, Backend, Report, Shell};
+use crate::{Access, Backend, Report, Shell, programs};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -74,10 +75,22 @@ impl Confiner {
         Shell::new(self.clone())
     }
 
+    /// The first program of this name on `PATH` that no tool could have put there. Fails with
+    /// `NotFound` or `PermissionDenied`.
+    pub fn find_program(&self, access: &Access, name: &str) -> io::Result<PathBuf> {
+        let roots = open_roots(access);
+        let mut failure = io::Error::new(io::ErrorKind::NotFound, programs::missing(name));
+        for program in programs::on_path(name) {
+            if !program.lies_in(&roots) {
+                return Ok(program.named);
+            }
+            failure = io::Error::new(io::ErrorKind::PermissionDenied, program.refusal());
+        }
+        Err(failure)
+    }
+
     pub(crate) fn choose(&self, access: &Access) -> (Sandbox, Report) {
-        let writable = access.roots().iter().filter(|root| root.writable);
-        let roots: Vec<&Path> = writable.map(|root| root.path.as_path()).collect();
-        self.0.selection.choose(&roots)
+        self.0.selection.choose(&open_roots(access))
     }
 
     pub(crate) fn secret_env(&self) -> &[String] {
@@ -87,4 +100,9 @@ impl Confiner {
     pub(crate) fn watches(&self) -> &Watches {
         &self.0.watches
     }
+}
+
+/// The folders that a model can write to, or could in another mode.
+fn open_roots(access: &Access) -> Vec<&Path> {
+    access.roots().iter().filter(|root| root.writable).map(|root| root.path.as_path()).collect()
 }

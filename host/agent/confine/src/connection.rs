@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use tokio::process::Child;
 
 use crate::layout::{Identity, Layout};
 use crate::protocol::{self, Reply, Request, Sandbox, Setup};
-use crate::{Command, helper};
+use crate::{handover, helper};
 
 const CHUNK_BYTES: usize = 64 * 1024;
 const QUIT_DEADLINE: Duration = Duration::from_secs(2);
@@ -39,6 +39,7 @@ pub(crate) struct Connection {
     control: Control,
     /// Apart from `control`, so that output which nobody reads cannot hold up a stop.
     output: pipe::Receiver,
+    handover: std::os::unix::net::UnixStream,
     chunk: Box<[u8]>,
     scratch: Arc<TempDir>,
 }
@@ -54,10 +55,12 @@ impl Connection {
             layout: terms.layout.clone(),
             environment,
             scratch: Some(scratch.path().to_owned()),
+            handover: Some(libc::STDERR_FILENO),
         })?;
         let (mut command, socket) = helper::keeper_command()?;
         let (output, commands_output) = io::pipe()?;
-        command.stdout(commands_output);
+        let (handover, helpers_handover) = std::os::unix::net::UnixStream::pair()?;
+        command.stdout(commands_output).stderr(OwnedFd::from(helpers_handover));
         socket.set_nonblocking(true)?;
         let mut connection = Self {
             terms,
@@ -67,6 +70,7 @@ impl Connection {
             },
             output: pipe::Receiver::from_owned_fd(output.into())?,
             keeper: tokio::process::Command::from(command).spawn()?,
+            handover,
             chunk: vec![0; CHUNK_BYTES].into(),
             scratch,
         };
@@ -81,9 +85,15 @@ impl Connection {
         (self.terms == *terms && matches!(self.keeper.try_wait(), Ok(None))).then_some(self)
     }
 
-    pub async fn request_run(&mut self, Command { line, workdir, .. }: Command) -> io::Result<()> {
-        let request = protocol::encode(&Request::Run { line, workdir })?;
-        self.control.socket.write_all(&request).await
+    pub async fn request_run(
+        &mut self,
+        run: &Request,
+        streams: Option<[OwnedFd; 3]>,
+    ) -> io::Result<()> {
+        if let Some(streams) = streams {
+            handover::send(&self.handover, &streams.each_ref().map(AsFd::as_fd))?;
+        }
+        self.control.socket.write_all(&protocol::encode(run)?).await
     }
 
     pub async fn reply(&mut self) -> io::Result<Reply> {

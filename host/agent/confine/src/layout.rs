@@ -24,6 +24,8 @@ pub(crate) struct Layout {
     pub controls: BTreeSet<PathBuf>,
     /// Neither readable nor writable. They need not exist.
     pub hidden: BTreeSet<PathBuf>,
+    /// Readable and writable, though they lie inside a hidden folder.
+    pub private: BTreeSet<PathBuf>,
 }
 
 impl Layout {
@@ -35,6 +37,7 @@ impl Layout {
         // A root that has vanished, or has become a link to somewhere else, grants nothing.
         let roots = access.writable_roots().into_iter();
         layout.writable = roots.filter(|root| is_real(root)).map(Path::to_owned).collect();
+        layout.private.extend(access.private_folder().filter(|f| is_real(f)).map(Path::to_owned));
         let mut controls = Vec::new();
         if full_access {
             layout.writable.insert("/".into());
@@ -67,6 +70,9 @@ impl Layout {
     }
 
     pub fn is_writable(&self, path: &Path) -> bool {
+        if self.private.iter().any(|folder| path.starts_with(folder)) {
+            return true;
+        }
         let deepest = path
             .ancestors()
             .find(|folder| self.writable.contains(*folder) || self.read_only.contains(*folder));
@@ -93,7 +99,7 @@ impl Layout {
     /// Changes when a path is made, removed or replaced. Rules and mounts hold on to files, not to
     /// names, so a helper that started before such a change no longer enforces this layout.
     pub fn identities(&self) -> Vec<Option<Identity>> {
-        let sets = [&self.writable, &self.read_only, &self.controls, &self.hidden];
+        let sets = [&self.writable, &self.read_only, &self.controls, &self.hidden, &self.private];
         sets.into_iter()
             .flatten()
             .map(|path| path.symlink_metadata().ok().as_ref().map(Identity::of))

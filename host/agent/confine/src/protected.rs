@@ -55,7 +55,8 @@ impl Protected {
         self.paths().any(|protected| path.starts_with(protected)) || shows_process_memory(path)
     }
 
-    pub(crate) fn home(&self) -> &Path {
+    /// Sideroom's.
+    pub fn home(&self) -> &Path {
         &self.home
     }
 

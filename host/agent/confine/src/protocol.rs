@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, Write};
+use std::os::fd::RawFd;
 use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
@@ -27,17 +28,31 @@ pub(crate) struct Setup {
     pub environment: Vec<(OsString, OsString)>,
     /// The private temporary folder, which the keeper removes if the host dies.
     pub scratch: Option<PathBuf>,
+    /// The descriptor on which the host hands over a program's streams.
+    pub handover: Option<RawFd>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Request {
     Run {
-        line: String,
+        launch: Launch,
         workdir: PathBuf,
     },
     Stop,
     /// Tells an orderly end from the host's death.
     Quit,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Launch {
+    Line(String),
+    Program {
+        path: PathBuf,
+        arguments: Vec<String>,
+        environment: Vec<(String, String)>,
+        /// Its input, output and error have been handed over.
+        own_streams: bool,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -48,6 +63,8 @@ pub(crate) enum Reply {
     },
     /// The set-up, or the command, did not start.
     Failed(String),
+    /// The program is not there.
+    Missing(String),
     Started,
     /// Runner to keeper: the shell has exited.
     Exited(Ending),
@@ -81,6 +98,7 @@ impl Reply {
     pub fn into_error(self) -> io::Error {
         match self {
             Self::Failed(reason) => io::Error::other(reason),
+            Self::Missing(reason) => io::Error::new(io::ErrorKind::NotFound, reason),
             Self::Lost(ending) => io::Error::other(ending.notes.join(" ")),
             other => {
                 io::Error::other(format!("the helper process answered out of turn: {other:?}"))

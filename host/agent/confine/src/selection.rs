@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 use std::io::{self, BufReader};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 use std::sync::OnceLock;
-use std::{env, iter};
 
 use parking_lot::Mutex;
 
 use crate::helper;
 use crate::layout::Layout;
+use crate::programs::{self, Installed};
 use crate::protocol::{self, Reply, Request, Sandbox, Setup};
 use crate::{Backend, Report, Unavailable};
 
@@ -22,16 +22,9 @@ const ENABLE_LANDLOCK: &str = "use Linux 6.2 or later, with `landlock` in its `l
 #[derive(Default)]
 pub(crate) struct Selection {
     configured: Option<Backend>,
-    installed: OnceLock<Vec<Bwrap>>,
+    installed: OnceLock<Vec<Installed>>,
     /// Each sandbox's `own_sockets`, or why it does not work.
     probed: Mutex<HashMap<Sandbox, Result<bool, String>>>,
-}
-
-/// A `bwrap` on PATH.
-struct Bwrap {
-    program: PathBuf,
-    /// Whoever can write to one of these chooses the program.
-    reached_through: Vec<PathBuf>,
 }
 
 impl Selection {
@@ -86,48 +79,29 @@ impl Selection {
     }
 
     fn find_bwrap(&self, roots: &[&Path]) -> Result<PathBuf, String> {
-        let installed = self.installed.get_or_init(installed_bwraps);
-        let is_planted = |bwrap: &Bwrap| {
-            bwrap.reached_through.iter().any(|path| roots.iter().any(|root| path.starts_with(root)))
-        };
-        match (installed.iter().find(|bwrap| !is_planted(bwrap)), installed.first()) {
-            (Some(bwrap), _) => Ok(bwrap.program.clone()),
-            (None, Some(bwrap)) => Err(format!(
-                "{} is in a folder that tools can write to, so it is never run",
-                bwrap.reached_through[0].display()
-            )),
-            (None, None) => Err("there is no `bwrap` in an absolute folder on PATH".to_owned()),
+        let installed = self.installed.get_or_init(|| {
+            let mut found: Vec<_> = programs::on_path("bwrap").collect();
+            // The system's comes first: one that the user owns may lie in another session's root.
+            found.sort_by_key(|bwrap| bwrap.owner != 0);
+            found
+        });
+        match installed.iter().find(|bwrap| !bwrap.lies_in(roots)) {
+            Some(bwrap) => Ok(bwrap.real.clone()),
+            None => Err(installed.first().map_or(programs::missing("bwrap"), Installed::refusal)),
         }
     }
 }
 
-fn installed_bwraps() -> Vec<Bwrap> {
-    let search_path = env::var_os("PATH").unwrap_or_default();
-    let mut found: Vec<_> = env::split_paths(&search_path)
-        .filter(|folder| folder.is_absolute())
-        .filter_map(|folder| {
-            let named = folder.join("bwrap");
-            let file = named.metadata().ok().filter(|f| f.is_file() && f.mode() & 0o111 != 0)?;
-            let program = named.canonicalize().ok()?;
-            let real_steps = named.ancestors().filter_map(|step| step.canonicalize().ok());
-            let reached_through = iter::once(named.clone()).chain(real_steps).collect();
-            Some((file.uid(), Bwrap { program, reached_through }))
-        })
-        .collect();
-    // The system's comes first: one that the user owns may lie in another session's root.
-    found.sort_by_key(|(owner, _)| *owner != 0);
-    found.into_iter().map(|(_, bwrap)| bwrap).collect()
-}
-
 fn probe(sandbox: &Sandbox) -> io::Result<bool> {
     let (mut command, socket) = helper::keeper_command()?;
-    let mut keeper = command.stdout(std::process::Stdio::null()).spawn()?;
+    let mut keeper = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     drop(command);
     let setup = Setup {
         sandbox: sandbox.clone(),
         layout: Layout::default(),
         environment: Vec::new(),
         scratch: None,
+        handover: None,
     };
     let reply = socket
         .set_read_timeout(Some(helper::START_DEADLINE * 2))

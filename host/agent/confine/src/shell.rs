@@ -2,6 +2,7 @@
 
 use std::fs::{DirBuilder, Permissions};
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,8 +12,8 @@ use tempfile::TempDir;
 
 use crate::connection::{Connection, Terms};
 use crate::layout::Layout;
-use crate::protocol::Sandbox;
-use crate::{Access, Command, Confiner, Process, Reach, environment};
+use crate::protocol::{Launch, Request, Sandbox};
+use crate::{Access, Command, Confiner, Process, Program, Reach, environment};
 
 /// Runs the commands of one turn, which share a private temporary folder.
 ///
@@ -31,13 +32,37 @@ impl Shell {
 
     /// Returns once the command runs. Ask [`Confiner::needs_approval`] first.
     pub async fn spawn(&self, access: &Access, command: Command) -> io::Result<Process> {
-        let sandbox = self.sandbox(access, command.reach)?;
+        let Command { line, workdir, reach } = command;
+        self.start(access, reach, Request::Run { launch: Launch::Line(line), workdir }, None).await
+    }
+
+    /// As [`Shell::spawn`]. Given `streams`, its input, output and error, the [`Process`] gives no output.
+    pub async fn spawn_program(
+        &self,
+        access: &Access,
+        program: Program,
+        streams: Option<[OwnedFd; 3]>,
+    ) -> io::Result<Process> {
+        let Program { path, arguments, environment, workdir, reach } = program;
+        let launch =
+            Launch::Program { path, arguments, environment, own_streams: streams.is_some() };
+        self.start(access, reach, Request::Run { launch, workdir }, streams).await
+    }
+
+    async fn start(
+        &self,
+        access: &Access,
+        reach: Reach,
+        run: Request,
+        streams: Option<[OwnedFd; 3]>,
+    ) -> io::Result<Process> {
+        let sandbox = self.sandbox(access, reach)?;
         let scratch = self.scratch(access)?;
         // Only what exists can be hidden. If it cannot be made, it will hold nothing to hide.
         let _ = DirBuilder::new().recursive(true).mode(0o700).create(access.protected().home());
 
         let mut layout = Layout::of(access);
-        layout.network |= command.reach != Reach::Confined;
+        layout.network |= reach != Reach::Confined;
         layout.writable.insert(scratch.path().to_owned());
         let watches = self.confiner.watches().begin(&sandbox, &layout)?;
         let terms = Terms { identities: layout.identities(), sandbox, layout };
@@ -51,7 +76,7 @@ impl Shell {
                 Connection::open(terms, variables, scratch).await?
             }
         };
-        connection.request_run(command).await?;
+        connection.request_run(&run, streams).await?;
         Process::start(connection, watches, Arc::downgrade(&self.idle)).await
     }
 

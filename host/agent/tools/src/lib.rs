@@ -4,17 +4,21 @@
 mod approval;
 mod arguments;
 mod blocking;
+mod build;
 mod command;
 mod files;
 mod invocation;
 mod output;
 mod place;
+mod plugin_exec;
+mod plugin_files;
 mod prepared;
 mod schema;
 mod search;
 mod toolbox;
 
 pub use approval::{ApprovalNeed, Shown};
+pub use build::{Build, build_confined};
 pub use invocation::{Invocation, definitions, is_builtin};
 pub use prepared::{Prepared, Rejection};
 pub use sideroom_confine::{Backend, Options as ConfinementOptions, Report, run_helper_if_asked};

@@ -26,7 +26,9 @@ pub struct Toolbox {
     limits: Limits,
     protected: Arc<Protected>,
     outputs: Arc<Outputs>,
-    commands: Commands,
+    pub(crate) commands: Commands,
+    #[expect(dead_code)]
+    pub(crate) is_ephemeral: fn(&str) -> bool,
 }
 
 impl Toolbox {
@@ -34,7 +36,18 @@ impl Toolbox {
     pub fn new(home: &Path, limits: Limits, options: Options) -> Self {
         let outputs = Arc::new(Outputs::new(&limits));
         let commands = Commands::new(Confiner::new(options), outputs.clone());
-        Self { limits, protected: Arc::new(Protected::new(home)), outputs, commands }
+        Self {
+            limits,
+            protected: Arc::new(Protected::new(home)),
+            outputs,
+            commands,
+            is_ephemeral: |_| false,
+        }
+    }
+
+    /// Tells, by their ids, the sessions whose commands must leave nothing in Sideroom's home.
+    pub fn with_ephemeral_sessions(self, is_ephemeral: fn(&str) -> bool) -> Self {
+        Self { is_ephemeral, ..self }
     }
 
     pub async fn prepare(
@@ -106,7 +119,7 @@ impl Toolbox {
         self.protected.contains(resolved.as_deref().unwrap_or(path))
     }
 
-    fn access(&self, scope: Scope<'_>) -> Access {
+    pub(crate) fn access(&self, scope: Scope<'_>) -> Access {
         Access::new(scope.mode, scope.workspace.to_owned(), scope.roots, self.protected.clone())
     }
 

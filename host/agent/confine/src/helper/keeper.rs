@@ -1,7 +1,7 @@
 //! The half of the helper that is outside the sandbox, and sees to it that commands end.
 
 use std::io::{self, BufReader, Read};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
@@ -52,7 +52,11 @@ struct Keeper<'a> {
     is_ready: bool,
 }
 
-pub fn serve(setup: Setup, requests: BufReader<UnixStream>, host: &UnixStream) -> io::Result<()> {
+pub fn serve(
+    mut setup: Setup,
+    requests: BufReader<UnixStream>,
+    host: &UnixStream,
+) -> io::Result<()> {
     // Without a terminal, nothing can prompt, and Ctrl-C reaches the host alone.
     rustix::process::setsid()?;
     std::env::set_current_dir("/")?;
@@ -61,13 +65,16 @@ pub fn serve(setup: Setup, requests: BufReader<UnixStream>, host: &UnixStream) -
     // This is the main thread, which lasts: bubblewrap dies with the thread that started it.
     let (runner, theirs) = UnixStream::pair()?;
     let (complaints, stderr) = io::pipe()?;
+    // A plain duplicate stays open in the runner.
+    let handover = setup.handover.map(|_| rustix::io::dup(io::stderr())).transpose()?;
+    setup.handover = handover.as_ref().map(AsRawFd::as_raw_fd);
     let mut wrapped = system::wrap(&setup)?;
     wrapped.command.arg(RUNNER_FLAG).stdin(OwnedFd::from(theirs)).stderr(stderr);
     wrapped.command.spawn().map_err(|error| {
         io::Error::other(format!("cannot run {}: {error}", wrapped.command.get_program().display()))
     })?;
     let generations = wrapped.generations;
-    drop(wrapped);
+    drop((wrapped, handover));
 
     let next_step = Some((Instant::now() + START_DEADLINE, Step::GiveUp));
     let mut keeper =

@@ -18,10 +18,10 @@ mod tree;
 mod system;
 
 use std::io::{self, BufReader};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use crate::protocol::{self, Reply, Setup};
@@ -51,13 +51,20 @@ fn serve(role: fn(Setup, BufReader<UnixStream>, &UnixStream) -> io::Result<()>) 
 }
 
 /// The command that starts a helper, and the socket to it. Its standard output becomes that of
-/// the commands. Nothing here may make std `fork`, which is slow in a host full of instances.
+/// the commands, and its standard error is left for the handover. Nothing here may make std `fork`, which is slow in a host full of instances.
 pub(crate) fn keeper_command() -> io::Result<(Command, UnixStream)> {
     let (ours, theirs) = UnixStream::pair()?;
     let mut command = Command::new(system::executable()?);
     command.arg0("sideroom").arg(KEEPER_FLAG).env_clear();
-    command.stdin(OwnedFd::from(theirs)).stderr(Stdio::null());
+    command.stdin(OwnedFd::from(theirs));
     Ok((command, ours))
+}
+
+/// Takes over a descriptor that the parent left open for this process, and named in the set-up.
+#[allow(unsafe_code)]
+fn inherited(descriptor: RawFd) -> UnixStream {
+    // SAFETY: it is open, nothing else here owns it, and each is taken once.
+    unsafe { UnixStream::from_raw_fd(descriptor) }
 }
 
 /// A runner that is yet to start.

@@ -10,9 +10,9 @@ use std::process::{Command, Stdio};
 use rustix::io::Errno;
 use rustix::process::{Pid, WaitOptions, wait};
 
-use super::system;
-use crate::Ending;
-use crate::protocol::{self, Reply, Request, Setup};
+use super::{inherited, system};
+use crate::protocol::{self, Launch, Reply, Request, Setup};
+use crate::{Ending, handover};
 
 pub fn serve(
     setup: Setup,
@@ -23,39 +23,55 @@ pub fn serve(
     system::adopt_orphans()?;
     let own_sockets = system::confine_self(&setup)?;
     let shell = find_shell(&setup.environment);
+    let handover = setup.handover.map(inherited);
     protocol::send(keeper, &Reply::Ready { own_sockets })?;
 
-    while let Ok(Request::Run { line, workdir }) = protocol::receive(&mut requests) {
-        match start(&shell, &setup.environment, &line, &workdir) {
+    while let Ok(Request::Run { launch, workdir }) = protocol::receive(&mut requests) {
+        let command = command_for(&launch, &shell, &setup.environment, handover.as_ref());
+        match command.and_then(|command| start(command, &workdir)) {
             Ok(pid) => {
                 protocol::send(keeper, &Reply::Started)?;
                 reap_all(pid, keeper)?;
             }
-            Err(error) => protocol::send(keeper, &Reply::Failed(explain(&error, &line, &workdir)))?,
+            Err(error) => protocol::send(keeper, &explain(&error, &launch, &workdir))?,
         }
     }
     Ok(())
 }
 
-fn start(
+fn command_for(
+    launch: &Launch,
     shell: &Path,
     environment: &[(OsString, OsString)],
-    line: &str,
-    workdir: &Path,
-) -> io::Result<Pid> {
+    handover: Option<&UnixStream>,
+) -> io::Result<Command> {
+    let mut command = Command::new(match launch {
+        Launch::Line(_) => shell,
+        Launch::Program { path, .. } => path,
+    });
+    command.env_clear().envs(environment.iter().map(|(name, value)| (name, value)));
+    command.stdin(Stdio::null()).stderr(io::stdout());
+    match launch {
+        Launch::Line(line) => {
+            command.arg0(shell.file_name().unwrap_or_default()).args(["-c", "--", line]);
+        }
+        Launch::Program { arguments, environment, own_streams, .. } => {
+            command.args(arguments).envs(environment.iter().map(|(name, value)| (name, value)));
+            if let Some(channel) = handover.filter(|_| *own_streams) {
+                let [input, output, error] = handover::receive(channel)?;
+                command.stdin(input).stdout(output).stderr(error);
+            }
+        }
+    }
+    Ok(command)
+}
+
+/// Takes `command`, so that our copies of its streams are closed.
+fn start(mut command: Command, workdir: &Path) -> io::Result<Pid> {
     // All commands share the pipe, and the last one may have left it non-blocking.
     rustix::io::ioctl_fionbio(io::stdout(), false)?;
-    let child = Command::new(shell)
-        .arg0(shell.file_name().unwrap_or_default())
-        .args(["-c", "--", line])
-        .env_clear()
-        .envs(environment.iter().map(|(name, value)| (name, value)))
-        .current_dir(workdir)
-        .stdin(Stdio::null())
-        .stderr(io::stdout())
-        // So that `kill 0` spares the helper.
-        .process_group(0)
-        .spawn()?;
+    // In a group of its own, so that `kill 0` spares the helper.
+    let child = command.current_dir(workdir).process_group(0).spawn()?;
     Ok(Pid::from_child(&child))
 }
 
@@ -73,19 +89,25 @@ fn reap_all(shell: Pid, keeper: &UnixStream) -> io::Result<()> {
     }
 }
 
-fn explain(error: &io::Error, line: &str, workdir: &Path) -> String {
-    if line.contains('\0') {
-        "the command holds a NUL character; write it as an escape".to_owned()
-    } else if error.kind() == io::ErrorKind::ArgumentListTooLong {
-        let bytes = line.len();
-        format!(
-            "a command of {bytes} bytes is too long for the system; put it in a file and run that"
-        )
-    } else if !workdir.is_dir() {
-        format!("the working folder {} is not a folder that commands can see", workdir.display())
-    } else {
-        format!("cannot start a shell in {}: {error}", workdir.display())
-    }
+fn explain(error: &io::Error, launch: &Launch, workdir: &Path) -> Reply {
+    let folder = workdir.display();
+    Reply::Failed(match launch {
+        Launch::Line(line) if line.contains('\0') => {
+            "the command holds a NUL character; write it as an escape".to_owned()
+        }
+        Launch::Line(line) if error.kind() == io::ErrorKind::ArgumentListTooLong => format!(
+            "a command of {} bytes is too long for the system; put it in a file and run that",
+            line.len()
+        ),
+        _ if !workdir.is_dir() => {
+            format!("the working folder {folder} is not a folder that commands can see")
+        }
+        Launch::Line(_) => format!("cannot start a shell in {folder}: {error}"),
+        Launch::Program { path, .. } if error.kind() == io::ErrorKind::NotFound => {
+            return Reply::Missing(format!("there is no program `{}`", path.display()));
+        }
+        Launch::Program { path, .. } => format!("cannot start {}: {error}", path.display()),
+    })
 }
 
 fn find_shell(environment: &[(OsString, OsString)]) -> PathBuf {

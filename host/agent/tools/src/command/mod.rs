@@ -1,21 +1,26 @@
 //! `bash`, and the jobs that it starts.
 
+mod gap;
 mod hint;
 mod jobs;
 mod plan;
+mod program;
+mod shells;
 mod watch;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use sideroom_api::ToolOutput;
 use sideroom_confine::{Confiner, Process, Shell};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub use self::gap::Gap;
 use self::jobs::Jobs;
-pub use self::plan::Plan;
+pub use self::plan::{DEFAULT_TIMEOUT, Plan};
+pub use self::program::{check_arguments, not_started, status};
+use self::shells::Shells;
+pub use self::watch::Decoder;
 use self::watch::watch;
 use crate::output::Outputs;
 
@@ -26,8 +31,7 @@ pub struct Commands {
     pub confiner: Confiner,
     pub jobs: Jobs,
     outputs: Arc<Outputs>,
-    /// By session. Keeping one for a turn spares each command the sandbox's set-up.
-    shells: Mutex<HashMap<String, Arc<Shell>>>,
+    shells: Shells,
     running: TaskTracker,
     closing: CancellationToken,
 }
@@ -35,10 +39,10 @@ pub struct Commands {
 impl Commands {
     pub fn new(confiner: Confiner, outputs: Arc<Outputs>) -> Self {
         Self {
+            shells: Shells::new(confiner.clone()),
             confiner,
             jobs: Jobs::new(outputs.clone()),
             outputs,
-            shells: Mutex::default(),
             running: TaskTracker::new(),
             closing: CancellationToken::new(),
         }
@@ -52,7 +56,7 @@ impl Commands {
         on_output: &mut (dyn FnMut(&str) + Send),
     ) -> Result<ToolOutput, String> {
         let _running = self.running.token();
-        let shell = self.kept_shell(session);
+        let shell = self.shells.for_commands(session);
         let process = self.spawn(&shell, &plan).await?;
         let stopped = async {
             tokio::select! {
@@ -103,19 +107,14 @@ impl Commands {
     }
 
     pub fn drop_shell(&self, session: &str) {
-        self.shells.lock().remove(session);
+        self.shells.end_turn(session);
     }
 
     pub async fn shut_down(&self) {
         self.closing.cancel();
         self.running.close();
         self.running.wait().await;
-        self.shells.lock().clear();
-    }
-
-    fn kept_shell(&self, session: &str) -> Arc<Shell> {
-        let mut shells = self.shells.lock();
-        shells.entry(session.to_owned()).or_insert_with(|| self.confiner.shell().into()).clone()
+        self.shells.clear();
     }
 
     async fn spawn(&self, shell: &Shell, plan: &Plan) -> Result<Process, String> {

@@ -4,15 +4,15 @@ use std::path::Path;
 use std::time::Duration;
 
 use sideroom_api::Mode;
-use sideroom_confine::{Access, Backend, Command, Confiner, Reach};
+use sideroom_confine::{Access, Command, Confiner, Reach};
 
+use super::Gap;
 use crate::Rejection;
 use crate::approval::{ApprovalNeed, Shown, remember_key};
 use crate::arguments::{Bash, ExtraAccess};
-use crate::blocking;
 use crate::place::Place;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Debug)]
 pub struct Plan {
@@ -54,7 +54,10 @@ impl Plan {
         let command = Command { line: bash.command, workdir: workdir.path, reach };
         let mut plan = Self { command, access, timeout, is_job, session_mode };
 
-        let gap = plan.gap_in(confiner.clone()).await.map_err(Rejection::Failed)?;
+        let gap = match reach {
+            Reach::Unconfined => None,
+            _ => Gap::find(confiner, &plan.access).await.map_err(Rejection::Failed)?,
+        };
         if gap.as_ref().is_some_and(|gap| gap.is_total) {
             plan.command.reach = Reach::Unconfined;
         }
@@ -84,25 +87,6 @@ impl Plan {
         roots.any(|root| {
             then.check_write(&root.path).is_ok() && now.check_write(&root.path).is_err()
         })
-    }
-
-    /// The first call probes the back ends, which takes a process or two.
-    async fn gap_in(&self, confiner: Confiner) -> Result<Option<Gap>, String> {
-        if self.command.reach == Reach::Unconfined {
-            return Ok(None);
-        }
-        let access = self.access.clone();
-        blocking::run(move || {
-            let report = confiner.report_for(&access);
-            // Where the back end that the user chose is broken, starting the command fails.
-            let is_as_chosen = report.configured.is_none_or(|chosen| chosen == report.backend);
-            if report.backend == Backend::None && is_as_chosen {
-                let cause = "there is no sandbox to run them in".into();
-                return Ok(Some(Gap { cause, is_total: true }));
-            }
-            Ok(confiner.needs_approval(&access).map(|cause| Gap { cause, is_total: false }))
-        })
-        .await
     }
 
     fn approval(&self, asked: Option<String>, gap: Option<String>) -> ApprovalNeed {
@@ -138,12 +122,6 @@ impl Plan {
             refusal,
         }
     }
-}
-
-/// Why confinement cannot keep its promises.
-struct Gap {
-    cause: String,
-    is_total: bool,
 }
 
 impl ExtraAccess {

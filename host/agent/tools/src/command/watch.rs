@@ -17,6 +17,22 @@ pub struct Outcome {
     pub notes: Vec<String>,
 }
 
+/// Turns output into text, whichever characters its chunks cut in two.
+pub struct Decoder(encoding_rs::Decoder);
+
+impl Default for Decoder {
+    fn default() -> Self {
+        Self(encoding_rs::UTF_8.new_decoder_without_bom_handling())
+    }
+}
+
+impl Decoder {
+    pub fn append(&mut self, bytes: &[u8], is_last: bool, text: &mut String) {
+        text.reserve(self.0.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+        let _ = self.0.decode_to_string(bytes, text, is_last);
+    }
+}
+
 /// Ends the command when `stopped` completes or its time is up, and returns once it is gone.
 pub async fn watch(
     mut process: Process,
@@ -26,13 +42,12 @@ pub async fn watch(
 ) -> Outcome {
     let mut interrupted = pin!(interruption(plan, stopped));
     let mut interruption = None;
-    let mut decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
+    let mut decoder = Decoder::default();
     let mut recent = String::new();
     let mut take = |bytes: &[u8], is_last| {
         recent.drain(..recent.ceil_char_boundary(recent.len().saturating_sub(RECENT_BYTES)));
         let start = recent.len();
-        recent.reserve(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
-        let _ = decoder.decode_to_string(bytes, &mut recent, is_last);
+        decoder.append(bytes, is_last, &mut recent);
         if recent.len() > start {
             on_text(&recent[start..]);
         }

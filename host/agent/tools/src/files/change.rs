@@ -1,13 +1,14 @@
 //! `write` and `edit`: from a file's present content to its next.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cap_std::fs::OpenOptions;
+use cap_std::fs::{Dir, OpenOptions};
 use parking_lot::{Mutex, MutexGuard};
 use similar::TextDiff;
 
@@ -100,18 +101,11 @@ impl Change {
         let (parent, name) = split(&self.place.path)?;
         let is_write = matches!(self.intent, Intent::Write { .. });
         let folder = if is_write {
-            create_folder(parent, |path| path != self.root && path.starts_with(&self.root))?
+            create_folder_beneath(&self.root, parent)?
         } else {
             open_folder(parent)?
         };
-        let existing =
-            if_present(open_regular(&folder, name, OpenOptions::new().read(true).write(true)))?;
-        // Checked by hand, because the superuser may open any file.
-        if let Some((file, _)) = &existing
-            && file.metadata()?.permissions().readonly()
-        {
-            return Err(ErrorKind::PermissionDenied.into());
-        }
+        let existing = open_to_change(&folder, name)?;
 
         let needs_content = !is_write || self.shown_from.is_some();
         let before = existing.as_ref().filter(|_| needs_content).map(load).transpose()?;
@@ -152,14 +146,31 @@ impl Change {
     }
 }
 
+pub fn create_folder_beneath(root: &Path, folder: &Path) -> io::Result<Dir> {
+    create_folder(folder, |path| path != root && path.starts_with(root))
+}
+
+/// The file that has this name now, if there is one, and its size.
+pub fn open_to_change(folder: &Dir, name: &OsStr) -> io::Result<Option<(File, u64)>> {
+    let existing =
+        if_present(open_regular(folder, name, OpenOptions::new().read(true).write(true)))?;
+    // Checked by hand, because the superuser may open any file.
+    if let Some((file, _)) = &existing
+        && file.metadata()?.permissions().readonly()
+    {
+        return Err(ErrorKind::PermissionDenied.into());
+    }
+    Ok(existing)
+}
+
 /// Without this, two edits of one file would start from the same content and one would be lost.
-fn lock(path: &Path) -> MutexGuard<'static, ()> {
+pub fn lock(path: &Path) -> MutexGuard<'static, ()> {
     static LOCKS: [Mutex<()>; 64] = [const { Mutex::new(()) }; 64];
     let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(path);
     LOCKS[hash as usize % LOCKS.len()].lock()
 }
 
-fn if_present<T>(opened: io::Result<T>) -> io::Result<Option<T>> {
+pub fn if_present<T>(opened: io::Result<T>) -> io::Result<Option<T>> {
     match opened {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         opened => opened.map(Some),

@@ -92,7 +92,8 @@ fn require_regular(kind: FileType) -> io::Result<()> {
         _ if kind.is_socket() => "a socket",
         _ => "a device",
     };
-    Err(io::Error::other(format!("it is {what}, and this tool takes only regular files")))
+    let message = format!("it is {what}, and this tool takes only regular files");
+    Err(io::Error::new(ErrorKind::InvalidInput, message))
 }
 
 /// The cause of a failure, with the fix where there is an obvious one.

@@ -4,7 +4,7 @@ pub mod change;
 pub mod handle;
 pub mod read;
 mod replace;
-mod save;
+pub mod save;
 
 /// An edit, and a diff for approval, hold the whole file in memory.
 const LARGEST_CHANGED_FILE: usize = 64 * 1024 * 1024;

@@ -4,6 +4,8 @@ mod arguments;
 mod changing;
 mod commands;
 mod jobs;
+mod plugin_files;
+mod programs;
 mod reading;
 mod rig;
 mod searching;
@@ -31,6 +33,7 @@ fn main() -> std::process::ExitCode {
         ("arguments", arguments::TESTS),
         ("reading", reading::TESTS),
         ("changing", changing::TESTS),
+        ("plugin_files", plugin_files::TESTS),
         ("searching", searching::TESTS),
     ] {
         trials.extend(tests.iter().map(|test| trial(group, test, Backend::None)));
@@ -50,7 +53,7 @@ fn main() -> std::process::ExitCode {
         if is_missing {
             eprintln!("\nWARNING: {name} does not work here, so its tests DO NOT RUN.\n{report}\n");
         }
-        let tests = commands::TESTS.iter().chain(jobs::TESTS);
+        let tests = commands::TESTS.iter().chain(jobs::TESTS).chain(programs::TESTS);
         trials.extend(tests.map(|test| trial(name, test, backend).with_ignored_flag(is_missing)));
     }
     let unconfined = commands::without_a_back_end::TESTS.iter();

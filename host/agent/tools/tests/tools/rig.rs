@@ -59,6 +59,10 @@ impl Rig {
         self.roots.push(Root { path, writable });
     }
 
+    pub fn options(&self) -> ConfinementOptions {
+        ConfinementOptions { backend: Some(self.backend), ..Default::default() }
+    }
+
     pub fn scope(&self) -> Scope<'_> {
         let Self { session, mode, .. } = *self;
         Scope { session, mode, workspace: &self.workspace, roots: self.roots.clone() }

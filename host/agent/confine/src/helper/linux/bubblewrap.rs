@@ -35,16 +35,25 @@ pub(in crate::helper) fn wrap(program: &Path, layout: &Layout) -> io::Result<Wra
         // Root needs no capability to write the kernel's settings.
         command.args(["--remount-ro", "/proc"]);
     }
+    let mut emptied = Vec::new();
     for (path, mount) in mounts(layout) {
         match mount {
             Mount::Writable => command.arg("--bind").args([path, path]),
             Mount::ReadOnly => command.arg("--ro-bind").args([path, path]),
             Mount::Hidden if path.is_dir() => {
-                command.arg("--tmpfs").arg(path).arg("--remount-ro").arg(path)
+                emptied.push(path);
+                command.arg("--tmpfs").arg(path)
             }
             // The mount allows no devices, so opening this one is refused.
             Mount::Hidden => command.args(["--ro-bind", "/dev/null"]).arg(path),
         };
+    }
+    // Their mount points are made in the empty folder that hides the rest, before that is frozen.
+    for folder in &layout.private {
+        command.arg("--bind").args([folder, folder]);
+    }
+    for folder in emptied {
+        command.arg("--remount-ro").arg(folder);
     }
 
     // By descriptor, as the executable's path may be hidden inside, or lead to a newer file.

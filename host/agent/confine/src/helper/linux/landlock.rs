@@ -37,7 +37,9 @@ pub fn restrict(layout: &Layout) -> Result<(), RulesetError> {
         .into_iter()
         .chain(all_but(&unreadable).filter_map(|path| rule(&path, read)))
         .chain(DEVICES.iter().filter_map(|device| rule(Path::new(device), write)))
-        .chain(layout.writable.iter().filter_map(|folder| rule(folder, write)));
+        .chain(
+            layout.writable.iter().chain(&layout.private).filter_map(|folder| rule(folder, write)),
+        );
     ruleset
         .handle_access(AccessFs::from_all(NEEDED))?
         .set_compatibility(CompatLevel::BestEffort)
