@@ -1,8 +1,11 @@
 //! A `[providers.NAME]` table of config.toml.
 
+use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroU64};
 
 use serde::Deserialize;
+
+use crate::Figures;
 
 /// A table named `openai` or `anthropic` adjusts that built-in provider; any other adds one.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -15,6 +18,8 @@ pub struct ProviderConfig {
     pub api_key_env: Option<String>,
     /// The names to offer, the default first. Others work too.
     pub models: Vec<String>,
+    /// By the model's name.
+    pub model: BTreeMap<String, Figures>,
     pub max_output_tokens: Option<NonZeroU32>,
     pub retries: Option<u32>,
     pub connect_timeout_ms: Option<NonZeroU64>,

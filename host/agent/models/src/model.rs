@@ -1,12 +1,13 @@
 //! One model, ready to be asked.
 
 use std::fmt;
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use sideroom_api::Part;
+use sideroom_api::{Part, Usage};
 
 use crate::remote::Remote;
-use crate::{Finish, ModelError, OFFLINE, Progress, Reply, Request, call_ids, offline};
+use crate::{Figures, Finish, ModelError, OFFLINE, Progress, Reply, Request, call_ids, offline};
 
 /// Cheap to clone. The models of one provider share its connections.
 #[derive(Clone)]
@@ -24,6 +25,24 @@ impl Model {
         match &self.0 {
             Backend::Offline => OFFLINE,
             Backend::Remote(remote) => remote.id(),
+        }
+    }
+
+    /// How many tokens a request and its reply may hold together, if that is known.
+    pub fn context_window(&self) -> Option<u64> {
+        self.figures()?.context_window.map(NonZeroU64::get)
+    }
+
+    /// In US dollars, if each kind of token in `usage` has a known price. Give it the usage of one
+    /// request and not a sum, since a long request may have higher prices.
+    pub fn cost(&self, usage: Usage) -> Option<f64> {
+        self.figures()?.cost(usage)
+    }
+
+    fn figures(&self) -> Option<&Figures> {
+        match &self.0 {
+            Backend::Offline => None,
+            Backend::Remote(remote) => Some(&remote.figures),
         }
     }
 

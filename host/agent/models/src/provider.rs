@@ -97,6 +97,7 @@ impl Provider {
                 key,
                 key_env: key_env.clone(),
                 table,
+                figures: config.model,
                 max_output_tokens: config.max_output_tokens,
                 retries: config.retries.unwrap_or(RETRIES),
                 connect_timeout: millis(config.connect_timeout_ms, CONNECT_TIMEOUT_MS),

@@ -1,5 +1,6 @@
 //! A provider's server, and the connections to it.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::sync::OnceLock;
@@ -11,7 +12,7 @@ use reqwest::{Client, Response, Url, redirect};
 
 use super::fault::{ApiError, Fault, root_cause};
 use super::retry;
-use crate::Api;
+use crate::{Api, Figures};
 
 const ANTHROPIC_VERSION: &str = "2023-06-01";
 const IDLE_CONNECTION: Duration = Duration::from_secs(60);
@@ -26,6 +27,8 @@ pub(crate) struct Endpoint {
     pub key_env: Option<String>,
     /// Where the user changes everything else.
     pub table: String,
+    /// As configured, by the model's name.
+    pub figures: BTreeMap<String, Figures>,
     pub max_output_tokens: Option<NonZeroU32>,
     pub retries: u32,
     pub connect_timeout: Duration,

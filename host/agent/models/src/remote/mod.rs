@@ -14,22 +14,27 @@ pub(crate) use fault::{ApiError, Fault};
 
 use crate::exchange::OnProgress;
 use crate::format::{self, Format, Replay, Target};
-use crate::{ModelError, Progress, Reply, Request};
+use crate::published::{self, OPENAI_HOST};
+use crate::{Figures, ModelError, Progress, Reply, Request};
 
 pub(crate) struct Remote {
+    pub figures: Figures,
     target: Target,
     endpoint: Arc<Endpoint>,
 }
 
 impl Remote {
     pub fn new(id: &str, name: &str, endpoint: Arc<Endpoint>) -> Self {
+        let host = endpoint.url.host_str().unwrap_or_default();
+        let configured = endpoint.figures.get(name).cloned().unwrap_or_default();
+        let figures = configured.or(published::figures(host, name).unwrap_or_default());
         let target = Target {
             id: id.into(),
             name: name.into(),
             max_output_tokens: endpoint.max_output_tokens,
-            is_at_openai: endpoint.url.host_str() == Some("api.openai.com"),
+            is_at_openai: host == OPENAI_HOST,
         };
-        Self { target, endpoint }
+        Self { figures, target, endpoint }
     }
 
     pub fn id(&self) -> &str {

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod failures;
+mod figures;
 mod histories;
 mod offline;
 mod streams;
