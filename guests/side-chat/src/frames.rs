@@ -26,7 +26,7 @@ impl Events for SideChatPlugin {
                 }
                 SideChat::forget(&frames.slot, &event.session)
             }
-            Happening::Other(_) => Ok(()),
+            _ => Ok(()),
         }
     }
 }

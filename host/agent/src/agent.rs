@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Weak};
 
-use sideroom_api::{Author, Call, Error, Header, Limits, Mode, Plugins, Result};
+use sideroom_api::{Author, Call, Error, ExternalTools, Header, Limits, Mode, Plugins, Result};
 use sideroom_models::Models;
 use sideroom_tools::{Backend, ConfinementOptions, Report, Scope, Toolbox};
 
@@ -25,6 +25,7 @@ pub struct Setup {
     /// None picks the best that works.
     pub confinement: Option<Backend>,
     pub plugins: Arc<dyn Plugins>,
+    pub external_tools: Option<Arc<dyn ExternalTools>>,
     pub observer: Arc<dyn Observer>,
     /// Whether someone can answer an approval. If not, the answer is no.
     pub can_ask: bool,
@@ -35,9 +36,11 @@ pub struct Setup {
 /// Its methods need a Tokio runtime.
 pub struct LocalAgent {
     pub(crate) me: Weak<Self>,
+    pub(crate) home: PathBuf,
     pub(crate) limits: Limits,
     pub(crate) models: Models,
     pub(crate) plugins: Arc<dyn Plugins>,
+    pub(crate) external_tools: Option<Arc<dyn ExternalTools>>,
     pub(crate) observer: Arc<dyn Observer>,
     pub(crate) log: Log,
     pub(crate) slots: Slots,
@@ -51,7 +54,17 @@ pub struct LocalAgent {
 
 impl LocalAgent {
     pub fn open(setup: Setup) -> Result<Arc<Self>> {
-        let Setup { home, limits, models, confinement, plugins, observer, can_ask, locale } = setup;
+        let Setup {
+            home,
+            limits,
+            models,
+            confinement,
+            plugins,
+            external_tools,
+            observer,
+            can_ask,
+            locale,
+        } = setup;
         let locks = home.join("locks");
         DirBuilder::new().recursive(true).mode(0o700).create(&locks).map_err(|error| {
             Error::Other(format!(
@@ -66,15 +79,17 @@ impl LocalAgent {
             limits,
             models,
             plugins,
+            external_tools,
             observer,
             log,
             slots: Slots::new(locks),
             histories: Histories::default(),
-            toolbox: Toolbox::new(&home, limits, options),
+            toolbox: Toolbox::new(&home, limits, options).with_ephemeral_sessions(crate::log::is_ephemeral),
             schemas: Schemas::default(),
             approvals: Approvals::new(can_ask),
             watches_jobs: AtomicBool::new(false),
             locale,
+            home,
         }))
     }
 

@@ -23,8 +23,10 @@ impl LocalAgent {
             header_has_changed |= matches!(entry, Entry::TurnStarted(_) | Entry::TurnEnded(_));
             match entry {
                 Entry::TurnStarted(run) => {
-                    claim.turn = Some(LiveTurn { run: run.clone(), ..LiveTurn::default() });
-                    self.observer.update(Update::TurnStarted { session, run });
+                    let waiter = claim.next_waiter.take();
+                    let for_session = waiter.as_ref().and_then(|waiter| waiter.session.clone());
+                    claim.turn = Some(LiveTurn { run: run.clone(), waiter, ..LiveTurn::default() });
+                    self.observer.update(Update::TurnStarted { session, run, for_session });
                 }
                 Entry::Message(entry) => {
                     self.announce_message(claim, Logged { seq, author, at, entry })
@@ -34,8 +36,11 @@ impl LocalAgent {
                 }
                 Entry::Inbox(change) => self.announce_inbox(claim, change),
                 Entry::TurnEnded(turn) => {
-                    let answer = claim.turn.take().map(|turn| turn.answer).unwrap_or_default();
+                    let LiveTurn { answer, last_words, waiter, .. } =
+                        claim.turn.take().unwrap_or_default();
                     let TurnSummary { run, outcome, .. } = turn.clone();
+                    // The waiter may have been stopped.
+                    waiter.map(|waiter| waiter.reply.send((outcome.clone(), last_words)));
                     self.observer.update(Update::TurnEnded { session, turn });
                     self.tell_plugins(claim, Happening::TurnEnded { run, outcome, answer });
                 }
@@ -130,6 +135,7 @@ impl LocalAgent {
                     let earlier = take(&mut turn.answer);
                     let gap = if earlier.is_empty() { "" } else { BETWEEN_STEPS };
                     turn.answer = earlier + gap + &message.text;
+                    turn.last_words = message.text.clone();
                 }
                 _ => {}
             }

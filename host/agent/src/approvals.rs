@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use sideroom_api::{
-    Approval, Attributed, Call, Condition, Error, Header, PluginId, Result, Scope, Shelf,
-};
-use sideroom_tools::ApprovalNeed;
+use sideroom_api::{Approval, Call, Condition, Error, Header, Result, Scope, Shelf};
 use tokio::sync::oneshot;
 use utoipa::ToSchema;
 
 use crate::log::new_id;
+use crate::notices::the_host;
+use crate::question::Question;
 use crate::{LocalAgent, Update};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct ApprovalRequest {
     pub id: String,
+    /// Where to ask: for a turn that another session waits for, that one.
     pub session: String,
     /// The model's call that waits for it. None if a plugin made the call.
     pub call_id: Option<String>,
@@ -53,14 +53,6 @@ pub enum Remember {
     Once,
     Session,
     Workspace,
-}
-
-pub(crate) struct Question<'a> {
-    pub call_id: Option<&'a str>,
-    pub tool: &'a str,
-    pub arguments: &'a str,
-    pub need: Option<&'a ApprovalNeed>,
-    pub asks: &'a [Attributed],
 }
 
 pub(crate) struct Approvals {
@@ -102,50 +94,6 @@ impl Approvals {
     }
 }
 
-impl Question<'_> {
-    fn reasons(&self) -> Vec<String> {
-        let asks = self
-            .asks
-            .iter()
-            .map(|ask| format!("The plugin {} asks: {}", ask.plugin.name(), ask.text));
-        self.need.map(|need| need.reason.clone()).into_iter().chain(asks).collect()
-    }
-
-    /// A digest, so that no command is stored with it.
-    fn key(&self) -> String {
-        let askers: Vec<_> = self.asks.iter().map(|ask| ask.plugin.as_str()).collect();
-        let what = self.need.map_or(self.arguments, |need| &need.remember_key);
-        blake3::hash(format!("{:?}", (self.tool, what, askers)).as_bytes()).to_string()
-    }
-
-    fn request(&self, session: &Header) -> ApprovalRequest {
-        let shown = match self.need.map(|need| need.shown.clone()) {
-            Some(sideroom_tools::Shown::Command(line)) => Shown::Command(line),
-            Some(sideroom_tools::Shown::Diff(diff)) => Shown::Diff(diff),
-            None => Shown::Arguments(self.arguments.into()),
-        };
-        ApprovalRequest {
-            id: new_id(),
-            session: session.id.clone(),
-            call_id: self.call_id.map(String::from),
-            tool: self.tool.into(),
-            title: self
-                .need
-                .map_or_else(|| format!("Call {}", self.tool), |need| need.title.clone()),
-            reasons: self.reasons(),
-            shown,
-        }
-    }
-
-    fn refusal(&self, why: &str) -> String {
-        let what = self.need.map_or_else(
-            || format!("Not run. {}", self.reasons().join(" ")),
-            |need| need.refusal.clone(),
-        );
-        format!("{what}\n{why}")
-    }
-}
-
 impl LocalAgent {
     /// Oldest first, of all sessions.
     pub fn pending_approvals(&self) -> Vec<ApprovalRequest> {
@@ -160,13 +108,18 @@ impl LocalAgent {
                 "no approval {id} is waiting; it was answered, or its turn was stopped"
             ))
         };
-        let Pending { call, key, .. } =
+        let Pending { call, key, request, .. } =
             pending.iter().find(|it| it.request.id == id).ok_or_else(gone)?;
-        if let Some(scope) =
-            call.session.as_ref().and_then(|it| scope_of(remember, it)).filter(|_| allow)
-        {
+        let scope = match (remember, &call.session) {
+            (Remember::Session, _) => Some(Scope::Session(request.session.clone())),
+            (Remember::Workspace, Some(session)) => {
+                Some(Scope::Workspace(session.workspace.clone()))
+            }
+            _ => None,
+        };
+        if let Some(scope) = scope.filter(|_| allow) {
             self.log.storage_set(
-                &Shelf { plugin: &keeper(), scope, call },
+                &Shelf { plugin: &the_host(), scope, call },
                 key,
                 Some(&[]),
                 Condition::Always,
@@ -182,25 +135,35 @@ impl LocalAgent {
         &self,
         call: &Arc<Call>,
         session: &Header,
-        question: &Question<'_>,
+        question: Question,
     ) -> Result<(), String> {
-        if session.settings.posture.approval == Approval::Never {
-            return Err(question.refusal("This conversation can never ask for approval."));
-        }
-        let key = question.key();
-        for scope in [Remember::Session, Remember::Workspace]
-            .into_iter()
-            .filter_map(|it| scope_of(it, session))
+        let refusal = |why: &str| format!("{}\n{why}", question.refusal);
+        let watched_from = self.watched_from(&session.id);
+        if self
+            .is_remembered(call, session, &watched_from, &question)
+            .map_err(|error| error.to_string())?
         {
-            let stored = self.log.storage_get(&Shelf { plugin: &keeper(), scope, call }, &key);
-            if stored.map_err(|error| error.to_string())?.is_some() {
-                return Ok(());
-            }
+            return Ok(());
+        }
+        if session.settings.posture.approval == Approval::Never {
+            return Err(refusal("This conversation can never ask for approval."));
         }
         if !self.approvals.can_ask {
-            return Err(question.refusal("Nobody is there to approve it."));
+            return Err(refusal("Nobody is there to approve it."));
         }
-        let (request, (answer, answered)) = (question.request(session), oneshot::channel());
+        let said_no = refusal("The user said no.");
+        let Question { call_id, tool, title, reasons, shown, key, .. } = question;
+        let call_id = call_id.filter(|_| watched_from == session.id);
+        let request = ApprovalRequest {
+            id: new_id(),
+            session: watched_from,
+            call_id,
+            tool,
+            title,
+            reasons,
+            shown,
+        };
+        let (answer, answered) = oneshot::channel();
         let _withdrawal = Withdrawal(self, request.id.clone());
         {
             let mut pending = self.approvals.pending.lock();
@@ -209,8 +172,36 @@ impl LocalAgent {
         }
         match answered.await {
             Ok(true) => Ok(()),
-            _ => Err(question.refusal("The user said no.")),
+            _ => Err(said_no),
         }
+    }
+
+    fn is_remembered(
+        &self,
+        call: &Call,
+        session: &Header,
+        watched_from: &str,
+        question: &Question,
+    ) -> Result<bool> {
+        let mut scopes =
+            vec![Scope::Workspace(session.workspace.clone()), Scope::Session(watched_from.into())];
+        if question.passes_to_forks {
+            scopes.extend(
+                self.log.segments(&session.id)?.into_iter().map(|it| Scope::Session(it.session)),
+            );
+        } else if session.settings.posture.approval == Approval::Never {
+            return Ok(false);
+        }
+        for scope in scopes {
+            if self
+                .log
+                .storage_get(&Shelf { plugin: &the_host(), scope, call }, &question.key)?
+                .is_some()
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn settle_approval(&self, pending: &mut Vec<Pending>, id: &str) -> Option<Pending> {
@@ -218,18 +209,5 @@ impl LocalAgent {
         let session = settled.request.session.clone();
         self.observer.update(Update::ApprovalSettled { session, id: id.into() });
         Some(settled)
-    }
-}
-
-/// Remembered approvals are kept like a plugin's keys, under a name that no plugin can have.
-fn keeper() -> PluginId {
-    PluginId::new("Approvals", "host")
-}
-
-fn scope_of(remember: Remember, session: &Header) -> Option<Scope> {
-    match remember {
-        Remember::Once => None,
-        Remember::Session => Some(Scope::Session(session.id.clone())),
-        Remember::Workspace => Some(Scope::Workspace(session.workspace.clone())),
     }
 }

@@ -2,35 +2,38 @@
 
 use std::sync::Arc;
 
-use sideroom_api::{
-    Author, Error, Header, Message, Outcome, Receipt, Result, Role, Usage, WhenBusy, limit_advice,
-};
+use sideroom_api::{Author, Error, Header, Outcome, Part, Receipt, Result, WhenBusy, limit_advice};
 use tokio_util::sync::CancellationToken;
 
 use crate::inbox::{Accepted, Effect, Ending, Inbox, Item};
 use crate::live::{Claim, LiveTurn, Slot};
 use crate::log::{Batch, Durability, Entry, Logged, MessageEntry, kind, new_id};
-use crate::{LocalAgent, TurnSummary};
+use crate::{LocalAgent, Spending, TurnSummary};
 
 const OUTCOME_UNKNOWN: &str = "Outcome unknown: Sideroom was interrupted, and this call may or may \
     not have run. Check its effects before you try it again.";
 const NOT_RUN: &str = "The turn was stopped before this call ran.";
 
 impl LocalAgent {
-    pub(crate) fn accept(
+    /// Like [`sideroom_api::Agent::submit`], with images and mentioned files.
+    pub fn submit_with(
         &self,
         id: &str,
         text: String,
+        attachments: Vec<Part>,
         when_busy: WhenBusy,
         author: Author,
     ) -> Result<Receipt> {
         self.claimed(id, |claim| {
-            if let Err(refusal) = self.check_text(&claim.header, &text) {
+            let is_just_attachments = text.is_empty() && !attachments.is_empty();
+            if let Some(refusal) =
+                self.check_text(&claim.header, &text).err().filter(|_| !is_just_attachments)
+            {
                 self.change_inbox(claim, |inbox| (Ok(()), inbox.resume()))?;
                 return Err(refusal);
             }
-            let id = new_id();
-            let item = Item { id: id.clone(), text: text.into(), author };
+            let item = Item::new(text, attachments, author);
+            let id = item.id.clone();
             let accepted = self.change_inbox(claim, |inbox| inbox.submit(item, when_busy))?;
             let run = claim.turn.as_ref().map(|turn| turn.run.clone()).unwrap_or_default();
             Ok(match accepted {
@@ -42,11 +45,15 @@ impl LocalAgent {
     }
 
     pub(crate) fn check_text(&self, session: &Header, text: &str) -> Result<()> {
-        let (bytes, limit) = (text.len(), self.limits.message_bytes);
         if text.trim().is_empty() {
             return Err(Error::Invalid("the message is empty".into()));
         }
-        let advice = match session.settings.message_bytes {
+        self.check_size(session.settings.message_bytes, text.len())
+    }
+
+    pub(crate) fn check_size(&self, own_limit: Option<usize>, bytes: usize) -> Result<()> {
+        let limit = self.limits.message_bytes;
+        let advice = match own_limit {
             Some(own) if bytes > own => format!("the limit in this conversation is {own}"),
             _ if bytes > limit => limit_advice("message_bytes", limit),
             _ => return Ok(()),
@@ -132,11 +139,18 @@ impl LocalAgent {
         {
             let outcome =
                 Outcome::Failed { error: "Sideroom was interrupted during this turn".into() };
-            batch =
-                self.closing_entries(id, TurnSummary { run, outcome, usage: Usage::default() })?;
+            batch = self
+                .closing_entries(id, TurnSummary { run, outcome, spending: Spending::default() })?;
         }
-        let mut claim =
-            Claim { header, call, inbox: Inbox::default(), turn: None, is_closed: false, _lock };
+        let mut claim = Claim {
+            header,
+            call,
+            inbox: Inbox::default(),
+            turn: None,
+            next_waiter: None,
+            is_closed: false,
+            _lock,
+        };
         // Nobody waits for that turn any more, so its end is not announced as news.
         self.log.append(id, batch, Durability::Unsynced)?;
         self.commit(&mut claim, inbox, effects, Batch::default(), Durability::Unsynced)?;
@@ -173,18 +187,15 @@ impl LocalAgent {
                     // Before the turn's end, so that a fork cut there does not keep the message.
                     batch.push_first(Author::Host, Entry::Withdrawn(first));
                 }
-                Effect::Deliver(Item { text, author, .. }) => {
-                    let entry = MessageEntry {
-                        steer: true,
-                        ..Message::from_text(Role::User, &*text).into()
-                    };
-                    batch.push(author, Entry::Message(entry));
+                Effect::Deliver(item) => {
+                    let entry = MessageEntry { steer: true, ..item.message().into() };
+                    batch.push(item.author, Entry::Message(entry));
                 }
-                Effect::Start(Item { text, author, .. }) => {
+                Effect::Start(item) => {
                     starts_turn = true;
                     batch.push(Author::Host, Entry::TurnStarted(new_id()));
                     self.deliver_notices(&id, &mut batch)?;
-                    batch.push(author, Entry::text(Role::User, &*text));
+                    batch.push(item.author.clone(), Entry::Message(item.message().into()));
                 }
             }
         }
@@ -199,15 +210,15 @@ impl LocalAgent {
     async fn drive(self: Arc<Self>, id: String, stop: CancellationToken) {
         // In a task of its own, so that even a panic ends the turn and frees the session.
         let turn = tokio::spawn(self.clone().run_turn(id.clone(), stop));
-        let (outcome, usage) = turn.await.unwrap_or_else(|panic| {
+        let (outcome, spending) = turn.await.unwrap_or_else(|panic| {
             (
                 Outcome::Failed { error: format!("a bug in Sideroom ended the turn: {panic}") },
-                Usage::default(),
+                Spending::default(),
             )
         });
         self.toolbox.end_turn(&id);
         let ended =
-            self.slots.with(&id, |slot| self.end_turn(slot.claim.as_mut()?, outcome, usage));
+            self.slots.with(&id, |slot| self.end_turn(slot.claim.as_mut()?, outcome, spending));
         ended.inspect(CancellationToken::cancel);
     }
 
@@ -215,10 +226,10 @@ impl LocalAgent {
         &self,
         claim: &mut Claim,
         outcome: Outcome,
-        usage: Usage,
+        spending: Spending,
     ) -> Option<CancellationToken> {
         let LiveTurn { run, ended, .. } = claim.turn.as_ref()?;
-        let (turn, ended) = (TurnSummary { run: run.clone(), outcome, usage }, ended.clone());
+        let (turn, ended) = (TurnSummary { run: run.clone(), outcome, spending }, ended.clone());
         if claim.is_closed {
             claim.turn = None;
             return Some(ended);

@@ -86,7 +86,13 @@ impl LocalAgent {
     fn find_cut(&self, parent: &str, cut: Cut) -> Result<Seq> {
         Ok(match cut {
             Cut::Empty => 0,
-            Cut::LastTurn => self.log.last(parent, kind::TURN_ENDED, 0)?.map_or(0, |end| end.seq),
+            Cut::LastTurn => {
+                // What was logged between turns, such as a compaction, comes along.
+                let (tip, _) = self.log.tip(parent)?;
+                let Some(end) = self.log.last(parent, kind::TURN_ENDED, 0)? else { return Ok(0) };
+                let next = self.log.last(parent, kind::TURN_STARTED, end.seq)?;
+                next.map_or(tip, |next| tip.min(next.seq - 1)).max(end.seq)
+            }
             Cut::LastStep => match self.log.tip(parent)? {
                 (_, Some(open)) => open.seq - 1,
                 (last, None) => last,

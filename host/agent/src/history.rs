@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use lru::LruCache;
 use parking_lot::Mutex;
-use sideroom_api::{Header, Message, Result, Role, Section, Seq};
+use sideroom_api::{File, Header, Message, Part, Result, Role, Section, Seq};
 use sideroom_models::{Cached, Prompt};
 
-use crate::log::{Entry, Log, PromptEntry};
+use crate::context::{Context, LoggedPrompt, Spoken, SpokenKind};
+use crate::log::{Compaction, Entry, Log, Logged, MessageEntry, kind};
 
 const SESSIONS_KEPT: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
@@ -19,30 +20,17 @@ pub struct Histories(Mutex<LruCache<String, Arc<Mutex<History>>>>);
 pub struct History {
     items: Vec<(Seq, Item)>,
     read_up_to: Seq,
+    /// What the compaction with this number has replaced is not here.
+    compacted_at: Seq,
 }
 
 #[derive(Clone)]
-enum Item {
-    Message { message: Arc<Cached<Message>>, key: Option<Arc<str>> },
+pub enum Item {
+    Message(Arc<Spoken>),
     Withdrawn(Seq),
     Prompt(Arc<LoggedPrompt>),
     SectionsTold(Arc<[Section]>),
-}
-
-pub struct LoggedPrompt {
-    pub entry: PromptEntry,
-    pub encoded: Cached<Prompt>,
-}
-
-/// A history at one moment.
-#[derive(Default)]
-pub struct Context {
-    pub prompt: Option<Arc<LoggedPrompt>>,
-    pub messages: Vec<Arc<Cached<Message>>>,
-    /// What notices have brought a frozen prompt's sections up to.
-    pub sections_told: Option<Arc<[Section]>>,
-    /// Of the notices that the model has yet to answer.
-    pub fresh_keys: Vec<Arc<str>>,
+    Compaction,
 }
 
 impl Default for Histories {
@@ -61,8 +49,8 @@ impl Histories {
             }
             session.parent.as_ref().and_then(|parent| kept.peek(parent).cloned())
         };
-        let inherited = parent.map(|parent| parent.lock().up_to(session.cut)).unwrap_or_default();
-        let history = Arc::new(Mutex::new(inherited));
+        let inherited = parent.and_then(|parent| parent.lock().up_to(session.cut));
+        let history = Arc::new(Mutex::new(inherited.unwrap_or_default()));
         self.0.lock().put(session.id.clone(), history.clone());
         history
     }
@@ -75,57 +63,81 @@ impl Histories {
 impl History {
     /// Reads what has been logged since the last time, by whichever process.
     pub fn catch_up(&mut self, log: &Log, session: &str) -> Result<Context> {
-        for logged in log.entries_after(session, self.read_up_to)? {
-            self.read_up_to = logged.seq;
-            self.items.extend(Item::from_entry(logged.entry).map(|item| (logged.seq, item)));
+        if self.read_up_to == 0 {
+            self.skip_to_last_compaction(log, session)?;
         }
-        Ok(self.context())
+        log.entries_after(session, self.read_up_to)?
+            .into_iter()
+            .for_each(|logged| self.add(logged));
+        Ok(Context::new(&self.items))
     }
 
-    fn up_to(&self, cut: Seq) -> Self {
-        let end = self.items.partition_point(|(seq, _)| *seq <= cut);
-        Self { items: self.items[..end].to_vec(), read_up_to: self.read_up_to.min(cut) }
+    fn skip_to_last_compaction(&mut self, log: &Log, session: &str) -> Result<()> {
+        let last = log.last(session, kind::COMPACTION, 0)?;
+        if let Some(Logged { entry: Entry::Compaction(Compaction { first_kept, .. }), .. }) = last {
+            log.framing_before(session, first_kept)?
+                .into_iter()
+                .for_each(|logged| self.add(logged));
+            self.read_up_to = first_kept - 1;
+        }
+        Ok(())
     }
 
-    fn context(&self) -> Context {
-        let mut context = Context::default();
-        let (mut withdrawn, mut is_fresh) = (Vec::new(), true);
-        for (seq, item) in self.items.iter().rev() {
-            match item {
-                Item::Withdrawn(seq) => withdrawn.push(*seq),
-                Item::Message { .. } if withdrawn.contains(seq) => {}
-                Item::Message { message, key } => {
-                    is_fresh = is_fresh && message.role != Role::Assistant;
-                    context.fresh_keys.extend(key.iter().filter(|_| is_fresh).cloned());
-                    context.messages.push(message.clone());
-                }
-                Item::Prompt(prompt) => drop(context.prompt.get_or_insert_with(|| prompt.clone())),
-                Item::SectionsTold(sections) if context.prompt.is_none() => {
-                    context.sections_told.get_or_insert_with(|| sections.clone());
-                }
-                Item::SectionsTold(_) => {}
+    fn add(&mut self, Logged { seq, entry, .. }: Logged) {
+        self.read_up_to = seq;
+        let item = match entry {
+            Entry::Message(MessageEntry { message, usage, key, summary, .. }) => {
+                let kind = if summary { SpokenKind::Summary } else { SpokenKind::Plain };
+                Item::Message(Spoken::new(seq, with_files_as_text(message), kind, key, usage))
             }
-        }
-        context.messages.reverse();
-        context
+            Entry::Boundary(text) => {
+                let message = Message::from_text(Role::Notice, text);
+                Item::Message(Spoken::new(seq, message, SpokenKind::Boundary, None, None))
+            }
+            Entry::Withdrawn(seq) => Item::Withdrawn(seq),
+            Entry::SectionsTold(sections) => Item::SectionsTold(sections.into()),
+            Entry::Prompt(entry) => {
+                let texts: Vec<_> = entry.sections.iter().map(|it| it.text.as_str()).collect();
+                let prompt = Prompt { system: texts.join("\n\n"), tools: entry.tools.clone() };
+                Item::Prompt(Arc::new(LoggedPrompt { entry, encoded: Cached::new(prompt) }))
+            }
+            Entry::Compaction(compaction) => {
+                self.forget_what_is_replaced(compaction);
+                self.compacted_at = seq;
+                Item::Compaction
+            }
+            _ => return,
+        };
+        self.items.push((seq, item));
+    }
+
+    /// The summary is the entry just before its compaction.
+    fn forget_what_is_replaced(&mut self, Compaction { first_kept }: Compaction) {
+        let summary = self.items.last().map(|(seq, _)| *seq);
+        self.items.retain(|(seq, item)| match item {
+            Item::Prompt(_) => true,
+            Item::Message(it) if it.kind == SpokenKind::Boundary => true,
+            Item::Message(it) if it.kind == SpokenKind::Summary => Some(*seq) == summary,
+            Item::Compaction => false,
+            _ => *seq >= first_kept,
+        });
+    }
+
+    fn up_to(&self, cut: Seq) -> Option<Self> {
+        let end = self.items.partition_point(|(seq, _)| *seq <= cut);
+        (self.compacted_at <= cut).then(|| Self {
+            items: self.items[..end].to_vec(),
+            read_up_to: self.read_up_to.min(cut),
+            compacted_at: self.compacted_at,
+        })
     }
 }
 
-impl Item {
-    fn from_entry(entry: Entry) -> Option<Self> {
-        let message = |message, key| Self::Message { message: Arc::new(Cached::new(message)), key };
-        Some(match entry {
-            Entry::Message(entry) => message(entry.message, entry.key.map(Arc::from)),
-            Entry::Boundary(text) => message(Message::from_text(Role::Notice, text), None),
-            Entry::Withdrawn(seq) => Self::Withdrawn(seq),
-            Entry::SectionsTold(sections) => Self::SectionsTold(sections.into()),
-            Entry::Prompt(entry) => {
-                let texts: Vec<_> =
-                    entry.sections.iter().map(|section| section.text.as_str()).collect();
-                let prompt = Prompt { system: texts.join("\n\n"), tools: entry.tools.clone() };
-                Self::Prompt(Arc::new(LoggedPrompt { entry, encoded: Cached::new(prompt) }))
-            }
-            _ => return None,
-        })
+fn with_files_as_text(mut message: Message) -> Message {
+    for part in &mut message.parts {
+        if let Part::File(File { path, text }) = part {
+            *part = Part::Text { text: format!("\n\n<file path={path:?}>\n{text}\n</file>") };
+        }
     }
+    message
 }

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sideroom_api::{Call, Error, Header, Result, Seq};
-use tokio::sync::watch;
+use sideroom_api::{Call, Error, Header, Outcome, Result, Seq};
+use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::Partial;
@@ -36,6 +36,8 @@ pub struct Claim {
     pub call: Arc<Call>,
     pub inbox: Inbox,
     pub turn: Option<LiveTurn>,
+    /// For the turn that is about to start.
+    pub next_waiter: Option<Waiter>,
     /// The session was deleted during the turn, which is winding down.
     pub is_closed: bool,
     pub _lock: Option<SessionLock>,
@@ -51,8 +53,18 @@ pub struct LiveTurn {
     pub partial: Partial,
     /// The model's prose in the steps so far.
     pub answer: String,
+    /// That of the last step that had any.
+    pub last_words: String,
+    pub waiter: Option<Waiter>,
     /// So that a plugin which fails at each step is reported once.
     pub warnings: HashSet<String>,
+}
+
+/// A plugin that waits for a turn's outcome and last words.
+pub struct Waiter {
+    /// The session that its own call is made for.
+    pub session: Option<String>,
+    pub reply: oneshot::Sender<(Outcome, String)>,
 }
 
 /// The system frees it when the process dies.

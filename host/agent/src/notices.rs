@@ -26,10 +26,17 @@ impl LocalAgent {
         self.observer.update(Update::Notice { session, workspace, plugin, level, text });
     }
 
+    /// Leaves the host's own text for the model to read at its next step.
+    pub fn note_for_model(&self, session: &str, text: &str) -> Result<()> {
+        self.log.post_notice(&the_host(), &Audience::Session(session.into()), None, text)
+    }
+
     /// A disabled plugin's notices are dropped with the rest of it.
     pub(crate) fn deliver_notices(&self, session: &str, batch: &mut Batch) -> Result<()> {
         for notice in self.log.take_notices(session, batch)? {
-            if self.plugins.is_enabled(&notice.plugin) {
+            if notice.plugin == the_host() {
+                batch.push(Author::Host, Entry::text(Role::Notice, notice.text));
+            } else if self.plugins.is_enabled(&notice.plugin) {
                 let entry = notice_entry(&notice.plugin, notice.key.as_deref(), &notice.text);
                 batch.push(Author::Plugin(notice.plugin), entry);
             }
@@ -52,4 +59,9 @@ pub fn notice_entry(plugin: &PluginId, key: Option<&str>, text: &str) -> Entry {
     let message =
         Message::from_text(Role::Notice, format!("[Notice from the plugin {name}]\n{text}"));
     Entry::Message(MessageEntry { key: key.map(|key| format!("{name}:{key}")), ..message.into() })
+}
+
+/// What the host keeps like a plugin, it keeps under this name, which no plugin can have.
+pub fn the_host() -> PluginId {
+    PluginId::new("Sideroom", "host")
 }

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::value::RawValue;
 use sideroom_api::{
-    Agent, Audience, Author, Call, Condition, Error, ForkOptions, Header, Level, LoggedMessage,
-    Page, PluginId, Receipt, Result, Seq, Shelf, ToolOutput, Waiting, WhenBusy,
+    Agent, Audience, Author, Call, Condition, Error, Exec, ExecOutput, FileInfo, ForkOptions,
+    Header, Level, Located, LoggedMessage, Page, PluginId, Receipt, Result, Seq, Shelf, ToolOutput,
+    Waiting, WhenBusy,
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::log::{Batch, Durability, Entry, Logged};
+use crate::log::{Batch, Durability, Entry};
+use crate::question::Question;
 use crate::{LocalAgent, SettingsChange, folders};
 
 #[async_trait]
@@ -20,20 +22,13 @@ impl Agent for LocalAgent {
         self.log.header(session)
     }
 
-    fn is_running(&self, session: &str) -> bool {
-        self.slots.is_running(session)
+    fn running_turn(&self, session: &str) -> Option<String> {
+        self.slots.with(session, |slot| slot.turn().map(|turn| turn.run.clone()))
     }
 
     fn messages(&self, session: &str, page: Page) -> Result<Vec<LoggedMessage>> {
         let messages = self.log.messages(session, page)?.into_iter();
-        Ok(messages
-            .map(|Logged { seq, author, at, entry }| LoggedMessage {
-                seq,
-                author,
-                at,
-                message: entry.message,
-            })
-            .collect())
+        Ok(messages.map(|it| LoggedMessage { seq: it.seq, message: it.entry.message }).collect())
     }
 
     fn set_model(&self, session: &str, model: &str, author: Author) -> Result<()> {
@@ -82,7 +77,7 @@ impl Agent for LocalAgent {
         when_busy: WhenBusy,
         author: Author,
     ) -> Result<Receipt> {
-        self.accept(session, text, when_busy, author)
+        self.submit_with(session, text, Vec::new(), when_busy, author)
     }
 
     fn queue(&self, session: &str) -> Result<Vec<Waiting>> {
@@ -115,6 +110,24 @@ impl Agent for LocalAgent {
         }
     }
 
+    async fn ask(&self, call: Arc<Call>, session: &str, text: String) -> Result<String> {
+        self.run_turn_for(&call, session, text).await
+    }
+
+    async fn compact(&self, call: Arc<Call>, session: &str, instructions: &str) -> Result<()> {
+        self.compact_idle(&call, session, instructions).await
+    }
+
+    async fn complete(
+        &self,
+        call: Arc<Call>,
+        model: Option<&str>,
+        system: String,
+        prompt: String,
+    ) -> Result<String> {
+        self.complete_once(&call, model, system, prompt).await
+    }
+
     async fn call_tool(&self, call: Arc<Call>, name: &str, arguments: &str) -> Result<ToolOutput> {
         let sessionless =
             || Error::Invalid("a tool runs only in a call that is made for a session".into());
@@ -125,9 +138,7 @@ impl Agent for LocalAgent {
         let never = CancellationToken::new();
         let done =
             self.call_through_guards(&call, None, name, arguments, &never, &mut |_| {}).await;
-        if !self.is_running(&id) {
-            self.toolbox.end_turn(&id);
-        }
+        self.release_idle_shell(&id);
         Ok(done.output)
     }
 
@@ -174,6 +185,53 @@ impl Agent for LocalAgent {
 
     fn storage_keys(&self, shelf: &Shelf<'_>, prefix: &str) -> Result<Vec<String>> {
         self.log.storage_keys(shelf, prefix)
+    }
+
+    async fn locate(&self, call: Arc<Call>, path: &Path, with_roots: bool) -> Result<Located> {
+        self.locate_for(&call, path, with_roots).await
+    }
+
+    fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
+        self.toolbox.read_file(&self.unaliased(path)?, self.limits.storage_value_bytes)
+    }
+
+    fn stat(&self, path: &Path) -> Result<Option<FileInfo>> {
+        self.toolbox.stat(&self.unaliased(path)?)
+    }
+
+    fn list_folder(&self, path: &Path) -> Result<Vec<FileInfo>> {
+        self.toolbox.list_folder(&self.unaliased(path)?)
+    }
+
+    async fn write_file(&self, call: Arc<Call>, path: &Path, content: Option<&[u8]>) -> Result<()> {
+        self.write_for(&call, path, content).await
+    }
+
+    async fn exec(&self, call: Arc<Call>, plugin: &PluginId, command: Exec) -> Result<ExecOutput> {
+        self.exec_for(&call, plugin, command).await
+    }
+
+    fn data_folder(&self, call: &Call, plugin: &PluginId) -> Result<PathBuf> {
+        self.make_data_folder(call, plugin)
+    }
+
+    async fn writable_roots(&self, call: Arc<Call>) -> Result<Vec<PathBuf>> {
+        self.writable_roots_for(&call).await
+    }
+
+    async fn approve_host(
+        &self,
+        call: Arc<Call>,
+        plugin: &PluginId,
+        host: &str,
+        request: &str,
+    ) -> Result<()> {
+        let sessionless = || {
+            Error::Denied(format!("{host} needs approval, and this call has no session to ask in"))
+        };
+        let session = call.session.as_ref().ok_or_else(sessionless)?;
+        let question = Question::about_host(plugin, host, request);
+        self.seek_approval(&call, session, question).await.map_err(Error::Denied)
     }
 
     fn resolve_folder(&self, path: &Path) -> Result<PathBuf> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sideroom_api::{Author, Call, Header, Mode, Result, Role, Section};
 
 use crate::LocalAgent;
-use crate::history::Context;
+use crate::context::Context;
 use crate::log::{Batch, Entry, PromptEntry};
 
 const HOST_SECTION: &str = "host";
@@ -35,8 +35,7 @@ impl LocalAgent {
         let mut sections = self.plugins.prompt_sections(call).await;
         sections.push(host_section(session, mode));
         sections.sort_by(|a, b| (a.order, &a.name).cmp(&(b.order, &b.name)));
-        let mut tools = sideroom_tools::definitions().to_vec();
-        tools.extend(self.plugins.tools(call).await);
+        let (tools, _) = self.all_tools(call, session).await;
         Ok(PromptEntry { sections, tools })
     }
 }
@@ -62,7 +61,7 @@ pub fn changes(session: &Header, context: &Context, current: PromptEntry) -> Opt
     let mut batch = Batch::default();
     for (name, news) in notices {
         // A notice with the section's name as its key has said it in the plugin's own words.
-        if !context.fresh_keys.iter().any(|key| **key == **name) {
+        if !context.has_fresh_notice(name) {
             let text = format!("The section `{name}` of your system prompt {news}");
             batch.push(Author::Host, Entry::text(Role::Notice, text));
         }

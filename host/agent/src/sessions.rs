@@ -132,10 +132,6 @@ impl LocalAgent {
         }
         Ok(undelivered)
     }
-
-    pub(crate) fn check_model(&self, model: &str) -> Result<()> {
-        self.models.resolve(model).map(drop).map_err(|error| Error::Invalid(error.to_string()))
-    }
 }
 
 pub fn new_header(workspace: std::path::PathBuf, settings: Settings, ephemeral: bool) -> Header {

@@ -43,6 +43,8 @@ pub struct MessageView {
     pub usage: Option<Usage>,
     /// It entered a turn that was already running.
     pub steer: bool,
+    /// A compaction wrote it. The model reads it in place of earlier messages.
+    pub summary: bool,
     /// It comes from the parent, before the fork's cut.
     pub inherited: bool,
 }
@@ -52,7 +54,34 @@ pub struct TurnSummary {
     pub run: String,
     #[serde(flatten)]
     pub outcome: Outcome,
+    #[serde(flatten)]
+    pub spending: Spending,
+}
+
+/// Of a turn's own requests, without those that plugins made meanwhile.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Spending {
     pub usage: Usage,
+    /// In US dollars, if the model's prices are known.
+    pub cost: Option<f64>,
+    /// How full the context was after the last request.
+    pub context_tokens: u64,
+    pub context_window: Option<u64>,
+}
+
+impl std::fmt::Display for Spending {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Usage { input, cached_input, output, .. } = self.usage;
+        write!(out, "{input} tokens in ({cached_input} cached), {output} out")?;
+        if let Some(window) = self.context_window.filter(|window| *window > 0) {
+            write!(
+                out,
+                ", {}% of the context left",
+                window.saturating_sub(self.context_tokens) * 100 / window
+            )?;
+        }
+        self.cost.map_or(Ok(()), |cost| write!(out, ", ${cost:.4}"))
+    }
 }
 
 /// What the running turn has streamed and not yet stored.
@@ -104,7 +133,8 @@ impl SessionSummary {
 
 impl MessageView {
     pub(crate) fn new(logged: Logged<MessageEntry>, cut: Seq) -> Self {
-        let Logged { seq, author, at, entry: MessageEntry { message, usage, steer, .. } } = logged;
+        let Logged { seq, author, at, entry: MessageEntry { message, usage, steer, summary, .. } } =
+            logged;
         Self {
             id: seq.to_string(),
             role: message.role,
@@ -115,6 +145,7 @@ impl MessageView {
             model: message.model,
             usage,
             steer,
+            summary,
             inherited: seq <= cut,
         }
     }

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use sideroom_api::{Attributed, Call, Clearance, Header, Root, ToolOutput, ToolSet};
-use sideroom_tools::{Invocation, Prepared, Rejection, Scope, is_builtin};
+use sideroom_api::{
+    Attributed, Call, Clearance, ExternalTools, Header, Mode, Root, ToolDefinition, ToolOutput,
+    ToolSet,
+};
+use sideroom_tools::{ApprovalNeed, Invocation, Prepared, Rejection, Scope, Shown, is_builtin};
 use tokio_util::sync::CancellationToken;
 
-use crate::approvals::Question;
+use crate::question::Question;
 use crate::{LocalAgent, parse_json};
 
 const STOPPED: &str = "The turn was stopped before this call finished.";
@@ -23,6 +26,7 @@ pub struct Done {
 enum Cleared {
     BuiltIn(Box<Prepared>),
     Plugins,
+    External(Arc<dyn ExternalTools>),
     Answered(ToolOutput),
 }
 
@@ -55,6 +59,10 @@ impl LocalAgent {
         let mut output = match cleared {
             Cleared::Answered(output) => output,
             Cleared::BuiltIn(prepared) => self.toolbox.run(*prepared, stop, on_output).await,
+            Cleared::External(source) => {
+                let running = stop.run_until_cancelled(source.run(session, name, &arguments));
+                running.await.unwrap_or_else(|| ToolOutput::error(STOPPED))
+            }
             Cleared::Plugins => {
                 let running =
                     stop.run_until_cancelled(self.plugins.run_tool(call, name, &arguments));
@@ -89,25 +97,20 @@ impl LocalAgent {
             None if is_builtin(name) => {
                 Cleared::BuiltIn(self.prepare(call, session, name, &arguments).await?)
             }
-            None => {
-                self.check_plugin_tool(call, name, &arguments).await.map(|()| Cleared::Plugins)?
-            }
+            None => self.check_added_tool(call, session, name, &arguments).await?,
         };
         let need = match &cleared {
             Cleared::BuiltIn(prepared) => prepared.approval().cloned(),
+            Cleared::External(source) if session.settings.posture.mode == Mode::ReadOnly => {
+                (!source.only_reads(session, name)).then(|| need_for_external(name, &arguments))
+            }
             _ => None,
         };
         if need.is_none() && asks.is_empty() {
             return Ok((cleared, arguments));
         }
-        let question = Question {
-            call_id,
-            tool: name,
-            arguments: &arguments,
-            need: need.as_ref(),
-            asks: &asks,
-        };
-        self.seek_approval(call, session, &question).await.map_err(Rejection::Refused)?;
+        let question = Question::about_call(call_id, name, &arguments, need.as_ref(), &asks);
+        self.seek_approval(call, session, question).await.map_err(Rejection::Refused)?;
 
         // The mode, the roots or the file may have changed while the user was thinking.
         if let Cleared::BuiltIn(prepared) = &mut cleared {
@@ -160,26 +163,56 @@ impl LocalAgent {
         self.toolbox.prepare(invocation, scope(session, roots)).await.map(Box::new)
     }
 
-    async fn check_plugin_tool(
+    async fn check_added_tool(
         &self,
         call: &Arc<Call>,
+        session: &Header,
         name: &str,
         arguments: &str,
-    ) -> Result<(), Rejection> {
-        let tools = self.plugins.tools(call).await;
-        let Some(tool) = tools.iter().find(|tool| tool.name == name) else {
-            let known: Vec<_> = sideroom_tools::definitions()
-                .iter()
-                .chain(&tools)
-                .map(|it| it.name.as_str())
-                .collect();
+    ) -> Result<Cleared, Rejection> {
+        let (tools, first_external) = self.all_tools(call, session).await;
+        let Some(at) = tools.iter().position(|tool| tool.name == name) else {
+            let known: Vec<_> = tools.iter().map(|it| it.name.as_str()).collect();
             // As a refusal, so that a model which insists does not go on for good.
             return Err(Rejection::Refused(format!(
                 "There is no tool `{name}`. The tools are: {}.",
                 known.join(", ")
             )));
         };
-        self.schemas.check(tool, arguments).map_err(Rejection::Failed)
+        self.schemas.check(&tools[at], arguments).map_err(Rejection::Failed)?;
+        Ok(self
+            .external_tools
+            .clone()
+            .filter(|_| at >= first_external)
+            .map_or(Cleared::Plugins, Cleared::External))
+    }
+
+    /// The built-in ones, the plugins', then the external ones; and where those start.
+    pub(crate) async fn all_tools(
+        &self,
+        call: &Arc<Call>,
+        session: &Header,
+    ) -> (Vec<Arc<ToolDefinition>>, usize) {
+        let mut tools = sideroom_tools::definitions().to_vec();
+        tools.extend(self.plugins.tools(call).await);
+        let first_external = tools.len();
+        if let Some(source) = &self.external_tools {
+            let mut external = source.tools(session).await;
+            external.retain(|new| tools.iter().all(|tool| tool.name != new.name));
+            tools.extend(external);
+        }
+        (tools, first_external)
+    }
+}
+
+fn need_for_external(name: &str, arguments: &str) -> ApprovalNeed {
+    ApprovalNeed {
+        title: format!("Call {name}"),
+        reason: "This session is read-only, and this tool runs unconfined and may change things."
+            .into(),
+        shown: Shown::Command(format!("{name} {arguments}")),
+        remember_key: arguments.into(),
+        refusal: format!("Not run: this session is read-only, and `{name}` may change things."),
     }
 }
 

@@ -3,14 +3,25 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sideroom_api::{Author, Error, Level, Message, Outcome, Result, Role, ToolCall, Usage};
-use sideroom_models::{Finish, Progress, Reply, Request};
+use sideroom_api::{
+    Author, Call, Error, Header, Level, Message, Outcome, Part, Result, Role, ToolCall,
+};
+use sideroom_models::{Finish, Reply, Request};
 use tokio_util::sync::CancellationToken;
 
-use crate::history::{Context, History};
+use crate::compaction::Keep;
+use crate::context::Context;
+use crate::history::History;
 use crate::log::{Batch, Durability, Entry, MessageEntry};
 use crate::notices::notice_entry;
-use crate::{LocalAgent, prompt};
+use crate::speaker::Speaker;
+use crate::{LocalAgent, Spending, prompt};
+
+/// For one request. A reply starts the count anew.
+const COMPACTIONS_AFTER_OVERFLOW: [Keep; 2] = [Keep::RecentSteps, Keep::Nothing];
+
+/// Of a known context window. The rest is room for the reply and for a wrong guess.
+const FULL_AT_PERCENT: u64 = 85;
 
 /// A model that only ever makes refused calls would go on for good.
 const REFUSED_STEPS_ALLOWED: usize = 3;
@@ -22,7 +33,9 @@ struct Turn {
     agent: Arc<LocalAgent>,
     session: String,
     stop: CancellationToken,
-    usage: Usage,
+    spending: Spending,
+    /// So that a compactor which fails is not asked at every step.
+    compacts_early: bool,
 }
 
 impl LocalAgent {
@@ -30,11 +43,17 @@ impl LocalAgent {
         self: Arc<Self>,
         session: String,
         stop: CancellationToken,
-    ) -> (Outcome, Usage) {
-        let mut turn = Turn { agent: self, session, stop, usage: Usage::default() };
+    ) -> (Outcome, Spending) {
+        let mut turn = Turn {
+            agent: self,
+            session,
+            stop,
+            spending: Spending::default(),
+            compacts_early: true,
+        };
         let outcome =
             turn.run().await.unwrap_or_else(|error| Outcome::Failed { error: error.to_string() });
-        (outcome, turn.usage)
+        (outcome, turn.spending)
     }
 }
 
@@ -43,12 +62,12 @@ impl Turn {
         let history = self.agent.histories.of(&self.agent.log.header(&self.session)?);
         let mut refused_steps = 0;
         while refused_steps < REFUSED_STEPS_ALLOWED {
-            let Some(reply) = self.stop.run_until_cancelled(self.ask_model(&history)).await else {
+            let Some(reply) = self.stop.clone().run_until_cancelled(self.ask_model(&history)).await
+            else {
                 self.keep_partial_text()?;
                 return Ok(Outcome::Stopped);
             };
             let Reply { message, usage, finish } = reply?;
-            self.usage += usage;
             let calls: Vec<_> = message.tool_calls().cloned().collect();
             self.record_reply(MessageEntry { usage: Some(usage), ..message.into() })?;
             match finish {
@@ -79,29 +98,71 @@ impl Turn {
         Ok(Outcome::Completed)
     }
 
-    async fn ask_model(&self, history: &Mutex<History>) -> Result<Reply> {
-        let Self { agent, session: id, .. } = self;
-        let (call, session) = agent.call_for(id, Author::Host)?;
-        let model = agent
-            .models
-            .resolve(&session.settings.model)
-            .map_err(|error| Error::Invalid(error.to_string()))?;
-        let current = agent.assemble_prompt(&call, &session).await?;
-        agent.begin_step(id)?;
-        let mut context = history.lock().catch_up(&agent.log, id)?;
-        if let Some(changes) = prompt::changes(&session, &context, current) {
-            self.record(changes)?;
-            context = history.lock().catch_up(&agent.log, id)?;
+    async fn ask_model(&mut self, history: &Mutex<History>) -> Result<Reply> {
+        let (agent, id) = (self.agent.clone(), self.session.clone());
+        let (call, session) = agent.call_for(&id, Author::Host)?;
+        let speaker = agent.speaker(&session.settings.model)?;
+        let mut context = self.prepare(&call, &session, history).await?;
+        let is_full = |context: &Context| {
+            speaker
+                .context_window()
+                .is_some_and(|window| context.tokens() * 100 > window * FULL_AT_PERCENT)
+        };
+        if self.compacts_early && is_full(&context) {
+            match agent.compact_context(&call, &id, &context, Keep::RecentSteps, "").await {
+                Ok(()) => context = self.prepare(&call, &session, history).await?,
+                Err(why) => {
+                    self.warn(&format!("The context is nearly full, and was not compacted: {why}"))
+                }
+            }
+            self.compacts_early = !is_full(&context);
         }
-        let Context { prompt, messages, .. } = context;
-        let prompt = prompt.expect("`changes` logs a prompt where there is none");
-        let effort = session.settings.effort.as_deref();
-        let request = Request { prompt: &prompt.encoded, messages: &messages, effort };
-        let mut announce = |progress: Progress| agent.announce_progress(id, progress);
-        model
-            .complete(request, &mut announce)
-            .await
-            .map_err(|error| Error::Other(error.to_string()))
+        let mut remedies = COMPACTIONS_AFTER_OVERFLOW.into_iter();
+        loop {
+            let prompt =
+                context.prompt.as_ref().expect("`changes` logs a prompt where there is none");
+            let effort = session.settings.effort.as_deref();
+            let request =
+                Request { prompt: &prompt.encoded, messages: &context.messages(), effort };
+            let overflow = match agent.hear(&speaker, &call, request, Some(&id)).await {
+                Err(Error::TooLarge(overflow)) => overflow,
+                other => return other.inspect(|reply| self.count(&speaker, reply)),
+            };
+            let compacted = match remedies.next() {
+                Some(keep) => agent.compact_context(&call, &id, &context, keep, "").await,
+                None => Err(Error::Other("it still does not fit".into())),
+            };
+            compacted.map_err(|why| {
+                Error::Other(format!(
+                    "{overflow}\nCompacting did not help: {why}. Start a new session, or choose a model with a larger context."
+                ))
+            })?;
+            context = self.prepare(&call, &session, history).await?;
+        }
+    }
+
+    /// Brings the prompt, the notices and the steers into the history.
+    async fn prepare(
+        &self,
+        call: &Arc<Call>,
+        session: &Header,
+        history: &Mutex<History>,
+    ) -> Result<Context> {
+        let Self { agent, session: id, .. } = self;
+        let current = agent.assemble_prompt(call, session).await?;
+        agent.begin_step(id)?;
+        let context = history.lock().catch_up(&agent.log, id)?;
+        let Some(changes) = prompt::changes(session, &context, current) else { return Ok(context) };
+        self.record(changes)?;
+        history.lock().catch_up(&agent.log, id)
+    }
+
+    fn count(&mut self, speaker: &Speaker, Reply { usage, .. }: &Reply) {
+        let spending = &mut self.spending;
+        spending.usage += *usage;
+        spending.cost = speaker.cost(*usage).map(|cost| cost + spending.cost.unwrap_or(0.0));
+        spending.context_tokens = usage.input + usage.output;
+        spending.context_window = speaker.context_window();
     }
 
     /// Returns whether all were refused. After a stop, the turn's end answers those that are left.
@@ -119,6 +180,12 @@ impl Turn {
                 .call_through_guards(&call, Some(&id), &name, &arguments, stop, &mut announce)
                 .await;
             were_all_refused &= done.was_refused;
+            if !done.output.images.is_empty() {
+                let mut shown =
+                    Message::from_text(Role::Notice, format!("[From the call {id} of `{name}`]"));
+                shown.parts.extend(done.output.images.into_iter().map(Part::Image));
+                contexts.push(Author::Host, Entry::Message(shown.into()));
+            }
             self.record(Batch::of(
                 Author::Host,
                 Entry::result(id, done.output.text, done.output.is_error),

@@ -20,8 +20,9 @@ pub enum Update {
     /// A stored session was made, renamed or set up anew, or has started or stopped running.
     #[serde(rename = "session.changed")]
     Changed(SessionSummary),
+    /// With `for_session`, a plugin waits there for this turn, whose answer is not meant for the user.
     #[serde(rename = "session.turn-started")]
-    TurnStarted { session: String, run: String },
+    TurnStarted { session: String, run: String, for_session: Option<String> },
     /// It is stored. If it is the model's, it takes the place of what was streamed.
     #[serde(rename = "session.message")]
     Message { session: String, message: MessageView },

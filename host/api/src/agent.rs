@@ -6,8 +6,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use crate::{
-    Author, Call, ForkOptions, Header, Level, LoggedMessage, Page, PluginId, Receipt, Result, Seq,
-    ToolOutput, Waiting, WhenBusy,
+    Author, Call, Error, Exec, ExecOutput, FileInfo, ForkOptions, Header, Level, Located,
+    LoggedMessage, Page, PluginId, Receipt, Result, Seq, ToolOutput, Waiting, WhenBusy,
 };
 
 /// Whom a notice is for. A workspace is canonical.
@@ -42,20 +42,43 @@ pub enum Condition<'a> {
 
 /// The WIT in wit/ documents each of these for plugin authors. The runtime has checked the plugin's
 /// permissions and reach before it calls one; the agent enforces postures and its own limits.
+/// An agent implements what it can offer, and the rest is refused.
+#[allow(unused_variables)]
 #[async_trait]
 pub trait Agent: Send + Sync {
-    fn header(&self, session: &str) -> Result<Header>;
-    fn is_running(&self, session: &str) -> bool;
-    fn messages(&self, session: &str, page: Page) -> Result<Vec<LoggedMessage>>;
-    fn set_model(&self, session: &str, model: &str, author: Author) -> Result<()>;
-    fn append_entry(&self, session: &str, plugin: &PluginId, data: &str) -> Result<()>;
-    fn entries(&self, session: &str, plugin: &PluginId, page: Page) -> Result<Vec<(Seq, String)>>;
+    fn header(&self, session: &str) -> Result<Header> {
+        unsupported("header")
+    }
+    /// The id of the turn that this process is running.
+    fn running_turn(&self, session: &str) -> Option<String> {
+        None
+    }
+    fn messages(&self, session: &str, page: Page) -> Result<Vec<LoggedMessage>> {
+        unsupported("messages")
+    }
+    fn set_model(&self, session: &str, model: &str, author: Author) -> Result<()> {
+        unsupported("set_model")
+    }
+    fn append_entry(&self, session: &str, plugin: &PluginId, data: &str) -> Result<()> {
+        unsupported("append_entry")
+    }
+    fn entries(&self, session: &str, plugin: &PluginId, page: Page) -> Result<Vec<(Seq, String)>> {
+        unsupported("entries")
+    }
 
-    fn fork(&self, parent: &str, owner: &PluginId, options: ForkOptions) -> Result<Header>;
-    fn forks(&self, parent: &str, owner: &PluginId) -> Result<Vec<Header>>;
-    fn promote(&self, fork: &str) -> Result<Header>;
+    fn fork(&self, parent: &str, owner: &PluginId, options: ForkOptions) -> Result<Header> {
+        unsupported("fork")
+    }
+    fn forks(&self, parent: &str, owner: &PluginId) -> Result<Vec<Header>> {
+        unsupported("forks")
+    }
+    fn promote(&self, fork: &str) -> Result<Header> {
+        unsupported("promote")
+    }
     /// Returns what was never delivered.
-    fn delete(&self, session: &str) -> Result<Vec<Waiting>>;
+    fn delete(&self, session: &str) -> Result<Vec<Waiting>> {
+        unsupported("delete")
+    }
 
     fn submit(
         &self,
@@ -63,17 +86,49 @@ pub trait Agent: Send + Sync {
         text: String,
         when_busy: WhenBusy,
         author: Author,
-    ) -> Result<Receipt>;
-    fn queue(&self, session: &str) -> Result<Vec<Waiting>>;
+    ) -> Result<Receipt> {
+        unsupported("submit")
+    }
+    fn queue(&self, session: &str) -> Result<Vec<Waiting>> {
+        unsupported("queue")
+    }
     /// Returns the queue's depth.
-    fn edit_queued(&self, session: &str, id: &str, text: String) -> Result<usize>;
+    fn edit_queued(&self, session: &str, id: &str, text: String) -> Result<usize> {
+        unsupported("edit_queued")
+    }
     /// Returns the entry's text and the queue's depth.
-    fn cancel_queued(&self, session: &str, id: &str) -> Result<(String, usize)>;
-    fn resume(&self, session: &str) -> Result<()>;
+    fn cancel_queued(&self, session: &str, id: &str) -> Result<(String, usize)> {
+        unsupported("cancel_queued")
+    }
+    fn resume(&self, session: &str) -> Result<()> {
+        unsupported("resume")
+    }
     /// Returns once the turn has ended.
-    async fn stop(&self, session: &str) -> Result<()>;
+    async fn stop(&self, session: &str) -> Result<()> {
+        unsupported("stop")
+    }
 
-    async fn call_tool(&self, call: Arc<Call>, name: &str, arguments: &str) -> Result<ToolOutput>;
+    /// Runs a turn on behalf of `call`, and stops it if the future is dropped.
+    async fn ask(&self, call: Arc<Call>, session: &str, text: String) -> Result<String> {
+        unsupported("ask")
+    }
+    async fn compact(&self, call: Arc<Call>, session: &str, instructions: &str) -> Result<()> {
+        unsupported("compact")
+    }
+    /// [`Error::TooLarge`] says that the prompt does not fit.
+    async fn complete(
+        &self,
+        call: Arc<Call>,
+        model: Option<&str>,
+        system: String,
+        prompt: String,
+    ) -> Result<String> {
+        unsupported("complete")
+    }
+
+    async fn call_tool(&self, call: Arc<Call>, name: &str, arguments: &str) -> Result<ToolOutput> {
+        unsupported("call_tool")
+    }
 
     fn tell_model(
         &self,
@@ -81,12 +136,16 @@ pub trait Agent: Send + Sync {
         to: Audience,
         key: Option<&str>,
         text: &str,
-    ) -> Result<()>;
-    fn tell_user(&self, plugin: &PluginId, to: Option<Audience>, level: Level, text: &str);
+    ) -> Result<()> {
+        unsupported("tell_model")
+    }
+    fn tell_user(&self, plugin: &PluginId, to: Option<Audience>, level: Level, text: &str) {}
     /// `data` is valid JSON. The frame is dropped if the session `about` has been closed.
-    fn send_frame(&self, about: Option<&str>, kind: &str, data: String);
+    fn send_frame(&self, about: Option<&str>, kind: &str, data: String) {}
 
-    fn storage_get(&self, shelf: &Shelf<'_>, key: &str) -> Result<Option<Vec<u8>>>;
+    fn storage_get(&self, shelf: &Shelf<'_>, key: &str) -> Result<Option<Vec<u8>>> {
+        unsupported("storage_get")
+    }
     /// No value deletes the key. Returns whether the condition held.
     fn storage_set(
         &self,
@@ -94,11 +153,62 @@ pub trait Agent: Send + Sync {
         key: &str,
         value: Option<&[u8]>,
         when: Condition<'_>,
-    ) -> Result<bool>;
-    fn storage_keys(&self, shelf: &Shelf<'_>, prefix: &str) -> Result<Vec<String>>;
+    ) -> Result<bool> {
+        unsupported("storage_set")
+    }
+    fn storage_keys(&self, shelf: &Shelf<'_>, prefix: &str) -> Result<Vec<String>> {
+        unsupported("storage_keys")
+    }
+
+    /// Refuses what no tool may read. A path in `{sideroom}` keeps that spelling.
+    async fn locate(&self, call: Arc<Call>, path: &Path, with_roots: bool) -> Result<Located> {
+        unsupported("locate")
+    }
+    /// These take a path from [`Agent::locate`] that the plugin has been granted.
+    fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
+        unsupported("read_file")
+    }
+    fn stat(&self, path: &Path) -> Result<Option<FileInfo>> {
+        unsupported("stat")
+    }
+    fn list_folder(&self, path: &Path) -> Result<Vec<FileInfo>> {
+        unsupported("list_folder")
+    }
+    /// No content removes the file.
+    async fn write_file(&self, call: Arc<Call>, path: &Path, content: Option<&[u8]>) -> Result<()> {
+        unsupported("write_file")
+    }
+
+    async fn exec(&self, call: Arc<Call>, plugin: &PluginId, command: Exec) -> Result<ExecOutput> {
+        unsupported("exec")
+    }
+    fn data_folder(&self, call: &Call, plugin: &PluginId) -> Result<PathBuf> {
+        unsupported("data_folder")
+    }
+    async fn writable_roots(&self, call: Arc<Call>) -> Result<Vec<PathBuf>> {
+        unsupported("writable_roots")
+    }
+    /// Asks the user whether the plugin may make `request` to a host that it has not been granted.
+    async fn approve_host(
+        &self,
+        call: Arc<Call>,
+        plugin: &PluginId,
+        host: &str,
+        request: &str,
+    ) -> Result<()> {
+        unsupported("approve_host")
+    }
 
     /// The canonical path of an existing folder that tools may use.
-    fn resolve_folder(&self, path: &Path) -> Result<PathBuf>;
+    fn resolve_folder(&self, path: &Path) -> Result<PathBuf> {
+        unsupported("resolve_folder")
+    }
     /// Like [`Agent::resolve_folder`], for a folder that need not exist.
-    fn normalize_folder(&self, path: &Path) -> Result<PathBuf>;
+    fn normalize_folder(&self, path: &Path) -> Result<PathBuf> {
+        unsupported("normalize_folder")
+    }
+}
+
+fn unsupported<T>(method: &str) -> Result<T> {
+    Err(Error::Other(format!("this agent does not offer `{method}` to plugins")))
 }

@@ -12,6 +12,7 @@ pub enum Happening {
     TurnEnded { run: String, outcome: Outcome, answer: String },
     Inbox { action: InboxAction, message: Waiting, depth: usize },
     Closed { undelivered: Vec<Waiting> },
+    Timer { name: String },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

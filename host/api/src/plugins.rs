@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use crate::{Call, Happening, PluginId, Root, Timestamp, ToolDefinition, ToolOutput};
+use crate::{
+    Call, Error, Happening, LoggedMessage, ModelReply, ModelRequest, OnText, PluginId, Root,
+    Timestamp, ToolDefinition, ToolOutput,
+};
 
 /// Text from a plugin.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,6 +63,24 @@ pub trait Plugins: Send + Sync {
     async fn prompt_sections(&self, call: &Arc<Call>) -> Vec<Section>;
     /// Each is an existing, canonical folder.
     async fn roots(&self, call: &Arc<Call>) -> Result<Vec<Root>, String>;
+
+    /// The text to stand in for these messages, or why there is none.
+    async fn summarize(
+        &self,
+        call: &Arc<Call>,
+        messages: Vec<LoggedMessage>,
+        instructions: &str,
+    ) -> Result<Attributed, String>;
+
+    /// `model` is `provider/name`.
+    fn provides_model(&self, model: &str) -> bool;
+    /// [`Error::TooLarge`] says that the context is full.
+    async fn reply_to(
+        &self,
+        call: &Arc<Call>,
+        request: ModelRequest<'_>,
+        on_text: OnText,
+    ) -> Result<ModelReply, Error>;
 
     /// Queues an event of the call's session. Returns at once, and calls nothing on the agent.
     fn notify(&self, call: &Arc<Call>, at: Timestamp, happening: &Happening);

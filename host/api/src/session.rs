@@ -89,8 +89,6 @@ impl From<Author> for String {
 #[derive(Debug, Clone, PartialEq)]
 pub struct LoggedMessage {
     pub seq: Seq,
-    pub author: Author,
-    pub at: Timestamp,
     pub message: Message,
 }
 

@@ -41,3 +41,6 @@ pub struct ExecOutput {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
+
+/// Stands for Sideroom's home at the start of a plugin's path.
+pub const HOME_ALIAS: &str = "{sideroom}";

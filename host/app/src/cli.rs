@@ -58,7 +58,7 @@ pub struct Run {
     /// Print each event as a line of JSON
     #[arg(long)]
     pub json: bool,
-    /// Each is sent once the one before has been answered
+    /// Each is sent once the one before has been answered; `-` reads one from stdin
     #[arg(required = true, value_name = "MESSAGE")]
     pub messages: Vec<String>,
 }

@@ -18,6 +18,13 @@ pub(crate) enum Claim {
     /// By its shape.
     Route(String),
     Frame(String),
+    Provider(String),
+}
+
+impl Claim {
+    pub fn provider_of(model: &str) -> Self {
+        Self::Provider(model.split('/').next().unwrap_or(model).into())
+    }
 }
 
 impl std::fmt::Display for Claim {
@@ -27,6 +34,7 @@ impl std::fmt::Display for Claim {
             Self::Tool(name) => write!(out, "the tool `{name}`"),
             Self::Namespace(name) => write!(out, "the remote namespace `{name}`"),
             Self::Route(shape) => write!(out, "the route {shape}"),
+            Self::Provider(name) => write!(out, "the model provider `{name}`"),
             Self::Frame(name) => write!(out, "the frame type `{name}`"),
         }
     }
@@ -96,13 +104,14 @@ impl Registry {
 }
 
 fn claims_of(manifest: &Manifest) -> impl Iterator<Item = Claim> {
-    let Manifest { commands, tools, remotes, frames, .. } = manifest;
+    let Manifest { commands, tools, remotes, frames, models, .. } = manifest;
     let routes = remotes.iter().filter_map(|remote| remote.route.as_ref());
     (commands.iter().map(|command| Claim::Command(command.name.clone())))
         .chain(tools.iter().cloned().map(Claim::Tool))
         .chain(remotes.iter().map(|remote| Claim::Namespace(remote.namespace().into())))
         .chain(routes.map(|route| Claim::Route(route.shape())))
         .chain(frames.iter().cloned().map(Claim::Frame))
+        .chain(models.iter().map(|model| Claim::provider_of(model)))
 }
 
 fn clash(claim: &Claim, holder: Option<&PluginId>, loser: &Plugin) -> String {

@@ -134,6 +134,7 @@ impl From<api::Happening> for events::Happening {
                 depth: depth as u32,
             }),
             Closed { undelivered } => Self::Closed(all(undelivered)),
+            Timer { name } => Self::Timer(name),
         }
     }
 }
@@ -166,4 +167,14 @@ impl From<api::InboxAction> for events::InboxAction {
 
 pub(crate) fn all<A, B: From<A>>(items: Vec<A>) -> Vec<B> {
     items.into_iter().map(B::from).collect()
+}
+
+/// `cut` is that of the session in which the message is read.
+pub(crate) fn message(seq: api::Seq, message: api::Message, cut: api::Seq) -> sessions::Message {
+    sessions::Message {
+        id: seq.to_string(),
+        role: message.role.into(),
+        parts: all(message.parts),
+        inherited: seq <= cut,
+    }
 }

@@ -38,6 +38,10 @@ impl Pauses {
         value
     }
 
+    pub async fn during_if<T>(&self, pauses: bool, wait: impl Future<Output = T>) -> T {
+        if pauses { self.during(wait).await } else { wait.await }
+    }
+
     fn total(&self) -> Duration {
         let tally = self.0.lock();
         tally.finished + tally.current_since.map_or(Duration::ZERO, |since| since.elapsed())

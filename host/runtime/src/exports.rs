@@ -44,7 +44,9 @@ macro_rules! optional_exports {
 
 optional_exports!(
     commands = "commands",
+    compactor = "compactor",
     events = "events",
+    model_provider = "model-provider",
     prompt_sections = "prompt-sections",
     remotes = "remotes",
     roots = "roots",

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use crate::Permission;
 use crate::route::Route;
+use crate::scopes::{ExecGrants, FileGrants, HttpGrants, Secret};
 
 /// The host's own frames start with one of these and a dot.
 const HOST_FRAME_FAMILIES: [&str; 4] = ["approval", "host", "session", "view"];
@@ -38,6 +39,20 @@ pub struct Manifest {
     pub(crate) views: BTreeSet<PlaceKind>,
     #[serde(default)]
     pub settings: BTreeMap<String, Setting>,
+    /// Descriptions of its tools, so that listing them needs no compiled code.
+    #[serde(default)]
+    pub(crate) tool: BTreeMap<String, ToolDescription>,
+    /// Each as `provider/name`.
+    #[serde(default)]
+    pub models: Vec<String>,
+    #[serde(default)]
+    pub files: FileGrants,
+    #[serde(default)]
+    pub exec: ExecGrants,
+    #[serde(default)]
+    pub http: HttpGrants,
+    #[serde(default)]
+    pub secrets: BTreeMap<String, Secret>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -64,6 +79,13 @@ pub struct RemoteClaim {
     pub session: Option<String>,
 }
 
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ToolDescription {
+    pub description: String,
+    pub schema: serde_json::Value,
+}
+
 /// A value of the user's must have the default's type.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -81,6 +103,7 @@ pub(crate) enum EventKind {
     TurnEnded,
     Inbox,
     Closed,
+    Timer,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -116,7 +139,7 @@ impl Manifest {
             && !word.contains(|letter: char| letter.is_ascii_uppercase())
     }
 
-    pub(crate) fn grants(&self, permission: Permission) -> bool {
+    pub fn grants(&self, permission: Permission) -> bool {
         self.permissions.contains(&permission)
             || (permission == Permission::Sessions && self.grants(Permission::AllSessions))
     }
@@ -141,6 +164,23 @@ impl Manifest {
             let halves = name.split_once('/');
             let sound = halves.is_some_and(|(a, b)| is_word(a, "-_") && is_word(b, "-_"));
             require(sound, "remote name", name, "write it as namespace/method")?;
+        }
+        for model in &self.models {
+            let sound = model
+                .split_once('/')
+                .is_some_and(|(provider, name)| Self::is_name(provider) && !name.is_empty());
+            require(sound, "model", model, "write it as provider/name")?;
+        }
+        for program in &self.exec.programs {
+            require(
+                is_word(program, "-_.+"),
+                "program",
+                program,
+                "give its bare name, such as \"git\"",
+            )?;
+        }
+        for name in self.secrets.keys() {
+            require(!self.settings.contains_key(name), "secret", name, "a setting has that name")?;
         }
         for frame in &self.frames {
             let family = frame.split_once('.').map(|(family, _)| family);

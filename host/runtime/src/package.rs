@@ -9,7 +9,7 @@ use wasmparser::{Parser, Payload};
 
 use crate::{LoadError, Manifest, Permission};
 
-const MANIFEST_SECTION: &str = "sideroom:manifest";
+pub const MANIFEST_SECTION: &str = "sideroom:manifest";
 
 /// A component whose manifest agrees with its exports.
 pub struct Package {
@@ -48,6 +48,10 @@ impl Package {
 
     pub fn id(&self) -> PluginId {
         PluginId::new(&self.manifest.name, &self.origin)
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     pub fn manifest(&self) -> &Manifest {
@@ -108,6 +112,13 @@ fn check_exports(manifest: &Manifest, exports: &BTreeSet<String>) -> Result<(), 
         ("commands", "`[[commands]]`", !manifest.commands.is_empty(), None),
         ("remotes", "`[[remotes]]`", !manifest.remotes.is_empty(), None),
         ("events", "`events`", !manifest.events.is_empty(), Some(Permission::Sessions)),
+        ("compactor", "the permission `compaction`", manifest.grants(Permission::Compaction), None),
+        (
+            "model-provider",
+            "`models`",
+            !manifest.models.is_empty(),
+            Some(Permission::ProvideModels),
+        ),
         ("views", "`views`", !manifest.views.is_empty(), None),
     ];
     if let Some(unknown) = exports.iter().find(|name| rules.iter().all(|rule| rule.0 != *name)) {

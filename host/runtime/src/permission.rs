@@ -1,8 +1,7 @@
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use serde::Deserialize;
 
 /// A power that a manifest asks for. Without any, a plugin has only its own storage and log.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Permission {
     Sessions,
@@ -14,6 +13,10 @@ pub enum Permission {
     Roots,
     Notices,
     Workspaces,
+    Model,
+    ProvideModels,
+    Compaction,
+    Timers,
 }
 
 impl Permission {
@@ -42,6 +45,15 @@ impl Permission {
             Self::Roots => ("roots", "let tools write to more folders"),
             Self::Notices => ("notices", "leave notes for you and for the model"),
             Self::Workspaces => ("workspaces", "check which folders exist, without reading them"),
+            Self::Model => ("model", "ask your models, at your cost"),
+            Self::ProvideModels => (
+                "provide-models",
+                "offer models, which read each conversation that you use them in",
+            ),
+            Self::Compaction => {
+                ("compaction", "read a long conversation, and sum it up for the model")
+            }
+            Self::Timers => ("timers", "run later by itself"),
         }
     }
 }

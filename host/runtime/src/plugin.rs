@@ -1,12 +1,11 @@
 //! One version of one plugin: its code, compiled when first needed, and its pool of instances.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use serde_json::Value;
 use sideroom_api::{Call, Limits, PluginId, ToolDefinition};
 use tokio::sync::OnceCell;
 
@@ -15,8 +14,9 @@ use crate::exports::ExportIndices;
 use crate::instance::{Code, Instance, explain_trap};
 use crate::memory::Account;
 use crate::output::Ring;
-use crate::runtime::Shared;
-use crate::{LoadError, Manifest, Package};
+use crate::runtime::{Shared, WeakRuntime};
+use crate::trace::{Started, Tracer};
+use crate::{LoadError, Manifest, Package, Runtime, Settings};
 
 /// A plugin is quarantined while this many of its calls have crashed within the window.
 const CRASHES_ALLOWED: usize = 5;
@@ -26,16 +26,17 @@ const IDLE_INSTANCES: usize = 8;
 /// Linear memory never shrinks, so an instance that has grown past this is not kept.
 const IDLE_INSTANCE_BYTES: usize = 128 << 20;
 
-/// The user's values for the settings that a manifest declares.
-pub type Settings = BTreeMap<String, Value>;
-
 /// What a plugin's instances know of it.
 pub(crate) struct Profile {
     pub id: PluginId,
     pub manifest: Manifest,
     pub settings: Settings,
+    /// By their names. No guest sees these.
+    pub secrets: Vec<(String, String)>,
     pub limits: Limits,
     pub log: Arc<Ring>,
+    pub tracer: Option<Tracer>,
+    pub runtime: WeakRuntime,
 }
 
 pub(crate) struct Plugin {
@@ -68,6 +69,10 @@ macro_rules! invoke {
     ($plugin:expr, $call:expr, $budget:expr, $interface:ident.$method:ident($($argument:expr),*) $(, $before:expr, $after:expr)?) => {
         async {
             let (code, mut instance) = $plugin.take_instance($call).await?;
+            let started = $plugin.profile.tracer.as_ref().map(|_| {
+                let export = concat!(stringify!($interface), ".", stringify!($method));
+                $crate::trace::Started::new(export, &[$(&$argument),*])
+            });
             $($before(instance.store.data_mut());)?
             let guest = instance.exports.$interface.as_ref();
             let guest = guest.expect("claims were checked against exports at load");
@@ -79,7 +84,7 @@ macro_rules! invoke {
             $(if let Ok(Ok(_)) = outcome {
                 $after(instance.store.data_mut());
             })?
-            $plugin.finish(instance, outcome)
+            $plugin.finish(instance, outcome, started)
         }
     };
 }
@@ -90,13 +95,16 @@ impl Plugin {
         package: Package,
         settings: Settings,
         log: Arc<Ring>,
-        shared: Arc<Shared>,
+        runtime: &Runtime,
     ) -> Result<Self, LoadError> {
-        let id = package.id();
+        let (id, shared) = (package.id(), runtime.shared.clone());
         let Package { bytes, origin, manifest, exports } = package;
-        let settings = settle(&manifest, settings)
+        let (settings, secrets) = crate::settings::settle(&manifest, settings)
             .map_err(|cause| LoadError { origin: manifest.name.clone(), cause })?;
-        let profile = Arc::new(Profile { id, manifest, settings, limits: shared.limits, log });
+        let (limits, tracer, runtime) =
+            (shared.limits, shared.tracer.get().cloned(), runtime.downgrade());
+        let profile =
+            Arc::new(Profile { id, manifest, settings, secrets, limits, log, tracer, runtime });
         Ok(Self {
             profile,
             origin,
@@ -160,19 +168,24 @@ impl Plugin {
         made.await.map_err(|cause| self.record(cause))
     }
 
-    pub fn finish<T>(
+    pub fn finish<T: std::fmt::Debug>(
         &self,
         mut instance: Box<Instance>,
         outcome: Result<wasmtime::Result<T>, Cause>,
+        started: Option<Box<Started>>,
     ) -> Result<T, CallError> {
         let state = instance.store.data_mut();
-        let value = outcome
+        let outcome = outcome
             .and_then(|returned| returned.map_err(|error| explain_trap(state, &error)))
-            .map_err(|cause| self.record(cause))?;
+            .map_err(|cause| self.record(cause));
+        if let (Some(started), Some(tracer)) = (started, &self.profile.tracer) {
+            tracer(started.finish(self.id(), &outcome, std::mem::take(&mut state.refusals)));
+        }
+        let value = outcome?;
         state.end();
         let is_small = state.account.bytes() <= IDLE_INSTANCE_BYTES;
         let mut pool = self.pool.lock();
-        if is_small && pool.idle.len() < IDLE_INSTANCES {
+        if is_small && pool.idle.len() < IDLE_INSTANCES && self.shared.reuses_instances() {
             pool.idle.push(instance);
         }
         Ok(value)
@@ -241,22 +254,4 @@ impl Plugin {
             .as_ref()
             .map_err(|cause| Cause::Unloadable(cause.clone()))
     }
-}
-
-/// The manifest's defaults, under the user's values.
-fn settle(manifest: &Manifest, mut chosen: Settings) -> Result<Settings, String> {
-    let table = format!("[plugins.{}] in config.toml", manifest.name);
-    if let Some(unknown) = chosen.keys().find(|key| !manifest.settings.contains_key(*key)) {
-        let known: Vec<_> = manifest.settings.keys().collect();
-        return Err(format!("{table} sets `{unknown}`, but its settings are {known:?}"));
-    }
-    for (key, setting) in &manifest.settings {
-        let default = &setting.default;
-        let value = chosen.entry(key.clone()).or_insert_with(|| default.clone());
-        let same_kind = std::mem::discriminant(value) == std::mem::discriminant(default);
-        if !same_kind || (default.is_u64() && !value.is_u64()) {
-            return Err(format!("{table} sets `{key}` to {value}; use a value like {default}"));
-        }
-    }
-    Ok(chosen)
 }

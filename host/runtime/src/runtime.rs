@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::RwLock;
 use sideroom_api::{Limits, PluginId};
@@ -11,21 +12,38 @@ use crate::claims::{Claim, Registry};
 use crate::dispatch::EventQueues;
 use crate::engine::Engine;
 use crate::memory::Totals;
+use crate::network::Clients;
 use crate::output::Ring;
-use crate::plugin::{Plugin, Settings};
-use crate::{LoadError, Manifest, Package};
+use crate::plugin::Plugin;
+use crate::{LoadError, Manifest, Package, Settings, Tracer};
 
 /// Cheap to clone. Its calls need a Tokio runtime with timers.
 #[derive(Clone)]
 pub struct Runtime {
-    shared: Arc<Shared>,
+    pub(crate) shared: Arc<Shared>,
     registry: Arc<RwLock<Arc<Registry>>>,
     pub(crate) events: Arc<EventQueues>,
+}
+
+/// What a plugin knows of the runtime that holds it.
+pub(crate) struct WeakRuntime(Arc<Shared>, Weak<RwLock<Arc<Registry>>>, Weak<EventQueues>);
+
+impl WeakRuntime {
+    pub fn upgrade(&self) -> Option<Runtime> {
+        Some(Runtime {
+            shared: self.0.clone(),
+            registry: self.1.upgrade()?,
+            events: self.2.upgrade()?,
+        })
+    }
 }
 
 pub(crate) struct Shared {
     pub limits: Limits,
     pub totals: Arc<Totals>,
+    pub clients: Clients,
+    pub tracer: OnceLock<Tracer>,
+    never_reuses: AtomicBool,
     cache_folder: PathBuf,
     engine: OnceLock<Result<Arc<Engine>, String>>,
 }
@@ -42,6 +60,10 @@ pub struct PluginStatus {
 }
 
 impl Shared {
+    pub fn reuses_instances(&self) -> bool {
+        !self.never_reuses.load(Ordering::Relaxed)
+    }
+
     pub fn engine(&self) -> Result<Arc<Engine>, String> {
         let start = || match Engine::new(self.cache_folder.clone(), &self.limits) {
             Ok(engine) => Ok(Arc::new(engine)),
@@ -54,23 +76,42 @@ impl Shared {
 impl Runtime {
     /// `cache_folder` will hold native code: no tool or plugin may be able to write to it.
     pub fn new(cache_folder: PathBuf, limits: Limits) -> Self {
-        let shared =
-            Shared { limits, totals: Arc::default(), cache_folder, engine: OnceLock::new() };
+        let shared = Shared {
+            limits,
+            totals: Arc::default(),
+            clients: Clients::default(),
+            tracer: OnceLock::new(),
+            never_reuses: AtomicBool::new(false),
+            cache_folder,
+            engine: OnceLock::new(),
+        };
         Self { shared: Arc::new(shared), registry: Arc::default(), events: Arc::default() }
     }
 
-    /// Keeps plugins from taking the names of the host's own tools and commands.
+    /// Keeps plugins from taking the names of the host's own tools, commands and model providers.
     pub fn reserve<'a>(
         &self,
         tools: impl IntoIterator<Item = &'a str>,
         commands: impl IntoIterator<Item = &'a str>,
+        providers: impl IntoIterator<Item = &'a str>,
     ) {
         let tools = tools.into_iter().map(|name| Claim::Tool(name.into()));
         let commands = commands.into_iter().map(|name| Claim::Command(name.into()));
-        let reserved = tools.chain(commands).collect();
+        let reserved =
+            tools.chain(commands).chain(providers.into_iter().map(Claim::provider_of)).collect();
         let mut registry = self.registry.write();
         *registry =
             Registry::new(registry.loaded.clone(), registry.disabled.clone(), reserved).into();
+    }
+
+    /// Reports each call into the plugins that are added from now on. Only the first tracer counts.
+    pub fn trace(&self, tracer: Tracer) {
+        self.shared.tracer.get_or_init(|| tracer);
+    }
+
+    /// Gives each call a fresh instance from now on, which shows up state that is kept in globals.
+    pub fn never_reuse_instances(&self) {
+        self.shared.never_reuses.store(true, Ordering::Relaxed);
     }
 
     /// Grants a plugin what its manifest asks for, so get the user's consent first. It is compiled
@@ -85,6 +126,19 @@ impl Runtime {
         let plugin = self.prepare(package, settings)?;
         plugin.check().await?;
         self.install(plugin)
+    }
+
+    /// Compiles a package and checks its types, without loading it.
+    pub async fn check_package(&self, package: Package) -> Result<(), LoadError> {
+        self.prepare(package, Settings::new())?.check().await
+    }
+
+    /// Running calls finish. What it has stored is the agent's to keep or erase.
+    pub fn remove(&self, id: &PluginId) {
+        let mut registry = self.registry.write();
+        let loaded = registry.loaded.iter().filter(|plugin| plugin.id() != id).cloned().collect();
+        *registry =
+            Registry::new(loaded, registry.disabled.clone(), registry.reserved.clone()).into();
     }
 
     /// Compiles a plugin that was added unchecked, and checks its types.
@@ -137,8 +191,21 @@ impl Runtime {
         self.log_ring(id).map(|ring| ring.text())
     }
 
+    /// Adds to a plugin's log, as when its build has failed.
+    pub fn log_line(&self, id: &PluginId, line: &str) {
+        self.log_ring(id).inspect(|ring| ring.push(format!("{line}\n").as_bytes()));
+    }
+
     pub(crate) fn registry(&self) -> Arc<Registry> {
         self.registry.read().clone()
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakRuntime {
+        WeakRuntime(
+            self.shared.clone(),
+            Arc::downgrade(&self.registry),
+            Arc::downgrade(&self.events),
+        )
     }
 
     fn log_ring(&self, id: &PluginId) -> Option<Arc<Ring>> {
@@ -148,7 +215,7 @@ impl Runtime {
     fn prepare(&self, package: Package, settings: Settings) -> Result<Plugin, LoadError> {
         let log = self.log_ring(&package.id());
         let log = log.unwrap_or_else(|| Ring::new(self.shared.limits.plugin_log_bytes));
-        Plugin::new(package, settings, log, self.shared.clone())
+        Plugin::new(package, settings, log, self)
     }
 
     /// Notices and denials name a plugin by its name alone, so two enabled ones cannot share one.

@@ -106,3 +106,23 @@ export_world!(
         export sideroom:plugin/views@0.1.0;
     }"
 );
+export_world!(
+    Compactor,
+    compactor,
+    "package sideroom:sdk-compactor;
+    world only-compactor {
+        import sideroom:plugin/sessions@0.1.0;
+        import sideroom:plugin/tools@0.1.0;
+        export sideroom:plugin/compactor@0.1.0;
+    }"
+);
+export_world!(
+    ModelProvider,
+    model_provider,
+    "package sideroom:sdk-model-provider;
+    world only-model-provider {
+        import sideroom:plugin/sessions@0.1.0;
+        import sideroom:plugin/tools@0.1.0;
+        export sideroom:plugin/model-provider@0.1.0;
+    }"
+);

@@ -6,11 +6,13 @@ use sideroom_view::{Interaction, Reaction, Slot};
 pub use crate::bindings::events::{
     Event, Happening, InboxAction, InboxChange, Outcome, TurnEnd, TurnText,
 };
+pub use crate::bindings::model_provider::{Reply as ModelReply, Request as ModelRequest};
 pub use crate::bindings::prompt_sections::Section;
 pub use crate::bindings::roots::Root;
 pub use crate::bindings::tool_hooks::{Amendment, Verdict};
 pub use crate::bindings::tool_provider::Definition;
 pub use crate::bindings::views::Place;
+use crate::sessions::Message;
 use crate::tools::Output;
 use crate::{Call, Result, bindings, parse, to_json};
 
@@ -40,7 +42,11 @@ impl<T: Remotes> bindings::remotes::Guest for T {
 
 /// Tools for the model.
 pub trait ToolProvider {
-    fn list_tools(call: &Call) -> Vec<Definition>;
+    /// Leave it out if plugin.toml describes each tool.
+    fn list_tools(_call: &Call) -> Vec<Definition> {
+        Vec::new()
+    }
+
     fn run_tool(call: &Call, name: &str, arguments: &str) -> Result<String>;
 }
 
@@ -124,5 +130,28 @@ impl<T: Views> bindings::views::Guest for T {
 
     fn act(call: &Call, place: Place, interaction: String) -> Result<String> {
         T::act(call, &place, parse(&interaction)?).map(|reaction| to_json(&reaction))
+    }
+}
+
+/// A way to shorten a long history.
+pub trait Compactor {
+    /// None leaves it to the next plugin.
+    fn summarize(call: &Call, messages: &[Message], instructions: &str) -> Result<Option<String>>;
+}
+
+impl<T: Compactor> bindings::compactor::Guest for T {
+    fn summarize(call: &Call, messages: Vec<Message>, instructions: String) -> Result<Option<String>> {
+        T::summarize(call, &messages, &instructions)
+    }
+}
+
+/// Models of the plugin's own.
+pub trait ModelProvider {
+    fn reply_to(call: &Call, request: ModelRequest) -> Result<ModelReply>;
+}
+
+impl<T: ModelProvider> bindings::model_provider::Guest for T {
+    fn reply_to(call: &Call, request: ModelRequest) -> Result<ModelReply> {
+        T::reply_to(call, request)
     }
 }

@@ -23,7 +23,7 @@ mod transcript;
 
 pub use bindings::host::calls::{Call, Caller};
 pub use bindings::host::types::{Error, Failure, Level};
-pub use bindings::host::{log, notices, sessions, storage, tools, ui, workspaces};
+pub use bindings::host::{exec, files, http, log, model, notices, sessions, storage, timers, tools, ui, workspaces};
 pub use exports::*;
 pub use failure::Result;
 pub use json::{Stored, parse, send_frame, setting, to_json};

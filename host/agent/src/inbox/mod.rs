@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sideroom_api::{Author, Error, Result, Waiting, WhenBusy};
+use sideroom_api::{Author, Error, Message, Part, Result, Role, Waiting, WhenBusy};
 
 #[cfg(test)]
 mod tests;
@@ -17,6 +17,9 @@ pub const CAPACITY: usize = 20;
 pub struct Item {
     pub id: String,
     pub text: Arc<str>,
+    /// Images and mentioned files.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub attachments: Arc<[Part]>,
     pub author: Author,
 }
 
@@ -88,6 +91,23 @@ enum AfterStop {
     Hold,
     /// A submit came while the turn was winding down.
     Resume,
+}
+
+impl Item {
+    pub fn new(text: String, attachments: Vec<Part>, author: Author) -> Self {
+        Self {
+            id: crate::log::new_id(),
+            text: text.into(),
+            attachments: attachments.into(),
+            author,
+        }
+    }
+
+    pub fn message(&self) -> Message {
+        let mut message = Message::from_text(Role::User, &*self.text);
+        message.parts.extend_from_slice(&self.attachments);
+        message
+    }
 }
 
 impl From<&Item> for Waiting {

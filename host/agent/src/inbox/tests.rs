@@ -41,7 +41,7 @@ impl World {
     fn submit(&mut self, when_busy: WhenBusy) -> Result<Accepted> {
         self.submitted += 1;
         let id = format!("{:04}", self.submitted);
-        let item = Item { id: id.clone(), text: id.as_str().into(), author: Author::User };
+        let item = Item { id: id.clone(), ..Item::new(id.clone(), Vec::new(), Author::User) };
         let (answer, effects) = self.inbox.submit(item, when_busy);
         if answer.is_ok() {
             self.accepted.insert(id.clone(), id);

@@ -62,6 +62,8 @@ entries! {
     Prompt(PromptEntry) = PROMPT "prompt",
     /// A fork's system text is frozen, but notices have brought it up to these sections.
     SectionsTold(Vec<Section>) = SECTIONS_TOLD "sections-told",
+    /// The message just before it stands in for those before `first_kept`.
+    Compaction(Compaction) = COMPACTION "compaction",
     Settings(Settings) = SETTINGS "settings",
     /// With the id of its run.
     TurnStarted(String) = TURN_STARTED "turn-started",
@@ -78,6 +80,9 @@ pub struct MessageEntry {
     pub usage: Option<Usage>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub steer: bool,
+    /// A compaction wrote it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub summary: bool,
     /// A notice's key, as `plugin:key`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
@@ -90,9 +95,14 @@ pub struct PromptEntry {
     pub tools: Vec<Arc<ToolDefinition>>,
 }
 
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Compaction {
+    pub first_kept: Seq,
+}
+
 impl From<Message> for MessageEntry {
     fn from(message: Message) -> Self {
-        Self { message, usage: None, steer: false, key: None }
+        Self { message, usage: None, steer: false, summary: false, key: None }
     }
 }
 

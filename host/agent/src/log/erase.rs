@@ -1,12 +1,23 @@
 //! Deleting a session erases all of it that no fork refers to.
 
 use rusqlite::{Connection, OptionalExtension, params};
-use sideroom_api::Result;
+use sideroom_api::{PluginId, Result};
 
 use super::store::{Attempt, Durability};
 use super::{Log, kind};
 
 impl Log {
+    /// Its storage and pending notices. Its forks and entries belong to their sessions.
+    pub fn erase_plugin(&self, plugin: &PluginId) -> Result<()> {
+        self.open_stores().try_for_each(|store| {
+            store.write(Durability::Synced, |db| {
+                db.execute("DELETE FROM storage WHERE plugin = ?", [plugin.as_str()])?;
+                db.execute("DELETE FROM notices WHERE plugin = ?", [plugin.as_str()])?;
+                Ok(())
+            })
+        })
+    }
+
     pub fn erase(&self, session: &str) -> Result<()> {
         let store = self.store_of(session)?;
         store.write(Durability::Synced, |db| {

@@ -17,7 +17,7 @@ use std::time::SystemTime;
 use sideroom_api::{Limits, PluginId, Result, Timestamp};
 
 pub use self::append::{Batch, title_from};
-pub use self::entry::{Entry, Logged, MessageEntry, PromptEntry, kind};
+pub use self::entry::{Compaction, Entry, Logged, MessageEntry, PromptEntry, kind};
 pub use self::headers::SessionFilter;
 pub use self::read::ExportedEntry;
 pub use self::store::Durability;

@@ -106,6 +106,15 @@ impl Log {
         Ok(last)
     }
 
+    /// The prompt and the boundaries that are in force at `before`, oldest first.
+    pub fn framing_before(&self, session: &str, before: Seq) -> Result<Vec<Logged>> {
+        let page = |limit| Page { before: Some(before), limit };
+        let mut framing = self.page(session, kind::BOUNDARY, page(usize::MAX), Some)?;
+        framing.extend(self.page(session, kind::PROMPT, page(1), Some)?);
+        framing.sort_by_key(|logged| logged.seq);
+        Ok(framing)
+    }
+
     pub fn last_own_turn(&self, session: &Header) -> Result<Option<TurnSummary>> {
         Ok(match self.last(&session.id, kind::TURN_ENDED, session.cut)? {
             Some(Logged { entry: Entry::TurnEnded(turn), .. }) => Some(turn),

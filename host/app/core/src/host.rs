@@ -2,20 +2,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
-use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use sideroom_agent::{LocalAgent, Models, OFFLINE, Observer, Setup, expand_home};
-use sideroom_api::{
-    Agent, Author, Call, Error, Failure, Header, Posture, Receipt, Settings, WhenBusy,
-};
+use sideroom_api::{Agent, Author, Call, Error, Failure, Header, Posture, Settings};
 use sideroom_runtime::{Place, RemoteTarget, Runtime};
 use sideroom_view::{Interaction, Reaction};
-use utoipa::ToSchema;
 
 use crate::Options;
 use crate::config::{self, Config};
-use crate::slash::{self, SlashCommand};
 
 pub struct Host {
     pub agent: Arc<LocalAgent>,
@@ -26,16 +21,6 @@ pub struct Host {
     pub options: Options,
     /// The user's, for a front end that knows no better.
     pub locale: Arc<str>,
-}
-
-/// What became of something that the user typed.
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(tag = "status", rename_all = "kebab-case")]
-pub enum Sent {
-    /// It was a slash command, with this to show.
-    Command { output: String },
-    #[serde(untagged)]
-    Message(Receipt),
 }
 
 impl Host {
@@ -55,6 +40,7 @@ impl Host {
             models: Models::new(config.providers.clone()),
             confinement: config.confinement,
             plugins: Arc::new(runtime.clone()),
+            external_tools: None,
             observer: observer.clone(),
             can_ask,
             locale: locale.clone(),
@@ -82,7 +68,17 @@ impl Host {
     }
 
     pub fn check_model(&self, model: &str) -> Result<(), String> {
-        self.agent.models().resolve(model).map(drop).map_err(|error| error.to_string())
+        self.agent.check_model(model).map_err(|error| error.to_string())
+    }
+
+    /// Those that are set up, the default and the plugins' included.
+    pub fn known_models(&self) -> Vec<String> {
+        let (mut models, default) = (self.agent.models().known(), self.default_settings().model);
+        models.extend(self.runtime.models());
+        if !models.contains(&default) {
+            models.insert(0, default);
+        }
+        models
     }
 
     /// For a new session. With no usable model, it is on `offline`.
@@ -99,34 +95,6 @@ impl Host {
     /// A call that the user has caused.
     pub fn user_call(&self, session: Option<Header>, locale: &Arc<str>) -> Arc<Call> {
         Arc::new(Call { locale: locale.clone(), ..self.agent.call(session, Author::User) })
-    }
-
-    /// Runs a slash command at once, even during a turn; submits anything else.
-    pub async fn send(
-        &self,
-        session: &str,
-        text: String,
-        when_busy: WhenBusy,
-        locale: &Arc<str>,
-    ) -> Result<Sent, Failure> {
-        let command = slash::parse(&text, |name| self.runtime.knows_command(name));
-        // A command that is too long is refused as a message, which names the limit.
-        let Some(SlashCommand { name, arguments }) =
-            command.filter(|_| text.len() <= self.config.limits.message_bytes)
-        else {
-            return Ok(Sent::Message(self.agent.submit(session, text, when_busy, Author::User)?));
-        };
-        if !self.runtime.knows_command(name) {
-            let known: Vec<_> =
-                self.runtime.commands().iter().map(|(_, it)| format!("/{}", it.name)).collect();
-            let message =
-                format!("unknown command /{name}; the commands are: {}", known.join(", "));
-            return Err(Failure::new(404, "unknown-command", message));
-        }
-        let call = self.user_call(Some(self.agent.header(session)?), locale);
-        let output = self.runtime.run_command(&call, name, arguments).await;
-        self.agent.recheck_jobs().await;
-        Ok(Sent::Command { output: output? })
     }
 
     pub async fn run_remote(

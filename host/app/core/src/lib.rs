@@ -1,15 +1,21 @@
 //! The agent and the plugin runtime, joined as a [`Host`]. Every front end goes through it.
 
+mod attachments;
+mod commands;
 pub mod config;
+mod file_search;
 mod host;
 mod options;
 mod plugins;
 mod resume;
+mod send;
 pub mod signals;
 mod slash;
 pub mod terminal;
 
-pub use host::{Host, Sent};
+pub use commands::CommandInfo;
+pub use host::Host;
 pub use options::Options;
 pub use plugins::{PLUGINS_CHANGED, PluginInfo};
 pub use resume::Resume;
+pub use send::{Outgoing, Sent};

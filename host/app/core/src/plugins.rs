@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 use include_dir::{Dir, include_dir};
 use serde::Serialize;
-use sideroom_agent::{builtin_tools, expand_home};
+use sideroom_agent::{OFFLINE, builtin_tools, expand_home};
 use sideroom_api::{Error, Level, PluginId};
-use sideroom_runtime::{CommandClaim, Package, Permission, PluginStatus, Settings};
+use sideroom_runtime::{CommandClaim, Grant, Package, PluginStatus, Settings};
 use utoipa::ToSchema;
 
 use crate::host::Host;
@@ -34,18 +34,11 @@ pub struct PluginInfo {
     pub problems: Vec<String>,
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct Grant {
-    pub name: Permission,
-    /// Completes "This plugin may ...".
-    pub meaning: String,
-}
-
 impl From<PluginStatus> for PluginInfo {
     fn from(
         PluginStatus { origin, manifest, enabled, quarantined, last_error, clashes, .. }: PluginStatus,
     ) -> Self {
-        let grant = |name: Permission| Grant { name, meaning: name.in_plain_words().into() };
+        let permissions = manifest.requested_grants();
         Self {
             name: manifest.name,
             version: manifest.version,
@@ -53,7 +46,7 @@ impl From<PluginStatus> for PluginInfo {
             origin,
             enabled,
             quarantined,
-            permissions: manifest.permissions.into_iter().map(grant).collect(),
+            permissions,
             commands: manifest.commands,
             tools: manifest.tools,
             problems: last_error.into_iter().chain(clashes).collect(),
@@ -64,7 +57,13 @@ impl From<PluginStatus> for PluginInfo {
 impl Host {
     /// The bundled guests first, then those of `--plugin`.
     pub(crate) async fn load_plugins(&self) -> anyhow::Result<()> {
-        self.runtime.reserve(builtin_tools().iter().map(|tool| tool.name.as_str()), []);
+        let providers = self.config.providers.keys().map(String::as_str).chain([
+            "openai",
+            "anthropic",
+            OFFLINE,
+        ]);
+        let tools = builtin_tools().iter().map(|tool| tool.name.as_str());
+        self.runtime.reserve(tools, crate::commands::names(), providers);
         self.runtime.set_disabled(self.agent.disabled_plugins()?);
         for file in BUNDLED.files() {
             let package = Package::new(file.contents(), BUNDLED_ORIGIN)?;
@@ -125,9 +124,9 @@ impl Host {
             Package::read(&component, &source.display().to_string(), &self.config.limits)?;
         let (id, manifest) = (package.id(), package.manifest());
         let grants = manifest
-            .permissions
-            .iter()
-            .map(|it| format!("\n  {}: {}", it.name(), it.in_plain_words()));
+            .requested_grants()
+            .into_iter()
+            .map(|it| format!("\n  {}: {}", it.name, it.meaning));
         let mut report = match grants.collect::<String>() {
             grants if grants.is_empty() => {
                 format!("Loaded {} {}, with no permissions.", manifest.name, manifest.version)

@@ -1,4 +1,4 @@
-//! Tells a slash command from a message.
+//! Tells a command from a message.
 
 use std::path::Path;
 
@@ -19,6 +19,13 @@ pub fn parse(text: &str, is_known: impl Fn(&str) -> bool) -> Option<SlashCommand
     is_command.then(|| SlashCommand { name, arguments: arguments.trim_start() })
 }
 
+/// `!ls` is one. A Markdown image, `!= 0` and `!!!` are not.
+pub fn shell_line(text: &str) -> Option<&str> {
+    let line = text.strip_prefix('!')?.trim();
+    line.starts_with(|first: char| first.is_ascii_alphanumeric() || "./~_($\"'".contains(first))
+        .then_some(line)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -33,6 +40,14 @@ mod tests {
     fn a_path_starts_a_message() {
         for text in ["/usr/bin/env fails", "/tmp is full", "/notes.txt", "/", "// why?", "a /b"] {
             assert_eq!(parse(text, |_| false), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn an_exclamation_mark_starts_a_shell_line_only_before_a_command() {
+        assert_eq!(shell_line("! ./build.sh -v "), Some("./build.sh -v"));
+        for text in ["![shot](a.png)", "!= 0 is wrong", "!!! help", "!", "so !ls"] {
+            assert_eq!(shell_line(text), None, "{text}");
         }
     }
 

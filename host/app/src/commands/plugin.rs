@@ -28,7 +28,7 @@ fn show(plugin: &PluginInfo) {
     let lists: [(_, Vec<_>); 3] = [
         ("commands", plugin.commands.iter().map(|command| format!("/{}", command.name)).collect()),
         ("tools", plugin.tools.clone()),
-        ("permissions", plugin.permissions.iter().map(|grant| grant.name.name().into()).collect()),
+        ("permissions", plugin.permissions.iter().map(|grant| grant.name.clone()).collect()),
     ];
     for (label, items) in lists.iter().filter(|(_, items)| !items.is_empty()) {
         answer(&format!("  {label}: {}", items.join(", ")));

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use sideroom_api::{Agent, Error, Mode};
-use sideroom_runtime::CommandClaim;
+use sideroom_core::CommandInfo;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -20,6 +20,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list_models))
         .routes(routes!(list_commands))
         .routes(routes!(list_folders))
+        .routes(routes!(find_files))
         .routes(routes!(get_openapi))
 }
 
@@ -61,11 +62,7 @@ struct ModelList {
 /// The models that are set up.
 #[utoipa::path(get, path = "/api/models", responses((status = 200, body = ModelList)))]
 async fn list_models(State(server): Shared) -> Json<ModelList> {
-    let (mut models, default) =
-        (server.host.agent.models().known(), server.host.default_settings().model);
-    if !models.contains(&default) {
-        models.insert(0, default.clone());
-    }
+    let (models, default) = (server.host.known_models(), server.host.default_settings().model);
     Json(ModelList { models, default, advice: server.host.default_model().err() })
 }
 
@@ -74,20 +71,10 @@ struct CommandList {
     commands: Vec<CommandInfo>,
 }
 
-#[derive(Serialize, ToSchema)]
-struct CommandInfo {
-    plugin: String,
-    #[serde(flatten)]
-    command: CommandClaim,
-}
-
 /// The slash commands that work now. Send one as a message to run it.
 #[utoipa::path(get, path = "/api/commands", responses((status = 200, body = CommandList)))]
 async fn list_commands(State(server): Shared) -> Json<CommandList> {
-    let commands = server.host.runtime.commands().into_iter();
-    let commands =
-        commands.map(|(plugin, command)| CommandInfo { plugin: plugin.name().into(), command });
-    Json(CommandList { commands: commands.collect() })
+    Json(CommandList { commands: server.host.commands() })
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -123,6 +110,27 @@ async fn list_folders(
     folders.truncate(FOLDERS_LISTED);
     let parent = path.parent().map(|parent| parent.display().to_string());
     Ok(Json(FolderList { path: path.display().to_string(), parent, folders }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct FileQuery {
+    workspace: String,
+    /// What has been typed after an `@`.
+    typed: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FileList {
+    /// Each is ready to stand in a message, with its `@`.
+    mentions: Vec<String>,
+}
+
+/// Completes an `@file` mention, best first.
+#[utoipa::path(get, path = "/api/files", params(FileQuery), responses((status = 200, body = FileList)))]
+async fn find_files(State(server): Shared, Query(query): Query<FileQuery>) -> Answer<FileList> {
+    let workspace = server.host.agent.resolve_folder(query.workspace.as_ref())?;
+    Ok(Json(FileList { mentions: server.host.complete_mention(workspace, query.typed).await }))
 }
 
 /// This description, with the routes that the enabled plugins claim.

@@ -31,7 +31,7 @@ struct Resume {
     stream: Option<String>,
 }
 
-/// A WebSocket of `{seq, type, data}` frames: each `Update`, `view.stale`, `view.show`,
+/// A WebSocket of `{seq, type, data}` frames: each `Update`, `view.stale`, `view.show`, `view.open`,
 /// `host.plugins`, `host.reset`, and the plugins' own. A browser gives its token as `?token=`.
 #[utoipa::path(get, path = "/api/events", params(Resume), responses((status = 101, description = "The stream")))]
 async fn events(

@@ -1,13 +1,13 @@
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use sideroom_api::{Agent, WhenBusy};
+use sideroom_api::{Agent, Image, WhenBusy};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::extract::{Answer, Body, Done, Locale, Path};
 use super::{Routes, Shared};
-use sideroom_core::Sent;
+use sideroom_core::{Outgoing, Sent};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -23,9 +23,12 @@ struct NewMessage {
     text: String,
     /// What becomes of it during a turn. The default is `queue`.
     mode: Option<WhenBusy>,
+    /// PNG, JPEG, GIF or WebP.
+    #[serde(default)]
+    images: Vec<Image>,
 }
 
-/// Send a message, and get a receipt once it is stored. A slash command is run instead.
+/// Send a message, and get a receipt once it is stored. A slash command or `!command` is run instead.
 #[utoipa::path(post, path = "/api/sessions/{id}/messages", request_body = NewMessage, responses((status = 200, body = Sent)))]
 async fn send_message(
     State(server): Shared,
@@ -33,7 +36,9 @@ async fn send_message(
     Locale(locale): Locale,
     Body(message): Body<NewMessage>,
 ) -> Answer<Sent> {
-    Ok(Json(server.host.send(&id, message.text, message.mode.unwrap_or_default(), &locale).await?))
+    let NewMessage { text, mode, images } = message;
+    let outgoing = Outgoing { images, ..Outgoing::typed(text, mode.unwrap_or_default()) };
+    Ok(Json(server.host.send_with(&id, outgoing, &locale).await?))
 }
 
 /// End the running turn, if any, and hold the queue. Answers once the turn has ended.

@@ -2,7 +2,7 @@
 
 use sideroom_agent::Update;
 use sideroom_runtime::{PluginStatus, RemoteClaim};
-use sideroom_view::{Show, Stale};
+use sideroom_view::{Open, Show, Stale};
 use utoipa::OpenApi as _;
 use utoipa::openapi::path::{Operation, OperationBuilder, ParameterBuilder, ParameterIn};
 use utoipa::openapi::request_body::RequestBodyBuilder;
@@ -14,7 +14,7 @@ use super::extract::ErrorBody;
 const JSON: &str = "application/json";
 
 #[derive(utoipa::OpenApi)]
-#[openapi(info(title = "Sideroom"), security(("token" = [])), components(schemas(ErrorBody, Update, Stale, Show)))]
+#[openapi(info(title = "Sideroom"), security(("token" = [])), components(schemas(ErrorBody, Update, Stale, Show, Open)))]
 struct Base;
 
 pub fn openapi() -> OpenApi {

@@ -1,13 +1,14 @@
 //! Delivers events in order for each plugin and session, without holding up a turn.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use sideroom_api::{Call, Happening, PluginId, Timestamp};
 use tokio::sync::Notify;
 
+use super::timers::Timers;
 use super::warn;
 use crate::bindings::guest::events::Event;
 use crate::deadline::Budget;
@@ -20,13 +21,16 @@ use crate::{Permission, Runtime};
 /// A plugin this far behind in one session misses events.
 const LONGEST_QUEUE: usize = 1024;
 
-type Key = (PluginId, String);
+pub(crate) type Key = (PluginId, String);
 
 /// A queue exists while a task works on it.
 #[derive(Default)]
 pub(crate) struct EventQueues {
     queues: Mutex<HashMap<Key, VecDeque<Pending>>>,
     emptied: Notify,
+    /// Until the end of the session's running turn.
+    followed: Mutex<HashSet<Key>>,
+    pub timers: Timers,
 }
 
 struct Pending {
@@ -36,6 +40,10 @@ struct Pending {
 }
 
 impl EventQueues {
+    pub fn follow_turn(&self, plugin: &PluginId, session: &str) {
+        self.followed.lock().insert((plugin.clone(), session.into()));
+    }
+
     pub async fn settle(&self) -> bool {
         let mut waited = false;
         loop {
@@ -61,32 +69,49 @@ impl EventQueues {
 
 pub(super) fn enqueue(runtime: &Runtime, call: &Arc<Call>, at: Timestamp, happening: &Happening) {
     let Some(session) = &call.session else { return };
-    for plugin in &runtime.registry().enabled {
-        let manifest = plugin.manifest();
-        let follows = || {
-            session.owner.as_ref() == Some(plugin.id()) || manifest.grants(Permission::AllSessions)
-        };
-        if !manifest.events.contains(&kind_of(happening)) || !follows() {
-            continue;
+    let mut followed = runtime.events.followed.lock();
+    for plugin in runtime
+        .registry()
+        .enabled
+        .iter()
+        .filter(|it| it.manifest().events.contains(&kind_of(happening)))
+    {
+        let key = (plugin.id().clone(), session.id.clone());
+        let is_owner = session.owner.as_ref() == Some(plugin.id());
+        if is_owner || followed.contains(&key) || plugin.manifest().grants(Permission::AllSessions)
+        {
+            push(runtime, key, call, at, happening);
         }
-        let mut queues = runtime.events.queues.lock();
-        let queue = match queues.entry((plugin.id().clone(), session.id.clone())) {
-            Entry::Occupied(busy) => busy.into_mut(),
-            Entry::Vacant(idle) => {
-                tokio::spawn(drain(runtime.clone(), idle.key().clone()));
-                idle.insert(VecDeque::new())
-            }
-        };
-        let has_room = queue.len() < LONGEST_QUEUE;
-        match (queue.back_mut().map(|last| &mut last.happening), happening) {
-            (Some(Happening::Text { text: earlier, .. }), Happening::Text { text, .. }) => {
-                earlier.push_str(text);
-            }
-            _ if has_room => {
-                queue.push_back(Pending { call: call.clone(), at, happening: happening.clone() });
-            }
-            _ => plugin.profile.log.push(b"warning: too far behind, so an event was dropped\n"),
+    }
+    if matches!(happening, Happening::TurnEnded { .. } | Happening::Closed { .. }) {
+        followed.retain(|(_, id)| *id != session.id);
+    }
+}
+
+pub(super) fn push(
+    runtime: &Runtime,
+    key: Key,
+    call: &Arc<Call>,
+    at: Timestamp,
+    happening: &Happening,
+) {
+    let mut queues = runtime.events.queues.lock();
+    let queue = match queues.entry(key.clone()) {
+        Entry::Occupied(busy) => busy.into_mut(),
+        Entry::Vacant(idle) => {
+            tokio::spawn(drain(runtime.clone(), key.clone()));
+            idle.insert(VecDeque::new())
         }
+    };
+    let has_room = queue.len() < LONGEST_QUEUE;
+    match (queue.back_mut().map(|last| &mut last.happening), happening) {
+        (Some(Happening::Text { text: earlier, .. }), Happening::Text { text, .. }) => {
+            earlier.push_str(text)
+        }
+        _ if has_room => {
+            queue.push_back(Pending { call: call.clone(), at, happening: happening.clone() })
+        }
+        _ => runtime.log_line(&key.0, "warning: too far behind, so an event was dropped"),
     }
 }
 
@@ -127,5 +152,6 @@ fn kind_of(happening: &Happening) -> EventKind {
         Happening::TurnEnded { .. } => EventKind::TurnEnded,
         Happening::Inbox { .. } => EventKind::Inbox,
         Happening::Closed { .. } => EventKind::Closed,
+        Happening::Timer { .. } => EventKind::Timer,
     }
 }

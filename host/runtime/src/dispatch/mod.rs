@@ -1,11 +1,14 @@
 //! Calls into plugins, a file per exported interface.
 
 mod commands;
+mod compactor;
 mod events;
 mod hooks;
+mod model_provider;
 mod prompt_sections;
 mod remotes;
 mod roots;
+mod timers;
 mod tools;
 mod views;
 
@@ -13,8 +16,9 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use sideroom_api::{
-    Attributed, Audience, Call, Clearance, Failure, Happening, Level, PluginId, Plugins, Root,
-    Section, Timestamp, ToolDefinition, ToolOutput,
+    Attributed, Audience, Call, Clearance, Error, Failure, Happening, Level, LoggedMessage,
+    ModelReply, ModelRequest, OnText, PluginId, Plugins, Root, Section, Timestamp, ToolDefinition,
+    ToolOutput,
 };
 
 pub(crate) use self::events::EventQueues;
@@ -62,6 +66,28 @@ impl Plugins for Runtime {
 
     async fn roots(&self, call: &Arc<Call>) -> Result<Vec<Root>, String> {
         roots::collect(&self.registry(), call).await
+    }
+
+    async fn summarize(
+        &self,
+        call: &Arc<Call>,
+        messages: Vec<LoggedMessage>,
+        instructions: &str,
+    ) -> Result<Attributed, String> {
+        compactor::summarize(&self.registry(), call, messages, instructions).await
+    }
+
+    fn provides_model(&self, model: &str) -> bool {
+        model.contains('/') && self.registry().holder(&Claim::provider_of(model)).is_some()
+    }
+
+    async fn reply_to(
+        &self,
+        call: &Arc<Call>,
+        request: ModelRequest<'_>,
+        on_text: OnText,
+    ) -> Result<ModelReply, Error> {
+        model_provider::reply_to(&self.registry(), call, request, on_text).await
     }
 
     fn notify(&self, call: &Arc<Call>, at: Timestamp, happening: &Happening) {

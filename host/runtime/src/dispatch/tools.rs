@@ -4,9 +4,11 @@ use serde_json::Value;
 use sideroom_api::{Call, ToolDefinition, ToolOutput};
 
 use super::{unclaimed, warn};
+use crate::bindings::guest::tool_provider::Definition;
 use crate::claims::{Claim, Registry};
 use crate::deadline::Budget;
 use crate::error::{CallError, Cause};
+use crate::manifest::{Manifest, ToolDescription};
 use crate::plugin::{Plugin, invoke};
 
 pub(super) async fn list(registry: &Registry, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>> {
@@ -48,9 +50,18 @@ async fn describe(
     plugin: &Plugin,
     call: &Arc<Call>,
 ) -> Result<Vec<Arc<ToolDefinition>>, CallError> {
-    let described = invoke!(plugin, call, Budget::Hook, tool_provider.call_list_tools()).await?;
+    let Manifest { tools: claimed, tool: in_manifest, .. } = plugin.manifest();
+    let definition = |(name, tool): (&String, &ToolDescription)| Definition {
+        name: name.clone(),
+        description: tool.description.trim().into(),
+        schema: tool.schema.to_string(),
+    };
+    let mut described: Vec<_> = in_manifest.iter().map(definition).collect();
+    if !claimed.iter().all(|name| in_manifest.contains_key(name)) {
+        described
+            .extend(invoke!(plugin, call, Budget::Hook, tool_provider.call_list_tools()).await?);
+    }
     let fail = |why| plugin.error(Cause::Failed(why));
-    let claimed = &plugin.manifest().tools;
     if let Some(extra) = described.iter().find(|tool| !claimed.contains(&tool.name)) {
         return Err(fail(format!("add {:?} to `tools` in its plugin.toml", extra.name)));
     }

@@ -11,6 +11,10 @@ impl HostCall for State {
         self.calling_session().map(|session| session.id.clone())
     }
 
+    fn run_id(&mut self, _: Resource<Call>) -> Option<String> {
+        self.agent().ok()?.running_turn(&self.calling_session()?.id)
+    }
+
     fn workspace(&mut self, _: Resource<Call>) -> Option<String> {
         self.calling_session().map(|session| session.workspace.display().to_string())
     }

@@ -1,10 +1,11 @@
-use super::State;
+use sideroom_api::Error;
+
+use super::{Answer, State};
 use crate::bindings::host::config::Host;
-use crate::bindings::host::types::Error;
 
 impl Host for State {
-    fn get(&mut self, key: String) -> Result<String, Error> {
+    fn get(&mut self, key: String) -> Answer<String> {
         let undeclared = || Error::NotFound(format!("add [settings.{key}] to plugin.toml"));
-        self.profile.settings.get(&key).map(ToString::to_string).ok_or_else(undeclared)
+        Ok(self.profile.settings.get(&key).ok_or_else(undeclared)?.to_string())
     }
 }

@@ -8,13 +8,19 @@ use wasmtime::component::Resource;
 use wasmtime::format_err;
 
 use crate::memory::Account;
+use crate::network::Response;
 
 /// Charged for each resource, beside its text.
 const BYTES_EACH: usize = 512;
 
+/// An open connection is charged so much that a guest cannot use up the descriptors.
+const CONNECTION_BYTES: usize = 4 << 20;
+
 pub(super) enum Held {
     Session(Arc<Header>),
     ForkOptions(Box<ForkOptions>),
+    Response(Box<Response>),
+    Dropped,
 }
 
 #[derive(Default)]
@@ -29,7 +35,8 @@ impl Handles {
     pub fn add<T>(&mut self, held: Held, account: &mut Account) -> wasmtime::Result<Resource<T>> {
         let text = match &held {
             Held::Session(session) => session.data.as_ref().map_or(0, String::len),
-            Held::ForkOptions(_) => 0,
+            Held::Response(_) => CONNECTION_BYTES,
+            Held::ForkOptions(_) | Held::Dropped => 0,
         };
         self.charge(BYTES_EACH + text, account)?;
         self.held.push(held);
@@ -55,6 +62,23 @@ impl Handles {
         match self.held.get_mut(index) {
             Some(Held::ForkOptions(options)) => Ok(options),
             _ => Err(stale()),
+        }
+    }
+
+    pub fn response<T>(&mut self, handle: &Resource<T>) -> wasmtime::Result<&mut Response> {
+        let index = self.index(handle);
+        match self.held.get_mut(index) {
+            Some(Held::Response(response)) => Ok(response),
+            _ => Err(stale()),
+        }
+    }
+
+    pub fn close_response<T>(&mut self, handle: &Resource<T>, account: &mut Account) {
+        let index = self.index(handle);
+        if let Some(held @ Held::Response(_)) = self.held.get_mut(index) {
+            *held = Held::Dropped;
+            self.charged -= CONNECTION_BYTES;
+            account.refund(CONNECTION_BYTES);
         }
     }
 

@@ -3,23 +3,30 @@
 
 mod calls;
 mod config;
+mod exec;
+mod files;
 mod fork_options;
 mod handles;
+mod http;
 mod log;
+mod model;
 mod notices;
 mod reach;
 mod sessions;
 mod storage;
+mod timers;
 mod tools;
 mod ui;
 mod workspaces;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::de::IgnoredAny;
-use sideroom_api::{Agent, Call, Error, PluginId, Result};
+use sideroom_api::{Agent, Author, Call, Error, OnText, PluginId, Result};
 use wasmtime_wasi::{ResourceTable, WasiCtx, WasiCtxView, WasiView};
 
+use crate::Runtime;
 use crate::bindings::host::types;
 use crate::deadline::Pauses;
 use crate::memory::Account;
@@ -28,6 +35,8 @@ use crate::plugin::Profile;
 
 /// Pollables and streams that one instance may hold.
 const WASI_RESOURCES: usize = 4096;
+
+const REFUSALS_TRACED: usize = 20;
 
 /// The data of one instance's store.
 pub(crate) struct State {
@@ -41,6 +50,10 @@ pub(crate) struct State {
     held_frames: Vec<(String, String)>,
     /// Notices and frames that the current call has sent.
     announcements: usize,
+    /// Set while the plugin answers as a model.
+    pub on_text: Option<OnText>,
+    /// Of the current call, if calls are traced.
+    pub refusals: Vec<String>,
     /// Made on first use: most calls never touch WASI.
     wasi: Option<Box<Wasi>>,
 }
@@ -50,6 +63,8 @@ struct Wasi {
     table: ResourceTable,
     output: Output,
 }
+
+type Answer<T> = std::result::Result<T, ImportError>;
 
 pub enum ImportError {
     Refusal(Error),
@@ -72,6 +87,8 @@ impl State {
             holds_frames: false,
             held_frames: Vec::new(),
             announcements: 0,
+            on_text: None,
+            refusals: Vec::new(),
             wasi: None,
         }
     }
@@ -87,6 +104,7 @@ impl State {
         self.call = None;
         self.holds_frames = false;
         self.announcements = 0;
+        self.on_text = None;
         self.handles.expire(&mut self.account);
     }
 
@@ -107,6 +125,26 @@ impl State {
     fn agent(&self) -> Result<&dyn Agent> {
         Ok(&*self.call()?.agent)
     }
+
+    fn runtime(&self) -> Result<Runtime> {
+        self.profile
+            .runtime
+            .upgrade()
+            .ok_or_else(|| Error::Other("the host is shutting down".into()))
+    }
+
+    /// For what the plugin starts that may lead to other plugins, or back to itself.
+    fn nested_call(&self) -> Result<Arc<Call>> {
+        let (outer, caller) = (self.call()?, Author::Plugin(self.plugin().clone()));
+        Ok(Arc::new(Call { caller, depth: outer.depth + 1, ..Call::clone(outer) }))
+    }
+}
+
+fn as_text(path: PathBuf) -> Answer<String> {
+    let not_text = |path: std::ffi::OsString| {
+        Error::Invalid(format!("{} is not UTF-8; rename it", path.display()))
+    };
+    Ok(path.into_os_string().into_string().map_err(not_text)?)
 }
 
 fn check_json(text: &str, what: &str) -> Result<()> {
@@ -135,7 +173,15 @@ impl WasiView for State {
 impl types::Host for State {
     fn convert_error(&mut self, error: ImportError) -> wasmtime::Result<types::Error> {
         match error {
-            ImportError::Refusal(refusal) => Ok(refusal.into()),
+            ImportError::Refusal(refusal) => {
+                if let Error::Denied(why) = &refusal {
+                    self.profile.log.push(format!("denied: {why}\n").as_bytes());
+                }
+                if self.profile.tracer.is_some() && self.refusals.len() < REFUSALS_TRACED {
+                    self.refusals.push(refusal.to_string());
+                }
+                Ok(refusal.into())
+            }
             ImportError::Trap(trap) => Err(trap),
         }
     }

@@ -1,9 +1,9 @@
 use sideroom_api::{self as api, limit_advice};
 
-use super::State;
+use super::{Answer, State};
 use crate::Permission;
 use crate::bindings::host::notices::{Audience, Host};
-use crate::bindings::host::types::{Error, Level};
+use crate::bindings::host::types::Level;
 
 impl State {
     /// Also says whether all of that audience is ephemeral.
@@ -29,7 +29,7 @@ impl State {
 }
 
 impl Host for State {
-    fn tell_model(&mut self, to: Audience, key: Option<String>, text: String) -> Result<(), Error> {
+    fn tell_model(&mut self, to: Audience, key: Option<String>, text: String) -> Answer<()> {
         let bytes = text.len() + key.as_ref().map_or(0, String::len);
         let (to, is_ephemeral) = self.admit_notice(to, bytes)?;
         if !is_ephemeral {
@@ -38,7 +38,7 @@ impl Host for State {
         Ok(self.agent()?.tell_model(self.plugin(), to, key.as_deref(), &text)?)
     }
 
-    fn tell_user(&mut self, to: Audience, level: Level, text: String) -> Result<(), Error> {
+    fn tell_user(&mut self, to: Audience, level: Level, text: String) -> Answer<()> {
         let (to, _) = self.admit_notice(to, text.len())?;
         self.count_announcement()?;
         self.agent()?.tell_user(self.plugin(), Some(to), level.into(), &text);

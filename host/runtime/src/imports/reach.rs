@@ -13,12 +13,17 @@ impl State {
         if self.profile.manifest.grants(permission) {
             return Ok(());
         }
-        Err(Error::Denied(format!(
-            "the plugin {} may not {}; it needs \"{}\" under `permissions` in its plugin.toml",
-            self.plugin().name(),
+        Err(self.ungranted(
             permission.in_plain_words(),
-            permission.name()
-        )))
+            &format!("\"{}\" under `permissions`", permission.name()),
+        ))
+    }
+
+    pub(super) fn ungranted(&self, action: &str, needed: &str) -> Error {
+        let name = self.plugin().name();
+        Error::Denied(format!(
+            "the plugin {name} may not {action}; it needs {needed} in its plugin.toml"
+        ))
     }
 
     pub(super) fn calling_session(&self) -> Option<&Arc<Header>> {

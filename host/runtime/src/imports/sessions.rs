@@ -1,18 +1,17 @@
 use std::sync::Arc;
 
-use sideroom_api::{Author, Error, Header, LoggedMessage, Page};
+use sideroom_api::{Author, Error, Header, Page};
 use wasmtime::component::Resource;
 
 use super::handles::Held;
-use super::{ImportError, State, check_json};
+use super::{Answer, State, check_json};
 use crate::Permission;
 use crate::bindings::host::sessions::{
     Entry, ForkOptions, Host, HostSession, Message, Mode, Receipt, Session, Waiting, WhenBusy,
 };
-use crate::convert::all;
+use crate::convert::{self, all};
 
 type Handle = Resource<Session>;
-type Answer<T> = Result<T, ImportError>;
 
 impl State {
     fn hand_out(&mut self, session: Header) -> Answer<Handle> {
@@ -107,7 +106,7 @@ impl HostSession for State {
     }
 
     fn is_running(&mut self, session: Handle) -> wasmtime::Result<bool> {
-        Ok(self.agent()?.is_running(&self.handles.session(&session)?.id))
+        Ok(self.agent()?.running_turn(&self.handles.session(&session)?.id).is_some())
     }
 
     fn messages(
@@ -118,13 +117,11 @@ impl HostSession for State {
     ) -> Answer<Vec<Message>> {
         let session = self.handles.session(&session)?;
         let page = Page::parse(before.as_deref(), limit as usize)?;
-        let convert = |LoggedMessage { seq, message, .. }| Message {
-            id: seq.to_string(),
-            role: message.role.into(),
-            parts: all(message.parts),
-            inherited: seq <= session.cut,
-        };
-        Ok(self.agent()?.messages(&session.id, page)?.into_iter().map(convert).collect())
+        let messages = self.agent()?.messages(&session.id, page)?;
+        Ok(messages
+            .into_iter()
+            .map(|it| convert::message(it.seq, it.message, session.cut))
+            .collect())
     }
 
     fn fork(&mut self, parent: Handle, options: Resource<ForkOptions>) -> Answer<Handle> {
@@ -157,6 +154,25 @@ impl HostSession for State {
     fn submit(&mut self, session: Handle, text: String, when_busy: WhenBusy) -> Answer<Receipt> {
         let session = self.session_to_change(&session)?;
         Ok(self.agent()?.submit(&session.id, text, when_busy.into(), self.author())?.into())
+    }
+
+    async fn ask(&mut self, session: Handle, text: String) -> Answer<String> {
+        let (session, call) = (self.session_to_change(&session)?, self.nested_call()?);
+        Ok(self.pauses.during(call.agent.ask(call.clone(), &session.id, text)).await?)
+    }
+
+    fn follow_turn(&mut self, session: Handle) -> Answer<()> {
+        let session = self.handles.session(&session)?;
+        if self.agent()?.running_turn(&session.id).is_none() {
+            return Err(Error::Conflict("no turn is running in that session".into()).into());
+        }
+        self.runtime()?.events.follow_turn(self.plugin(), &session.id);
+        Ok(())
+    }
+
+    async fn compact(&mut self, session: Handle, instructions: String) -> Answer<()> {
+        let (session, call) = (self.session_to_change(&session)?, self.nested_call()?);
+        Ok(self.pauses.during(call.agent.compact(call.clone(), &session.id, &instructions)).await?)
     }
 
     fn queue(&mut self, session: Handle) -> Answer<Vec<Waiting>> {

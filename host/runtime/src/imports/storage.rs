@@ -1,8 +1,7 @@
 use sideroom_api::{self as api, Condition, Shelf};
 
-use super::State;
+use super::{Answer, State};
 use crate::bindings::host::storage::{Host, Scope};
-use crate::bindings::host::types::Error;
 
 impl State {
     fn shelf(&self, scope: Scope) -> api::Result<Shelf<'_>> {
@@ -17,11 +16,11 @@ impl State {
 }
 
 impl Host for State {
-    fn get(&mut self, scope: Scope, key: String) -> Result<Option<Vec<u8>>, Error> {
+    fn get(&mut self, scope: Scope, key: String) -> Answer<Option<Vec<u8>>> {
         Ok(self.agent()?.storage_get(&self.shelf(scope)?, &key)?)
     }
 
-    fn set(&mut self, scope: Scope, key: String, value: Option<Vec<u8>>) -> Result<(), Error> {
+    fn set(&mut self, scope: Scope, key: String, value: Option<Vec<u8>>) -> Answer<()> {
         self.agent()?.storage_set(
             &self.shelf(scope)?,
             &key,
@@ -37,12 +36,12 @@ impl Host for State {
         key: String,
         expected: Option<Vec<u8>>,
         value: Option<Vec<u8>>,
-    ) -> Result<bool, Error> {
+    ) -> Answer<bool> {
         let when = Condition::IfValueIs(expected.as_deref());
         Ok(self.agent()?.storage_set(&self.shelf(scope)?, &key, value.as_deref(), when)?)
     }
 
-    fn keys(&mut self, scope: Scope, prefix: String) -> Result<Vec<String>, Error> {
+    fn keys(&mut self, scope: Scope, prefix: String) -> Answer<Vec<String>> {
         Ok(self.agent()?.storage_keys(&self.shelf(scope)?, &prefix)?)
     }
 }

@@ -1,9 +1,8 @@
 use serde_json::json;
-use sideroom_api::{self as api, limit_advice};
-use sideroom_view::{Show, Stale};
+use sideroom_api::{self as api, Author, Error, limit_advice};
+use sideroom_view::{Open, Show, Stale};
 
-use super::{State, check_json};
-use crate::bindings::host::types::Error;
+use super::{Answer, State, check_json};
 use crate::bindings::host::ui::Host;
 
 impl State {
@@ -41,9 +40,9 @@ impl State {
 }
 
 impl Host for State {
-    fn send_frame(&mut self, kind: String, data: String) -> Result<(), Error> {
+    fn send_frame(&mut self, kind: String, data: String) -> Answer<()> {
         if !self.profile.manifest.frames.contains(&kind) {
-            return Err(Error::Denied(format!("add {kind:?} to `frames` in plugin.toml")));
+            return Err(Error::Denied(format!("add {kind:?} to `frames` in plugin.toml")).into());
         }
         // Half of a backlog, so that one frame cannot cost a client its connection.
         let limit = self.profile.limits.client_backlog_bytes;
@@ -51,10 +50,25 @@ impl Host for State {
             let advice = limit_advice("client_backlog_bytes", limit);
             return Err(Error::TooLarge(format!(
                 "a frame can fill half a backlog, where {advice}"
-            )));
+            ))
+            .into());
         }
         check_json(&data, "the frame's data")?;
         Ok(self.announce(kind, data)?)
+    }
+
+    fn open_session(&mut self, session: String) -> Answer<()> {
+        let from = self
+            .calling_session()
+            .filter(|_| self.call().is_ok_and(|it| it.caller == Author::User));
+        let from = from
+            .ok_or_else(|| {
+                Error::Denied("only a user's call in a session can open another".into())
+            })?
+            .id
+            .clone();
+        self.agent()?.header(&session)?;
+        Ok(self.announce(Open::FRAME.into(), json!(Open { from, session }).to_string())?)
     }
 
     fn invalidate(&mut self) {

@@ -3,24 +3,26 @@
 mod ask;
 mod report;
 
-use std::io::{IsTerminal, stderr, stdin};
+use std::io::{IsTerminal, Read, stderr, stdin};
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::json;
-use sideroom_api::{Agent, WhenBusy};
+use sideroom_api::{Agent, WhenBusy, limit_advice};
 
 use self::report::Report;
 use crate::cli::Run;
 use sideroom_core::Options;
 use sideroom_core::signals;
-use sideroom_core::{Host, Sent};
+use sideroom_core::{Host, Outgoing, Sent};
 
 pub async fn run(arguments: Run, options: &Options) -> Result<ExitCode> {
     let can_ask = !arguments.json && stdin().is_terminal() && stderr().is_terminal();
     let (report, requests) = Report::new(arguments.json);
     let host = Host::open(options, report.clone(), can_ask).await?;
+    let limit = host.config.limits.message_bytes;
+    let messages =
+        arguments.messages.into_iter().map(|it| read_message(it, limit)).collect::<Result<_>>()?;
     let interruption = signals::interruption()?;
     let earlier = host.resume(&arguments.resume)?;
     let is_new = earlier.is_none();
@@ -34,8 +36,9 @@ pub async fn run(arguments: Run, options: &Options) -> Result<ExitCode> {
     report.event("run.started", json!({ "session": session.id }));
     tokio::spawn(ask::answer_from_terminal(host.clone(), requests));
 
+    let mut current = session.id.clone();
     let outcome = tokio::select! {
-        done = converse(&host, &session.id, arguments.messages, &report) => done.map(|()| ExitCode::SUCCESS),
+        done = converse(&host, &mut current, messages, &report) => done.map(|()| ExitCode::SUCCESS),
         code = interruption => Ok(code),
     };
     host.agent.shut_down().await;
@@ -45,24 +48,24 @@ pub async fn run(arguments: Run, options: &Options) -> Result<ExitCode> {
     // With --json, a program has been given the id and may come back to it.
     if is_new && !arguments.json && !host.agent.is_used(&session).unwrap_or(true) {
         host.agent.delete(&session.id)?;
-    } else {
-        report.session(&session);
     }
+    host.agent.header(&current).iter().for_each(|last| report.session(last));
     outcome
 }
 
 async fn converse(
     host: &Host,
-    session: &str,
-    messages: Vec<String>,
-    report: &Arc<Report>,
+    session: &mut String,
+    messages: Vec<Outgoing>,
+    report: &Report,
 ) -> Result<()> {
     for message in messages {
         host.refresh_plugins().await?;
-        if let Sent::Command { output } =
-            host.send(session, message, WhenBusy::Queue, &host.locale).await?
-        {
+        if let Sent::Command { output } = host.send_with(session, message, &host.locale).await? {
             report.command(&output);
+        }
+        if let Some(opened) = report.take_opened() {
+            *session = opened;
         }
         host.agent.settle().await;
         if let Some(error) = report.take_failure() {
@@ -70,4 +73,22 @@ async fn converse(
         }
     }
     Ok(())
+}
+
+/// What comes from stdin may be anyone's text, so it never runs as a command.
+fn read_message(argument: String, limit: usize) -> Result<Outgoing> {
+    if argument != "-" {
+        return Ok(Outgoing::typed(argument, WhenBusy::Queue));
+    }
+    let mut bytes = Vec::new();
+    stdin().take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() <= limit,
+        "the message on stdin is too long: {}",
+        limit_advice("message_bytes", limit)
+    );
+    let text =
+        String::from_utf8(bytes).context("the message on stdin is not UTF-8; convert it first")?;
+    let text = text.trim_start_matches('\u{feff}').trim_end().into();
+    Ok(Outgoing { may_be_command: false, ..Outgoing::typed(text, WhenBusy::Queue) })
 }

@@ -1,6 +1,6 @@
 //! What `run` prints: answers on stdout and progress on stderr, or every event as JSON.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{IsTerminal, stdout};
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 use sideroom_agent::{ApprovalRequest, MessageView, Observer, TurnSummary, Update};
 use sideroom_api::{Header, Outcome, Part, Role};
+use sideroom_view::Open;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use crate::commands::NoticePrinter;
@@ -38,6 +39,10 @@ struct State {
     answers: HashMap<String, String>,
     is_in_line: bool,
     failure: Option<String>,
+    /// Sessions whose running turn is a plugin's concern.
+    delegated: HashSet<String>,
+    /// The session that a command has led to.
+    opened: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -82,9 +87,13 @@ impl Report {
         self.state.lock().failure.take()
     }
 
+    pub fn take_opened(&self) -> Option<String> {
+        self.state.lock().opened.take()
+    }
+
     fn show(&self, update: Update, state: &mut State) {
-        if let Update::Text { text, .. } = &update {
-            if self.style == Style::Streamed {
+        if let Update::Text { session, text } = &update {
+            if self.style == Style::Streamed && !state.delegated.contains(session) {
                 terminal::stream(text);
                 state.is_in_line = !text.ends_with('\n');
             }
@@ -101,6 +110,7 @@ impl Report {
             Update::TurnEnded { session, turn } => {
                 let prose = state.answers.remove(&session);
                 match (turn.outcome, prose) {
+                    _ if state.delegated.contains(&session) => return,
                     (Outcome::Failed { .. }, _) => {}
                     (Outcome::Completed, None) => answer(NO_ANSWER),
                     (outcome, prose) => {
@@ -111,6 +121,9 @@ impl Report {
                             progress("Stopped.");
                         }
                     }
+                }
+                if turn.spending.usage.input > 0 {
+                    progress(&turn.spending.to_string());
                 }
             }
             // The receiver lives as long as the run.
@@ -146,12 +159,18 @@ impl Report {
 impl Observer for Report {
     fn update(&self, update: Update) {
         let mut state = self.state.lock();
-        if let Update::TurnEnded {
-            turn: TurnSummary { outcome: Outcome::Failed { error }, .. },
-            ..
-        } = &update
-        {
-            state.failure.get_or_insert_with(|| error.clone());
+        match &update {
+            Update::TurnStarted { session, for_session: Some(_), .. } => {
+                _ = state.delegated.insert(session.clone())
+            }
+            Update::TurnStarted { session, .. } => _ = state.delegated.remove(session),
+            Update::TurnEnded {
+                session,
+                turn: TurnSummary { outcome: Outcome::Failed { error }, .. },
+            } if !state.delegated.contains(session) => {
+                state.failure.get_or_insert_with(|| error.clone());
+            }
+            _ => {}
         }
         match self.style {
             Style::Json => terminal::json(&update),
@@ -160,6 +179,10 @@ impl Observer for Report {
     }
 
     fn frame(&self, kind: &str, data: String) {
+        if kind == Open::FRAME {
+            self.state.lock().opened =
+                serde_json::from_str::<Open>(&data).ok().map(|it| it.session);
+        }
         if self.style == Style::Json {
             self.event(kind, RawValue::from_string(data).ok());
         }

@@ -1,0 +1,146 @@
+//! A history at one moment, in the order in which the model reads it. Pure.
+
+use std::sync::Arc;
+
+use sideroom_api::{Message, Part, Role, Section, Seq, Usage};
+use sideroom_models::{Cached, Prompt};
+
+use crate::history::Item;
+use crate::log::PromptEntry;
+
+/// Rough figures, for what no provider has counted yet.
+const BYTES_PER_TOKEN: usize = 4;
+const TOKENS_PER_IMAGE: usize = 1500;
+
+pub struct LoggedPrompt {
+    pub entry: PromptEntry,
+    pub encoded: Cached<Prompt>,
+}
+
+/// A message in a history.
+pub struct Spoken {
+    pub seq: Seq,
+    pub message: Arc<Cached<Message>>,
+    pub kind: SpokenKind,
+    /// A guess at its own size.
+    pub tokens: u64,
+    key: Option<String>,
+    /// The provider's count of the whole context, up to and with this reply.
+    counted: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SpokenKind {
+    Plain,
+    /// Outlasts any compaction.
+    Boundary,
+    /// Comes first, though it was logged after the messages that its compaction kept.
+    Summary,
+}
+
+#[derive(Default)]
+pub struct Context {
+    pub prompt: Option<Arc<LoggedPrompt>>,
+    pub spoken: Vec<Arc<Spoken>>,
+    /// What notices have brought a frozen prompt's sections up to.
+    pub sections_told: Option<Arc<[Section]>>,
+    compacted_at: Seq,
+}
+
+impl Spoken {
+    pub fn new(
+        seq: Seq,
+        message: Message,
+        kind: SpokenKind,
+        key: Option<String>,
+        usage: Option<Usage>,
+    ) -> Arc<Self> {
+        let bytes = |part: &Part| match part {
+            Part::Text { text } => text.len(),
+            Part::Image(_) => TOKENS_PER_IMAGE * BYTES_PER_TOKEN,
+            Part::File(file) => file.text.len(),
+            Part::Thinking(thinking) => thinking.text.len(),
+            Part::ToolCall(call) => call.arguments.len(),
+            Part::ToolResult(result) => result.text.len(),
+        };
+        let tokens =
+            message.parts.iter().map(bytes).sum::<usize>().div_ceil(BYTES_PER_TOKEN) as u64;
+        let counted = usage.filter(|usage| usage.input > 0).map(|usage| usage.input + usage.output);
+        Arc::new(Self { seq, message: Arc::new(Cached::new(message)), kind, tokens, key, counted })
+    }
+}
+
+impl Context {
+    pub fn new(items: &[(Seq, Item)]) -> Self {
+        let mut context = Self::default();
+        for (seq, item) in items {
+            match item {
+                Item::Message(it) if it.kind == SpokenKind::Summary => {
+                    context.spoken.insert(0, it.clone())
+                }
+                Item::Message(it) => context.spoken.push(it.clone()),
+                Item::Withdrawn(seq) => context.spoken.retain(|it| it.seq != *seq),
+                Item::Prompt(prompt) => {
+                    (context.prompt, context.sections_told) = (Some(prompt.clone()), None)
+                }
+                Item::SectionsTold(sections) => context.sections_told = Some(sections.clone()),
+                Item::Compaction => context.compacted_at = *seq,
+            }
+        }
+        context
+    }
+
+    pub fn messages(&self) -> Vec<Arc<Cached<Message>>> {
+        self.spoken.iter().map(|it| it.message.clone()).collect()
+    }
+
+    /// Whether a notice with this key has come since the model last spoke.
+    pub fn has_fresh_notice(&self, key: &str) -> bool {
+        let mut fresh =
+            self.spoken.iter().rev().take_while(|it| it.message.role != Role::Assistant);
+        fresh.any(|it| it.key.as_deref() == Some(key))
+    }
+
+    /// The provider's last count that still holds, and a guess at what has come since.
+    pub fn tokens(&self) -> u64 {
+        let mut since = 0;
+        for spoken in self.spoken.iter().rev() {
+            match spoken.counted {
+                Some(counted) if spoken.seq > self.compacted_at => return counted + since,
+                _ => since += spoken.tokens,
+            }
+        }
+        let prompt = self.prompt.as_ref().map_or(0, |prompt| {
+            let tools = prompt.entry.tools.iter().map(|it| it.description.len() + it.schema.len());
+            prompt.encoded.system.len() + tools.sum::<usize>()
+        });
+        since + (prompt / BYTES_PER_TOKEN) as u64
+    }
+
+    /// How many messages to replace so that the rest has at most `tokens`, and starts at a whole
+    /// step. A request of the user's that the model has yet to answer is always kept.
+    pub fn replaceable(&self, tokens: u64) -> usize {
+        let unanswered = self
+            .spoken
+            .iter()
+            .enumerate()
+            .rev()
+            .take_while(|(_, it)| matches!(it.message.role, Role::User | Role::Notice));
+        let mut split = unanswered
+            .filter(|(_, it)| it.message.role == Role::User)
+            .map(|(at, _)| at)
+            .next()
+            .unwrap_or(self.spoken.len());
+        let mut kept = 0;
+        for (at, spoken) in self.spoken.iter().enumerate().rev() {
+            kept += spoken.tokens;
+            if kept > tokens || spoken.kind != SpokenKind::Plain {
+                break;
+            }
+            if spoken.message.role != Role::Tool {
+                split = split.min(at);
+            }
+        }
+        split
+    }
+}

@@ -1,0 +1,74 @@
+//! What the user is asked, and what a remembered answer covers.
+
+use sideroom_api::{Attributed, PluginId};
+use sideroom_tools::ApprovalNeed;
+
+use crate::Shown;
+
+pub struct Question {
+    pub call_id: Option<String>,
+    pub tool: String,
+    pub title: String,
+    pub reasons: Vec<String>,
+    pub shown: Shown,
+    /// A digest, so that no command is stored with a remembered answer.
+    pub key: String,
+    /// The start of what the model is told if the answer is no.
+    pub refusal: String,
+    /// A remembered yes holds in forks too, even in those that can never ask.
+    pub passes_to_forks: bool,
+}
+
+impl Question {
+    /// `need` is the tool's own reason to ask, and `asks` are the guards'.
+    pub fn about_call(
+        call_id: Option<&str>,
+        tool: &str,
+        arguments: &str,
+        need: Option<&ApprovalNeed>,
+        asks: &[Attributed],
+    ) -> Self {
+        let guards =
+            asks.iter().map(|ask| format!("The plugin {} asks: {}", ask.plugin.name(), ask.text));
+        let reasons: Vec<_> =
+            need.map(|need| need.reason.clone()).into_iter().chain(guards).collect();
+        let askers: Vec<_> = asks.iter().map(|ask| ask.plugin.as_str()).collect();
+        Self {
+            call_id: call_id.map(String::from),
+            tool: tool.into(),
+            title: need.map_or_else(|| format!("Call {tool}"), |need| need.title.clone()),
+            shown: match need.map(|need| need.shown.clone()) {
+                Some(sideroom_tools::Shown::Command(line)) => Shown::Command(line),
+                Some(sideroom_tools::Shown::Diff(diff)) => Shown::Diff(diff),
+                None => Shown::Arguments(arguments.into()),
+            },
+            key: digest((tool, need.map_or(arguments, |need| &need.remember_key), askers)),
+            refusal: need.map_or_else(
+                || format!("Not run. {}", reasons.join(" ")),
+                |need| need.refusal.clone(),
+            ),
+            reasons,
+            passes_to_forks: false,
+        }
+    }
+
+    pub fn about_host(plugin: &PluginId, host: &str, request: &str) -> Self {
+        Self {
+            call_id: None,
+            tool: plugin.name().into(),
+            title: format!("Connect to {host}"),
+            reasons: vec![format!(
+                "The plugin {} wants to make this request. A remembered answer covers all of its requests to {host}.",
+                plugin.name()
+            )],
+            shown: Shown::Command(request.into()),
+            key: digest(("host", plugin.as_str(), host)),
+            refusal: format!("The host {host} has not been approved."),
+            passes_to_forks: true,
+        }
+    }
+}
+
+fn digest(parts: impl serde::Serialize) -> String {
+    blake3::hash(serde_json::json!(parts).to_string().as_bytes()).to_string()
+}

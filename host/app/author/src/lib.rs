@@ -1,0 +1,1 @@
+//! Makes, builds, tests and reloads Sideroom plugins.

@@ -1,0 +1,182 @@
+//! The host's own slash commands, and the way to the plugins'.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::json;
+use sideroom_agent::{SessionFilter, SettingsChange};
+use sideroom_api::{Author, Call, Error, Failure, Header, Mode};
+use sideroom_runtime::CommandClaim;
+use sideroom_view::Open;
+use utoipa::ToSchema;
+
+use crate::Host;
+use crate::slash::SlashCommand;
+
+const BUILT_IN: [(&str, &str, &str); 6] = [
+    ("help", "", "List the commands"),
+    ("model", "[PROVIDER/NAME]", "Show or change this session's model"),
+    ("effort", "[LEVEL | default]", "Show or change how hard the model reasons"),
+    ("sandbox", "[MODE]", "Show or change where this session's tools may write"),
+    ("new", "", "Start a new session in this workspace"),
+    ("resume", "[ID]", "List this workspace's sessions, or go to one"),
+];
+
+const SESSIONS_LISTED: usize = 20;
+
+#[derive(Serialize, ToSchema)]
+pub struct CommandInfo {
+    /// None for the host's own.
+    pub plugin: Option<String>,
+    #[serde(flatten)]
+    pub command: CommandClaim,
+}
+
+pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
+    BUILT_IN.into_iter().map(|(name, ..)| name)
+}
+
+impl Host {
+    /// The slash commands that work now.
+    pub fn commands(&self) -> Vec<CommandInfo> {
+        let own = BUILT_IN.into_iter().map(|(name, usage, description)| CommandInfo {
+            plugin: None,
+            command: CommandClaim {
+                name: name.into(),
+                usage: usage.into(),
+                description: description.into(),
+            },
+        });
+        let added = self.runtime.commands().into_iter();
+        own.chain(
+            added.map(|(plugin, command)| CommandInfo {
+                plugin: Some(plugin.name().into()),
+                command,
+            }),
+        )
+        .collect()
+    }
+
+    /// Even if its plugin is disabled.
+    pub(crate) fn knows_command(&self, name: &str) -> bool {
+        names().any(|own| own == name) || self.runtime.knows_command(name)
+    }
+
+    pub(crate) async fn run_command(
+        &self,
+        call: &Arc<Call>,
+        command: SlashCommand<'_>,
+    ) -> Result<String, Failure> {
+        let SlashCommand { name, arguments } = command;
+        let given = Some(arguments).filter(|it| !it.is_empty());
+        match (name, call.session.as_deref()) {
+            ("help", _) => Ok(self.help()),
+            ("model", Some(session)) => Ok(self.model_command(session, given)?),
+            ("effort", Some(session)) => Ok(self.effort_command(session, given)?),
+            ("sandbox", Some(session)) => Ok(self.sandbox_command(session, given)?),
+            ("new", Some(session)) => Ok(self.new_command(session)?),
+            ("resume", Some(session)) => Ok(self.resume_command(session, given)?),
+            _ if self.runtime.knows_command(name) => {
+                self.runtime.run_command(call, name, arguments).await
+            }
+            _ => Err(Failure::new(
+                404,
+                "unknown-command",
+                format!("unknown command /{name}; /help lists the commands"),
+            )),
+        }
+    }
+
+    fn help(&self) -> String {
+        let line = |CommandInfo { command, .. }: CommandInfo| {
+            format!(
+                "{:<28}  {}\n",
+                format!("/{} {}", command.name, command.usage),
+                command.description
+            )
+        };
+        let lines: String = self.commands().into_iter().map(line).collect();
+        format!(
+            "{lines}{:<28}  Run a confined command; the model sees its output\n{:<28}  Attach a file or an image to a message",
+            "!COMMAND", "@FILE"
+        )
+    }
+
+    fn model_command(&self, session: &Header, model: Option<&str>) -> Result<String, Error> {
+        let Some(model) = model else {
+            return Ok(format!(
+                "The model is {}. Set up: {}",
+                session.settings.model,
+                self.known_models().join(", ")
+            ));
+        };
+        self.change(
+            session,
+            SettingsChange { model: Some(model.into()), ..SettingsChange::default() },
+        )?;
+        Ok(format!("The model is now {model}."))
+    }
+
+    fn effort_command(&self, session: &Header, effort: Option<&str>) -> Result<String, Error> {
+        let effort = effort.map(|it| {
+            if it.eq_ignore_ascii_case("default") { String::new() } else { it.to_lowercase() }
+        });
+        let now = self.change(session, SettingsChange { effort, ..SettingsChange::default() })?;
+        Ok(format!(
+            "The effort is {}.",
+            now.settings.effort.as_deref().unwrap_or("the provider's default")
+        ))
+    }
+
+    fn sandbox_command(&self, session: &Header, mode: Option<&str>) -> Result<String, Error> {
+        let unknown =
+            || Error::Invalid(format!("the modes are {}", Mode::ALL.map(Mode::name).join(", ")));
+        let mode =
+            mode.map(|name| Mode::ALL.into_iter().find(|it| it.name() == name).ok_or_else(unknown));
+        let now = self.change(
+            session,
+            SettingsChange { mode: mode.transpose()?, ..SettingsChange::default() },
+        )?;
+        Ok(format!("The mode is {}.", now.settings.posture.mode.name()))
+    }
+
+    /// It keeps the model and the effort, and is never wider than the session that it follows.
+    fn new_command(&self, session: &Header) -> Result<String, Error> {
+        let mut settings = self.default_settings();
+        settings.model = session.settings.model.clone();
+        settings.effort = session.settings.effort.clone();
+        settings.posture.mode = settings.posture.mode.min(session.settings.posture.mode);
+        Ok(self.go_to(session, &self.agent.create_session(&session.workspace, settings)?))
+    }
+
+    fn resume_command(&self, session: &Header, id: Option<&str>) -> Result<String, Error> {
+        if let Some(id) = id {
+            return Ok(self.go_to(session, &self.find_session(id)?));
+        }
+        let filter = SessionFilter {
+            workspace: Some(session.workspace.clone()),
+            ..SessionFilter::default()
+        };
+        let others = self
+            .agent
+            .sessions(&filter)?
+            .into_iter()
+            .filter(|it| it.id != session.id && !it.title.is_empty());
+        let lines: String =
+            others.take(SESSIONS_LISTED).map(|it| format!("\n{}  {}", it.id, it.title)).collect();
+        Ok(match lines.is_empty() {
+            true => "This workspace has no other session.".into(),
+            false => format!("Go to one with /resume and the start of its id:{lines}"),
+        })
+    }
+
+    fn change(&self, session: &Header, change: SettingsChange) -> Result<Header, Error> {
+        self.agent.change_settings(&session.id, change, Author::User)
+    }
+
+    fn go_to(&self, from: &Header, to: &Header) -> String {
+        let open = Open { from: from.id.clone(), session: to.id.clone() };
+        self.observer.frame(Open::FRAME, json!(open).to_string());
+        format!("Now in session {}", to.id)
+    }
+}

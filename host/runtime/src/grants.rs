@@ -1,0 +1,71 @@
+//! All that a manifest asks for, as one set that a user can consent to.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::Manifest;
+use crate::scopes::PathPattern;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Grant {
+    /// Such as `sessions` or `http:example.com`. An update that has a new one needs new consent.
+    pub name: String,
+    /// Completes "This plugin may ...".
+    pub meaning: String,
+}
+
+impl Manifest {
+    pub fn requested_grants(&self) -> Vec<Grant> {
+        let mut grants = Vec::new();
+        let mut add = |name, meaning| grants.push(Grant { name, meaning });
+        for permission in &self.permissions {
+            add(permission.name().into(), permission.in_plain_words().into());
+        }
+        for pattern in &self.files.read {
+            add(format!("read:{}", pattern.as_str()), format!("read {}", files(pattern)));
+        }
+        for pattern in &self.files.write {
+            add(
+                format!("write:{}", pattern.as_str()),
+                format!("change {}, where the session's tools can", files(pattern)),
+            );
+        }
+        for program in &self.exec.programs {
+            add(
+                format!("exec:{program}"),
+                format!(
+                    "run {program} with no network, and so read and change what the session's commands can"
+                ),
+            );
+        }
+        for host in &self.http.hosts {
+            add(
+                format!("http:{}", host.as_str()),
+                format!("send anything that it knows to {}", host.as_str()),
+            );
+        }
+        if self.http.ask {
+            add("http:ask".into(), "connect to other hosts, each once you have approved it".into());
+        }
+        for (name, secret) in &self.secrets {
+            for host in &secret.hosts {
+                add(
+                    format!("secret:{name}:{}", host.as_str()),
+                    format!(
+                        "have your secret `{name}` sent to {}, without seeing it",
+                        host.as_str()
+                    ),
+                );
+            }
+        }
+        grants
+    }
+}
+
+fn files(pattern: &PathPattern) -> String {
+    match pattern.as_str() {
+        "**" => "all files in the session's folders".into(),
+        glob if pattern.is_relative() => format!("{glob} in the session's folders"),
+        glob => glob.into(),
+    }
+}

@@ -1,0 +1,66 @@
+use std::time::Duration;
+
+use sideroom_api::{Error, Exec, ExecOutput, Result};
+
+use super::{Answer, State, as_text};
+use crate::bindings::host::exec::{Command, Finished, Host};
+
+/// With one of these, a grant of one program would be a grant of any.
+const CHOOSES_CODE: [&str; 6] = ["PATH", "LD_", "DYLD_", "BASH_", "ENV", "SHELLOPTS"];
+
+impl State {
+    fn require_any_program(&self) -> Result<()> {
+        match self.profile.manifest.exec.programs.is_empty() {
+            true => Err(self.ungranted("run programs", "their names under `programs` in [exec]")),
+            false => Ok(()),
+        }
+    }
+}
+
+impl Host for State {
+    async fn run(&mut self, command: Command) -> Answer<Finished> {
+        let Command { program, arguments, environment, stdin, workdir, timeout_ms } = command;
+        if !self.profile.manifest.exec.programs.contains(&program) {
+            return Err(self
+                .ungranted(
+                    &format!("run {program}"),
+                    &format!("{program:?} under `programs` in [exec]"),
+                )
+                .into());
+        }
+        let is_denied = |name: &str| {
+            CHOOSES_CODE.iter().any(|it| name == *it || (it.ends_with('_') && name.starts_with(it)))
+        };
+        if let Some((name, _)) =
+            environment.iter().find(|(name, _)| is_denied(name) || name.contains('='))
+        {
+            return Err(Error::Denied(format!("a plugin may not set the variable {name}")).into());
+        }
+        let longest = self.profile.limits.plugin_call_ms;
+        let timeout =
+            Duration::from_millis(timeout_ms.map_or(longest, |ms| longest.min(ms.into())));
+        let exec = Exec {
+            program,
+            arguments,
+            environment,
+            stdin,
+            workdir: workdir.map(Into::into),
+            timeout,
+        };
+        let call = self.nested_call()?;
+        let running = call.agent.exec(call.clone(), &self.profile.id, exec);
+        let ExecOutput { status, stdout, stderr } = self.pauses.during(running).await?;
+        Ok(Finished { status, stdout, stderr })
+    }
+
+    async fn data_folder(&mut self) -> Answer<String> {
+        self.require_any_program()?;
+        as_text(self.agent()?.data_folder(self.call()?, self.plugin())?)
+    }
+
+    async fn writable_roots(&mut self) -> Answer<Vec<String>> {
+        self.require_any_program()?;
+        let call = self.nested_call()?;
+        call.agent.writable_roots(call.clone()).await?.into_iter().map(as_text).collect()
+    }
+}

@@ -1,0 +1,28 @@
+use super::{Answer, State};
+use crate::Permission;
+use crate::bindings::host::model::Host;
+
+impl Host for State {
+    async fn complete(
+        &mut self,
+        system: String,
+        prompt: String,
+        model: Option<String>,
+    ) -> Answer<String> {
+        self.require(Permission::Model)?;
+        let call = self.nested_call()?;
+        Ok(self
+            .pauses
+            .during(call.agent.complete(call.clone(), model.as_deref(), system, prompt))
+            .await?)
+    }
+
+    fn stream_text(&mut self, text: String) {
+        // The agent keeps what was streamed, so it counts as the guest's memory.
+        if let Some(on_text) = &self.on_text
+            && self.handles.charge(text.len(), &mut self.account).is_ok()
+        {
+            on_text(&text);
+        }
+    }
+}

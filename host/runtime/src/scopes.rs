@@ -1,0 +1,191 @@
+//! The tables of a manifest that say which files, programs and hosts a plugin may use.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use globset::{Glob, GlobBuilder, GlobMatcher};
+use reqwest::Url;
+use reqwest::header::HeaderName;
+use serde::Deserialize;
+use sideroom_api::{HOME_ALIAS, Located};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FileGrants {
+    pub read: Vec<PathPattern>,
+    /// Does not include reading.
+    pub write: Vec<PathPattern>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExecGrants {
+    pub programs: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HttpGrants {
+    pub hosts: Vec<HostPattern>,
+    /// The user is asked about any other host.
+    pub ask: bool,
+}
+
+/// A header whose value the user gives to the host, and not to the plugin.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Secret {
+    #[serde(default)]
+    pub description: String,
+    pub hosts: Vec<HostPattern>,
+    #[serde(deserialize_with = "header_name")]
+    pub(crate) header: HeaderName,
+    /// Goes before the value, such as `Bearer `.
+    #[serde(default)]
+    pub prefix: String,
+}
+
+fn header_name<'de, D: serde::Deserializer<'de>>(input: D) -> Result<HeaderName, D::Error> {
+    String::deserialize(input)?.parse().map_err(serde::de::Error::custom)
+}
+
+/// A glob in which `*` stays within one folder. `folder/**` covers that folder too.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct PathPattern {
+    text: String,
+    /// Compiled when the plugin first uses a file.
+    matchers: Arc<OnceLock<Vec<GlobMatcher>>>,
+}
+
+impl TryFrom<String> for PathPattern {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        if text.is_empty() || text.split('/').any(|part| matches!(part, "." | "..")) {
+            return Err(format!("write {text:?} without . and .., such as \"docs/**\""));
+        }
+        glob(&text).map_err(|error| error.to_string())?;
+        Ok(Self { text, matchers: Arc::default() })
+    }
+}
+
+impl PathPattern {
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// It covers each of a session's roots.
+    pub fn is_relative(&self) -> bool {
+        !["/", "~/", HOME_ALIAS].iter().any(|start| self.text.starts_with(start))
+    }
+
+    pub(crate) fn covers(&self, located: &Located) -> bool {
+        let path =
+            if self.is_relative() { located.from_root.as_deref() } else { Some(&*located.path) };
+        let matchers = self.matchers.get_or_init(|| self.compile());
+        path.is_some_and(|path: &Path| matchers.iter().any(|matcher| matcher.is_match(path)))
+    }
+
+    fn compile(&self) -> Vec<GlobMatcher> {
+        let home = || std::env::home_dir()?.canonicalize().ok();
+        let literal =
+            |start: Option<PathBuf>| Some(globset::escape(start?.to_str()?.trim_end_matches('/')));
+        let text = match (self.text.strip_prefix("~/"), self.text.strip_prefix(HOME_ALIAS)) {
+            (Some(rest), _) => literal(home()).map(|home| format!("{home}/{rest}")),
+            (_, Some(rest)) => Some(globset::escape(HOME_ALIAS) + rest),
+            _ => Some(self.text.clone()),
+        };
+        let forms =
+            text.iter().flat_map(|text| [Some(text.as_str()), text.strip_suffix("/**")]).flatten();
+        forms.filter_map(|form| glob(form).ok()).map(|glob| glob.compile_matcher()).collect()
+    }
+}
+
+fn glob(text: &str) -> Result<Glob, globset::Error> {
+    GlobBuilder::new(text).literal_separator(true).build()
+}
+
+/// `example.com`, `*.example.com` or `localhost:8080`. With no port, it covers 80 and 443.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct HostPattern(String);
+
+impl TryFrom<String> for HostPattern {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let (wildcard, name) = text.strip_prefix("*.").map_or(("", &*text), |name| ("*.", name));
+        let is_bare = !name.contains(['/', '*', '@', '?', '#']);
+        match Url::parse(&format!("https://{name}")) {
+            Ok(url) if is_bare => Ok(Self(format!("{wildcard}{}", authority(&url)))),
+            _ => Err(format!(
+                "write the host {text:?} as example.com, *.example.com or localhost:8080"
+            )),
+        }
+    }
+}
+
+impl HostPattern {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn covers(&self, url: &Url) -> bool {
+        let host = authority(url);
+        self.0.strip_prefix('*').map_or(host == self.0, |suffix| host.ends_with(suffix))
+    }
+}
+
+/// The host, with its port unless that is one of the web's two.
+pub(crate) fn authority(url: &Url) -> String {
+    let host = url.host_str().unwrap_or_default();
+    match url.port_or_known_default() {
+        None | Some(80 | 443) => host.into(),
+        Some(port) => format!("{host}:{port}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_pattern_covers_no_lookalike() {
+        for (pattern, url, expected) in [
+            ("API.example.com", "https://api.example.com/x", true),
+            ("example.com", "https://example.com:8443/", false),
+            ("example.com", "https://example.com@other.test/", false),
+            ("example.com", "https://sub.example.com/", false),
+            ("*.example.com", "http://a.b.example.com/", true),
+            ("*.example.com", "https://badexample.com/", false),
+            ("localhost:8080", "http://localhost:8080/", true),
+            ("localhost:8080", "http://localhost/", false),
+        ] {
+            let covers =
+                HostPattern::try_from(pattern.to_owned()).unwrap().covers(&url.parse().unwrap());
+            assert_eq!(covers, expected, "{pattern} on {url}");
+        }
+        for refused in ["*", "https://example.com", "example.com/path", ""] {
+            assert!(HostPattern::try_from(refused.to_owned()).is_err(), "{refused}");
+        }
+    }
+
+    #[test]
+    fn a_relative_glob_covers_only_what_lies_in_a_root() {
+        for (pattern, path, from_root, expected) in [
+            ("**", "/w/a/b", Some("a/b"), true),
+            ("**", "/w", Some(""), true),
+            ("**", "/etc/hosts", None, false),
+            ("*.md", "/w/a/b.md", Some("a/b.md"), false),
+            ("docs/**", "/w/docs", Some("docs"), true),
+            ("/**/AGENTS.md", "/x/y/AGENTS.md", None, true),
+            ("/**", "{sideroom}/AGENTS.md", None, false),
+            ("{sideroom}/skills/**", "{sideroom}/skills/a/SKILL.md", None, true),
+        ] {
+            let located = Located { path: path.into(), from_root: from_root.map(PathBuf::from) };
+            let covers = PathPattern::try_from(pattern.to_owned()).unwrap().covers(&located);
+            assert_eq!(covers, expected, "{pattern} on {path}");
+        }
+    }
+}

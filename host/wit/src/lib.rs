@@ -1,0 +1,1 @@
+//! Sideroom's WIT, and checks against it.
