@@ -6,11 +6,12 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use sideroom_agent::{LocalAgent, Models, OFFLINE, Observer, Setup, expand_home};
 use sideroom_api::{Agent, Author, Call, Error, Failure, Header, Posture, Settings};
-use sideroom_runtime::{Place, RemoteTarget, Runtime};
+use sideroom_runtime::{Place, RemoteTarget, Runtime, Tracer};
 use sideroom_view::{Interaction, Reaction};
 
 use crate::Options;
 use crate::config::{self, Config};
+use crate::plugins::Plugins;
 
 pub struct Host {
     pub agent: Arc<LocalAgent>,
@@ -21,6 +22,15 @@ pub struct Host {
     pub options: Options,
     /// The user's, for a front end that knows no better.
     pub locale: Arc<str>,
+    pub(crate) plugins: Plugins,
+}
+
+/// What a host for trying out a plugin does differently.
+#[derive(Default)]
+pub struct Launch {
+    /// In place of the user's.
+    pub home: Option<PathBuf>,
+    pub tracer: Option<Tracer>,
 }
 
 impl Host {
@@ -30,9 +40,21 @@ impl Host {
         observer: Arc<dyn Observer>,
         can_ask: bool,
     ) -> anyhow::Result<Arc<Self>> {
-        let home = config::home()?;
+        Self::open_with(options, observer, can_ask, Launch::default()).await
+    }
+
+    pub async fn open_with(
+        options: &Options,
+        observer: Arc<dyn Observer>,
+        can_ask: bool,
+        launch: Launch,
+    ) -> anyhow::Result<Arc<Self>> {
+        let home = launch.home.map_or_else(config::home, Ok)?;
         let config = Config::load(&home)?;
         let runtime = Runtime::new(home.join("cache"), config.limits);
+        if let Some(tracer) = launch.tracer {
+            runtime.trace(tracer);
+        }
         let locale = system_locale();
         let agent = LocalAgent::open(Setup {
             home: home.clone(),
@@ -45,8 +67,8 @@ impl Host {
             can_ask,
             locale: locale.clone(),
         })?;
-        let host =
-            Self { agent, runtime, observer, home, config, options: options.clone(), locale };
+        let (options, plugins) = (options.clone(), Plugins::default());
+        let host = Self { agent, runtime, observer, home, config, options, locale, plugins };
         host.load_plugins().await?;
         Ok(Arc::new(host))
     }

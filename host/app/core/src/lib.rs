@@ -14,8 +14,8 @@ mod slash;
 pub mod terminal;
 
 pub use commands::CommandInfo;
-pub use host::Host;
+pub use host::{Host, Launch};
 pub use options::Options;
-pub use plugins::{PLUGINS_CHANGED, PluginInfo};
+pub use plugins::{BuildState, Consent, PLUGINS_CHANGED, PluginInfo, Reload};
 pub use resume::Resume;
 pub use send::{Outgoing, Sent};
