@@ -1,0 +1,37 @@
+import type { components } from "./schema";
+
+export type Schemas = components["schemas"];
+export type Action = Schemas["Action"];
+export type Anchor = Schemas["Anchor"];
+export type Approval = Schemas["ApprovalRequest"];
+export type Command = Schemas["CommandInfo"];
+export type Interaction = Schemas["Interaction"];
+export type Level = Schemas["Level"];
+export type Message = Schemas["MessageView"];
+export type Mode = Schemas["Mode"];
+export type SessionState = Schemas["SessionState"];
+export type Slot = Schemas["Slot"];
+export type Summary = Schemas["SessionSummary"];
+export type ToolCall = Schemas["ToolCall"];
+export type ViewNode = Schemas["Node"];
+export type Waiting = Schemas["Waiting"];
+export type WhenBusy = Schemas["WhenBusy"];
+
+/** Plugins send frames of other types too, which the page skips. */
+export type Frame = { seq: number } & (
+  | Schemas["Update"]
+  | { type: "view.stale"; data: Schemas["Stale"] }
+  | { type: "view.show"; data: Schemas["Show"] }
+  | { type: "host.plugins"; data: object }
+  | { type: "host.reset"; data: { stream: string } }
+);
+
+/** The members of a tagged union that have this `type`. */
+export type Tagged<Union, Type> = Extract<Union, { type: Type }>;
+
+export function ofType<Item extends { type: string }, Type extends Item["type"]>(
+  items: Item[],
+  type: Type,
+) {
+  return items.filter((item): item is Tagged<Item, Type> => item.type === type);
+}

@@ -1,0 +1,152 @@
+import { useSignal } from "@preact/signals";
+import { ArrowUp, Square } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useId, useRef } from "preact/hooks";
+import { explain } from "../api/client";
+import type { WhenBusy } from "../api/types";
+import type { Draft } from "../state/drafts";
+import { commandIn } from "../state/host";
+import type { LiveSession } from "../state/live-session";
+import { stored } from "../state/stored";
+import { IconButton } from "../ui/buttons";
+import { isComposing, isSubmit, submitting } from "../ui/keys";
+import { Problem } from "../ui/Notes";
+import { t } from "../words";
+import { useCompletion } from "./completion";
+
+export interface ComposerProps {
+  /** None until the first message has made one. */
+  session?: LiveSession;
+  draft: Draft;
+  /** Composers with one scope share the send mode. */
+  scope: string;
+  placeholder: string;
+  /** If it fails, the text returns to the draft. */
+  send: (text: string, mode: WhenBusy) => Promise<unknown>;
+  /** Pickers, beside the send button. */
+  children?: ComponentChildren;
+}
+
+export function Composer(props: ComposerProps) {
+  const { session, draft, scope, placeholder, children } = props;
+  const mode = stored<WhenBusy>(`${scope}:send-mode`, "steer");
+  const completion = useCompletion(draft);
+  const { submit, error } = useSending(props);
+  const input = useRef<HTMLTextAreaElement>(null);
+  const isRunning = session?.running.value;
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (isComposing(event)) {
+      // Once the composition has ended, the key would break the line.
+      if (event.key === "Enter" && !event.isComposing) event.preventDefault();
+      return;
+    }
+    if (completion.takeKey(event)) {
+      event.preventDefault();
+    } else if (isSubmit(event)) {
+      event.preventDefault();
+      const other = mode.value === "steer" ? "queue" : "steer";
+      submit(event.altKey ? other : mode.value);
+    } else if (event.key === "Escape" && isRunning) {
+      event.preventDefault();
+      session.stop();
+    } else if (event.key === "ArrowUp" && !draft.text) {
+      event.preventDefault();
+      draft.set(session?.messages.value.findLast((it) => it.role === "user")?.text ?? "");
+    }
+  };
+  const thenType = (action: () => void) => () => {
+    action();
+    input.current?.focus();
+  };
+
+  return (
+    <form class="composer" onSubmit={submitting(thenType(() => submit(mode.value)))}>
+      <Problem text={error.value} />
+      <div class="composer-box">
+        {completion.menu}
+        <textarea
+          ref={input}
+          rows={2}
+          aria-label={t().message}
+          placeholder={placeholder}
+          value={draft.text}
+          onInput={(event) => {
+            draft.set(event.currentTarget.value);
+            error.value = "";
+          }}
+          onKeyDown={onKeyDown}
+          {...completion.attributes}
+        />
+        <div class="composer-bar">
+          <div class="composer-settings">{children}</div>
+          <div class="composer-send">
+            {isRunning && (
+              <>
+                <SendMode
+                  value={mode.value}
+                  onPick={(picked) => {
+                    mode.value = picked;
+                  }}
+                />
+                <IconButton
+                  class="stop"
+                  icon={Square}
+                  label={t().stop}
+                  onClick={thenType(() => session.stop())}
+                />
+              </>
+            )}
+            <IconButton
+              type="submit"
+              class="send"
+              icon={ArrowUp}
+              label={t().send}
+              disabled={!draft.text.trim()}
+            />
+          </div>
+        </div>
+      </div>
+    </form>
+  );
+}
+
+/** The box is free again at once. Messages still leave in order, each by the newest `send`. */
+function useSending(props: ComposerProps) {
+  const error = useSignal("");
+  const latest = useRef(props);
+  latest.current = props;
+  const lastSent = useRef<Promise<unknown>>(Promise.resolve());
+
+  const submit = (mode: WhenBusy) => {
+    const { draft, session } = props;
+    const { text } = draft;
+    if (!text.trim()) return;
+    draft.set("");
+    error.value = "";
+    session?.expect(text, mode);
+    const sent = lastSent.current
+      .then(() => latest.current.send(text, mode))
+      .catch((failure) => {
+        draft.restore(text);
+        error.value = explain(failure);
+      });
+    // A command can take minutes, and holds nothing up.
+    if (!commandIn(text)) lastSent.current = sent;
+  };
+  return { submit, error };
+}
+
+function SendMode({ value, onPick }: { value: WhenBusy; onPick: (mode: WhenBusy) => void }) {
+  const name = useId();
+  return (
+    <div class="segments" role="radiogroup" aria-label={t().whenBusy}>
+      {(["steer", "queue"] as const).map((mode) => (
+        <label key={mode} title={t().sendModeHints[mode]}>
+          <input type="radio" name={name} checked={mode === value} onChange={() => onPick(mode)} />
+          {t().sendModes[mode]}
+        </label>
+      ))}
+    </div>
+  );
+}

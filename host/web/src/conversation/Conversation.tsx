@@ -1,0 +1,32 @@
+import { useRef } from "preact/hooks";
+import { explain } from "../api/client";
+import type { WhenBusy } from "../api/types";
+import { Problem } from "../ui/Notes";
+import { Composer, type ComposerProps } from "./Composer";
+import { Queue } from "./Queue";
+import { Transcript } from "./Transcript";
+
+/** A transcript with its queue and composer: the main one, and those in plugins' panels. */
+export function Conversation(props: ComposerProps) {
+  const session = props.session?.isGone.value ? undefined : props.session;
+  const toEnd = useRef<() => void>(null);
+  const send = (text: string, mode: WhenBusy) => {
+    toEnd.current?.();
+    return props.send(text, mode);
+  };
+  const error = session?.error.value;
+  return (
+    <div class="conversation">
+      {session ? (
+        <Transcript key={session.id} session={session} toEndRef={toEnd} />
+      ) : (
+        <div class="transcript" />
+      )}
+      <div class="dock">
+        <Problem text={error ? explain(error) : null} />
+        {session && <Queue session={session} draft={props.draft} />}
+        <Composer {...props} session={session} send={send} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+import { type Message, ofType } from "../api/types";
+import { Markdown } from "../markdown/Markdown";
+import type { LiveSession } from "../state/live-session";
+import { CopyButton } from "../ui/buttons";
+import { Fold } from "../ui/Fold";
+import { MarkButtons, MessageActions, Passage } from "../views/Passage";
+import { t, when } from "../words";
+import { ToolCard } from "./ToolCard";
+
+interface Props {
+  session: LiveSession;
+  message: Message;
+  /** Of the calls in it. */
+  results?: Message[];
+}
+
+export function MessageRow({ session, message, results = [] }: Props) {
+  switch (message.role) {
+    case "user":
+      return <UserMessage message={message} />;
+    case "assistant":
+      return <Answer session={session} message={message} results={results} />;
+    case "tool":
+      return <ToolCard session={session} result={message} />;
+    default:
+      return (
+        <Fold
+          class="folded-text"
+          summary={[t().notice, message.plugin].filter(Boolean).join(" · ")}
+        >
+          <div class="plain">{message.text}</div>
+        </Fold>
+      );
+  }
+}
+
+function UserMessage({ message }: { message: Message }) {
+  return (
+    <article class="message user" aria-label={t().you}>
+      <div class="bubble">
+        {ofType(message.parts, "image").map(({ media_type, base64 }) => (
+          <img key={base64} alt={t().image} src={`data:${media_type};base64,${base64}`} />
+        ))}
+        <Passage message={message.id}>
+          <div class="plain">{message.text}</div>
+        </Passage>
+      </div>
+      <Footer message={message} label={message.steer ? t().steered : undefined} />
+    </article>
+  );
+}
+
+function Answer({ session, message, results }: Required<Props>) {
+  const thinking = ofType(message.parts, "thinking").map((part) => part.text);
+  const calls = ofType(message.parts, "tool-call");
+  const hasText = message.text.trim() !== "";
+  const resultOf = (call: string) =>
+    results.find((result) => ofType(result.parts, "tool-result")[0]?.call_id === call);
+  return (
+    <article class="message assistant" aria-label={t().assistant}>
+      <Thinking text={thinking.join("\n\n")} />
+      {hasText && (
+        <Passage message={message.id}>
+          <Markdown text={message.text} />
+        </Passage>
+      )}
+      {hasText && calls.length === 0 && <Footer message={message} />}
+      {hasText && calls.length > 0 && <Footer message={message} isFloating />}
+      {!hasText && calls.length === 0 && <p class="muted">{t().emptyAnswer}</p>}
+      {calls.map((call) => (
+        <ToolCard key={call.id} session={session} call={call} result={resultOf(call.id)} />
+      ))}
+    </article>
+  );
+}
+
+export function Thinking({ text }: { text: string }) {
+  if (!text.trim()) return null;
+  return (
+    <Fold class="folded-text" summary={t().thinking}>
+      <Markdown text={text} />
+    </Fold>
+  );
+}
+
+interface FooterProps {
+  message: Message;
+  label?: string;
+  /** Between a step's words and its calls, the buttons take no line of their own. */
+  isFloating?: boolean;
+}
+
+function Footer({ message, label, isFloating }: FooterProps) {
+  return (
+    <div class={`message-foot ${isFloating ? "floating" : ""}`}>
+      {label && <span class="muted">{label}</span>}
+      <MarkButtons message={message.id} />
+      <div class="message-actions">
+        <CopyButton text={message.text} />
+        <MessageActions message={message.id} />
+        {!isFloating && (
+          <span class="muted">{[when(message.at), message.model].filter(Boolean).join(" · ")}</span>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,12 @@
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/layout.css";
+import "./styles/markdown.css";
+import "./styles/transcript.css";
+import "./styles/composer.css";
+import "./styles/views.css";
+import { render } from "preact";
+import "./state/preferences";
+import { App } from "./screens/App";
+
+render(<App />, document.body);

@@ -1,0 +1,37 @@
+import { Pencil, Trash2 } from "lucide-preact";
+import { api, byId } from "../api/client";
+import { go, isOpen, links } from "../state/route";
+import { IconButton } from "../ui/buttons";
+import { Dialog, showDialog, TextDialog } from "../ui/dialogs";
+import { t } from "../words";
+
+export function SessionButtons({ id, title }: { id: string; title: string }) {
+  const rename = () =>
+    showDialog(
+      <TextDialog
+        title={t().rename}
+        label={t().title}
+        initial={title}
+        onSubmit={(title) => api.PATCH("/api/sessions/{id}", { ...byId(id), body: { title } })}
+      />,
+    );
+  const erase = async () => {
+    await api.DELETE("/api/sessions/{id}", byId(id));
+    if (isOpen(id)) go(links.new());
+  };
+  const confirm = () =>
+    showDialog(
+      <Dialog
+        title={t().reallyDelete(title || t().untitled)}
+        submit={t().delete}
+        isDanger
+        onSubmit={erase}
+      />,
+    );
+  return (
+    <>
+      <IconButton icon={Pencil} label={t().rename} onClick={rename} />
+      <IconButton icon={Trash2} label={t().delete} onClick={confirm} />
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+import { useLayoutEffect, useMemo } from "preact/hooks";
+import type { WhenBusy } from "../api/types";
+import { Conversation } from "../conversation/Conversation";
+import { SessionSettings } from "../conversation/Settings";
+import { draftAt } from "../state/drafts";
+import { submit, useLiveSession } from "../state/live-session";
+import { addNote } from "../state/notes";
+import { links } from "../state/route";
+import { folderName } from "../ui/FolderDialog";
+import { focusComposer } from "../ui/keys";
+import { HeaderActions, Panels, ViewErrors } from "../views/Panels";
+import { PassageContext } from "../views/Passage";
+import { Passages } from "../views/passages";
+import { SelectionMenu } from "../views/SelectionMenu";
+import { useScreen } from "../views/screen";
+import { t } from "../words";
+import { TopBar, useTitle } from "./layout";
+
+export async function sendTo(session: string, text: string, mode?: WhenBusy) {
+  const output = await submit(session, text, mode);
+  if (output) addNote(session, output);
+}
+
+export function SessionScreen({ id }: { id: string }) {
+  const session = useLiveSession(id);
+  const screen = useScreen({ session: id });
+  const passages = useMemo(() => new Passages(screen, session), [screen, session]);
+  const title = session.title.value || t().untitled;
+  const workspace = session.workspace.value ?? "";
+  useTitle(title);
+  useLayoutEffect(focusComposer, []);
+
+  if (session.isGone.value) {
+    return (
+      <main>
+        <TopBar />
+        <div class="centered">
+          <h1>{t().sessionGone}</h1>
+          <a class="button" href={links.new()}>
+            {t().newSession}
+          </a>
+        </div>
+      </main>
+    );
+  }
+  return (
+    <>
+      <main>
+        <TopBar>
+          <div class="heading">
+            <h1 title={title}>{session.isLoaded.value ? title : "…"}</h1>
+            <span class="muted" title={workspace}>
+              {folderName(workspace)}
+            </span>
+          </div>
+          <div class="header-actions">
+            <HeaderActions screen={screen} />
+          </div>
+        </TopBar>
+        <ViewErrors screen={screen} />
+        <PassageContext.Provider value={passages}>
+          <Conversation
+            session={session}
+            draft={draftAt(id)}
+            scope={id}
+            placeholder={t().placeholder}
+            send={(text, mode) => sendTo(id, text, mode)}
+          >
+            <SessionSettings session={session} />
+          </Conversation>
+        </PassageContext.Provider>
+        <SelectionMenu screen={screen} />
+      </main>
+      <Panels screen={screen} passages={passages} />
+    </>
+  );
+}

@@ -1,0 +1,34 @@
+import type { Waiting } from "../api/types";
+import { stored } from "./stored";
+
+/** More than a queue holds. */
+const IDS_KEPT = 64;
+
+export type Draft = ReturnType<typeof draftAt>;
+
+/** What the user has typed and not sent. Text that comes back joins it, and never replaces it. */
+export function draftAt(key: string) {
+  const draft = stored(`${key}:draft`, { text: "", returned: [] as string[] });
+  const set = (text: string) => {
+    draft.value = { ...draft.peek(), text };
+  };
+  const join = (...texts: string[]) => texts.filter((text) => text.trim()).join("\n\n");
+  return {
+    get text() {
+      return draft.value.text;
+    },
+    set,
+    /** For a text that was refused. */
+    restore: (text: string) => set(join(text, draft.peek().text)),
+    /** Takes each message once, however many answers, frames and tabs report it. */
+    takeBack(messages: Waiting[]) {
+      const { text, returned } = draft.peek();
+      const fresh = messages.filter((message) => !returned.includes(message.id));
+      if (fresh.length === 0) return;
+      draft.value = {
+        text: join(text, ...fresh.map((message) => message.text)),
+        returned: [...returned, ...fresh.map((message) => message.id)].slice(-IDS_KEPT),
+      };
+    },
+  };
+}

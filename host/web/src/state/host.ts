@@ -1,0 +1,63 @@
+// What the page knows of the host as a whole.
+
+import { api, body } from "../api/client";
+import { onFrame } from "../api/events";
+import { Mirror } from "../api/mirror";
+import type { Frame } from "../api/types";
+import { addNote, toast } from "./notes";
+import { forget } from "./stored";
+
+export const without = <Item extends { id: string }>(items: Item[], id: string) =>
+  items.filter((item) => item.id !== id);
+
+export const models = new Mirror(() => body(api.GET("/api/models")));
+export const commands = new Mirror(() => body(api.GET("/api/commands")));
+
+export const sessionList = new Mirror(
+  () => body(api.GET("/api/sessions")),
+  (list, { type, data }) => {
+    if (type === "session.closed") {
+      return { ...list, sessions: without(list.sessions, data.session) };
+    }
+    if (type !== "session.changed" || data.owner) return list;
+    const sessions = [data, ...without(list.sessions, data.id)];
+    return { ...list, sessions: sessions.sort((a, b) => b.updated_at - a.updated_at) };
+  },
+);
+
+export const approvalList = new Mirror(
+  () => body(api.GET("/api/approvals")),
+  (list, { type, data }) => {
+    if (type === "approval.settled") return { approvals: without(list.approvals, data.id) };
+    if (type !== "approval.requested") return list;
+    return { approvals: [...without(list.approvals, data.id), data] };
+  },
+);
+
+export function awaitsApproval(session?: string | null) {
+  return approvalList.state.value?.approvals.some((it) => it.session === session) ?? false;
+}
+
+/** The name of the command that a text calls, if there is such a command. */
+export function commandIn(text: string) {
+  const name = /^\s*\/(\S+)/.exec(text)?.[1];
+  return commands.state.peek()?.commands.find((command) => command.name === name)?.name;
+}
+
+function hear({ type, data }: Frame) {
+  if (type === "host.plugins") void commands.load();
+  if (type === "session.closed") forget(`${data.session}:`);
+  if (type === "host.notice") {
+    const note = { level: data.level, text: data.text, source: data.plugin };
+    if (data.session) addNote(data.session, note);
+    else toast(note);
+  }
+}
+
+export function followHost() {
+  const mirrors = [models, commands, sessionList, approvalList];
+  const stops = [onFrame(hear), ...mirrors.map((mirror) => mirror.follow())];
+  return () => {
+    for (const stop of stops) stop();
+  };
+}

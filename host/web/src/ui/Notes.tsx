@@ -1,0 +1,35 @@
+import { CircleAlert, Info, TriangleAlert, X } from "lucide-preact";
+import { dismiss, type Note, toasts } from "../state/notes";
+import { t } from "../words";
+import { IconButton } from "./buttons";
+
+const ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert };
+
+export function NoteCard({ note }: { note: Note & { id?: number } }) {
+  const { level, source, text, id } = note;
+  const Icon = ICONS[level];
+  return (
+    <div class={`note ${level}`} role={level === "error" ? "alert" : "status"}>
+      <Icon />
+      <div class="plain">
+        {source && <strong>{source} </strong>}
+        {text}
+      </div>
+      {id !== undefined && <IconButton icon={X} label={t().dismiss} onClick={() => dismiss(id)} />}
+    </div>
+  );
+}
+
+export function Problem({ text, source }: { text?: string | null; source?: string }) {
+  return text ? <NoteCard note={{ level: "error", text, source }} /> : null;
+}
+
+export function Toasts() {
+  return (
+    <div class="toasts" aria-live="polite">
+      {toasts.value.map((note) => (
+        <NoteCard key={note.id} note={note} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,126 @@
+import type { Schemas, ViewNode } from "../api/types";
+import { Conversation } from "../conversation/Conversation";
+import { SessionSettings } from "../conversation/Settings";
+import { Markdown } from "../markdown/Markdown";
+import { commandIn } from "../state/host";
+import { submit, useLiveSession } from "../state/live-session";
+import { report, toast } from "../state/notes";
+import { Dialog, showDialog } from "../ui/dialogs";
+import { useTask } from "../ui/useTask";
+import { t } from "../words";
+import { Form } from "./Form";
+import type { Passages } from "./passages";
+import type { Screen } from "./screen";
+
+/** Whose nodes they are, and where. */
+export interface Owner {
+  screen: Screen;
+  plugin: string;
+  passages?: Passages;
+}
+
+export function Nodes({ nodes, owner }: { nodes: ViewNode[]; owner: Owner }) {
+  // Keyed by kind and count, so that a form or a composer outlasts changes around it.
+  const counts = new Map<string, number>();
+  const keyOf = ({ type }: ViewNode) => {
+    counts.set(type, (counts.get(type) ?? 0) + 1);
+    return `${type}-${counts.get(type)}`;
+  };
+  return (
+    <>
+      {nodes.map((node) => (
+        <Node key={keyOf(node)} node={node} owner={owner} />
+      ))}
+    </>
+  );
+}
+
+function Node({ node, owner }: { node: ViewNode; owner: Owner }) {
+  switch (node.type) {
+    case "text":
+      return <p class={`view-text plain ${node.tone}`}>{node.text}</p>;
+    case "markdown":
+      return <Markdown text={node.text} />;
+    case "badge":
+      return <span class={`badge ${node.tone}`}>{node.text}</span>;
+    case "quote":
+      return (
+        <button
+          type="button"
+          class="view-quote"
+          title={t().goToPassage}
+          onClick={() => owner.passages?.seek(node.anchor).catch(report)}
+        >
+          <span>{node.anchor.exact}</span>
+        </button>
+      );
+    case "button":
+      return <Button button={node} owner={owner} />;
+    case "row":
+    case "list":
+      return (
+        <div class={`view-${node.type}`}>
+          <Nodes nodes={node.children} owner={owner} />
+        </div>
+      );
+    case "form":
+      return <Form form={node} owner={owner} />;
+    case "conversation":
+      return <Embedded conversation={node} owner={owner} />;
+    default:
+      return null;
+  }
+}
+
+function Button({ button, owner }: { button: Schemas["Button"]; owner: Owner }) {
+  const { label, action, tone, confirm } = button;
+  const { screen, plugin } = owner;
+  const task = useTask();
+  const press = () => {
+    if (!confirm) return task.run(() => screen.tryAct(plugin, { action }));
+    showDialog(
+      <Dialog
+        title={confirm}
+        submit={label}
+        isDanger={tone === "danger"}
+        onSubmit={() => screen.act(plugin, { action })}
+      />,
+    );
+  };
+  return (
+    <button type="button" class={`button ${tone}`} aria-busy={task.isBusy} onClick={press}>
+      <span>{label}</span>
+    </button>
+  );
+}
+
+function Embedded({
+  conversation,
+  owner,
+}: {
+  conversation: Schemas["Conversation"];
+  owner: Owner;
+}) {
+  const { screen, plugin } = owner;
+  const session = useLiveSession(conversation.session);
+  const send = async (text: string, mode: string) => {
+    const main = screen.place.session;
+    if (!main || !commandIn(text)) {
+      const message = { text, steer: mode === "steer" };
+      return screen.act(plugin, { action: conversation.send, message });
+    }
+    const output = await submit(main, text);
+    if (output) toast(output);
+  };
+  return (
+    <Conversation
+      session={session}
+      draft={screen.draftOf(plugin, conversation.draft)}
+      scope={screen.scope}
+      placeholder={conversation.placeholder}
+      send={send}
+    >
+      {conversation.modelPicker && session && <SessionSettings session={session} modelOnly />}
+    </Conversation>
+  );
+}
