@@ -84,7 +84,8 @@ impl LocalAgent {
             log,
             slots: Slots::new(locks),
             histories: Histories::default(),
-            toolbox: Toolbox::new(&home, limits, options).with_ephemeral_sessions(crate::log::is_ephemeral),
+            toolbox: Toolbox::new(&home, limits, options)
+                .with_ephemeral_sessions(crate::log::is_ephemeral),
             schemas: Schemas::default(),
             approvals: Approvals::new(can_ask),
             watches_jobs: AtomicBool::new(false),

@@ -18,6 +18,8 @@ pub struct ApprovalRequest {
     pub id: String,
     /// Where to ask: for a turn that another session waits for, that one.
     pub session: String,
+    /// The user's own session that `session` is, or was forked from.
+    pub root: String,
     /// The model's call that waits for it. None if a plugin made the call.
     pub call_id: Option<String>,
     pub tool: String,
@@ -153,10 +155,12 @@ impl LocalAgent {
         }
         let said_no = refusal("The user said no.");
         let Question { call_id, tool, title, reasons, shown, key, .. } = question;
+        let root = self.origin_of(&watched_from).map_err(|error| error.to_string())?.0.id;
         let call_id = call_id.filter(|_| watched_from == session.id);
         let request = ApprovalRequest {
             id: new_id(),
             session: watched_from,
+            root,
             call_id,
             tool,
             title,

@@ -59,11 +59,7 @@ impl LocalAgent {
                 ));
             }
             let fork = self.log.header(id)?;
-            let (mut origin, mut cut) = (fork.clone(), Seq::MAX);
-            while let (Some(_), Some(parent)) = (&origin.owner, &origin.parent) {
-                cut = cut.min(origin.cut);
-                origin = self.log.ancestor(parent)?;
-            }
+            let (origin, cut) = self.origin_of(id)?;
             let settings =
                 Settings { posture: origin.settings.posture, message_bytes: None, ..fork.settings };
             let mut entries = self.log.entries_after(id, cut)?;
@@ -81,6 +77,16 @@ impl LocalAgent {
             self.announce_header(&promoted.id, false);
             Ok(promoted)
         })
+    }
+
+    /// The user's own session that this one is or comes from, and how much of it this one sees.
+    pub(crate) fn origin_of(&self, id: &str) -> Result<(Header, Seq)> {
+        let (mut origin, mut cut) = (self.log.header(id)?, Seq::MAX);
+        while let (Some(_), Some(parent)) = (&origin.owner, &origin.parent) {
+            cut = cut.min(origin.cut);
+            origin = self.log.ancestor(parent)?;
+        }
+        Ok((origin, cut))
     }
 
     fn find_cut(&self, parent: &str, cut: Cut) -> Result<Seq> {

@@ -16,11 +16,18 @@ pub enum Speaker {
 
 impl Speaker {
     pub fn context_window(&self) -> Option<u64> {
-        None
+        self.provider()?.context_window()
     }
 
-    pub fn cost(&self, _: Usage) -> Option<f64> {
-        None
+    pub fn cost(&self, usage: Usage) -> Option<f64> {
+        self.provider()?.cost(usage)
+    }
+
+    fn provider(&self) -> Option<&Model> {
+        match self {
+            Self::Provider(model) => Some(model),
+            Self::Plugin(_) => None,
+        }
     }
 }
 

@@ -10,6 +10,8 @@ use tempfile::NamedTempFile;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
+use crate::package::Source;
+
 pub(crate) struct CompileCache {
     folder: PathBuf,
     capacity: u64,
@@ -20,16 +22,18 @@ impl CompileCache {
         Self { folder, capacity }
     }
 
-    pub fn load_or_compile(&self, engine: &Engine, bytes: &[u8]) -> wasmtime::Result<Component> {
+    /// The error gives the cause and the fix.
+    pub fn load_or_compile(&self, engine: &Engine, source: &Source) -> Result<Component, String> {
         let mut settings = DefaultHasher::new();
         engine.precompile_compatibility_hash().hash(&mut settings);
-        let entry = self.folder.join(format!("{}-{:016x}", blake3::hash(bytes), settings.finish()));
+        let entry = self.folder.join(format!("{}-{:016x}", source.key(), settings.finish()));
         if let Ok(component) = load(engine, &entry) {
             return Ok(component);
         }
-        let component = Component::from_binary(engine, bytes)?;
+        let component = Component::from_binary(engine, &source.bytes()?)
+            .map_err(|error| format!("it does not compile ({error:#}); build it again"))?;
         // A cache that cannot be written costs only time.
-        let _ = self.store(&entry, &component.serialize()?);
+        let _ = component.serialize().map(|code| self.store(&entry, &code));
         Ok(component)
     }
 

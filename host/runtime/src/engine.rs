@@ -15,6 +15,7 @@ use wasmtime::{Config, EngineWeak};
 use crate::bindings::Plugin;
 use crate::cache::CompileCache;
 use crate::imports::State;
+use crate::package::Source;
 
 /// How long a guest computes before others get their turn.
 const TIME_SLICE: Duration = Duration::from_millis(5);
@@ -65,11 +66,8 @@ impl Engine {
     }
 
     /// Blocks while it compiles. The error gives the cause and the fix.
-    pub fn link(&self, bytes: &[u8]) -> Result<InstancePre<State>, String> {
-        let component = self
-            .cache
-            .load_or_compile(&self.wasmtime, bytes)
-            .map_err(|error| format!("it does not compile ({error:#}); build it again"))?;
+    pub fn link(&self, source: &Source) -> Result<InstancePre<State>, String> {
+        let component = self.cache.load_or_compile(&self.wasmtime, source)?;
         self.linker.instantiate_pre(&component).map_err(|error| {
             format!("{error:#}; build it against the WIT of this version of Sideroom")
         })

@@ -31,6 +31,7 @@ pub use dispatch::{Place, RenderedView};
 pub use error::LoadError;
 pub use grants::Grant;
 pub use manifest::{CommandClaim, Manifest, RemoteClaim, Setting};
+pub use output::LogSink;
 pub use package::{MANIFEST_SECTION, Package};
 pub use permission::Permission;
 pub use route::RemoteTarget;

@@ -1,13 +1,16 @@
-//! What guests print or log. It stays in memory, and only its end is kept.
+//! What guests print or log. Only its end is kept.
 
 use std::collections::VecDeque;
 use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
 
 use bytes::Bytes;
 use parking_lot::Mutex;
+use sideroom_api::PluginId;
 use tokio::io::AsyncWrite;
 use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
@@ -21,8 +24,8 @@ pub(crate) struct Ring {
 }
 
 impl Ring {
-    pub fn new(capacity: usize) -> Arc<Self> {
-        Arc::new(Self { bytes: Mutex::default(), capacity })
+    fn new(capacity: usize) -> Self {
+        Self { bytes: Mutex::default(), capacity }
     }
 
     pub fn push(&self, new: &[u8]) {
@@ -42,21 +45,53 @@ impl Ring {
     }
 }
 
+/// Gets what goes into each plugin's log, but for what a call for an ephemeral session wrote.
+pub type LogSink = Arc<dyn Fn(&PluginId, &[u8]) + Send + Sync>;
+
+/// It outlasts reloads.
+pub(crate) struct PluginLog {
+    plugin: PluginId,
+    pub ring: Ring,
+    sink: Option<LogSink>,
+}
+
+impl PluginLog {
+    pub fn new(plugin: PluginId, capacity: usize, sink: Option<LogSink>) -> Arc<Self> {
+        Arc::new(Self { plugin, ring: Ring::new(capacity), sink })
+    }
+
+    /// What is private stays in memory.
+    pub fn push(&self, bytes: &[u8], is_private: bool) {
+        self.ring.push(bytes);
+        if let (Some(sink), false) = (&self.sink, is_private) {
+            sink(&self.plugin, bytes);
+        }
+    }
+}
+
 /// An instance's standard output and error.
 #[derive(Clone)]
 pub(crate) struct Output {
-    log: Arc<Ring>,
+    log: Arc<PluginLog>,
     /// What the current call printed, to join to its trap.
     pub last_words: Arc<Ring>,
+    /// It stays set, as a guest's buffer may hold a private call's text until a later call.
+    is_private: Arc<AtomicBool>,
 }
 
 impl Output {
-    pub fn new(log: Arc<Ring>) -> Self {
-        Self { log, last_words: Ring::new(LAST_WORDS_BYTES) }
+    pub fn new(log: Arc<PluginLog>, is_private: bool) -> Self {
+        let last_words = Arc::new(Ring::new(LAST_WORDS_BYTES));
+        Self { log, last_words, is_private: Arc::new(is_private.into()) }
+    }
+
+    pub fn begin_call(&self, is_private: bool) {
+        self.last_words.clear();
+        self.is_private.fetch_or(is_private, Relaxed);
     }
 
     fn push(&self, bytes: &[u8]) {
-        self.log.push(bytes);
+        self.log.push(bytes, self.is_private.load(Relaxed));
         self.last_words.push(bytes);
     }
 }

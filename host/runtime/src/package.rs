@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use sideroom_api::{Limits, PluginId, limit_advice};
 use wasmparser::{Parser, Payload};
@@ -12,12 +13,40 @@ use crate::{LoadError, Manifest, Permission};
 pub const MANIFEST_SECTION: &str = "sideroom:manifest";
 
 /// A component whose manifest agrees with its exports.
+#[derive(Clone)]
 pub struct Package {
-    pub(crate) bytes: Cow<'static, [u8]>,
+    pub(crate) component: Arc<Source>,
+    manifest_text: String,
     pub(crate) origin: String,
     pub(crate) manifest: Manifest,
     /// The names of the interfaces of ours that it exports.
     pub(crate) exports: BTreeSet<String>,
+}
+
+type Read = dyn Fn() -> Result<Vec<u8>, String> + Send + Sync;
+
+pub(crate) enum Source {
+    InMemory(Cow<'static, [u8]>),
+    Elsewhere { digest: String, read: Box<Read> },
+}
+
+impl Source {
+    /// Names its compiled code in the cache.
+    pub fn key(&self) -> blake3::Hash {
+        match self {
+            Self::InMemory(bytes) => blake3::hash(bytes),
+            Self::Elsewhere { digest, .. } => {
+                blake3::derive_key("sideroom digest", digest.as_bytes()).into()
+            }
+        }
+    }
+
+    pub fn bytes(&self) -> Result<Cow<'_, [u8]>, String> {
+        match self {
+            Self::InMemory(bytes) => Ok(Cow::Borrowed(bytes)),
+            Self::Elsewhere { read, .. } => read().map(Cow::Owned),
+        }
+    }
 }
 
 impl Package {
@@ -25,11 +54,41 @@ impl Package {
     pub fn new(bytes: impl Into<Cow<'static, [u8]>>, origin: &str) -> Result<Self, LoadError> {
         let bytes = bytes.into();
         let fail = |cause| LoadError { origin: origin.into(), cause };
-        let (manifest, exports) = scan(&bytes).map_err(fail)?;
-        let manifest = Manifest::parse(&manifest)
-            .map_err(|cause| fail(format!("its plugin.toml is wrong: {cause}")))?;
-        check_exports(&manifest, &exports).map_err(fail)?;
-        Ok(Self { bytes, origin: origin.into(), manifest, exports })
+        let (manifest_text, exports) = scan(&bytes).map_err(fail)?;
+        let package = Self::described_by(manifest_text, origin, Source::InMemory(bytes))?;
+        check_exports(&package.manifest, &exports).map_err(fail)?;
+        Ok(package)
+    }
+
+    /// For a package that was read and checked before. `read` is called only if its code is not in the
+    /// compile cache, and must give the bytes that have this digest.
+    pub fn lazy(
+        manifest: &str,
+        origin: &str,
+        digest: &str,
+        read: impl Fn() -> Result<Vec<u8>, String> + Send + Sync + 'static,
+    ) -> Result<Self, LoadError> {
+        let source = Source::Elsewhere { digest: digest.into(), read: Box::new(read) };
+        Self::described_by(manifest.into(), origin, source)
+    }
+
+    fn described_by(
+        manifest_text: String,
+        origin: &str,
+        source: Source,
+    ) -> Result<Self, LoadError> {
+        let manifest = Manifest::parse(&manifest_text).map_err(|cause| LoadError {
+            origin: origin.into(),
+            cause: format!("its plugin.toml is wrong: {cause}"),
+        })?;
+        let exports = manifest.claimed_exports().map(String::from).collect();
+        Ok(Self {
+            component: Arc::new(source),
+            manifest_text,
+            origin: origin.into(),
+            manifest,
+            exports,
+        })
     }
 
     pub fn read(file: &Path, origin: &str, limits: &Limits) -> Result<Self, LoadError> {
@@ -50,8 +109,16 @@ impl Package {
         PluginId::new(&self.manifest.name, &self.origin)
     }
 
+    /// Empty for a lazy one.
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        match &*self.component {
+            Source::InMemory(bytes) => bytes,
+            Source::Elsewhere { .. } => &[],
+        }
+    }
+
+    pub fn manifest_text(&self) -> &str {
+        &self.manifest_text
     }
 
     pub fn manifest(&self) -> &Manifest {
@@ -101,10 +168,19 @@ fn scan(bytes: &[u8]) -> Result<(String, BTreeSet<String>), String> {
     Ok((manifest, exports))
 }
 
-/// An export that could never be called, or a claim with nothing behind it, is a mistake.
-fn check_exports(manifest: &Manifest, exports: &BTreeSet<String>) -> Result<(), String> {
+impl Manifest {
+    /// The interfaces that its component must export.
+    pub fn claimed_exports(&self) -> impl Iterator<Item = &'static str> {
+        export_rules(self).into_iter().filter(|rule| rule.2).map(|rule| rule.0)
+    }
+}
+
+/// Each interface, what claims it, whether this manifest does, and the permission that it needs.
+fn export_rules(
+    manifest: &Manifest,
+) -> [(&'static str, &'static str, bool, Option<Permission>); 10] {
     let hooks = !manifest.before_tool.is_empty() || !manifest.after_tool.is_empty();
-    let rules = [
+    [
         ("tool-provider", "`tools`", !manifest.tools.is_empty(), Some(Permission::Tools)),
         ("tool-hooks", "`before-tool` or `after-tool`", hooks, Some(Permission::ToolHooks)),
         ("prompt-sections", "the permission `prompt`", manifest.grants(Permission::Prompt), None),
@@ -120,7 +196,12 @@ fn check_exports(manifest: &Manifest, exports: &BTreeSet<String>) -> Result<(), 
             Some(Permission::ProvideModels),
         ),
         ("views", "`views`", !manifest.views.is_empty(), None),
-    ];
+    ]
+}
+
+/// An export that could never be called, or a claim with nothing behind it, is a mistake.
+fn check_exports(manifest: &Manifest, exports: &BTreeSet<String>) -> Result<(), String> {
+    let rules = export_rules(manifest);
     if let Some(unknown) = exports.iter().find(|name| rules.iter().all(|rule| rule.0 != *name)) {
         return Err(format!("it exports `{unknown}`, which needs a newer Sideroom"));
     }

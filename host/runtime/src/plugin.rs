@@ -1,6 +1,5 @@
 //! One version of one plugin: its code, compiled when first needed, and its pool of instances.
 
-use std::borrow::Cow;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,7 +12,8 @@ use crate::error::{CallError, Cause};
 use crate::exports::ExportIndices;
 use crate::instance::{Code, Instance, explain_trap};
 use crate::memory::Account;
-use crate::output::Ring;
+use crate::output::PluginLog;
+use crate::package::Source;
 use crate::runtime::{Shared, WeakRuntime};
 use crate::trace::{Started, Tracer};
 use crate::{LoadError, Manifest, Package, Runtime, Settings};
@@ -34,7 +34,7 @@ pub(crate) struct Profile {
     /// By their names. No guest sees these.
     pub secrets: Vec<(String, String)>,
     pub limits: Limits,
-    pub log: Arc<Ring>,
+    pub log: Arc<PluginLog>,
     pub tracer: Option<Tracer>,
     pub runtime: WeakRuntime,
 }
@@ -44,7 +44,7 @@ pub(crate) struct Plugin {
     pub origin: String,
     pub exports: BTreeSet<String>,
     pub tools: OnceCell<Vec<Arc<ToolDefinition>>>,
-    bytes: Arc<Cow<'static, [u8]>>,
+    source: Arc<Source>,
     shared: Arc<Shared>,
     code: OnceCell<Result<Code, String>>,
     pool: Mutex<Pool>,
@@ -94,11 +94,11 @@ impl Plugin {
     pub fn new(
         package: Package,
         settings: Settings,
-        log: Arc<Ring>,
+        log: Arc<PluginLog>,
         runtime: &Runtime,
     ) -> Result<Self, LoadError> {
         let (id, shared) = (package.id(), runtime.shared.clone());
-        let Package { bytes, origin, manifest, exports } = package;
+        let Package { component, origin, manifest, exports, .. } = package;
         let (settings, secrets) = crate::settings::settle(&manifest, settings)
             .map_err(|cause| LoadError { origin: manifest.name.clone(), cause })?;
         let (limits, tracer, runtime) =
@@ -110,7 +110,7 @@ impl Plugin {
             origin,
             exports,
             tools: OnceCell::new(),
-            bytes: Arc::new(bytes),
+            source: component,
             shared,
             code: OnceCell::new(),
             pool: Mutex::default(),
@@ -165,7 +165,7 @@ impl Plugin {
             let code = self.code().await?;
             Ok((code, self.instantiate(code, Some(call.clone())).await?))
         });
-        made.await.map_err(|cause| self.record(cause))
+        made.await.map_err(|cause| self.record(cause, call.ephemeral_session().is_some()))
     }
 
     pub fn finish<T: std::fmt::Debug>(
@@ -177,7 +177,7 @@ impl Plugin {
         let state = instance.store.data_mut();
         let outcome = outcome
             .and_then(|returned| returned.map_err(|error| explain_trap(state, &error)))
-            .map_err(|cause| self.record(cause));
+            .map_err(|cause| self.record(cause, state.is_private()));
         if let (Some(started), Some(tracer)) = (started, &self.profile.tracer) {
             tracer(started.finish(self.id(), &outcome, std::mem::take(&mut state.refusals)));
         }
@@ -212,9 +212,9 @@ impl Plugin {
         }
     }
 
-    fn record(&self, cause: Cause) -> CallError {
+    fn record(&self, cause: Cause, is_private: bool) -> CallError {
         let error = self.error(cause);
-        self.profile.log.push(format!("error: {error}\n").as_bytes());
+        self.profile.log.push(format!("error: {error}\n").as_bytes(), is_private);
         if matches!(error.cause, Cause::Trapped(_) | Cause::TimedOut { .. } | Cause::Unloadable(_))
         {
             let crashes = &mut self.pool.lock().crashes;
@@ -237,10 +237,10 @@ impl Plugin {
 
     async fn code(&self) -> Result<&Code, Cause> {
         let compile = || async {
-            let (shared, bytes) = (self.shared.clone(), self.bytes.clone());
+            let (shared, source) = (self.shared.clone(), self.source.clone());
             let link = move || {
                 let engine = shared.engine()?;
-                engine.link(&bytes).map(|pre| (engine, pre))
+                engine.link(&source).map(|pre| (engine, pre))
             };
             let linked = tokio::task::spawn_blocking(link).await;
             let (engine, pre) = linked.map_err(|error| error.to_string())??;

@@ -13,7 +13,7 @@ use crate::dispatch::EventQueues;
 use crate::engine::Engine;
 use crate::memory::Totals;
 use crate::network::Clients;
-use crate::output::Ring;
+use crate::output::{LogSink, PluginLog};
 use crate::plugin::Plugin;
 use crate::{LoadError, Manifest, Package, Settings, Tracer};
 
@@ -43,6 +43,7 @@ pub(crate) struct Shared {
     pub totals: Arc<Totals>,
     pub clients: Clients,
     pub tracer: OnceLock<Tracer>,
+    log_sink: OnceLock<LogSink>,
     never_reuses: AtomicBool,
     cache_folder: PathBuf,
     engine: OnceLock<Result<Arc<Engine>, String>>,
@@ -81,6 +82,7 @@ impl Runtime {
             totals: Arc::default(),
             clients: Clients::default(),
             tracer: OnceLock::new(),
+            log_sink: OnceLock::new(),
             never_reuses: AtomicBool::new(false),
             cache_folder,
             engine: OnceLock::new(),
@@ -107,6 +109,11 @@ impl Runtime {
     /// Reports each call into the plugins that are added from now on. Only the first tracer counts.
     pub fn trace(&self, tracer: Tracer) {
         self.shared.tracer.get_or_init(|| tracer);
+    }
+
+    /// For the plugins that are added from now on. Only the first sink counts.
+    pub fn on_log(&self, sink: LogSink) {
+        self.shared.log_sink.get_or_init(|| sink);
     }
 
     /// Gives each call a fresh instance from now on, which shows up state that is kept in globals.
@@ -188,12 +195,12 @@ impl Runtime {
 
     /// The end of what a plugin has logged or printed in this process. It may hold any character.
     pub fn log(&self, id: &PluginId) -> Option<String> {
-        self.log_ring(id).map(|ring| ring.text())
+        self.log_of(id).map(|log| log.ring.text())
     }
 
     /// Adds to a plugin's log, as when its build has failed.
     pub fn log_line(&self, id: &PluginId, line: &str) {
-        self.log_ring(id).inspect(|ring| ring.push(format!("{line}\n").as_bytes()));
+        self.log_of(id).inspect(|log| log.push(format!("{line}\n").as_bytes(), false));
     }
 
     pub(crate) fn registry(&self) -> Arc<Registry> {
@@ -208,13 +215,16 @@ impl Runtime {
         )
     }
 
-    fn log_ring(&self, id: &PluginId) -> Option<Arc<Ring>> {
+    fn log_of(&self, id: &PluginId) -> Option<Arc<PluginLog>> {
         self.registry().loaded.iter().find(|it| it.id() == id).map(|it| it.profile.log.clone())
     }
 
     fn prepare(&self, package: Package, settings: Settings) -> Result<Plugin, LoadError> {
-        let log = self.log_ring(&package.id());
-        let log = log.unwrap_or_else(|| Ring::new(self.shared.limits.plugin_log_bytes));
+        let log = self.log_of(&package.id());
+        let Shared { limits, log_sink, .. } = &*self.shared;
+        let log = log.unwrap_or_else(|| {
+            PluginLog::new(package.id(), limits.plugin_log_bytes, log_sink.get().cloned())
+        });
         Plugin::new(package, settings, log, self)
     }
 

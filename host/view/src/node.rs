@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Action, Anchor};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema), schema(no_recursion))]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Node {
     /// Plain text.
@@ -30,10 +30,12 @@ pub enum Node {
     Button(Button),
     /// Its children, side by side.
     Row {
+        #[cfg_attr(feature = "schema", schema(no_recursion))]
         children: Vec<Node>,
     },
     /// Its children, one below the other, each set off from the next.
     List {
+        #[cfg_attr(feature = "schema", schema(no_recursion))]
         children: Vec<Node>,
     },
     Form(Form),

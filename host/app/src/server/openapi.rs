@@ -72,3 +72,21 @@ fn describe(remote: &RemoteClaim, path: &str, has_body: bool) -> Operation {
         )
         .build()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_reference_resolves() {
+        let api = super::openapi();
+        let (text, schemas) = (api.to_json().unwrap(), api.components.unwrap().schemas);
+        let names: Vec<_> = text
+            .split("#/components/schemas/")
+            .skip(1)
+            .filter_map(|it| it.split('"').next())
+            .collect();
+        assert!(names.contains(&"Slot"));
+        for name in names {
+            assert!(schemas.contains_key(name), "{name} is not described");
+        }
+    }
+}

@@ -20,7 +20,7 @@ impl HostCall for State {
     }
 
     fn is_ephemeral(&mut self, _: Resource<Call>) -> bool {
-        self.calling_session().is_some_and(|session| session.ephemeral)
+        self.is_private()
     }
 
     fn locale(&mut self, _: Resource<Call>) -> String {

@@ -9,6 +9,6 @@ impl Host for State {
             Level::Warning => "warning",
             Level::Error => "error",
         };
-        self.profile.log.push(format!("{level}: {text}\n").as_bytes());
+        self.log_line(&format!("{level}: {text}"));
     }
 }

@@ -96,7 +96,7 @@ impl State {
     pub fn begin(&mut self, call: Arc<Call>) {
         self.call = Some(call);
         if let Some(wasi) = &self.wasi {
-            wasi.output.last_words.clear();
+            wasi.output.begin_call(self.is_private());
         }
     }
 
@@ -110,6 +110,15 @@ impl State {
 
     pub fn last_words(&self) -> String {
         self.wasi.as_ref().map(|wasi| wasi.output.last_words.text()).unwrap_or_default()
+    }
+
+    /// The call is made for an ephemeral session.
+    pub fn is_private(&self) -> bool {
+        self.calling_session().is_some_and(|session| session.ephemeral)
+    }
+
+    fn log_line(&self, line: &str) {
+        self.profile.log.push(format!("{line}\n").as_bytes(), self.is_private());
     }
 
     fn plugin(&self) -> &PluginId {
@@ -157,8 +166,9 @@ fn check_json(text: &str, what: &str) -> Result<()> {
 impl WasiView for State {
     /// Clocks and random numbers, but no files, sockets or environment.
     fn ctx(&mut self) -> WasiCtxView<'_> {
+        let is_private = self.is_private();
         let wasi = self.wasi.get_or_insert_with(|| {
-            let output = Output::new(self.profile.log.clone());
+            let output = Output::new(self.profile.log.clone(), is_private);
             let mut builder = WasiCtx::builder();
             builder.stdout(output.clone()).stderr(output.clone());
             builder.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
@@ -175,7 +185,7 @@ impl types::Host for State {
         match error {
             ImportError::Refusal(refusal) => {
                 if let Error::Denied(why) = &refusal {
-                    self.profile.log.push(format!("denied: {why}\n").as_bytes());
+                    self.log_line(&format!("denied: {why}"));
                 }
                 if self.profile.tracer.is_some() && self.refusals.len() < REFUSALS_TRACED {
                     self.refusals.push(refusal.to_string());

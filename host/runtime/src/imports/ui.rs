@@ -84,7 +84,7 @@ impl Host for State {
         if data.len() > self.profile.limits.view_bytes
             || self.announce(Show::FRAME.into(), data).is_err()
         {
-            self.profile.log.push(b"warning: show-panel was too large or too frequent\n");
+            self.log_line("warning: show-panel was too large or too frequent");
         }
     }
 }
