@@ -20,4 +20,4 @@ lint:
 
 # Time Sideroom beside its peers; name rows to run only those
 bench *rows:
-    cargo bench --bench bench -- {{rows}}
+    scripts/bench {{rows}}

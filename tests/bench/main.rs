@@ -1,1 +1,49 @@
-fn main() {}
+//! Each row times two things in alternating rounds, and reports their ratio. scripts/bench builds
+//! what the rows need, and says where it is.
+
+mod hooks;
+mod report;
+mod sessions;
+mod turns;
+
+use std::path::PathBuf;
+
+const ROWS: [(&str, fn()); 10] = [
+    ("hook", hooks::hook),
+    ("instance", hooks::instance),
+    ("run", turns::one_message),
+    ("first-launch", turns::first_launch),
+    ("reads", turns::reads),
+    ("commands", turns::commands),
+    ("fork", sessions::fork),
+    ("asides", sessions::list_forks),
+    ("side", sessions::first_side_chunk),
+    ("idle", sessions::idle_memory),
+];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
+    let names = ROWS.map(|(name, _)| name);
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        eprintln!("there is no row {unknown}; the rows are: {}", names.join(", "));
+        std::process::exit(2);
+    }
+    report::heading();
+    for (name, row) in ROWS {
+        if wanted.is_empty() || wanted.iter().any(|it| it == name) {
+            row();
+        }
+    }
+}
+
+fn from_script(variable: &str) -> PathBuf {
+    std::env::var_os(variable).expect("run the benchmark with `just bench`").into()
+}
+
+fn binary() -> PathBuf {
+    from_script("SIDEROOM_BIN")
+}
+
+fn peer(path: &str) -> PathBuf {
+    from_script("SIDEROOM_PEERS").join(path)
+}

@@ -1,0 +1,122 @@
+//! A before-tool hook through the runtime's whole dispatch, beside Extism.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+
+use sideroom_api::{Agent, Author, Call, Clearance, Limits, Plugins};
+use sideroom_runtime::{Package, Runtime, Settings};
+use tempfile::TempDir;
+
+use crate::peer;
+use crate::report::{Target, Unit, alternate, row, seconds};
+
+const ROUNDS: usize = 15;
+
+pub fn hook() {
+    let (ours, mut extism) = (Ours::new(), Extism::start());
+    for (size, bytes, target) in [("64 B", 64, 5.0), ("1 KiB", 1024, 5.0), ("64 KiB", 65536, 25.0)]
+    {
+        let (arguments, repeats) = (arguments_of(bytes), if bytes > 1024 { 1000 } else { 10_000 });
+        let rounds = alternate(
+            ROUNDS,
+            || ours.time(repeats, &arguments),
+            || extism.time("hook", repeats, &arguments),
+        );
+        row(
+            &format!("A before-tool hook, {size}"),
+            "Extism",
+            Unit::Seconds,
+            Target::Beats(target),
+            rounds,
+        );
+    }
+}
+
+pub fn instance() {
+    let (ours, mut extism, arguments) = (Ours::new(), Extism::start(), arguments_of(64));
+    ours.runtime.never_reuse_instances();
+    let rounds = alternate(
+        ROUNDS,
+        || ours.time(200, &arguments),
+        || extism.time("instance", 200, &arguments),
+    );
+    row("A new instance and its first call", "Extism", Unit::Seconds, Target::Beats(3.0), rounds);
+}
+
+/// Those of a `write` of source code, with the escapes that JSON gives it.
+fn arguments_of(bytes: usize) -> String {
+    let line = r#"    let total = items.iter().map(price).sum();\n"#;
+    let room = bytes - r#"{"path":"a.rs","content":""}"#.len();
+    let content = line.repeat(room / line.len()) + &" ".repeat(room % line.len());
+    format!(r#"{{"path":"a.rs","content":"{content}"}}"#)
+}
+
+struct Ours {
+    executor: tokio::runtime::Runtime,
+    runtime: Runtime,
+    call: Arc<Call>,
+    _cache: TempDir,
+}
+
+/// The guard asks nothing of its agent.
+struct NoAgent;
+
+impl Agent for NoAgent {}
+
+impl Ours {
+    fn new() -> Self {
+        let (cache, limits) = (tempfile::tempdir().unwrap(), Limits::default());
+        let runtime = Runtime::new(cache.path().into(), limits);
+        let guard = peer("guard/wasm32-wasip2/release/bench_guard.wasm");
+        runtime.add(Package::read(&guard, "bench", &limits).unwrap(), Settings::new()).unwrap();
+        let call = Call {
+            agent: Arc::new(NoAgent),
+            session: None,
+            locale: "en".into(),
+            caller: Author::Model,
+            depth: 0,
+        };
+        let executor = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let denial =
+            executor.block_on(runtime.before_tool(&Arc::new(call.clone()), "forbidden", "{}"));
+        assert_eq!(denial, Err("Denied by the plugin bench-guard: no".into()));
+        Self { executor, runtime, call: Arc::new(call), _cache: cache }
+    }
+
+    fn time(&self, repeats: u32, arguments: &str) -> f64 {
+        let plugins: &dyn Plugins = &self.runtime;
+        let calls = async {
+            for _ in 0..repeats {
+                assert_eq!(
+                    plugins.before_tool(&self.call, "write", arguments).await,
+                    Ok(Clearance::default())
+                );
+            }
+        };
+        seconds(|| self.executor.block_on(calls)) / f64::from(repeats)
+    }
+}
+
+struct Extism(Child);
+
+impl Extism {
+    fn start() -> Self {
+        let mut host = Command::new(peer("extism/release/extism-host"));
+        host.arg(peer("extism/wasm32-unknown-unknown/release/extism_guard.wasm"));
+        Self(host.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap())
+    }
+
+    fn time(&mut self, work: &str, repeats: u32, arguments: &str) -> f64 {
+        writeln!(self.0.stdin.as_mut().unwrap(), "{work} {repeats} {arguments}").unwrap();
+        let answer = BufReader::new(self.0.stdout.as_mut().unwrap()).lines().next();
+        answer.expect("Extism's host has ended").unwrap().parse().unwrap()
+    }
+}
+
+impl Drop for Extism {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends it.
+        let _ = self.0.wait();
+    }
+}
