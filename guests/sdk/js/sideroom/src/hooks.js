@@ -1,0 +1,163 @@
+// Functions that offer a function to the host. Each needs its claim in plugin.toml.
+
+/** @import { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec" */
+/** @import { Events } from "./events.js" */
+/** @import { Message } from "./messages.js" */
+/** @import { Reply, Request } from "./model.js" */
+/** @import { Output, ToolUse } from "./tools.js" */
+/** @import { Interaction, Place, Reaction, Slot } from "./view.js" */
+
+import { toJson, validate } from "./json.js";
+import { add } from "./registry.js";
+
+/**
+ * @template T
+ * @typedef {T | Promise<T>} Eventual
+ */
+
+/**
+ * Refuse the call, ask the user first, run it with other arguments, or answer in the tool's place.
+ * @typedef {{ deny: string } | { ask: string } | { rewrite: Record<string, unknown> }
+ *   | { answer: Output }} Verdict
+ */
+
+/**
+ * The model is shown `output` instead of the tool's own, and then `context`.
+ * @typedef {{ output?: Output, context?: string }} Amendment
+ */
+
+/**
+ * A piece of the system prompt. A lower order comes first: the host's text has 0, the default is 100.
+ * @typedef {{ name: string, text: string, order?: number }} Section
+ */
+
+/** @typedef {{ path: string, writable?: boolean }} Root A canonical folder beside the workspace. */
+
+/** @type {import("sideroom:plugin/tool-provider@0.1.0").Definition[]} */
+export const definitions = [];
+
+/**
+ * A tool. Its `input` is an object's schema, from Zod or another Standard JSON Schema library.
+ * A result that is not text is shown to the model as JSON.
+ * @template T
+ * @param {string} name
+ * @param {object} tool
+ * @param {string} tool.description When and how the model should use it.
+ * @param {StandardSchemaV1<unknown, T> & StandardJSONSchemaV1} [tool.input]
+ * @param {(input: T) => unknown} tool.run
+ */
+export function tool(name, { description, input, run }) {
+  if (!description) throw new TypeError(`give ${name} a description: the model goes by it`);
+  if (input && !input["~standard"]?.jsonSchema) {
+    throw new TypeError(`the input of ${name} gives no JSON Schema; use z.object() from "zod"`);
+  }
+  const derived = input?.["~standard"].jsonSchema.input({ target: "draft-2020-12" });
+  const { $schema: _, ...schema } = derived ?? { type: "object", properties: {} };
+  if (schema.type !== "object") throw new TypeError(`the input of ${name} must be an object`);
+  definitions.push({ name, description, schema: toJson(schema) });
+  add("tool", name, async (given) => {
+    const result = await run(input ? await validate(input, given) : given);
+    return typeof result === "string" ? result : toJson(result);
+  });
+}
+
+/**
+ * A slash command. It gets the rest of the line, and returns the text to show the user.
+ * @param {string} name
+ * @param {(rest: string) => Eventual<string>} run
+ */
+export function command(name, run) {
+  add("command", name, run);
+}
+
+/**
+ * The JSON method `namespace/method`. With an `input`, a body that does not fit it is a 400.
+ * @template [T=Record<string, unknown>]
+ * @param {string} name
+ * @param {((body: T) => unknown)
+ *   | { input: StandardSchemaV1<unknown, T>, run: (body: T) => unknown }} method
+ */
+export function remote(name, method) {
+  if (typeof method === "function") add("remote", name, method);
+  else add("remote", name, async (body) => method.run(await validate(method.input, body)));
+}
+
+/**
+ * Judges calls of these tools; `"*"` stands for the rest. Returning nothing is no objection.
+ * An exception denies the call.
+ * @param {string | string[]} tools
+ * @param {(use: ToolUse) => Eventual<Verdict | undefined>} judge
+ */
+export function beforeTool(tools, judge) {
+  add("beforeTool", tools, judge);
+}
+
+/**
+ * Sees results of these tools before the model does; `"*"` stands for the rest.
+ * After an exception the model sees the result as it was.
+ * @param {string | string[]} tools
+ * @param {(use: ToolUse, output: Required<Output>) => Eventual<Amendment | undefined>} amend
+ */
+export function afterTool(tools, amend) {
+  add("afterTool", tools, amend);
+}
+
+/**
+ * Follows one kind of event. An exception goes to the log.
+ * @template {keyof Events} Kind
+ * @param {Kind} kind
+ * @param {(event: Events[Kind]) => unknown} listen
+ */
+export function onEvent(kind, listen) {
+  add("onEvent", kind, listen);
+}
+
+/**
+ * Draws the plugin's part of these places.
+ * @param {Place["name"] | Place["name"][]} places
+ * @param {(place: Place) => Eventual<Slot[]>} draw
+ */
+export function render(places, draw) {
+  add("render", places, draw);
+}
+
+/**
+ * Answers the view's action of this name. A client can send any target, so check it.
+ * @param {string} name
+ * @param {(place: Place, interaction: Interaction) => Eventual<Reaction | void>} act
+ */
+export function action(name, act) {
+  add("action", name, act);
+}
+
+/**
+ * Adds to the system prompt, before each request to the model.
+ * @param {() => Eventual<Section[]>} list
+ */
+export function promptSections(list) {
+  add("promptSections", "", list);
+}
+
+/**
+ * Gives the session's tools more folders. An exception denies writes and commands.
+ * @param {() => Eventual<Root[]>} list
+ */
+export function roots(list) {
+  add("roots", "", list);
+}
+
+/**
+ * Sums messages up, under the user's instructions. Returning nothing leaves it to the next plugin.
+ * @param {(messages: Message[], instructions: string) => Eventual<string | undefined>} summarize
+ */
+export function compactor(summarize) {
+  add("compactor", "", summarize);
+}
+
+/**
+ * Answers for the manifest's `models`. Throw `TooLarge` when the context is full.
+ * @param {(request: Request) => Eventual<Reply>} reply
+ */
+export function modelProvider(reply) {
+  add("modelProvider", "", reply);
+}
