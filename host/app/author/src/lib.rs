@@ -1,1 +1,121 @@
 //! Makes, builds, tests and reloads Sideroom plugins.
+
+mod builder;
+mod check;
+mod dev;
+mod embed;
+mod language;
+mod new;
+mod project;
+mod recorder;
+mod scenario;
+mod sources;
+mod trace;
+mod trial;
+mod watch;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use sideroom_agent::expand_home;
+use sideroom_core::Options;
+use sideroom_core::terminal::{answer, progress};
+
+use crate::builder::{Builder, Occasion};
+pub use crate::language::Language;
+use crate::project::Project;
+pub use crate::watch::watch;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start a plugin in a new folder
+    New {
+        /// Small letters, digits and hyphens
+        name: String,
+        #[arg(long, value_enum, default_value = "rust")]
+        lang: Language,
+    },
+    /// Build the plugin in this folder into plugin.wasm
+    Build,
+    /// Try the plugin in this folder at a prompt, with each call traced and each save live
+    Dev,
+    /// Play the scenarios of the plugin in this folder
+    Test {
+        /// Scenario files [default: tests/*.toml]
+        scenarios: Vec<PathBuf>,
+        #[command(flatten)]
+        subject: Subject,
+        /// Trace each call, and show what each step led to
+        #[arg(long, short)]
+        verbose: bool,
+    },
+    /// Check the manifest, exports, imports and types of the plugin in this folder
+    Check(Subject),
+}
+
+#[derive(Args)]
+pub struct Subject {
+    /// Use this component, and build nothing
+    #[arg(long, value_name = "FILE")]
+    component: Option<PathBuf>,
+}
+
+impl Subject {
+    async fn component(self) -> Result<PathBuf> {
+        match self.component {
+            Some(file) => Ok(expand_home(&file)),
+            None => Ok(built_here().await?.component()),
+        }
+    }
+}
+
+pub async fn run(command: Command, options: &Options) -> Result<ExitCode> {
+    let passed = match command {
+        Command::New { name, lang } => new::create(&name, lang).map(|()| true)?,
+        Command::Build => {
+            let project = Project::around(Path::new("."))?;
+            let bytes = Builder::load()?.build(&project, Occasion::Asked).await?;
+            answer(&format!(
+                "Built {} ({} KiB).",
+                project.component().display(),
+                bytes.div_ceil(1024)
+            ));
+            true
+        }
+        Command::Dev => {
+            build_stale(options).await?;
+            return dev::dev(&built_here().await?, options).await;
+        }
+        Command::Test { scenarios, subject, verbose } => {
+            let scenarios = scenario::read_all(scenarios)?;
+            build_stale(options).await?;
+            scenario::play_all(&scenarios, &subject.component().await?, options, verbose).await?
+        }
+        Command::Check(subject) => {
+            build_stale(options).await?;
+            check::check(&subject.component().await?, options).await?
+        }
+    };
+    Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Builds each `--plugin` folder whose plugin.wasm is missing or older than its sources.
+pub async fn build_stale(options: &Options) -> Result<()> {
+    // The host says what is wrong with a path that leads nowhere.
+    let folders = options.plugins.iter().filter_map(|path| expand_home(path).canonicalize().ok());
+    for project in folders.filter_map(Project::at).filter(Project::is_stale) {
+        progress(&format!("Building {}…", project.folder.display()));
+        Builder::load()?.build(&project, Occasion::Automatic).await?;
+    }
+    Ok(())
+}
+
+async fn built_here() -> Result<Project> {
+    let project = Project::around(Path::new("."))?;
+    if project.is_stale() {
+        Builder::load()?.build(&project, Occasion::Asked).await?;
+    }
+    Ok(project)
+}

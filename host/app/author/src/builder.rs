@@ -1,0 +1,188 @@
+//! Makes a folder's plugin.wasm.
+
+use std::fs::{File, Permissions};
+use std::io::{ErrorKind, Write, stderr};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use sideroom_agent::Models;
+use sideroom_api::{Error, limit_advice};
+use sideroom_core::config::{self, Config};
+use sideroom_core::terminal::{inert, progress};
+use sideroom_runtime::Package;
+use sideroom_tools::{Build, ConfinementOptions, build_confined};
+
+use crate::embed;
+use crate::language::{Recipe, Step};
+use crate::project::{COMPONENT, Project};
+
+/// A compiler's first messages are the ones that matter.
+const OUTPUT_KEPT: usize = 24 << 10;
+/// A build that never ends must not hold up the next save for good.
+const LONGEST_AUTOMATIC_BUILD: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    /// The user has typed the command: it may fetch, and shows its output as it comes.
+    Asked,
+    /// It is confined and offline, and its output comes with its failure.
+    Automatic,
+}
+
+pub struct Builder {
+    home: PathBuf,
+    confinement: ConfinementOptions,
+    component_bytes: usize,
+}
+
+impl Builder {
+    pub fn new(home: &Path, config: &Config) -> Self {
+        let secret_env = Models::new(config.providers.clone()).secret_env();
+        Self {
+            home: home.into(),
+            confinement: ConfinementOptions { secret_env, backend: config.confinement },
+            component_bytes: config.limits.component_bytes,
+        }
+    }
+
+    pub fn load() -> Result<Self> {
+        let home = config::home()?;
+        Ok(Self::new(&home, &Config::load(&home)?))
+    }
+
+    /// Returns the component's size. A failure leaves the earlier one as it was.
+    pub async fn build(&self, project: &Project, occasion: Occasion) -> Result<usize> {
+        let folder = &project.folder;
+        let _turn = lock(folder).await?;
+        let manifest = project.manifest()?;
+        let recipe = Recipe::of(folder)?;
+        let compiled = match occasion {
+            Occasion::Asked => self.fetch_and_compile(folder, &recipe).await,
+            Occasion::Automatic => self.compile_offline(folder, &recipe).await,
+        };
+        compiled.with_context(|| format!("cannot build {}", folder.display()))?;
+
+        let output = folder.join(&recipe.output);
+        let component = self.read(&output).and_then(|it| embed::with_manifest(&it, &manifest));
+        let component = component.with_context(|| format!("cannot use {}", output.display()))?;
+        let package = Package::new(component, &folder.display().to_string())?;
+        replace(&project.component(), package.bytes())
+            .with_context(|| format!("cannot write {COMPONENT} in {}", folder.display()))?;
+        Ok(package.bytes().len())
+    }
+
+    async fn fetch_and_compile(&self, folder: &Path, recipe: &Recipe) -> Result<()> {
+        for step in &recipe.fetch {
+            run_unconfined(folder, step).await?;
+        }
+        for step in &recipe.compile {
+            match self.run_confined(folder, step, Occasion::Asked).await {
+                Err(error) if matches!(error.downcast_ref(), Some(Error::Denied(_))) => {
+                    progress(&format!(
+                        "warning: building with no sandbox, and a save will not rebuild. {error}"
+                    ));
+                    run_unconfined(folder, step).await?;
+                }
+                ran => ran?,
+            }
+        }
+        Ok(())
+    }
+
+    async fn compile_offline(&self, folder: &Path, recipe: &Recipe) -> Result<()> {
+        ensure!(
+            recipe.has_tools,
+            "its tools have not been fetched; run `sideroom plugin build` there"
+        );
+        for step in &recipe.compile {
+            let running = self.run_confined(folder, step, Occasion::Automatic);
+            let ran = tokio::time::timeout(LONGEST_AUTOMATIC_BUILD, running).await;
+            ran.map_err(|_| {
+                anyhow!("it took over ten minutes; run `sideroom plugin build` there")
+            })?
+            .map_err(|error| match error.downcast_ref() {
+                Some(Error::Denied(_)) => anyhow!("{error} Run `sideroom plugin build` there."),
+                _ => error,
+            })?;
+        }
+        Ok(())
+    }
+
+    async fn run_confined(&self, folder: &Path, step: &Step, occasion: Occasion) -> Result<()> {
+        let build = Build {
+            folder: folder.into(),
+            program: step.program.into(),
+            arguments: step.arguments.clone(),
+            environment: step
+                .environment
+                .iter()
+                .map(|(k, v)| (k.to_string(), v.to_string()))
+                .collect(),
+            network: false,
+        };
+        let mut output = String::new();
+        let mut on_output = |text: &str| {
+            output += &text[..text.floor_char_boundary(OUTPUT_KEPT.saturating_sub(output.len()))];
+            if occasion == Occasion::Asked {
+                let _ = stderr().write_all(inert(text).as_bytes());
+            }
+        };
+        match build_confined(&self.home, self.confinement.clone(), build, &mut on_output).await {
+            Ok(0) => Ok(()),
+            Ok(status) => {
+                let advice = step.advice_on(&output);
+                let shown = if occasion == Occasion::Asked { "" } else { &output };
+                bail!(
+                    format!("{} ended with status {status}; {advice}\n{shown}", step.program)
+                        .trim_end()
+                        .to_owned()
+                )
+            }
+            Err(Error::NotFound(_)) => Err(step.not_installed()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn read(&self, output: &Path) -> Result<Vec<u8>> {
+        let file = output.metadata().ok().filter(|it| it.is_file());
+        let bytes = file.context("the build has not made it; see what the compiler said")?.len();
+        let advice = limit_advice("component_bytes", self.component_bytes);
+        ensure!(bytes <= self.component_bytes as u64, "it has {bytes} bytes, and {advice}");
+        Ok(std::fs::read(output)?)
+    }
+}
+
+async fn run_unconfined(folder: &Path, step: &Step) -> Result<()> {
+    let program =
+        if step.program.contains('/') { folder.join(step.program) } else { step.program.into() };
+    let mut command = tokio::process::Command::new(program);
+    command.args(&step.arguments).envs(step.environment.iter().copied()).current_dir(folder);
+    match command.stdin(Stdio::null()).stdout(stderr()).kill_on_drop(true).status().await {
+        Ok(status) if status.success() => Ok(()),
+        Ok(_) => {
+            bail!("`{} {}` failed; see what it said above", step.program, step.arguments.join(" "))
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound => Err(step.not_installed()),
+        Err(error) => bail!("cannot run {}: {error}", step.program),
+    }
+}
+
+/// Two processes may watch one folder.
+async fn lock(folder: &Path) -> Result<File> {
+    let handle = File::open(folder).with_context(|| format!("cannot open {}", folder.display()))?;
+    // Where the file system has no locks, builds just do not take turns.
+    Ok(tokio::task::spawn_blocking(|| (handle.lock(), handle).1).await?)
+}
+
+/// No reader sees half of it, and a link in its place is not followed.
+fn replace(file: &Path, content: &[u8]) -> std::io::Result<()> {
+    let mut draft = tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(file.parent().unwrap_or(file))?;
+    draft.write_all(content)?;
+    draft.persist(file)?;
+    Ok(())
+}

@@ -1,0 +1,149 @@
+//! `plugin check`: all that can be known to be wrong before a user meets it.
+
+use std::path::Path;
+
+use anyhow::Result;
+use sideroom_agent::Update;
+use sideroom_api::{Level, Plugins};
+use sideroom_core::Options;
+use sideroom_core::terminal::{answer, progress};
+use sideroom_runtime::{Manifest, Package, Permission, Settings};
+use sideroom_wit::Imports;
+
+use crate::project::MANIFEST;
+use crate::trial::{Grounds, read_package};
+
+#[derive(Default)]
+struct Findings {
+    errors: Vec<String>,
+    warnings: Vec<String>,
+}
+
+/// Something that a manifest may ask for, and the imports that work only with it.
+struct Power {
+    /// As the manifest spells it.
+    asked_by: String,
+    is_asked_for: bool,
+    /// The starts of the functions' names.
+    imports: &'static [&'static str],
+    /// Whether other imports can make use of it too.
+    has_other_uses: bool,
+}
+
+/// Returns whether it passed.
+pub async fn check(component: &Path, options: &Options) -> Result<bool> {
+    // Reading it checks the manifest, and its claims against the exports.
+    let package = read_package(component)?;
+    let (manifest, mut findings) = (package.manifest(), Findings::default());
+    for difference in sideroom_wit::explain(package.bytes()) {
+        findings.errors.push(format!(
+            "{difference}; build it against this version's WIT, which `sideroom plugin new` writes"
+        ));
+    }
+    if findings.errors.is_empty() {
+        findings.load(&package, options).await?;
+    }
+    match sideroom_wit::imports(package.bytes()).filter(|imports| !imports.is_everything) {
+        Some(imports) => powers(manifest).iter().for_each(|power| findings.weigh(power, &imports)),
+        None => progress(
+            "note: its imports do not tell which permissions it needs; `sideroom plugin dev` shows each denial",
+        ),
+    }
+
+    findings.warnings.iter().for_each(|it| progress(&format!("warning: {it}")));
+    findings
+        .errors
+        .iter()
+        .for_each(|it| progress(&format!("error: {}: {it}", component.display())));
+    if findings.errors.is_empty() {
+        let grants = manifest.requested_grants();
+        let grants: String =
+            grants.iter().map(|it| format!("\n  {}: {}", it.name, it.meaning)).collect();
+        let asks = if grants.is_empty() { "no permissions." } else { "permission to:" };
+        answer(&format!(
+            "{} {} is sound. It asks for {asks}{grants}",
+            manifest.name, manifest.version
+        ));
+    }
+    Ok(findings.errors.is_empty())
+}
+
+impl Findings {
+    /// Beside the bundled plugins, and has it describe its tools.
+    async fn load(&mut self, package: &Package, options: &Options) -> Result<()> {
+        let grounds = Grounds::new()?;
+        let trial = match grounds.open(package, Settings::new(), options, false).await {
+            Ok(trial) => trial,
+            Err(error) => {
+                self.errors.push(format!("{error:#}"));
+                return Ok(());
+            }
+        };
+        let host = &trial.host;
+        let session = host.agent.create_session(&grounds.workspace, host.default_settings())?;
+        host.runtime.tools(&host.user_call(Some(session), &host.locale)).await;
+        for update in trial.recorder.take().updates {
+            if let Update::Notice { level: Level::Warning | Level::Error, text, .. } = update {
+                self.errors.push(text);
+            }
+        }
+        let statuses = host.runtime.plugins().into_iter().filter(|it| it.id == trial.plugin);
+        self.warnings.extend(statuses.flat_map(|status| status.clashes));
+        host.agent.shut_down().await;
+        Ok(())
+    }
+
+    fn weigh(&mut self, power: &Power, imports: &Imports) {
+        let Power { asked_by, is_asked_for, has_other_uses, .. } = power;
+        let used = imports
+            .functions
+            .iter()
+            .find(|name| power.imports.iter().any(|it| name.starts_with(it)));
+        match (used, is_asked_for) {
+            (Some(function), false) => {
+                self.errors.push(format!(
+                    "it imports `{function}`, which would be denied; add {asked_by} to {MANIFEST}"
+                ));
+            }
+            (None, true) if !has_other_uses => {
+                self.warnings.push(format!(
+                    "{MANIFEST} has {asked_by}, which the code never uses; remove it"
+                ));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn powers(manifest: &Manifest) -> Vec<Power> {
+    let Manifest { files, exec, http, .. } = manifest;
+    let permission = |permission: Permission, imports| Power {
+        asked_by: format!("the permission `{}`", permission.name()),
+        is_asked_for: manifest.grants(permission),
+        imports,
+        // These two also widen the reach of storage, notices and events.
+        has_other_uses: matches!(permission, Permission::Sessions | Permission::Workspaces),
+    };
+    let table = |asked_by: &str, is_asked_for, imports| Power {
+        asked_by: asked_by.into(),
+        is_asked_for,
+        imports,
+        has_other_uses: false,
+    };
+    vec![
+        permission(Permission::Sessions, &["sessions.current", "sessions.open"]),
+        permission(Permission::CallTools, &["tools."]),
+        permission(Permission::Notices, &["notices."]),
+        permission(Permission::Workspaces, &["workspaces."]),
+        permission(Permission::Model, &["model.complete"]),
+        permission(Permission::Timers, &["timers.start"]),
+        table(
+            "`read` under [files]",
+            !files.read.is_empty(),
+            &["files.read", "files.stat", "files.list-folder"],
+        ),
+        table("`write` under [files]", !files.write.is_empty(), &["files.write", "files.remove"]),
+        table("`programs` under [exec]", !exec.programs.is_empty(), &["exec."]),
+        table("`hosts` or `ask` under [http]", http.ask || !http.hosts.is_empty(), &["http.send"]),
+    ]
+}

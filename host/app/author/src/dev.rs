@@ -1,0 +1,203 @@
+//! `plugin dev`: a prompt to try a plugin at, while each save goes live.
+
+use std::io::{IsTerminal, stdin};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde_json::Value;
+use sideroom_agent::{ApprovalRequest, Decision, OFFLINE, Observer, Remember, Shown, Update};
+use sideroom_api::{Agent, Header, Level, Outcome, Role, WhenBusy};
+use sideroom_core::terminal::{answer, progress, spelled_out};
+use sideroom_core::{Host, Launch, Options, Sent, signals};
+use sideroom_runtime::{Place, Trace};
+use tokio::sync::Notify;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use crate::project::Project;
+use crate::trial::read_package;
+use crate::{trace, watch};
+
+const HELP: &str = "\
+Each save goes live. Type:
+  TEXT or /COMMAND          as in a chat; `offline` runs a tool for `call TOOL {json}`
+  :remote NAME/METHOD {json}
+  :view                     the plugin's view of this session
+  :log                      what the plugin has logged
+  :quit                     or Ctrl-D";
+
+struct Prompt {
+    host: Arc<Host>,
+    screen: Arc<Screen>,
+    plugin: String,
+    session: Header,
+}
+
+#[derive(Default)]
+struct Screen {
+    approval_requested: Notify,
+}
+
+pub async fn dev(project: &Project, options: &Options) -> Result<ExitCode> {
+    let mut options = options.clone();
+    options.model.get_or_insert_with(|| OFFLINE.into());
+    options.plugins.retain(|path| path.canonicalize().ok().as_ref() != Some(&project.folder));
+    options.plugins.push(project.folder.clone());
+    let plugin = read_package(&project.component())?.manifest().name.clone();
+    let origin = format!("@{}", project.folder.display());
+    let tracer = move |call: Trace| {
+        if call.plugin.as_str().ends_with(&origin) {
+            trace::print(&call);
+        }
+    };
+    let screen = Arc::new(Screen::default());
+    let launch = Launch { tracer: Some(Arc::new(tracer)), ..Launch::default() };
+    let host = Host::open_with(&options, screen.clone(), stdin().is_terminal(), launch).await?;
+    host.default_model().map_err(|advice| anyhow!(advice))?;
+    let interruption = signals::interruption()?;
+    let session = host.agent.create_session(&host.workspace()?, host.default_settings())?;
+    watch(host.clone());
+    progress(HELP);
+
+    let prompt = Prompt { host, screen, plugin, session };
+    let code = tokio::select! {
+        () = prompt.converse() => ExitCode::SUCCESS,
+        code = interruption => code,
+    };
+    prompt.host.agent.shut_down().await;
+    // Trials do not belong in the user's list of sessions.
+    prompt.host.agent.delete(&prompt.session.id)?;
+    Ok(code)
+}
+
+impl Prompt {
+    async fn converse(&self) {
+        let mut lines = typed_lines();
+        while let Some(line) = lines.recv().await.filter(|line| line.trim() != ":quit") {
+            let mut running = Box::pin(self.obey(line.trim()));
+            let outcome = loop {
+                tokio::select! {
+                    outcome = &mut running => break outcome,
+                    () = self.screen.approval_requested.notified() => self.ask_approvals(&mut lines).await,
+                }
+            };
+            if let Err(error) = outcome {
+                progress(&format!("error: {error:#}"));
+            }
+        }
+    }
+
+    async fn obey(&self, line: &str) -> Result<()> {
+        let Self { host, plugin, session, .. } = self;
+        match first_word(line) {
+            ("", _) => {}
+            (":remote", rest) => {
+                let (name, body) = first_word(rest);
+                let body = serde_json::from_str(if body.is_empty() { "{}" } else { body })
+                    .context("write it as `:remote NAME/METHOD {json}`")?;
+                answer(
+                    host.run_remote(host.runtime.find_remote(name)?, body, &host.locale)
+                        .await?
+                        .get(),
+                );
+            }
+            (":view", _) => {
+                let call = host.user_call(Some(host.agent.header(&session.id)?), &host.locale);
+                let place =
+                    Place { workspace: session.workspace.clone(), states: Default::default() };
+                let views = host.runtime.render(&call, &place).await;
+                let view = views.into_iter().find(|view| view.plugin == *plugin);
+                let view = view
+                    .context("it has no view here; add `views = [\"session\"]` to plugin.toml")?;
+                view.error.map_or(Ok(()), |error| Err(anyhow!(error)))?;
+                answer(&format!("{:#}", serde_json::json!(view.slots)));
+            }
+            (":log", _) => {
+                answer(host.runtime.log(&host.plugin_named(plugin)?).unwrap_or_default().trim_end())
+            }
+            (other, _) if other.starts_with(':') => bail!("there is no {other}\n{HELP}"),
+            _ => {
+                let sent =
+                    host.send(&session.id, line.into(), WhenBusy::Queue, &host.locale).await?;
+                if let Sent::Command { output } = sent {
+                    answer(&output);
+                }
+            }
+        }
+        host.agent.settle().await;
+        Ok(())
+    }
+
+    async fn ask_approvals(&self, lines: &mut UnboundedReceiver<String>) {
+        for ApprovalRequest { id, title, reasons, shown, .. } in self.host.agent.pending_approvals()
+        {
+            let (Shown::Command(text) | Shown::Diff(text) | Shown::Arguments(text)) = shown;
+            // What was typed before the question was not an answer to it.
+            while lines.try_recv().is_ok() {}
+            progress(&spelled_out(&format!(
+                "{title}\n{}\n\n{}\nAllow it? [y/N]",
+                reasons.join("\n"),
+                text.trim_end()
+            )));
+            let allow = lines.recv().await.is_some_and(|line| matches!(line.trim(), "y" | "yes"));
+            // It may have been withdrawn meanwhile.
+            let _ =
+                self.host.agent.answer_approval(&id, Decision { allow, remember: Remember::Once });
+        }
+    }
+}
+
+impl Observer for Screen {
+    fn update(&self, update: Update) {
+        match update {
+            Update::Message { message, .. } if !message.text.trim().is_empty() => {
+                match message.role {
+                    Role::Assistant => answer(message.text.trim_end()),
+                    Role::Notice => progress(&format!(
+                        "  to the model: {}",
+                        message.text.replace('\n', "\n    ")
+                    )),
+                    Role::User | Role::Tool => {}
+                }
+            }
+            Update::TurnEnded { turn, .. } => {
+                if let Outcome::Failed { error } = turn.outcome {
+                    progress(&format!("error: {error}"));
+                }
+            }
+            Update::ApprovalRequested(_) => self.approval_requested.notify_one(),
+            Update::Notice { plugin, level, text, .. } => {
+                let plugin = plugin.map(|name| format!("[{name}] ")).unwrap_or_default();
+                let level = if level == Level::Info {
+                    String::new()
+                } else {
+                    format!("{level:?}: ").to_lowercase()
+                };
+                progress(&format!("{level}{plugin}{}", text.replace('\n', "\n  ")));
+            }
+            _ => {}
+        }
+    }
+
+    fn frame(&self, kind: &str, data: String) {
+        if !kind.starts_with("host.") {
+            progress(&format!(
+                "  frame {kind} {}",
+                serde_json::from_str::<Value>(&data).unwrap_or_default()
+            ));
+        }
+    }
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace)
+        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+fn typed_lines() -> UnboundedReceiver<String> {
+    let (sender, lines) = unbounded_channel();
+    std::thread::spawn(move || {
+        stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
+    lines
+}

@@ -1,0 +1,43 @@
+//! Puts plugin.toml into a component.
+
+use anyhow::{Result, ensure};
+use sideroom_runtime::MANIFEST_SECTION;
+use wasm_encoder::{Component, CustomSection, RawSection};
+use wasmparser::{Parser, Payload};
+
+/// It replaces one that an earlier build has put there. One in a nested module stays, since the
+/// compiler has just taken it from the same file.
+pub fn with_manifest(component: &[u8], manifest: &str) -> Result<Vec<u8>> {
+    ensure!(
+        !Parser::is_core_wasm(component),
+        "it is a core WebAssembly module; build it for wasm32-wasip2"
+    );
+    ensure!(Parser::is_component(component), "it is not a WebAssembly component; build it again");
+    let (mut output, mut depth, mut has_own) = (Component::new(), 0, false);
+    for payload in Parser::new(0).parse_all(component) {
+        match payload.map_err(damaged)? {
+            Payload::Version { .. } => depth += 1,
+            Payload::End(_) => depth -= 1,
+            Payload::CustomSection(section) if section.name() == MANIFEST_SECTION => {
+                has_own |= depth > 1
+            }
+            other => {
+                if let Some((id, range)) = other.as_section().filter(|_| depth == 1) {
+                    let data = component.get(range).ok_or_else(|| damaged("it ends early"))?;
+                    output.section(&RawSection { id, data });
+                }
+            }
+        }
+    }
+    if !has_own {
+        output.section(&CustomSection {
+            name: MANIFEST_SECTION.into(),
+            data: manifest.as_bytes().into(),
+        });
+    }
+    Ok(output.finish())
+}
+
+fn damaged(cause: impl std::fmt::Display) -> anyhow::Error {
+    anyhow::anyhow!("it is damaged ({cause}); build it again")
+}

@@ -1,0 +1,69 @@
+//! A plugin's folder.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use sideroom_runtime::Manifest;
+
+use crate::sources;
+
+pub const MANIFEST: &str = "plugin.toml";
+pub const COMPONENT: &str = "plugin.wasm";
+pub const SCENARIOS: &str = "tests";
+
+pub struct Project {
+    /// Canonical.
+    pub folder: PathBuf,
+}
+
+impl Project {
+    /// None for a file, and for a folder with no manifest.
+    pub fn at(folder: PathBuf) -> Option<Self> {
+        folder.join(MANIFEST).is_file().then_some(Self { folder })
+    }
+
+    /// The one that `start` lies in.
+    pub fn around(start: &Path) -> Result<Self> {
+        let start = start.canonicalize().context("cannot find the current folder")?;
+        start.ancestors().find_map(|folder| Self::at(folder.into())).ok_or_else(|| {
+            anyhow!(
+                "there is no {MANIFEST} in {} or above it; go to a plugin's folder, or make one with `sideroom plugin new NAME`",
+                start.display()
+            )
+        })
+    }
+
+    pub fn component(&self) -> PathBuf {
+        self.folder.join(COMPONENT)
+    }
+
+    /// Its text, if it is sound.
+    pub fn manifest(&self) -> Result<String> {
+        let file = self.folder.join(MANIFEST);
+        let text = read_text(&file)?;
+        Manifest::parse(&text).map_err(|cause| mistake_in(&file, cause))?;
+        Ok(text)
+    }
+
+    pub fn is_stale(&self) -> bool {
+        let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+        let Some(built) = modified(&self.component()) else { return true };
+        // A folder's time tells of a deleted file. The top one's also tells of the build itself.
+        let mut below = sources::walk(&self.folder).filter(|entry| entry.depth() > 0);
+        below.any(|entry| modified(entry.path()) > Some(built))
+    }
+}
+
+pub fn read_text(file: &Path) -> Result<String> {
+    let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    String::from_utf8(bytes)
+        .map_err(|_| anyhow!("{} is not UTF-8; save it as UTF-8", file.display()))
+}
+
+pub fn mistake_in(file: &Path, cause: impl ToString) -> anyhow::Error {
+    anyhow!(
+        "{} has a mistake; correct it and try again\n{}",
+        file.display(),
+        cause.to_string().trim_end()
+    )
+}

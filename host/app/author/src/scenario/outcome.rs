@@ -1,0 +1,156 @@
+//! What a step has led to, as JSON.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use serde_json::{Map, Value, json};
+use sideroom_agent::{MessageView, Shown, Update};
+use sideroom_api::{Agent, Call, Outcome as TurnOutcome, Page, Part, Plugins, Role, Scope, Shelf};
+
+use super::format::{Aspect, Step};
+use super::player::Player;
+use crate::recorder::Record;
+
+pub type Outcome = BTreeMap<Aspect, Value>;
+
+/// What the host told its clients.
+pub fn heard(Record { updates, frames, .. }: &Record) -> Outcome {
+    let (mut messages, mut approvals, mut notices, mut error) =
+        (Vec::new(), Vec::new(), Vec::new(), Value::Null);
+    for update in updates {
+        match update {
+            Update::Message { session, message } => messages.push((session, message)),
+            Update::Notice { text, .. } => notices.push(text),
+            Update::ApprovalRequested(it) => {
+                let (Shown::Command(shown) | Shown::Diff(shown) | Shown::Arguments(shown)) =
+                    &it.shown;
+                approvals.push(json!({ "tool": it.tool, "title": it.title, "reasons": it.reasons, "shown": shown }));
+            }
+            Update::TurnEnded { turn, .. } => {
+                if let TurnOutcome::Failed { error: message } = &turn.outcome {
+                    error = json!({ "message": message });
+                }
+            }
+            _ => {}
+        }
+    }
+    let texts_of =
+        |role| messages.iter().filter(move |(_, it)| it.role == role).map(|(_, it)| &it.text);
+    let frames = frames.iter().map(|(kind, data)| json!({ "type": kind, "data": as_json(data) }));
+    Outcome::from([
+        (Aspect::Answer, json!(texts_of(Role::Assistant).rfind(|text| !text.is_empty()))),
+        (Aspect::Approvals, approvals.into()),
+        (Aspect::Error, error),
+        (Aspect::Frames, frames.collect()),
+        (Aspect::ModelNotices, json!(texts_of(Role::Notice).collect::<Vec<_>>())),
+        (Aspect::Notices, json!(notices)),
+        (Aspect::Tools, tool_calls(&messages)),
+    ])
+}
+
+fn tool_calls(messages: &[(&String, &MessageView)]) -> Value {
+    let parts = || {
+        messages.iter().flat_map(|(session, it)| it.parts.iter().map(move |part| (session, part)))
+    };
+    let calls = parts().enumerate().filter_map(|(index, (session, part))| {
+        let Part::ToolCall(call) = part else { return None };
+        let result = parts().skip(index).find_map(|(other, part)| match part {
+            Part::ToolResult(result) if other == session && result.call_id == call.id => {
+                Some(result)
+            }
+            _ => None,
+        });
+        Some(json!({
+            "name": call.name,
+            "arguments": as_json(&call.arguments),
+            "result": result.map(|it| &it.text),
+            "is-error": result.map(|it| it.is_error),
+        }))
+    });
+    calls.collect()
+}
+
+fn as_json(text: &str) -> Value {
+    serde_json::from_str(text).unwrap_or_else(|_| text.into())
+}
+
+impl Player<'_> {
+    /// None for an aspect that is heard rather than looked up.
+    pub(super) async fn look_up(&self, aspect: Aspect, step: &Step) -> Result<Option<Value>> {
+        let (host, plugin) = (&self.trial.host, &self.trial.plugin);
+        // A step may close its own session, and then expect only what needs none.
+        let call = || self.call_for(step);
+        Ok(Some(match aspect {
+            Aspect::Prompt => {
+                let mut sections = host.runtime.prompt_sections(&call()?).await;
+                sections.sort_by(|a, b| (a.order, &a.name).cmp(&(b.order, &b.name)));
+                sections.into_iter().map(|it| it.text).collect::<Vec<_>>().join("\n\n").into()
+            }
+            Aspect::ToolList => {
+                let tools = host.runtime.tools(&call()?).await.into_iter();
+                tools.map(|it| json!({ "name": it.name, "description": it.description, "schema": as_json(&it.schema) })).collect()
+            }
+            Aspect::Messages => {
+                let all = host
+                    .agent
+                    .messages(self.session_of(step), Page { before: None, limit: Page::LARGEST })?;
+                all.iter()
+                    .map(|it| json!({ "role": it.message.role, "text": it.message.text() }))
+                    .collect()
+            }
+            Aspect::Forks => {
+                let forks = host.agent.forks(self.session_of(step), plugin)?.into_iter().map(|it| {
+                    let data = it.data.as_deref().map(as_json);
+                    json!({ "id": it.id, "ephemeral": it.ephemeral, "mode": it.settings.posture.mode, "data": data })
+                });
+                forks.collect()
+            }
+            Aspect::Storage => self.storage(&call()?, self.session_of(step))?,
+            Aspect::View => {
+                let (call, place) = self.screen_of(step)?;
+                let views = host.runtime.render(&call, &place).await;
+                let view = views.into_iter().find(|view| view.plugin == plugin.name());
+                let view = view.ok_or_else(|| {
+                    anyhow!("it has no view in this place; see `views` in plugin.toml")
+                })?;
+                view.error.map_or(Ok(json!(view.slots)), |error| Err(anyhow!(error)))?
+            }
+            Aspect::Files => {
+                let paths = step
+                    .expect
+                    .get(&aspect)
+                    .and_then(Value::as_object)
+                    .into_iter()
+                    .flat_map(Map::keys);
+                let read = |path| std::fs::read(self.grounds.workspace.join(path)).ok();
+                paths
+                    .map(|path| {
+                        (path.clone(), json!(read(path).as_deref().map(String::from_utf8_lossy)))
+                    })
+                    .collect()
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn storage(&self, call: &Arc<Call>, session: &str) -> Result<Value> {
+        let scopes = [
+            ("everywhere", Scope::Everywhere),
+            ("workspace", Scope::Workspace(self.grounds.workspace.clone())),
+            ("session", Scope::Session(session.into())),
+            ("memory", Scope::Memory),
+        ];
+        let (agent, mut shelves) = (&self.trial.host.agent, Map::new());
+        for (name, scope) in scopes {
+            let (shelf, mut values) =
+                (Shelf { plugin: &self.trial.plugin, scope, call }, Map::new());
+            for key in agent.storage_keys(&shelf, "")? {
+                let value = agent.storage_get(&shelf, &key)?.unwrap_or_default();
+                values.insert(key, as_json(&String::from_utf8_lossy(&value)));
+            }
+            shelves.insert(name.into(), values.into());
+        }
+        Ok(shelves.into())
+    }
+}

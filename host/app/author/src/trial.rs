@@ -1,0 +1,93 @@
+//! A real host around one plugin, in folders that are thrown away.
+
+use std::fs::{self, DirBuilder};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use sideroom_agent::OFFLINE;
+use sideroom_api::PluginId;
+use sideroom_core::config::{self, Config};
+use sideroom_core::{Host, Launch, Options};
+use sideroom_runtime::{Package, Settings, Trace};
+use tempfile::TempDir;
+
+use crate::recorder::Recorder;
+use crate::trace;
+
+pub struct Grounds {
+    /// Holds the home and the workspace. Canonical.
+    pub root: PathBuf,
+    pub workspace: PathBuf,
+    home: PathBuf,
+    _folder: TempDir,
+}
+
+pub struct Trial {
+    pub host: Arc<Host>,
+    pub plugin: PluginId,
+    pub recorder: Arc<Recorder>,
+}
+
+/// Within the user's own limit on its size.
+pub fn read_package(component: &Path) -> Result<Package> {
+    let limits = Config::load(&config::home()?)?.limits;
+    Ok(Package::read(component, &component.display().to_string(), &limits)?)
+}
+
+impl Grounds {
+    pub fn new() -> Result<Self> {
+        let folder = tempfile::Builder::new().prefix("sideroom-trial-").tempdir();
+        let folder = folder.context("cannot make a temporary folder; check TMPDIR")?;
+        let root = folder.path().canonicalize()?;
+        let (home, workspace) = (root.join("home"), root.join("workspace"));
+        fs::create_dir(&home)?;
+        fs::create_dir(&workspace)?;
+        // The user's compile cache spares each scenario seconds.
+        let cache = config::home()?.join("cache");
+        if DirBuilder::new().recursive(true).mode(0o700).create(&cache).is_ok() {
+            std::os::unix::fs::symlink(cache, home.join("cache"))?;
+        }
+        Ok(Self { root, workspace, home, _folder: folder })
+    }
+
+    /// Of `options`, only the other plugins count.
+    pub async fn open(
+        &self,
+        package: &Package,
+        settings: Settings,
+        options: &Options,
+        verbose: bool,
+    ) -> Result<Trial> {
+        let options = Options {
+            model: Some(OFFLINE.into()),
+            workspace: Some(self.workspace.clone()),
+            plugins: options.plugins.clone(),
+            ..Options::default()
+        };
+        let package = Package::new(package.bytes().to_vec(), "this test")?;
+        let (plugin, recorder) = (package.id(), Arc::new(Recorder::default()));
+        let (traced, crashes) = (plugin.clone(), recorder.clone());
+        let tracer = move |call: Trace| {
+            if call.plugin == traced {
+                if verbose {
+                    trace::print(&call);
+                }
+                crashes.record.lock().crashes.extend(call.result.err());
+            }
+        };
+        let launch = Launch { home: Some(self.home.clone()), tracer: Some(Arc::new(tracer)) };
+        let host = Host::open_with(&options, recorder.clone(), true, launch).await?;
+        host.runtime.never_reuse_instances();
+        for namesake in host.runtime.plugins().iter().filter(|it| it.id.name() == plugin.name()) {
+            host.runtime.remove(&namesake.id);
+        }
+        host.runtime
+            .add_checked(package, settings)
+            .await
+            .map_err(|error| anyhow::anyhow!(error.cause))?;
+        recorder.take();
+        Ok(Trial { host, plugin, recorder })
+    }
+}
