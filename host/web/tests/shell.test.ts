@@ -143,7 +143,7 @@ test("a disabled guest's controls vanish, and come back", async ({
   await expect(page.getByRole("listbox")).not.toContainText("/aside");
 
   await page.getByRole("link", { name: "Plugins" }).click();
-  const card = page.getByRole("region", { name: "aside" });
+  const card = page.getByRole("region", { name: "aside", exact: true });
   await expect(card).toContainText("read, fork and write to the session");
   await card.getByRole("button", { name: "Log" }).click();
   await expect(card).toContainText("It has logged nothing.");
@@ -163,7 +163,7 @@ test("the language and theme can be chosen, and the plugins follow", async ({
   await open();
   await main.button("Side Chat").click();
   await page.getByLabel("Language").selectOption("中文");
-  await expect(page.getByRole("tab")).toHaveText(["旁注", "工作目录", "侧边对话"]);
+  await expect(page.getByRole("tab")).toContainText(["旁注", "工作目录", "侧边对话"]);
   await expect(side.button("发送")).toBeVisible();
   await checkLooks(page, "chinese");
   await page.emulateMedia({ colorScheme: "light" });

@@ -4,7 +4,7 @@ export type Schemas = components["schemas"];
 export type Action = Schemas["Action"];
 export type Anchor = Schemas["Anchor"];
 export type Approval = Schemas["ApprovalRequest"];
-export type Command = Schemas["CommandInfo"];
+export type Image = Schemas["Image"];
 export type Interaction = Schemas["Interaction"];
 export type Level = Schemas["Level"];
 export type Message = Schemas["MessageView"];
@@ -22,6 +22,7 @@ export type Frame = { seq: number } & (
   | Schemas["Update"]
   | { type: "view.stale"; data: Schemas["Stale"] }
   | { type: "view.show"; data: Schemas["Show"] }
+  | { type: "view.open"; data: Schemas["Open"] }
   | { type: "host.plugins"; data: object }
   | { type: "host.reset"; data: { stream: string } }
 );

@@ -4,10 +4,10 @@ import { api, byId } from "../api/client";
 import type { Approval, Schemas } from "../api/types";
 import { Problem } from "../ui/Notes";
 import { Picker } from "../ui/Picker";
+import { unmasked } from "../ui/printable";
 import { useTask } from "../ui/useTask";
 import { t } from "../words";
 import { Diff, linesOf } from "./Diff";
-import { unmasked } from "./printable";
 
 /** It never takes the focus, so a key that was meant for the composer cannot answer it. */
 export function ApprovalCard({ approval }: { approval: Approval }) {

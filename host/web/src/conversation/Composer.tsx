@@ -5,14 +5,15 @@ import { useId, useRef } from "preact/hooks";
 import { explain } from "../api/client";
 import type { WhenBusy } from "../api/types";
 import type { Draft } from "../state/drafts";
-import { commandIn } from "../state/host";
 import type { LiveSession } from "../state/live-session";
+import { isCommand, type Outgoing } from "../state/sending";
 import { stored } from "../state/stored";
 import { IconButton } from "../ui/buttons";
 import { isComposing, isSubmit, submitting } from "../ui/keys";
 import { Problem } from "../ui/Notes";
 import { t } from "../words";
 import { useCompletion } from "./completion";
+import { AttachButton, Attached, takingImages } from "./images";
 
 export interface ComposerProps {
   /** None until the first message has made one. */
@@ -22,17 +23,21 @@ export interface ComposerProps {
   scope: string;
   placeholder: string;
   /** If it fails, the text returns to the draft. */
-  send: (text: string, mode: WhenBusy) => Promise<unknown>;
+  send: (outgoing: Outgoing) => Promise<unknown>;
+  /** Given where messages can carry images and mention files. A plugin takes only text. */
+  workspace?: string;
   /** Pickers, beside the send button. */
   children?: ComponentChildren;
 }
 
 export function Composer(props: ComposerProps) {
-  const { session, draft, scope, placeholder, children } = props;
+  const { session, draft, scope, placeholder, workspace, children } = props;
   const mode = stored<WhenBusy>(`${scope}:send-mode`, "steer");
-  const completion = useCompletion(draft);
+
   const { submit, error } = useSending(props);
   const input = useRef<HTMLTextAreaElement>(null);
+  const completion = useCompletion(input.current, draft.text, workspace);
+  const isEmpty = !draft.text.trim() && draft.images.value.length === 0;
   const isRunning = session?.running.value;
 
   const onKeyDown = (event: KeyboardEvent) => {
@@ -46,7 +51,7 @@ export function Composer(props: ComposerProps) {
     } else if (isSubmit(event)) {
       event.preventDefault();
       const other = mode.value === "steer" ? "queue" : "steer";
-      submit(event.altKey ? other : mode.value);
+      if (!isEmpty) submit(event.altKey ? other : mode.value);
     } else if (event.key === "Escape" && isRunning) {
       event.preventDefault();
       session.stop();
@@ -63,8 +68,9 @@ export function Composer(props: ComposerProps) {
   return (
     <form class="composer" onSubmit={submitting(thenType(() => submit(mode.value)))}>
       <Problem text={error.value} />
-      <div class="composer-box">
+      <div class="composer-box" {...(workspace && takingImages(draft))}>
         {completion.menu}
+        <Attached draft={draft} />
         <textarea
           ref={input}
           rows={2}
@@ -79,7 +85,10 @@ export function Composer(props: ComposerProps) {
           {...completion.attributes}
         />
         <div class="composer-bar">
-          <div class="composer-settings">{children}</div>
+          <div class="composer-settings">
+            {workspace && <AttachButton draft={draft} />}
+            {children}
+          </div>
           <div class="composer-send">
             {isRunning && (
               <>
@@ -102,7 +111,7 @@ export function Composer(props: ComposerProps) {
               class="send"
               icon={ArrowUp}
               label={t().send}
-              disabled={!draft.text.trim()}
+              disabled={isEmpty}
             />
           </div>
         </div>
@@ -120,19 +129,17 @@ function useSending(props: ComposerProps) {
 
   const submit = (mode: WhenBusy) => {
     const { draft, session } = props;
-    const { text } = draft;
-    if (!text.trim()) return;
-    draft.set("");
+    const outgoing = { ...draft.take(), mode };
     error.value = "";
-    session?.expect(text, mode);
+    session?.expect(outgoing.text, mode);
     const sent = lastSent.current
-      .then(() => latest.current.send(text, mode))
+      .then(() => latest.current.send(outgoing))
       .catch((failure) => {
-        draft.restore(text);
+        draft.restore(outgoing);
         error.value = explain(failure);
       });
     // A command can take minutes, and holds nothing up.
-    if (!commandIn(text)) lastSent.current = sent;
+    if (!isCommand(outgoing.text)) lastSent.current = sent;
   };
   return { submit, error };
 }

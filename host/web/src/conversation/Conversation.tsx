@@ -1,6 +1,6 @@
 import { useRef } from "preact/hooks";
 import { explain } from "../api/client";
-import type { WhenBusy } from "../api/types";
+import type { Outgoing } from "../state/sending";
 import { Problem } from "../ui/Notes";
 import { Composer, type ComposerProps } from "./Composer";
 import { Queue } from "./Queue";
@@ -10,9 +10,9 @@ import { Transcript } from "./Transcript";
 export function Conversation(props: ComposerProps) {
   const session = props.session?.isGone.value ? undefined : props.session;
   const toEnd = useRef<() => void>(null);
-  const send = (text: string, mode: WhenBusy) => {
+  const send = (outgoing: Outgoing) => {
     toEnd.current?.();
-    return props.send(text, mode);
+    return props.send(outgoing);
   };
   const error = session?.error.value;
   return (

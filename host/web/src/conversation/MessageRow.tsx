@@ -1,3 +1,4 @@
+import { FileText } from "lucide-preact";
 import { type Message, ofType } from "../api/types";
 import { Markdown } from "../markdown/Markdown";
 import type { LiveSession } from "../state/live-session";
@@ -5,6 +6,7 @@ import { CopyButton } from "../ui/buttons";
 import { Fold } from "../ui/Fold";
 import { MarkButtons, MessageActions, Passage } from "../views/Passage";
 import { t, when } from "../words";
+import { Picture } from "./images";
 import { ToolCard } from "./ToolCard";
 
 interface Props {
@@ -23,28 +25,65 @@ export function MessageRow({ session, message, results = [] }: Props) {
     case "tool":
       return <ToolCard session={session} result={message} />;
     default:
-      return (
-        <Fold
-          class="folded-text"
-          summary={[t().notice, message.plugin].filter(Boolean).join(" · ")}
-        >
-          <div class="plain">{message.text}</div>
-        </Fold>
-      );
+      return <Notice message={message} />;
   }
+}
+
+function Pictures({ message }: { message: Message }) {
+  return (
+    <>
+      {ofType(message.parts, "image").map((image) => (
+        <Picture key={image} image={image} />
+      ))}
+    </>
+  );
+}
+
+function Notice({ message }: { message: Message }) {
+  if (message.summary) {
+    return (
+      <Fold class="folded-text divider" summary={t().compacted}>
+        <Markdown text={message.text} />
+      </Fold>
+    );
+  }
+  return (
+    <Fold
+      class="folded-text"
+      summary={[t().notice, message.plugin].filter(Boolean).join(" · ")}
+      isOpen={message.parts.some((part) => part.type === "image")}
+    >
+      <div class="plain">{message.text}</div>
+      <Pictures message={message} />
+    </Fold>
+  );
 }
 
 function UserMessage({ message }: { message: Message }) {
   return (
     <article class="message user" aria-label={t().you}>
       <div class="bubble">
-        {ofType(message.parts, "image").map(({ media_type, base64 }) => (
-          <img key={base64} alt={t().image} src={`data:${media_type};base64,${base64}`} />
-        ))}
+        <Pictures message={message} />
         <Passage message={message.id}>
           <div class="plain">{message.text}</div>
         </Passage>
-      </div>
+        {ofType(message.parts, "file").map(({ path, text }) => (
+          <Fold
+            key={path}
+            class="folded-text"
+            summary={
+              <>
+                <FileText />
+                <code>{path}</code>
+              </>
+            }
+          >
+            <pre class="tool-output" tabIndex={0}>
+              {text}
+            </pre>
+          </Fold>
+        ))}
+      </div>{" "}
       <Footer message={message} label={message.steer ? t().steered : undefined} />
     </article>
   );

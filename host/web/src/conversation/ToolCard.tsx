@@ -3,10 +3,10 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { type Message, ofType, type ToolCall } from "../api/types";
 import type { LiveSession } from "../state/live-session";
 import { Fold } from "../ui/Fold";
+import { unmasked, withoutEscapes } from "../ui/printable";
 import { MarkButtons, Passage, usePassage } from "../views/Passage";
 import { t } from "../words";
 import { Diff, linesBetween } from "./Diff";
-import { unmasked, withoutEscapes } from "./printable";
 
 const ICONS = {
   waiting: CircleDashed,

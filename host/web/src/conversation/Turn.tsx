@@ -3,9 +3,10 @@
 import { Markdown } from "../markdown/Markdown";
 import type { LiveSession } from "../state/live-session";
 import { Problem } from "../ui/Notes";
-import { compact, t } from "../words";
+import { t } from "../words";
 import { ApprovalCard } from "./ApprovalCard";
 import { Thinking } from "./MessageRow";
+import { Spending } from "./Spending";
 
 export function Turn({ session }: { session: LiveSession }) {
   return (
@@ -49,7 +50,7 @@ function Status({ session }: { session: LiveSession }) {
   if (turn.outcome === "failed") return <Problem text={turn.error} />;
   if (turn.outcome === "stopped") return <p>{t().stopped}</p>;
   const last = session.messages.value.findLast((message) => message.role !== "notice");
-  const { input, output } = turn.usage;
+
   return (
     <>
       {last?.role === "assistant" ? (
@@ -57,7 +58,7 @@ function Status({ session }: { session: LiveSession }) {
       ) : (
         <p>{t().emptyAnswer}</p>
       )}
-      {input + output > 0 && <p class="usage">{t().tokens(compact(input), compact(output))}</p>}
+      <Spending turn={turn} />
     </>
   );
 }

@@ -1,43 +1,73 @@
 import { useEffect, useId, useRef, useState } from "preact/hooks";
-import type { Draft } from "../state/drafts";
+import { api, body } from "../api/client";
 import { commands } from "../state/host";
 import { t } from "../words";
 
+const SEARCH_DELAY_MS = 60;
+
 interface Suggestion {
-  label: string;
-  usage?: string | null;
+  word: string;
+  usage?: string;
   description?: string;
-  /** The whole draft, once this is chosen. */
-  completed: string;
 }
 
-function suggestionsFor(text: string): Suggestion[] {
-  const typed = /^\/(\S*)$/.exec(text)?.[1];
-  if (typed === undefined) return [];
+/** A command at the start of the text, or a mention anywhere, that ends at the caret. */
+const wordAt = (beforeCaret: string) =>
+  /^\/\S*$|(?<![\w@./\\-])@[^\s@]*$/.exec(beforeCaret)?.[0] ?? "";
+
+function commandsFor(word: string): Suggestion[] {
+  if (!word.startsWith("/")) return [];
+  const typed = word.slice(1);
   const rank = (name: string) => (name === typed ? 0 : name.startsWith(typed) ? 1 : 2);
   return (commands.state.value?.commands ?? [])
     .filter(({ name }) => name.includes(typed))
     .sort((a, b) => rank(a.name) - rank(b.name))
-    .map(({ name, usage, description }) => ({
-      label: `/${name}`,
-      usage,
-      description,
-      completed: `/${name} `,
-    }));
+    .map(({ name, usage, description }) => ({ word: `/${name}`, usage, description }));
+}
+
+function useFiles(word: string, workspace?: string): Suggestion[] {
+  const [mentions, setMentions] = useState<string[]>([]);
+  const typed = word.startsWith("@") ? word.slice(1) : null;
+  useEffect(() => {
+    if (typed === null || !workspace) return;
+    let isCurrent = true;
+    const ask = async () => {
+      const params = { query: { workspace, typed } };
+      // With no suggestions, a path can still be typed in full.
+      const found = await body(api.GET("/api/files", { params })).catch(() => null);
+      if (isCurrent) setMentions(found?.mentions ?? []);
+    };
+    const timer = setTimeout(ask, SEARCH_DELAY_MS);
+    return () => {
+      isCurrent = false;
+      clearTimeout(timer);
+    };
+  }, [typed, workspace]);
+  if (typed === null) return [];
+  // Until the server answers, those for an earlier word are narrowed down.
+  const fitting = mentions.filter((it) => it.toLowerCase().includes(typed.toLowerCase()));
+  return fitting.map((word) => ({ word }));
 }
 
 /** The menu above a composer, with what its text box needs to drive it. */
-export function useCompletion(draft: Draft) {
-  const { text } = draft;
+export function useCompletion(input: HTMLTextAreaElement | null, text: string, workspace?: string) {
+  const caret = input?.value === text ? input.selectionStart : text.length;
+  const word = wordAt(text.slice(Math.max(0, caret - 1024), caret));
   const id = useId();
   const list = useRef<HTMLDivElement>(null);
-  const [cursor, setCursor] = useState({ text, index: 0, isDismissed: false });
-  if (cursor.text !== text) setCursor({ text, index: 0, isDismissed: false });
-  const suggestions = cursor.isDismissed ? [] : suggestionsFor(text);
+  const [cursor, setCursor] = useState({ word, index: 0, isDismissed: false });
+  if (cursor.word !== word) setCursor({ word, index: 0, isDismissed: false });
+  const offered = [...commandsFor(word), ...useFiles(word, workspace)];
+  const suggestions = cursor.isDismissed ? [] : offered;
   const chosen = suggestions[cursor.index];
   useEffect(() => {
     list.current?.children[cursor.index]?.scrollIntoView({ block: "nearest" });
   }, [cursor.index]);
+
+  const complete = (suggestion: Suggestion) => {
+    input?.setRangeText(`${suggestion.word} `, caret - word.length, caret, "end");
+    input?.dispatchEvent(new Event("input"));
+  };
 
   /** Whether the menu took the key. */
   const takeKey = ({ key, shiftKey }: KeyboardEvent) => {
@@ -47,8 +77,8 @@ export function useCompletion(draft: Draft) {
       setCursor({ ...cursor, index: (cursor.index + step) % suggestions.length });
     } else if (key === "Escape") {
       setCursor({ ...cursor, isDismissed: true });
-    } else if (key === "Tab" || (key === "Enter" && chosen.label !== text)) {
-      draft.set(chosen.completed);
+    } else if (key === "Tab" || (key === "Enter" && chosen.word !== word)) {
+      complete(chosen);
     } else {
       return false;
     }
@@ -61,23 +91,23 @@ export function useCompletion(draft: Draft) {
       id={id}
       class="completions"
       role="listbox"
-      aria-label={t().commands}
+      aria-label={t().suggestions}
       tabIndex={0}
     >
       {suggestions.map((suggestion, index) => (
         <div
-          key={suggestion.label}
+          key={suggestion.word}
           id={`${id}-${index}`}
           role="option"
           tabIndex={-1}
           aria-selected={suggestion === chosen}
           onMouseDown={(event) => {
             event.preventDefault();
-            draft.set(suggestion.completed);
+            complete(suggestion);
           }}
         >
           <code>
-            <strong>{suggestion.label}</strong> {suggestion.usage}
+            <strong>{suggestion.word}</strong> {suggestion.usage}
           </code>
           <span>{suggestion.description}</span>
         </div>

@@ -3,13 +3,15 @@ import { FolderOpen } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { api, body, byId } from "../api/client";
 import { info } from "../api/events";
-import type { Schemas, WhenBusy } from "../api/types";
+import type { Schemas } from "../api/types";
 import { Composer } from "../conversation/Composer";
 import { Settings } from "../conversation/Settings";
 import { CodeBlock } from "../markdown/CodeBlock";
 import { draftAt } from "../state/drafts";
 import { models } from "../state/host";
+import { report } from "../state/notes";
 import { go, links } from "../state/route";
+import { isCommand, type Outgoing, send } from "../state/sending";
 import { showDialog } from "../ui/dialogs";
 import { FolderDialog } from "../ui/FolderDialog";
 import { focusComposer } from "../ui/keys";
@@ -17,7 +19,6 @@ import { HeaderActions, Panels, ViewErrors } from "../views/Panels";
 import { useScreen } from "../views/screen";
 import { t } from "../words";
 import { TopBar, useTitle } from "./layout";
-import { sendTo } from "./SessionScreen";
 
 const LAUNCHES = [
   "ANTHROPIC_API_KEY=… sideroom",
@@ -39,23 +40,28 @@ export function NewSession({ chosen }: { chosen: string | null }) {
   useTitle(t().newSession);
   useLayoutEffect(focusComposer, []);
 
-  const start = async (text: string, mode: WhenBusy) => {
-    if (created.current) return sendTo(created.current, text, mode);
+  const enter = (id: string) => {
+    created.current = id;
+    draftAt(id).restore(draft.take());
+    screen.handOverTo(id);
+    go(links.session(id));
+  };
+  const start = async (outgoing: Outgoing) => {
+    if (created.current) return sendInside(created.current, outgoing);
     const { id } = await body(
       api.POST("/api/sessions", { body: { workspace, ...settings.value } }),
     );
-    try {
-      await sendTo(id, text);
-    } catch (refusal) {
+    if (isCommand(outgoing.text)) {
+      // It may ask for an approval, which only the session's screen shows.
+      enter(id);
+      return sendInside(id, outgoing);
+    }
+    await send(id, outgoing).catch(async (refusal) => {
       // A refused first message leaves no empty session behind.
       await api.DELETE("/api/sessions/{id}", byId(id));
       throw refusal;
-    }
-    created.current = id;
-    draftAt(id).set(draft.text);
-    draft.set("");
-    screen.handOverTo(id);
-    go(links.session(id));
+    });
+    enter(id);
   };
   const browse = () =>
     showDialog(<FolderDialog start={workspace} onPick={(path) => go(links.new(path))} />);
@@ -75,7 +81,13 @@ export function NewSession({ chosen }: { chosen: string | null }) {
             </button>
             <HeaderActions screen={screen} />
           </div>
-          <Composer draft={draft} scope="new" placeholder={t().placeholder} send={start}>
+          <Composer
+            draft={draft}
+            scope="new"
+            placeholder={t().placeholder}
+            workspace={workspace}
+            send={start}
+          >
             <Settings
               model={model ?? models.state.value?.default ?? "…"}
               effort={effort}
@@ -91,6 +103,14 @@ export function NewSession({ chosen }: { chosen: string | null }) {
       <Panels screen={screen} />
     </>
   );
+}
+
+/** Once this page is gone, a refused text belongs in the session's own composer. */
+function sendInside(session: string, outgoing: Outgoing) {
+  return send(session, outgoing).catch((refusal) => {
+    draftAt(session).restore(outgoing);
+    report(refusal);
+  });
 }
 
 function ModelAdvice() {

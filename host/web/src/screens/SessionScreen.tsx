@@ -1,11 +1,11 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import type { WhenBusy } from "../api/types";
+
 import { Conversation } from "../conversation/Conversation";
 import { SessionSettings } from "../conversation/Settings";
 import { draftAt } from "../state/drafts";
-import { submit, useLiveSession } from "../state/live-session";
-import { addNote } from "../state/notes";
+import { useLiveSession } from "../state/live-session";
 import { links } from "../state/route";
+import { send } from "../state/sending";
 import { folderName } from "../ui/FolderDialog";
 import { focusComposer } from "../ui/keys";
 import { HeaderActions, Panels, ViewErrors } from "../views/Panels";
@@ -15,11 +15,6 @@ import { SelectionMenu } from "../views/SelectionMenu";
 import { useScreen } from "../views/screen";
 import { t } from "../words";
 import { TopBar, useTitle } from "./layout";
-
-export async function sendTo(session: string, text: string, mode?: WhenBusy) {
-  const output = await submit(session, text, mode);
-  if (output) addNote(session, output);
-}
 
 export function SessionScreen({ id }: { id: string }) {
   const session = useLiveSession(id);
@@ -64,7 +59,8 @@ export function SessionScreen({ id }: { id: string }) {
             draft={draftAt(id)}
             scope={id}
             placeholder={t().placeholder}
-            send={(text, mode) => sendTo(id, text, mode)}
+            workspace={workspace}
+            send={(outgoing) => send(id, outgoing)}
           >
             <SessionSettings session={session} />
           </Conversation>

@@ -11,7 +11,7 @@ import { IconButton } from "../ui/buttons";
 import { folderName } from "../ui/FolderDialog";
 import logo from "../ui/logo.svg";
 import { Picker } from "../ui/Picker";
-import { embedded } from "../views/screen";
+
 import { LANGUAGES, language, t, when } from "../words";
 import { isSidebarOver, showSidebar } from "./layout";
 import { SessionButtons } from "./SessionButtons";
@@ -147,8 +147,7 @@ function Workspace({ path, sessions }: { path: string; sessions: Summary[] }) {
 
 function SessionLink({ session }: { session: Summary }) {
   const { id, title, running, updated_at } = session;
-  const forks = [...embedded].filter(([, { parent }]) => parent === id).map(([fork]) => fork);
-  const asks = [id, ...forks].some(awaitsApproval);
+  const asks = awaitsApproval(id);
   return (
     <li class="session-link">
       <a href={links.session(id)} title={title} aria-current={isOpen(id) && "page"}>

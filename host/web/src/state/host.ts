@@ -5,6 +5,7 @@ import { onFrame } from "../api/events";
 import { Mirror } from "../api/mirror";
 import type { Frame } from "../api/types";
 import { addNote, toast } from "./notes";
+import { go, isOpen, links } from "./route";
 import { forget } from "./stored";
 
 export const without = <Item extends { id: string }>(items: Item[], id: string) =>
@@ -34,18 +35,15 @@ export const approvalList = new Mirror(
   },
 );
 
-export function awaitsApproval(session?: string | null) {
-  return approvalList.state.value?.approvals.some((it) => it.session === session) ?? false;
-}
-
-/** The name of the command that a text calls, if there is such a command. */
-export function commandIn(text: string) {
-  const name = /^\s*\/(\S+)/.exec(text)?.[1];
-  return commands.state.peek()?.commands.find((command) => command.name === name)?.name;
+/** One of the user's own sessions also does when one of its forks does. */
+export function awaitsApproval(id?: string | null) {
+  const approvals = approvalList.state.value?.approvals ?? [];
+  return approvals.some(({ session, root }) => session === id || root === id);
 }
 
 function hear({ type, data }: Frame) {
   if (type === "host.plugins") void commands.load();
+  if (type === "view.open" && isOpen(data.from)) go(links.session(data.session));
   if (type === "session.closed") forget(`${data.session}:`);
   if (type === "host.notice") {
     const note = { level: data.level, text: data.text, source: data.plugin };

@@ -135,12 +135,3 @@ export function useLiveSession(id?: string | null) {
   useEffect(() => session?.follow(), [session]);
   return session;
 }
-
-/** Sends a message, or runs a command and gives its output as a note. */
-export async function submit(id: string, text: string, mode?: WhenBusy) {
-  const sent = await body(
-    api.POST("/api/sessions/{id}/messages", { ...byId(id), body: { text, mode } }),
-  );
-  if (sent.status !== "command" || !sent.output) return null;
-  return { level: "info" as const, text: sent.output, source: text.trim().split(/\s/)[0] };
-}

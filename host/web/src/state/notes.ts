@@ -13,20 +13,24 @@ export interface Note {
   text: string;
   /** A plugin's name, or the command that gave this output. */
   source?: string | null;
+  /** Of a command, which may have laid it out in columns. */
+  isOutput?: boolean;
 }
 
 export type SessionNote = Note & { id: number; session: string; at: number };
 
 export const notes = signal<SessionNote[]>([]);
 export const toasts = signal<(Note & { id: number })[]>([]);
-let nextId = 0;
+let nextId = 1;
 
 const differs = (a: Note, b: Note) => a.text !== b.text || a.source !== b.source;
 
 /** Shows it in a session's transcript. A repeat takes its forerunner's place. */
 export function addNote(session: string, note: Note) {
   const others = notes.peek().filter((it) => it.session !== session || differs(it, note));
-  notes.value = [...others, { ...note, session, id: nextId++, at: Date.now() }].slice(-NOTES_KEPT);
+  const id = nextId++;
+  notes.value = [...others, { ...note, session, id, at: Date.now() }].slice(-NOTES_KEPT);
+  return id;
 }
 
 /** A warning or an error stays until it is dismissed. */

@@ -1,19 +1,23 @@
-import { CircleAlert, Info, TriangleAlert, X } from "lucide-preact";
+import { CircleAlert, Info, SquareTerminal, TriangleAlert, X } from "lucide-preact";
 import { dismiss, type Note, toasts } from "../state/notes";
 import { t } from "../words";
 import { IconButton } from "./buttons";
+import { withoutEscapes } from "./printable";
 
 const ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert };
 
 export function NoteCard({ note }: { note: Note & { id?: number } }) {
-  const { level, source, text, id } = note;
-  const Icon = ICONS[level];
+  const { level, source, text, id, isOutput } = note;
+  const Icon = isOutput ? SquareTerminal : ICONS[level];
   return (
-    <div class={`note ${level}`} role={level === "error" ? "alert" : "status"}>
+    <div
+      class={`note ${level} ${isOutput ? "output" : ""}`}
+      role={level === "error" ? "alert" : "status"}
+    >
       <Icon />
       <div class="plain">
         {source && <strong>{source} </strong>}
-        {text}
+        {withoutEscapes(text)}
       </div>
       {id !== undefined && <IconButton icon={X} label={t().dismiss} onClick={() => dismiss(id)} />}
     </div>

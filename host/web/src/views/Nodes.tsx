@@ -2,9 +2,9 @@ import type { Schemas, ViewNode } from "../api/types";
 import { Conversation } from "../conversation/Conversation";
 import { SessionSettings } from "../conversation/Settings";
 import { Markdown } from "../markdown/Markdown";
-import { commandIn } from "../state/host";
-import { submit, useLiveSession } from "../state/live-session";
+import { useLiveSession } from "../state/live-session";
 import { report, toast } from "../state/notes";
+import { isSlashCommand, type Outgoing, send } from "../state/sending";
 import { Dialog, showDialog } from "../ui/dialogs";
 import { useTask } from "../ui/useTask";
 import { t } from "../words";
@@ -103,14 +103,11 @@ function Embedded({
 }) {
   const { screen, plugin } = owner;
   const session = useLiveSession(conversation.session);
-  const send = async (text: string, mode: string) => {
+  const ask = (outgoing: Outgoing) => {
     const main = screen.place.session;
-    if (!main || !commandIn(text)) {
-      const message = { text, steer: mode === "steer" };
-      return screen.act(plugin, { action: conversation.send, message });
-    }
-    const output = await submit(main, text);
-    if (output) toast(output);
+    if (main && isSlashCommand(outgoing.text)) return send(main, outgoing, toast);
+    const message = { text: outgoing.text, steer: outgoing.mode === "steer" };
+    return screen.act(plugin, { action: conversation.send, message });
   };
   return (
     <Conversation
@@ -118,7 +115,7 @@ function Embedded({
       draft={screen.draftOf(plugin, conversation.draft)}
       scope={screen.scope}
       placeholder={conversation.placeholder}
-      send={send}
+      send={ask}
     >
       {conversation.modelPicker && session && <SessionSettings session={session} modelOnly />}
     </Conversation>

@@ -37,7 +37,7 @@ function remember(scope: string, plugin: string, panel?: string | null, state?: 
 }
 
 /** The sessions that panels have shown. They can close while their panel is hidden, or gone. */
-export const embedded = new Map<string, { parent: string; draft: Draft }>();
+const embedded = new Map<string, { parent: string; draft: Draft }>();
 
 export function followViews() {
   return onFrame(({ type, data }) => {

@@ -67,10 +67,15 @@ export const english = {
 
   conversation: "Conversation",
   message: "Message",
-  placeholder: "Describe a task, or type / for commands",
+  placeholder: "Describe a task. / for commands, @ for files",
   send: "Send",
   stop: "Stop",
   commands: "Commands",
+  suggestions: "Suggestions",
+  attach: "Attach an image",
+  removeImage: "Remove the image",
+  notAnImage: (name: string) =>
+    `${name} is not a PNG, JPEG, GIF or WebP. Mention other files with @.`,
   whenBusy: "During a turn",
   sendModes: { steer: "Steer", queue: "Queue" },
   sendModeHints: {
@@ -95,6 +100,9 @@ export const english = {
   finished: "The answer is complete.",
   emptyAnswer: "The model gave no answer. Try asking in other words.",
   tokens: (input: string, output: string) => `${input} tokens in, ${output} out`,
+  cached: (percent: number) => `${percent}% cached`,
+  contextLeft: (percent: number) => `${percent}% of the context left`,
+  compacted: "Conversation compacted",
   notice: "Notice to the model",
   earlier: "Show earlier messages",
   toEnd: "Go to the end",

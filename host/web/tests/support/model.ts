@@ -3,6 +3,12 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
+const USAGE = {
+  prompt_tokens: 1200,
+  completion_tokens: 34,
+  prompt_tokens_details: { cached_tokens: 900 },
+};
+
 interface Request {
   model: string;
   messages: { role: string; content: unknown }[];
@@ -43,7 +49,7 @@ export class Reply {
   }
 
   private finish(reason: string) {
-    this.chunk({}, reason, { prompt_tokens: 1200, completion_tokens: 34 });
+    this.chunk({}, reason, USAGE);
     this.response.end("data: [DONE]\n\n");
   }
 

@@ -1,0 +1,16 @@
+import type { Schemas } from "../api/types";
+import { compact, t } from "../words";
+
+/** What a turn took. What the host does not know is left out. */
+export function Spending({ turn }: { turn: Schemas["TurnSummary"] }) {
+  const { usage, cost, context_tokens: used, context_window: size } = turn;
+  if (usage.input + usage.output === 0) return null;
+  const percent = (part: number, whole: number) => Math.max(0, Math.floor((100 * part) / whole));
+  const facts = [
+    t().tokens(compact(usage.input), compact(usage.output)),
+    usage.cached_input > 0 && t().cached(percent(usage.cached_input, usage.input)),
+    size && t().contextLeft(percent(size - used, size)),
+    typeof cost === "number" && `$${cost.toFixed(cost < 0.1 ? 4 : 2)}`,
+  ];
+  return <p class="usage">{facts.filter(Boolean).join(" · ")}</p>;
+}

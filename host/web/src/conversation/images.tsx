@@ -1,0 +1,90 @@
+import { ImagePlus, X } from "lucide-preact";
+import { useRef } from "preact/hooks";
+import type { Image } from "../api/types";
+import type { Draft } from "../state/drafts";
+import { report } from "../state/notes";
+import { IconButton } from "../ui/buttons";
+import { t } from "../words";
+
+const TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
+export function Picture({ image }: { image: Image }) {
+  return (
+    <img class="picture" alt={t().image} src={`data:${image.media_type};base64,${image.base64}`} />
+  );
+}
+
+function read(file: File) {
+  return new Promise<Image>((resolve, reject) => {
+    if (!TYPES.includes(file.type)) throw new Error(t().notAnImage(file.name));
+    const reader = new FileReader();
+    reader.onload = () =>
+      resolve({ media_type: file.type, base64: `${reader.result}`.split(",")[1] ?? "" });
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
+async function attach(draft: Draft, files: File[]) {
+  for (const file of files) {
+    const image = await read(file).catch(report);
+    if (image) draft.images.value = [...draft.images.peek(), image];
+  }
+}
+
+/** Handlers by which an element takes pasted and dropped images. */
+export function takingImages(draft: Draft) {
+  const take = (event: Event, data: DataTransfer | null) => {
+    if (!data?.files.length) return;
+    event.preventDefault();
+    void attach(draft, [...data.files]);
+  };
+  return {
+    onDrop: (event: DragEvent) => take(event, event.dataTransfer),
+    onDragOver: (event: DragEvent) => {
+      if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+    },
+    // Office programs copy a picture of the text beside the text.
+    onPaste: (event: ClipboardEvent) => {
+      if (!event.clipboardData?.types.includes("text/plain")) take(event, event.clipboardData);
+    },
+  };
+}
+
+export function AttachButton({ draft }: { draft: Draft }) {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <IconButton icon={ImagePlus} label={t().attach} onClick={() => input.current?.click()} />
+      <input
+        ref={input}
+        type="file"
+        accept={TYPES.join()}
+        multiple
+        hidden
+        onChange={({ currentTarget }) => {
+          void attach(draft, [...(currentTarget.files ?? [])]);
+          currentTarget.value = "";
+        }}
+      />
+    </>
+  );
+}
+
+export function Attached({ draft }: { draft: Draft }) {
+  const images = draft.images.value;
+  if (images.length === 0) return null;
+  const remove = (image: Image) => {
+    draft.images.value = images.filter((it) => it !== image);
+  };
+  return (
+    <div class="attached">
+      {images.map((image) => (
+        <div key={image}>
+          <Picture image={image} />
+          <IconButton icon={X} label={t().removeImage} onClick={() => remove(image)} />
+        </div>
+      ))}
+    </div>
+  );
+}
