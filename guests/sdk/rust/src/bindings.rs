@@ -126,3 +126,6 @@ export_world!(
         export sideroom:plugin/model-provider@0.1.0;
     }"
 );
+
+/// So that `export!` takes the name of either trait.
+pub use ToolProvider as Tools;

@@ -19,7 +19,11 @@ pub mod bindings;
 mod exports;
 mod failure;
 mod json;
+mod programs;
+mod requests;
 mod transcript;
+#[cfg(feature = "tools")]
+mod typed_tools;
 
 pub use bindings::host::calls::{Call, Caller};
 pub use bindings::host::types::{Error, Failure, Level};
@@ -30,6 +34,8 @@ pub use json::{Stored, parse, send_frame, setting, to_json};
 pub use serde_json::{Value, json};
 pub use sideroom_view as view;
 pub use transcript::{Exchange, clip};
+#[cfg(feature = "tools")]
+pub use typed_tools::{Tool, Tools};
 
 impl Call {
     /// Whether the user's language is this one, such as `zh`, in any of its regional forms.
