@@ -1,4 +1,4 @@
-//! A scripted model on loopback, in the OpenAI and Anthropic formats at once.
+//! A scripted model on loopback, in the chat completions, Responses and Anthropic formats at once.
 //!
 //! It checks requests as the real APIs do. One that they would refuse gets a 400, and fails the
 //! test when the mock is dropped. So does a request that the script has no reply for.
@@ -46,6 +46,7 @@ mod gate;
 mod openai;
 mod reply;
 mod request;
+mod responses;
 mod rules;
 mod script;
 mod server;
@@ -126,7 +127,7 @@ impl MockModel {
         self.server.address
     }
 
-    /// The base URL for either format, ending in `/v1`.
+    /// The base URL for any format, ending in `/v1`.
     pub fn base_url(&self) -> String {
         format!("http://{}/v1", self.address())
     }
@@ -139,6 +140,12 @@ impl MockModel {
             ("ANTHROPIC_BASE_URL", self.base_url()),
             ("ANTHROPIC_API_KEY", KEY.to_owned()),
         ]
+    }
+
+    /// The keys of a `[providers.responses]` table that points here. The key comes from [`Self::env`].
+    pub fn responses_table(&self) -> String {
+        let url = self.base_url();
+        format!("api = 'responses'\nbase_url = '{url}'\napi_key_env = 'OPENAI_API_KEY'\n")
     }
 
     /// The well-formed requests so far.

@@ -61,7 +61,14 @@ pub(crate) enum Instead {
 pub(crate) struct Usage {
     pub input: u64,
     pub cached_input: u64,
+    pub cache_written: u64,
     pub output: u64,
+}
+
+impl Usage {
+    pub fn estimate(request_bytes: usize) -> Self {
+        Self { input: request_bytes as u64 / 4, cached_input: 0, cache_written: 0, output: 10 }
+    }
 }
 
 impl Reply {
@@ -107,17 +114,17 @@ impl Reply {
         self.and(Step::Text(text.into()))
     }
 
-    /// Signed in the Anthropic format; `reasoning_content` in the OpenAI one.
+    /// Signed for Anthropic, encrypted for Responses, and `reasoning_content` in chat completions.
     pub fn and_thinking(self, text: impl Into<String>) -> Self {
         self.and(Step::Thinking(text.into()))
     }
 
-    /// Thinking whose Anthropic block breaks off in the middle of its signature.
+    /// Thinking that breaks off in the middle of its signature or encrypted content.
     pub fn and_half_signed_thinking(self, text: impl Into<String>) -> Self {
         self.and(Step::HalfSignedThinking(text.into()))
     }
 
-    /// Left out in the OpenAI format.
+    /// Left out in chat completions.
     pub fn and_redacted_thinking(self, data: impl Into<String>) -> Self {
         self.and(Step::RedactedThinking(data.into()))
     }
@@ -154,9 +161,10 @@ impl Reply {
         self
     }
 
-    /// `input` includes `cached_input`. By default input is a quarter of the request's bytes.
+    /// `input` includes `cached_input`. By default input is a quarter of the request's bytes, and
+    /// the Anthropic format reports what its markers read from the cache and wrote to it.
     pub fn with_usage(self, input: u64, cached_input: u64, output: u64) -> Self {
-        Self { usage: Some(Usage { input, cached_input, output }), ..self }
+        Self { usage: Some(Usage { input, cached_input, cache_written: 0, output }), ..self }
     }
 
     /// Streams OpenAI tool calls with no `index`.

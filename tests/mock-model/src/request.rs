@@ -1,4 +1,4 @@
-//! A request as a test sees it, the same in both formats.
+//! A request as a test sees it, the same in every format.
 
 use std::fmt;
 
@@ -6,20 +6,27 @@ use axum::http::HeaderMap;
 use bytes::Bytes;
 use serde_json::Value;
 
+use crate::anthropic::Prefix;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     OpenAi,
     Anthropic,
+    Responses,
 }
 
 impl Format {
+    /// Those that [`crate::MockModel::env`] is enough for.
     pub const ALL: [Self; 2] = [Self::OpenAi, Self::Anthropic];
+    pub const WITH_RESPONSES: [Self; 3] = [Self::OpenAi, Self::Anthropic, Self::Responses];
 
-    /// The provider that [`crate::MockModel::env`] sets up for this format.
+    /// The provider that [`crate::MockModel::env`] or [`crate::MockModel::responses_table`] sets up
+    /// for this format.
     pub fn provider(self) -> &'static str {
         match self {
             Self::OpenAi => "openai",
             Self::Anthropic => "anthropic",
+            Self::Responses => "responses",
         }
     }
 }
@@ -82,6 +89,8 @@ pub(crate) struct Content {
     pub system: String,
     pub tools: Vec<Tool>,
     pub messages: Vec<Message>,
+    /// Only in the Anthropic format.
+    pub prefixes: Vec<Prefix>,
 }
 
 /// What a benchmark's script knows of a request.
@@ -135,9 +144,14 @@ impl Request {
         serde_json::from_slice(&self.body).expect("a well-formed request is JSON")
     }
 
-    /// Whether this body starts with all of `earlier`, but for its closing brackets.
+    /// Whether this body starts with all of `earlier`, but for its closing brackets and the cache
+    /// marker that a message may have.
     pub fn extends(&self, earlier: &Self) -> bool {
-        earlier.body.strip_suffix(b"]}").is_some_and(|start| self.body.starts_with(start))
+        let unmarked = |request: &Self| {
+            String::from_utf8_lossy(&request.body)
+                .replace(r#","cache_control":{"type":"ephemeral"}}"#, "}")
+        };
+        unmarked(earlier).strip_suffix("]}").is_some_and(|start| unmarked(self).starts_with(start))
     }
 }
 

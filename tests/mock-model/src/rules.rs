@@ -1,6 +1,7 @@
-//! What both APIs demand of a request, whatever its format.
+//! What the APIs demand of a request, whatever its format.
 
 use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
@@ -22,6 +23,13 @@ pub(crate) use require;
 pub(crate) fn is_identifier(text: &str) -> bool {
     !text.is_empty()
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+}
+
+/// Ties thinking to the model that wrote it.
+pub(crate) fn signature(model: &str, thinking: &str) -> String {
+    let mut hasher = DefaultHasher::new();
+    (model, thinking).hash(&mut hasher);
+    format!("signed-{:016x}", hasher.finish())
 }
 
 pub(crate) fn parse<T: serde::de::DeserializeOwned>(body: &[u8]) -> Checked<T> {

@@ -10,11 +10,11 @@ use axum::http::HeaderMap;
 use bytes::Bytes;
 use parking_lot::Mutex;
 
-use crate::reply::Step;
+use crate::reply::{Step, Usage};
 use crate::request::Content;
 use crate::rules::{self, Checked, Reasonings, require};
 use crate::watched::Watched;
-use crate::{Format, Glance, KEY, Reply, Request, anthropic, openai};
+use crate::{Format, Glance, KEY, Reply, Request, anthropic, openai, responses};
 
 type Answer = Box<dyn FnMut(&Request) -> Reply + Send>;
 type BenchmarkAnswer = Box<dyn Fn(Glance<'_>) -> Reply + Send + Sync>;
@@ -33,6 +33,7 @@ pub(crate) struct Script {
     pub answer: Option<Answer>,
     pub key: Option<String>,
     reasonings: Reasonings,
+    cache: anthropic::Cache,
 }
 
 #[derive(Default)]
@@ -49,6 +50,7 @@ impl State {
             let marker = match format {
                 Format::OpenAi => r#""tool_call_id""#,
                 Format::Anthropic => r#""tool_use_id""#,
+                Format::Responses => r#""function_call_output""#,
             };
             let results = memchr::memmem::find_iter(&body, marker).count();
             let reply = answer(Glance { index: number, results, body: &body });
@@ -58,16 +60,31 @@ impl State {
         if !script.has_key(format, &headers) {
             return (String::new(), self.refuse(401, number, "a wrong or missing key".into()));
         }
-        let request = match script.check(format, &headers, &body) {
-            Ok((model, Content { effort, system, tools, messages })) => {
+        let (request, prefixes) = match script.check(format, &headers, &body) {
+            Ok((model, Content { effort, system, tools, messages, prefixes })) => {
                 let index = self.log.read(|log| log.requests.len());
-                Request { index, format, model, effort, system, tools, messages, headers, body }
+                let request = Request {
+                    index,
+                    format,
+                    model,
+                    effort,
+                    system,
+                    tools,
+                    messages,
+                    headers,
+                    body,
+                };
+                (request, prefixes)
             }
             Err(problem) => return (String::new(), self.refuse(400, number, problem)),
         };
         let reply =
             script.next(&request).unwrap_or_else(|problem| self.refuse(400, number, problem));
-        let reply = with_call_ids(reply, number);
+        let mut reply = with_call_ids(reply, number);
+        if format == Format::Anthropic && reply.instead.is_none() {
+            let usage = script.cache.serve(&prefixes, Usage::estimate(request.body.len()));
+            reply.usage.get_or_insert(usage);
+        }
         script.reasonings.remember(&request, &reply);
         let model = request.model.clone();
         self.log.update(|log| log.requests.push(Arc::new(request)));
@@ -92,7 +109,7 @@ fn with_call_ids(mut reply: Reply, request_number: usize) -> Reply {
 impl Script {
     fn has_key(&self, format: Format, headers: &HeaderMap) -> bool {
         let (name, expected) = match format {
-            Format::OpenAi => {
+            Format::OpenAi | Format::Responses => {
                 ("authorization", self.key.as_ref().map(|key| format!("Bearer {key}")))
             }
             Format::Anthropic => ("x-api-key", self.key.clone()),
@@ -113,12 +130,14 @@ impl Script {
         let (model, content) = match format {
             Format::OpenAi => openai::parse(body)?,
             Format::Anthropic => anthropic::parse(body)?,
+            Format::Responses => responses::parse(body)?,
         };
         match format {
             Format::OpenAi => self.reasonings.check(&model, &content)?,
             Format::Anthropic => {
                 require!(headers.contains_key("anthropic-version"), "no anthropic-version header");
             }
+            Format::Responses => {}
         }
         rules::check(&content)?;
         Ok((model, content))
@@ -138,7 +157,13 @@ impl Script {
 impl Default for Script {
     fn default() -> Self {
         let key = Some(KEY.to_owned());
-        Self { queue: VecDeque::new(), answer: None, key, reasonings: Reasonings::default() }
+        Self {
+            queue: VecDeque::new(),
+            answer: None,
+            key,
+            reasonings: Reasonings::default(),
+            cache: anthropic::Cache::default(),
+        }
     }
 }
 

@@ -17,7 +17,8 @@ use tokio::sync::oneshot;
 
 use crate::reply::{Instead, Usage};
 use crate::script::State;
-use crate::{Format, anthropic, openai};
+use crate::stream::Stream;
+use crate::{Format, anthropic, openai, responses};
 
 pub(crate) struct Server {
     pub address: SocketAddr,
@@ -55,6 +56,7 @@ async fn serve(listener: std::net::TcpListener, state: Arc<State>) {
     };
     let router = Router::new()
         .route("/v1/chat/completions", route(Format::OpenAi))
+        .route("/v1/responses", route(Format::Responses))
         .route("/v1/messages", route(Format::Anthropic))
         .layer(DefaultBodyLimit::disable());
     let listener = tokio::net::TcpListener::from_std(listener).expect("a listener");
@@ -66,28 +68,31 @@ async fn serve(listener: std::net::TcpListener, state: Arc<State>) {
 }
 
 async fn respond(state: Arc<State>, format: Format, headers: HeaderMap, body: Bytes) -> Response {
-    let estimate = Usage { input: body.len() as u64 / 4, cached_input: 0, output: 10 };
+    let estimate = Usage::estimate(body.len());
     let (model, mut reply) = state.reply(format, headers, body);
     if let Some(gate) = &reply.held_by {
         gate.pass().await;
     }
+    let byte_by_byte = reply.byte_by_byte;
+    let events = |stream: Stream| (200, "text/event-stream".into(), stream.into_body(byte_by_byte));
     let (status, content_type, body) = match reply.instead.take() {
         Some(Instead::Raw { status, content_type, body }) => (status, content_type, body.into()),
         Some(Instead::Error { status, code, message }) => json(match format {
-            Format::OpenAi => (status, openai::error(&code, &message)),
+            Format::OpenAi | Format::Responses => (status, openai::error(&code, &message)),
             Format::Anthropic => (status, anthropic::error(&code, &message)),
         }),
-        Some(Instead::ContextOverflow) => json(match format {
-            Format::OpenAi => (400, openai::context_overflow()),
-            Format::Anthropic => (400, anthropic::context_overflow()),
-        }),
+        Some(Instead::ContextOverflow) => match format {
+            Format::OpenAi => json((400, openai::context_overflow())),
+            Format::Anthropic => json((400, anthropic::context_overflow())),
+            Format::Responses => events(responses::context_overflow()),
+        },
         None => {
             let usage = reply.usage.unwrap_or(estimate);
-            let stream = match format {
+            events(match format {
                 Format::OpenAi => openai::render(&reply, usage),
                 Format::Anthropic => anthropic::render(&reply, &model, usage),
-            };
-            (200, "text/event-stream".into(), stream.into_body(reply.byte_by_byte))
+                Format::Responses => responses::render(&reply, &model, usage),
+            })
         }
     };
     let mut response = Response::builder().status(status).header("content-type", content_type);

@@ -5,6 +5,7 @@ use std::fmt::{Display, Write};
 use axum::body::Body;
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
+use serde_json::Value;
 
 use crate::Gate;
 use crate::reply::ScriptedCall;
@@ -23,8 +24,11 @@ enum Piece {
 }
 
 impl Stream {
-    pub fn name(&mut self, event: &str) {
-        writeln!(self.pending, "event: {event}").expect("a string takes any text");
+    /// An event that is named after its `type`.
+    pub fn event(&mut self, event: Value) {
+        let name = event["type"].as_str().expect("every event has a type");
+        writeln!(self.pending, "event: {name}").expect("a string takes any text");
+        self.data(event);
     }
 
     pub fn data(&mut self, data: impl Display) {

@@ -3,9 +3,10 @@
 use axum::http::HeaderMap;
 use serde_json::{Value, json};
 
+use crate::reply::Usage;
 use crate::{Format, KEY, MockModel, Reply};
 
-fn send(mock: &MockModel, format: Format, model: &str, messages: Value) {
+fn send(mock: &MockModel, format: Format, model: &str, messages: Value) -> Option<Usage> {
     let headers = [
         ("content-type", "application/json"),
         ("anthropic-version", "2023-06-01"),
@@ -14,8 +15,20 @@ fn send(mock: &MockModel, format: Format, model: &str, messages: Value) {
     ];
     let headers: HeaderMap =
         headers.iter().map(|(name, it)| (name.parse().unwrap(), it.parse().unwrap())).collect();
-    let body = json!({"model": model, "stream": true, "max_tokens": 1, "messages": messages});
-    drop(mock.state.reply(format, headers, body.to_string().into()));
+    let body = match format {
+        Format::Responses => {
+            json!({"model": model, "stream": true, "store": false, "input": items(messages)})
+        }
+        _ => json!({"model": model, "stream": true, "max_tokens": 1, "messages": messages}),
+    };
+    mock.state.reply(format, headers, body.to_string().into()).1.usage
+}
+
+fn items(mut messages: Value) -> Value {
+    for item in messages.as_array_mut().unwrap() {
+        item.as_object_mut().unwrap().entry("type").or_insert(json!("message"));
+    }
+    messages
 }
 
 #[track_caller]
@@ -36,6 +49,9 @@ fn call(format: Format, id: &str) -> Value {
         Format::Anthropic => json!({"role": "assistant", "content": [
             {"type": "tool_use", "id": id, "name": "read", "input": {}},
         ]}),
+        Format::Responses => {
+            json!({"type": "function_call", "call_id": id, "name": "read", "arguments": "{}"})
+        }
     }
 }
 
@@ -45,12 +61,13 @@ fn result(format: Format, id: &str) -> Value {
         Format::Anthropic => json!({"role": "user", "content": [
             {"type": "tool_result", "tool_use_id": id, "content": "ok"},
         ]}),
+        Format::Responses => json!({"type": "function_call_output", "call_id": id, "output": "ok"}),
     }
 }
 
 #[test]
 fn each_call_needs_exactly_one_result() {
-    for format in Format::ALL {
+    for format in Format::WITH_RESPONSES {
         let mock = MockModel::answering(|_| Reply::empty());
         let (call, result) = (|id| call(format, id), |id| result(format, id));
         for (messages, reason) in [
@@ -73,9 +90,11 @@ fn each_call_needs_exactly_one_result() {
 #[test]
 fn each_format_has_its_own_rule_for_call_ids() {
     let mock = MockModel::start();
-    for (format, id, reason) in
-        [(Format::OpenAi, &*"a".repeat(41), "over 40"), (Format::Anthropic, "read:0", "illegal")]
-    {
+    for (format, id, reason) in [
+        (Format::OpenAi, &*"a".repeat(41), "over 40"),
+        (Format::Anthropic, "read:0", "illegal"),
+        (Format::Responses, &"a".repeat(65), "over 64"),
+    ] {
         send(&mock, format, "m", json!([user(), call(format, id), result(format, id)]));
         assert_refused(&mock, reason);
     }
@@ -104,6 +123,38 @@ fn a_wrong_signature_is_refused() {
     ]});
     send(&mock, Format::Anthropic, "m", json!([user(), reply, user()]));
     assert_refused(&mock, "did not sign");
+}
+
+#[test]
+fn reasoning_items_need_their_own_encryption_and_a_following_item() {
+    let (mock, format) = (MockModel::start(), Format::Responses);
+    let reasoning =
+        json!({"type": "reasoning", "id": "rs_0", "summary": [], "encrypted_content": "x:Hm"});
+    send(&mock, format, "m", json!([user(), reasoning, call(format, "a"), result(format, "a")]));
+    assert_refused(&mock, "could not be verified");
+    send(&mock, format, "m", json!([user(), reasoning, user()]));
+    assert_refused(&mock, "following item");
+}
+
+#[test]
+fn a_fifth_cache_marker_is_refused() {
+    let mock = MockModel::start();
+    let marked = json!({"type": "text", "text": "Hi", "cache_control": {"type": "ephemeral"}});
+    send(&mock, Format::Anthropic, "m", json!([{"role": "user", "content": vec![marked; 5]}]));
+    assert_refused(&mock, "at most 4");
+}
+
+#[test]
+fn the_cache_looks_back_twenty_blocks_counting_the_marked_one() {
+    let mock = MockModel::answering(|_| Reply::empty());
+    let cached = |model, blocks| {
+        let mut content = vec![json!({"type": "text", "text": "Hi"}); blocks];
+        content[blocks - 1]["cache_control"] = json!({"type": "ephemeral"});
+        let messages = json!([{"role": "user", "content": content}]);
+        send(&mock, Format::Anthropic, model, messages).is_some_and(|it| it.cached_input > 0)
+    };
+    let hits = [cached("m", 1), cached("m", 20), cached("m", 40), cached("other", 40)];
+    assert_eq!(hits, [false, true, false, false]);
 }
 
 #[test]

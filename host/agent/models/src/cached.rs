@@ -29,6 +29,12 @@ impl<T> Cached<T> {
         bytes
     }
 
+    pub(crate) fn replace(&self, model: &Arc<str>, bytes: Vec<u8>) {
+        let mut encodings = self.encodings.lock();
+        encodings.retain(|(known, _)| known != model);
+        encodings.push((model.clone(), bytes.into()));
+    }
+
     pub(crate) fn forget(&self, model: &Arc<str>) {
         self.encodings.lock().retain(|(known, _)| known != model);
     }

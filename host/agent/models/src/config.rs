@@ -11,7 +11,7 @@ use crate::Figures;
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProviderConfig {
-    /// By default chat completions, but for the provider named `anthropic`.
+    /// By default chat completions, but for the provider named `anthropic` and on OpenAI's host.
     pub api: Option<Api>,
     pub base_url: Option<String>,
     /// The environment variable that holds the key. Without one, no key is sent.
@@ -31,6 +31,8 @@ pub struct ProviderConfig {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Api {
+    /// Chat completions.
     OpenAi,
+    Responses,
     Anthropic,
 }

@@ -1,4 +1,4 @@
-//! Model clients: the chat completions and Anthropic messages formats, and the `offline` model.
+//! Model clients: chat completions, the Responses API, Anthropic messages and the `offline` model.
 //!
 //! [`Models`] turns a name into a [`Model`], and [`Model::complete`] streams one reply. Nothing here
 //! knows of sessions or runs a tool.

@@ -4,8 +4,10 @@ use std::num::NonZeroU64;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use reqwest::Url;
 
+use crate::published::OPENAI_HOST;
 use crate::remote::Endpoint;
 use crate::{Api, ModelError, ProviderConfig};
 
@@ -20,7 +22,6 @@ pub(crate) struct BuiltIn {
     api: Api,
     url_env: &'static str,
     url: &'static str,
-    model: &'static str,
 }
 
 pub(crate) static BUILT_IN: [BuiltIn; 2] = [
@@ -30,7 +31,6 @@ pub(crate) static BUILT_IN: [BuiltIn; 2] = [
         api: Api::Anthropic,
         url_env: "ANTHROPIC_BASE_URL",
         url: "https://api.anthropic.com",
-        model: "claude-sonnet-5-6",
     },
     BuiltIn {
         name: "openai",
@@ -38,8 +38,6 @@ pub(crate) static BUILT_IN: [BuiltIn; 2] = [
         api: Api::OpenAi,
         url_env: "OPENAI_BASE_URL",
         url: "https://api.openai.com/v1",
-        // Its successors refuse tools over chat completions unless their reasoning is turned off.
-        model: "gpt-5.4",
     },
 ];
 
@@ -78,9 +76,15 @@ impl Provider {
         let is_vendor = built_in.zip(base.as_ref()).is_some_and(|(it, base)| base.text == it.url);
         let lacks_key = key.is_none() && (is_vendor || config.api_key_env.is_some());
 
+        let url = base.as_ref().and_then(|base| Url::parse(&base.text).ok());
+        let api = config.api.unwrap_or(match url.as_ref().and_then(Url::host_str) {
+            Some(OPENAI_HOST) => Api::Responses,
+            _ => built_in.map_or(Api::OpenAi, |it| it.api),
+        });
+
         let offered = match built_in {
             _ if lacks_key => Vec::new(),
-            Some(it) if config.models.is_empty() && key.is_some() => vec![it.model.into()],
+            Some(_) if config.models.is_empty() && key.is_some() => vec![default_model(api).into()],
             _ => config.models.clone(),
         };
         let endpoint = || {
@@ -89,7 +93,6 @@ impl Provider {
             if let Some(variable) = &key_env {
                 check_key(variable, key.as_deref(), lacks_key, &table)?;
             }
-            let api = config.api.or(built_in.map(|it| it.api)).unwrap_or(Api::OpenAi);
             Ok(Arc::new(Endpoint {
                 api,
                 url: request_url(api, &base)?,
@@ -102,6 +105,7 @@ impl Provider {
                 retries: config.retries.unwrap_or(RETRIES),
                 connect_timeout: millis(config.connect_timeout_ms, CONNECT_TIMEOUT_MS),
                 stall_timeout: millis(config.stall_timeout_ms, STALL_TIMEOUT_MS),
+                without_extras: Mutex::default(),
                 client: OnceLock::new(),
             }))
         };
@@ -109,6 +113,15 @@ impl Provider {
             ModelError::setup(format!("the provider {name} cannot be used: {cause}"))
         });
         Self { name, key_env, offered, endpoint }
+    }
+}
+
+fn default_model(api: Api) -> &'static str {
+    match api {
+        Api::Anthropic => "claude-sonnet-5-6",
+        Api::Responses => "gpt-6.2-sol",
+        // Its successors refuse tools over chat completions unless their reasoning is turned off.
+        Api::OpenAi => "gpt-5.4",
     }
 }
 
@@ -134,7 +147,7 @@ fn check_key(
     }
 }
 
-/// Both APIs live under `/v1`, which users leave out about as often as they write it.
+/// The APIs live under `/v1`, which users leave out about as often as they write it.
 fn request_url(api: Api, base: &BaseUrl) -> Result<Url, String> {
     let url = Url::parse(&base.text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let mut url = url.ok_or_else(|| {
@@ -144,6 +157,8 @@ fn request_url(api: Api, base: &BaseUrl) -> Result<Url, String> {
     let path = match api {
         Api::OpenAi if path.is_empty() => "/v1/chat/completions".into(),
         Api::OpenAi => format!("{}/chat/completions", path.trim_end_matches("/chat/completions")),
+        Api::Responses if path.is_empty() => "/v1/responses".into(),
+        Api::Responses => format!("{}/responses", path.trim_end_matches("/responses")),
         Api::Anthropic => {
             format!("{}/v1/messages", path.trim_end_matches("/messages").trim_end_matches("/v1"))
         }
@@ -161,12 +176,32 @@ mod tests {
     use super::*;
 
     #[test]
+    fn openais_own_host_gets_the_responses_api_unless_another_is_asked_for() {
+        let own = "https://api.openai.com/v1/";
+        for (name, base_url, api, path) in [
+            ("openai", None, None, "/v1/responses"),
+            ("work", Some(own), None, "/v1/responses"),
+            ("openai", None, Some(Api::OpenAi), "/v1/chat/completions"),
+            ("openai", Some("http://localhost"), None, "/v1/chat/completions"),
+        ] {
+            let base_url = base_url.map(String::from);
+            let config = ProviderConfig { base_url, api, ..ProviderConfig::default() };
+            let env = |name: &str| name.ends_with("KEY").then(|| "key".into());
+            let provider = Provider::new(name.into(), config, &env);
+            assert_eq!(provider.endpoint.unwrap().url.path(), path);
+        }
+    }
+
+    #[test]
     fn a_base_url_works_however_much_of_the_path_it_holds() {
         for (api, base, expected) in [
             (Api::OpenAi, "", "/v1/chat/completions"),
             (Api::OpenAi, "/v1/", "/v1/chat/completions"),
             (Api::OpenAi, "/v1/chat/completions", "/v1/chat/completions"),
             (Api::OpenAi, "/v4?version=2", "/v4/chat/completions?version=2"),
+            (Api::Responses, "", "/v1/responses"),
+            (Api::Responses, "/openai/v1/", "/openai/v1/responses"),
+            (Api::Responses, "/v1/responses", "/v1/responses"),
             (Api::Anthropic, "", "/v1/messages"),
             (Api::Anthropic, "/v1", "/v1/messages"),
             (Api::Anthropic, "/v1/messages", "/v1/messages"),

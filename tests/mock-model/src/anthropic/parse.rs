@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::signature;
+use super::cache;
 use crate::request::Content;
-use crate::rules::{self, Checked, is_identifier, require};
+use crate::rules::{self, Checked, is_identifier, require, signature};
 use crate::{Call, Message, Role, Tool};
 
 #[derive(Deserialize)]
@@ -93,11 +93,11 @@ impl Blocks {
 
 /// The model's name, and what it was sent.
 pub(crate) fn parse(body: &[u8]) -> Checked<(String, Content)> {
+    let mut parsed = Content { prefixes: cache::prefixes(body)?, ..Content::default() };
     let body: Body = rules::parse(body)?;
     require!(body.stream, "the mock only streams");
     require!(body.max_tokens > 0, "max_tokens is 0");
     let model = &body.model;
-    let mut parsed = Content::default();
     if let Some(effort) = body.output_config.and_then(|config| config.effort) {
         let levels = ["low", "medium", "high", "xhigh", "max"];
         require!(levels.contains(&effort.as_str()), "there is no effort {effort}");

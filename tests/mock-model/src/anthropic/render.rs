@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::signature;
 use crate::Reply;
 use crate::reply::{Ending, Step, Usage};
+use crate::rules::signature;
 use crate::stream::Stream;
 
 pub(crate) fn error(code: &str, message: &str) -> Value {
@@ -18,7 +18,8 @@ pub(crate) fn context_overflow() -> Value {
 pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
     let mut stream = Stream::default();
     let counts = json!({
-        "input_tokens": usage.input - usage.cached_input,
+        "input_tokens": usage.input - usage.cached_input - usage.cache_written,
+        "cache_creation_input_tokens": usage.cache_written,
         "cache_read_input_tokens": usage.cached_input,
         "output_tokens": 1,
     });
@@ -26,8 +27,8 @@ pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
         "id": "msg_mock", "type": "message", "role": "assistant", "model": model,
         "content": [], "usage": counts,
     });
-    event(&mut stream, json!({"type": "message_start", "message": message}));
-    event(&mut stream, json!({"type": "ping"}));
+    stream.event(json!({"type": "message_start", "message": message}));
+    stream.event(json!({"type": "ping"}));
     let mut index = 0;
     let mut steps = reply.steps.iter().peekable();
     while let Some(step) = steps.next() {
@@ -75,7 +76,7 @@ pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
                 });
             }
         }
-        event(&mut stream, json!({"type": "content_block_stop", "index": index}));
+        stream.event(json!({"type": "content_block_stop", "index": index}));
         index += 1;
     }
     match &reply.ending {
@@ -85,27 +86,22 @@ pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
         Ending::Refused => finish(&mut stream, "refusal", usage),
         Ending::Truncated => {}
         Ending::Disconnected => stream.disconnect(),
-        Ending::Error { code, message } => event(&mut stream, error(code, message)),
+        Ending::Error { code, message } => stream.event(error(code, message)),
     }
     stream
 }
 
-fn event(stream: &mut Stream, event: Value) {
-    stream.name(event["type"].as_str().expect("every event has a type"));
-    stream.data(event);
-}
-
 fn start(stream: &mut Stream, index: usize, block: Value) {
-    event(stream, json!({"type": "content_block_start", "index": index, "content_block": block}));
+    stream.event(json!({"type": "content_block_start", "index": index, "content_block": block}));
 }
 
 fn delta(stream: &mut Stream, index: usize, kind: &str, field: &str, text: &str) {
     let delta = json!({"type": kind, field: text});
-    event(stream, json!({"type": "content_block_delta", "index": index, "delta": delta}));
+    stream.event(json!({"type": "content_block_delta", "index": index, "delta": delta}));
 }
 
 fn finish(stream: &mut Stream, reason: &str, usage: Usage) {
     let (delta, usage) = (json!({"stop_reason": reason}), json!({"output_tokens": usage.output}));
-    event(stream, json!({"type": "message_delta", "delta": delta, "usage": usage}));
-    event(stream, json!({"type": "message_stop"}));
+    stream.event(json!({"type": "message_delta", "delta": delta, "usage": usage}));
+    stream.event(json!({"type": "message_stop"}));
 }

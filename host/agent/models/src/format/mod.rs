@@ -3,8 +3,10 @@
 mod anthropic;
 mod openai;
 mod portable;
+mod responses;
 
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -13,7 +15,7 @@ use sideroom_api::{Message, Role};
 
 use crate::exchange::OnProgress;
 use crate::remote::Fault;
-use crate::{Api, Prompt, Reply, Request};
+use crate::{Api, Cached, Prompt, Reply, Request};
 
 /// The model that a request is encoded for.
 pub(crate) struct Target {
@@ -22,6 +24,27 @@ pub(crate) struct Target {
     pub name: String,
     pub max_output_tokens: Option<NonZeroU32>,
     pub is_at_openai: bool,
+}
+
+impl Target {
+    fn gets_thinking_of(&self, message: &Message, replay: Replay) -> bool {
+        replay == Replay::AsWritten && message.model.as_deref() == Some(&self.id)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Settings<'a> {
+    effort: Option<&'a str>,
+    with_extras: bool,
+}
+
+/// What a request goes without, because the server refused it.
+pub(crate) struct Omissions {
+    /// Whether to ask for reasoning to be summarised and encrypted.
+    pub with_extras: bool,
+    pub replay: Replay,
+    /// The messages that lose their images, and the reason to give the model.
+    pub images: Option<(Range<usize>, String)>,
 }
 
 /// How the thinking of earlier replies is sent back.
@@ -34,16 +57,21 @@ pub(crate) enum Replay {
 
 pub(crate) trait Format: Sync {
     /// The members that come first in the body.
-    fn settings(&self, target: &Target, effort: Option<&str>) -> serde_json::Value;
+    fn settings(&self, target: &Target, settings: Settings<'_>) -> serde_json::Value;
 
-    /// The members that follow, up to and into the `messages` array, which is left open.
+    /// The members that follow, up to and into the array of messages, which is left open.
     fn prompt(&self, prompt: &Prompt) -> Vec<u8>;
 
-    /// An element of `messages`, or nothing for a message that the API would refuse as empty.
+    /// Elements of that array, or nothing for a message that the API would refuse as empty.
     fn message(&self, message: &Message, target: &Target, replay: Replay) -> Vec<u8>;
 
     /// What opens and closes a run of tool results.
-    fn around_results(&self) -> (&'static str, &'static str);
+    fn around_results(&self) -> (&'static str, &'static str) {
+        ("", "")
+    }
+
+    /// Adds the cache markers that move from request to request.
+    fn mark(&self, _messages: &[Arc<Cached<Message>>], _encoded: &mut [Bytes]) {}
 
     fn decoder(&self) -> Box<dyn Decoder>;
 }
@@ -65,25 +93,32 @@ pub(crate) enum Flow {
 pub(crate) fn of(api: Api) -> &'static dyn Format {
     match api {
         Api::OpenAi => &openai::ChatCompletions,
+        Api::Responses => &responses::Responses,
         Api::Anthropic => &anthropic::Messages,
     }
 }
 
-/// `messages` comes last, so that a longer history only adds bytes before the closing `]}`.
+/// The messages come last, so that a longer history only adds bytes before the closing `]}`.
 pub(crate) fn body(
     format: &dyn Format,
     target: &Target,
     request: Request<'_>,
-    replay: Replay,
+    omissions: &Omissions,
 ) -> Bytes {
-    let mut settings = to_json(&format.settings(target, request.effort));
+    let settings = Settings { effort: request.effort, with_extras: omissions.with_extras };
+    let mut settings = to_json(&format.settings(target, settings));
     // Reopens the object.
     settings.pop();
     let prompt = request.prompt.encoded(&target.id, |prompt| format.prompt(prompt));
-    let messages: Vec<_> = (request.messages.iter())
-        .map(|it| (it.role, it.encoded(&target.id, |it| format.message(it, target, replay))))
-        .filter(|(_, bytes)| !bytes.is_empty())
-        .collect();
+    let encode = |message: &Message| format.message(message, target, omissions.replay);
+    let mut encoded: Vec<_> =
+        request.messages.iter().map(|it| it.encoded(&target.id, encode)).collect();
+    for (at, message) in omissions.without_images(request) {
+        encoded[at] = encode(&message).into();
+    }
+    format.mark(request.messages, &mut encoded);
+    let roles = request.messages.iter().map(|message| message.role);
+    let messages: Vec<_> = roles.zip(encoded).filter(|(_, bytes)| !bytes.is_empty()).collect();
 
     let mut pieces: Vec<&[u8]> = vec![&settings, &prompt];
     let mut separator = if prompt.ends_with(b"[") { "" } else { "," };
@@ -98,6 +133,16 @@ pub(crate) fn body(
     }
     pieces.push(b"]}");
     pieces.concat().into()
+}
+
+impl Omissions {
+    /// The messages that lose an image, each with its place.
+    pub fn without_images(&self, request: Request<'_>) -> Vec<(usize, Message)> {
+        let Some((span, reason)) = &self.images else { return Vec::new() };
+        let without =
+            |at: usize| Some((at, portable::without_images(&request.messages[at], reason)?));
+        span.clone().filter_map(without).collect()
+    }
 }
 
 fn to_json(value: &impl Serialize) -> Vec<u8> {

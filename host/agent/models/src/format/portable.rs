@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
+use sideroom_api::{Image, Message, Part};
 
 const TOOL_NAME_BYTES: usize = 64;
 
@@ -25,6 +26,27 @@ pub(super) fn is_identifier(text: &str) -> bool {
 
 fn is_identifier_char(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
+}
+
+pub(super) fn data_url(image: &Image) -> String {
+    format!("data:{};base64,{}", image.media_type, image.base64)
+}
+
+/// With a note in each image's place. `None` if it has no image.
+pub(super) fn without_images(message: &Message, reason: &str) -> Option<Message> {
+    let is_image = |part: &Part| matches!(part, Part::Image(_));
+    if !message.parts.iter().any(is_image) {
+        return None;
+    }
+    let text =
+        format!("\n[An image is left out here. With it, the request was refused: {reason}]\n");
+    let note = Part::Text { text };
+    let parts = message.parts.iter().map(|part| if is_image(part) { &note } else { part });
+    Some(Message {
+        role: message.role,
+        parts: parts.cloned().collect(),
+        model: message.model.clone(),
+    })
 }
 
 /// An illegal id becomes its hash, so that a call and its result agree though encoded apart.

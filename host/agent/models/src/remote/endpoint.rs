@@ -1,12 +1,13 @@
 //! A provider's server, and the connections to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use reqwest::{Client, Response, Url, redirect};
 
@@ -33,6 +34,8 @@ pub(crate) struct Endpoint {
     pub retries: u32,
     pub connect_timeout: Duration,
     pub stall_timeout: Duration,
+    /// The models that refused to summarise or encrypt their reasoning.
+    pub without_extras: Mutex<BTreeSet<String>>,
     /// Built for the first request.
     pub client: OnceLock<Result<Client, String>>,
 }
@@ -50,7 +53,7 @@ impl Endpoint {
             request = request.header("anthropic-version", ANTHROPIC_VERSION);
         }
         let request = match (&self.key, self.api) {
-            (Some(key), Api::OpenAi) => request.bearer_auth(key),
+            (Some(key), Api::OpenAi | Api::Responses) => request.bearer_auth(key),
             (Some(key), Api::Anthropic) => request.header("x-api-key", key),
             (None, _) => request,
         };

@@ -8,16 +8,26 @@ use serde_json::Value;
 use crate::ErrorKind;
 
 /// Few servers have a code for an overflow, so it is known by their wording.
-const OVERFLOW_PHRASES: [&str; 9] = [
+const OVERFLOW_PHRASES: &[&str] = &[
     "context_length_exceeded",
     "context length",
     "context window",
+    "context_window_exceeded",
     "context size",
     "context limit",
     "prompt is too long",
     "input is too long",
     "maximum prompt length",
     "input token count",
+    "prompt too long",
+    "prompt exceeds max length",
+    "prompt token count",
+    "reduce the length of the messages",
+    "maximum allowed input length",
+    "range of input length",
+    "model token limit",
+    "maximum model length",
+    "request_too_large",
 ];
 
 /// Its text may quote a server, so users see it only through `explain`.
@@ -35,6 +45,8 @@ pub(crate) enum Fault {
     Stalled,
     #[error("the reply passed {} MiB", super::stream::STREAM_MIB)]
     Endless,
+    #[error("the context window filled up before the reply ended")]
+    WindowFull,
 }
 
 /// An error that the server reported, as its response or inside its stream.
@@ -56,6 +68,7 @@ impl Fault {
         match self {
             Self::Api(error) => error.kind(),
             Self::Unreachable(_) => ErrorKind::Unreachable,
+            Self::WindowFull => ErrorKind::ContextOverflow,
             Self::NoTls(_) => ErrorKind::Setup,
             Self::Broken(_) | Self::Stalled | Self::Endless => ErrorKind::Unavailable,
         }
@@ -63,9 +76,35 @@ impl Fault {
 
     /// Whether the request was refused for the thinking that it did or did not send back.
     pub fn is_about_thinking(&self) -> bool {
-        let Self::Api(ApiError { status: Some(400), message, .. }) = self else { return false };
-        message.contains("reasoning_content")
-            || message.contains("thinking") && message.contains("block")
+        let Some(text) = self.refusal(|status| matches!(status, Some(400 | 404))) else {
+            return false;
+        };
+        ["reasoning_content", "encrypted content", "encrypted_content", "'rs_"]
+            .iter()
+            .any(|it| text.contains(it))
+            || text.contains("thinking") && text.contains("block")
+    }
+
+    /// Whether this model or account cannot have its reasoning summarised or encrypted.
+    pub fn is_about_extras(&self) -> bool {
+        let phrases =
+            ["reasoning summaries", "reasoning.summary", "encrypted content is not supported"];
+        let text = self.refusal(|status| status == Some(400));
+        text.is_some_and(|text| phrases.iter().any(|it| text.contains(it)))
+    }
+
+    pub fn is_about_images(&self) -> bool {
+        // llama.cpp refuses an image with a 500, and OpenRouter with a 404.
+        let text =
+            self.refusal(|status| matches!(status, None | Some(400 | 404 | 415 | 422 | 500)));
+        text.is_some_and(|text| text.contains("image") || text.contains("multimodal"))
+    }
+
+    fn refusal(&self, has_status: impl Fn(Option<u16>) -> bool) -> Option<String> {
+        let Self::Api(error) = self else { return None };
+        let may_be_repaired =
+            !matches!(error.kind(), ErrorKind::ContextOverflow | ErrorKind::RateLimited);
+        (may_be_repaired && has_status(error.status)).then(|| error.text())
     }
 }
 
@@ -95,11 +134,13 @@ impl ApiError {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
         let error = json.get("error").unwrap_or(&json);
         let message = error["message"].as_str().or(error.as_str()).unwrap_or(body);
+        // OpenRouter's own message is only "Provider returned error".
+        let upstream = error["metadata"]["raw"].as_str().map(|raw| format!(": {raw}"));
         Self {
             status: error["code"].as_u64().and_then(|code| code.try_into().ok()),
             retry_after: None,
             codes: format!("{} {}", error["type"], error["code"]),
-            message: message.into(),
+            message: message.to_owned() + upstream.as_deref().unwrap_or_default(),
         }
     }
 
@@ -107,20 +148,26 @@ impl ApiError {
         self.status == Some(402) || self.codes.contains("insufficient_quota")
     }
 
+    fn text(&self) -> String {
+        format!("{} {}", self.codes, self.message).to_lowercase()
+    }
+
     fn kind(&self) -> ErrorKind {
-        let text = format!("{} {}", self.codes, self.message).to_lowercase();
+        let text = self.text();
         let has_code = |code| self.codes.contains(code);
         match self.status {
             _ if self.is_out_of_credit() => ErrorKind::Rejected,
             Some(401 | 403) => ErrorKind::Unauthorized,
             Some(429) => ErrorKind::RateLimited,
+            None if has_code("rate_limit") => ErrorKind::RateLimited,
             Some(413) => ErrorKind::ContextOverflow,
             _ if OVERFLOW_PHRASES.iter().any(|it| text.contains(it)) => ErrorKind::ContextOverflow,
             Some(200..=399 | 404 | 405) => ErrorKind::Setup,
             Some(408 | 409 | 500..) => ErrorKind::Unavailable,
             Some(_) => ErrorKind::Rejected,
-            None if has_code("rate_limit") => ErrorKind::RateLimited,
-            None if has_code("invalid_request") => ErrorKind::Rejected,
+            None if ["invalid_", "image", "policy"].into_iter().any(has_code) => {
+                ErrorKind::Rejected
+            }
             None => ErrorKind::Unavailable,
         }
     }

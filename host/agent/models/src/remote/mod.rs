@@ -3,17 +3,21 @@
 mod endpoint;
 mod explain;
 mod fault;
+mod repair;
 mod retry;
 mod stream;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use sideroom_api::Role;
 
 pub(crate) use endpoint::Endpoint;
 pub(crate) use fault::{ApiError, Fault};
+use repair::{Repair, Repairs};
 
 use crate::exchange::OnProgress;
-use crate::format::{self, Format, Replay, Target};
+use crate::format::{self, Format, Omissions, Target};
 use crate::published::{self, OPENAI_HOST};
 use crate::{Figures, ModelError, Progress, Reply, Request};
 
@@ -47,23 +51,47 @@ impl Remote {
         on_progress: &mut OnProgress<'_>,
     ) -> Result<Reply, ModelError> {
         let format = format::of(self.endpoint.api);
-        let mut outcome = self.send(format, request, Replay::AsWritten, on_progress).await;
-        if outcome.as_ref().is_err_and(Fault::is_about_thinking) {
-            // The repaired bytes stay cached, so that the next step is not refused as well.
-            request.messages.iter().for_each(|message| message.forget(&self.target.id));
-            outcome = self.send(format, request, Replay::Repaired, on_progress).await;
+        let Target { id, name, .. } = &self.target;
+        let mut repairs = Repairs::new(!self.endpoint.without_extras.lock().contains(name));
+        let mut attempt = 0;
+        let reply = loop {
+            attempt += 1;
+            let fault = match self.send(format, request, &repairs.omissions, on_progress).await {
+                Ok(reply) => break reply,
+                Err(fault) => fault,
+            };
+            let cause = explain::cause(&fault, &self.endpoint);
+            match repairs.next(&fault, &cause, request) {
+                None => return Err(explain::error(&fault, id, &self.endpoint)),
+                Some(Repair::Extras) => {
+                    self.endpoint.without_extras.lock().insert(name.clone());
+                }
+                Some(Repair::Thinking) => {
+                    let replies = request.messages.iter().filter(|it| it.role == Role::Assistant);
+                    replies.for_each(|message| message.forget(id));
+                }
+                Some(Repair::Images) => {
+                    let cause = &format!("an image was refused and is left out ({cause})");
+                    on_progress(Progress::Retrying { attempt, wait: Duration::ZERO, cause });
+                }
+            }
+        };
+        // The repaired bytes stay cached, so that the next step is not refused as well.
+        for (at, message) in repairs.omissions.without_images(request) {
+            let bytes = format.message(&message, &self.target, repairs.omissions.replay);
+            request.messages[at].replace(id, bytes);
         }
-        outcome.map_err(|fault| explain::error(&fault, self.id(), &self.endpoint))
+        Ok(reply)
     }
 
     async fn send(
         &self,
         format: &dyn Format,
         request: Request<'_>,
-        replay: Replay,
+        omissions: &Omissions,
         on_progress: &mut OnProgress<'_>,
     ) -> Result<Reply, Fault> {
-        let body = format::body(format, &self.target, request, replay);
+        let body = format::body(format, &self.target, request, omissions);
         let mut attempt = 0;
         loop {
             attempt += 1;

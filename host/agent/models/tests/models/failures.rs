@@ -7,7 +7,10 @@ use sideroom_models::ErrorKind;
 use crate::support::{Chat, configured_model, models};
 
 fn in_each_format<T: Clone>(cases: impl IntoIterator<Item = T>) -> Vec<(Format, T)> {
-    cases.into_iter().flat_map(|case| Format::ALL.map(|format| (format, case.clone()))).collect()
+    cases
+        .into_iter()
+        .flat_map(|case| Format::WITH_RESPONSES.map(|format| (format, case.clone())))
+        .collect()
 }
 
 #[tokio::test]
@@ -36,7 +39,7 @@ async fn what_may_pass_is_retried_and_the_text_starts_again() {
 
 #[tokio::test]
 async fn a_stream_with_no_finish_reason_is_never_an_answer() {
-    for format in Format::ALL {
+    for format in Format::WITH_RESPONSES {
         let mock = MockModel::scripted([Reply::text("Half").truncated()]);
         let mut chat = Chat::new(configured_model(&mock, format, "m", "retries = 0"), "Hello");
         let error = chat.try_step().await.unwrap_err();
@@ -69,7 +72,7 @@ async fn what_will_not_pass_fails_at_once_with_its_fix() {
         (Reply::raw(413, "text/plain", ""), ContextOverflow, "HTTP 413. Start"),
         (Reply::error(401, "Bad key"), Unauthorized, "_API_KEY"),
         (raw(404, json!({"error": "no such model"})), Setup, "no such model. Check the model"),
-        (Reply::raw(200, "text/html", "<p>Sign in"), Setup, "_BASE_URL"),
+        (Reply::raw(200, "text/html", "<p>Sign in"), Setup, "base_url"),
         (Reply::raw(307, "text/plain", "").with_header("location", "/v1/messages"), Setup, "307"),
         (Reply::error(400, "No tools here"), Rejected, "No tools here"),
         (Reply::empty().failing_with("invalid_request_error", "Bad"), Rejected, "Bad"),
@@ -78,7 +81,8 @@ async fn what_will_not_pass_fails_at_once_with_its_fix() {
     ]) {
         let mock = MockModel::scripted([reply]);
         let error = Chat::with(&mock, format).try_step().await.unwrap_err();
-        assert!(error.kind() == kind && error.to_string().contains(fix), "{error:?}");
+        let text = error.to_string().to_lowercase();
+        assert!(error.kind() == kind && text.contains(&fix.to_lowercase()), "{error:?}");
         assert_eq!(mock.request_count(), 1);
     }
 }

@@ -1,4 +1,4 @@
-use sideroom_api::{Image, Message, Part, Role, ToolCall, ToolResult};
+use sideroom_api::{Message, Part, Role, ToolCall, ToolResult};
 use sideroom_mock_model::{self as mock, Format, MockModel, Reply, json};
 use sideroom_models::{Cached, Prompt};
 
@@ -6,7 +6,7 @@ use crate::support::{Chat, model, tool};
 
 #[tokio::test]
 async fn a_fork_starts_with_its_parents_bytes_also_after_a_restart() {
-    for format in Format::ALL {
+    for format in Format::WITH_RESPONSES {
         let mock = MockModel::answering(|_| {
             Reply::thinking("Hm").and_call("read", "{}").and_call("read", r#"{"b": 1, "a": 2}"#)
         });
@@ -32,7 +32,7 @@ async fn a_fork_starts_with_its_parents_bytes_also_after_a_restart() {
 
 #[tokio::test]
 async fn empty_text_anywhere_leaves_the_next_request_acceptable() {
-    for format in Format::ALL {
+    for format in Format::WITH_RESPONSES {
         let mock = MockModel::scripted([
             Reply::text(""),
             Reply::text(" \n"),
@@ -75,7 +75,7 @@ async fn any_call_that_one_provider_wrote_is_accepted_by_each() {
         let result = ToolResult { call_id: id.into(), text: "ok".into(), is_error: false };
         chat.push(Message::from_result(result));
     }
-    for format in Format::ALL {
+    for format in Format::WITH_RESPONSES {
         chat.model = model(&mock, format, "m");
         chat.try_step().await.unwrap();
         let request = mock.requests().pop().unwrap();
@@ -87,7 +87,7 @@ async fn any_call_that_one_provider_wrote_is_accepted_by_each() {
 #[tokio::test]
 async fn any_schema_is_sent_as_a_plain_object() {
     let ordered = r#"{"type":"object","properties":{"z":{},"a":{}}}"#;
-    for format in Format::ALL {
+    for format in Format::WITH_RESPONSES {
         let mock = MockModel::scripted([Reply::empty()]);
         let mut chat = Chat::with(&mock, format);
         let either = json!({"properties": {"a": {}}, "anyOf": [{"required": ["a"]}]});
@@ -101,19 +101,16 @@ async fn any_schema_is_sent_as_a_plain_object() {
 }
 
 #[tokio::test]
-async fn an_image_goes_with_its_text() {
-    for format in Format::ALL {
-        let mock = MockModel::scripted([Reply::empty()]);
+async fn earlier_calls_are_accepted_with_no_tools_on_offer() {
+    for format in Format::WITH_RESPONSES {
+        let mock = MockModel::scripted([Reply::call("read", "{}"), Reply::text("A summary.")]);
         let mut chat = Chat::with(&mock, format);
-        let mut message = Message::from_text(Role::User, "What is this?");
-        message
-            .parts
-            .push(Part::Image(Image { media_type: "image/png".into(), base64: "AAAA".into() }));
-        chat.push(message);
         chat.step().await;
-        let request = &mock.requests()[0];
-        assert_eq!(request.last().text, "What is this?");
-        assert_eq!(request.last().images, ["data:image/png;base64,AAAA"]);
+        chat.prompt = Cached::new(Prompt::default());
+        chat.say("Sum it up.");
+        chat.step().await;
+        let request = &mock.requests()[1];
+        assert_eq!((request.json().get("tools"), request.results().len()), (None, 1));
     }
 }
 

@@ -10,7 +10,11 @@ fn thinking_sent(mock: &MockModel) -> Vec<String> {
 
 #[tokio::test]
 async fn thinking_goes_back_to_its_model_after_a_resume_and_to_no_other() {
-    for (format, sent) in [(Format::OpenAi, "Hm"), (Format::Anthropic, "Hm[hidden]")] {
+    for (format, sent) in [
+        (Format::OpenAi, "Hm"),
+        (Format::Anthropic, "Hm[hidden]"),
+        (Format::Responses, "Hm[hidden]"),
+    ] {
         let mock = MockModel::answering(|_| Reply::text("Done."));
         mock.push(Reply::thinking("Hm").and_redacted_thinking("[hidden]").and_call("read", "{}"));
         let mut chat = Chat::with(&mock, format);
@@ -18,24 +22,27 @@ async fn thinking_goes_back_to_its_model_after_a_resume_and_to_no_other() {
         assert_eq!(chat.shown.thinking, "Hm");
         chat.resume();
         chat.try_step().await.unwrap();
-        for other in Format::ALL {
+        for other in Format::WITH_RESPONSES {
             chat.model = model(&mock, other, "other");
             chat.try_step().await.unwrap();
         }
         chat.model = model(&mock, format, "m");
         chat.try_step().await.unwrap();
-        assert_eq!(thinking_sent(&mock), ["", sent, "", "", sent]);
+        assert_eq!(thinking_sent(&mock), ["", sent, "", "", "", sent]);
     }
 }
 
 #[tokio::test]
 async fn half_a_signature_is_not_replayed() {
-    let first = Reply::thinking("Whole").and_half_signed_thinking("Half").and_call("read", "{}");
-    let mock = MockModel::scripted([first, Reply::empty()]);
-    let mut chat = Chat::with(&mock, Format::Anthropic);
-    chat.step().await;
-    chat.step().await;
-    assert_eq!(thinking_sent(&mock), ["", "Whole"]);
+    for format in [Format::Anthropic, Format::Responses] {
+        let first =
+            Reply::thinking("Whole").and_half_signed_thinking("Half").and_call("read", "{}");
+        let mock = MockModel::scripted([first, Reply::empty()]);
+        let mut chat = Chat::with(&mock, format);
+        chat.step().await;
+        chat.step().await;
+        assert_eq!(thinking_sent(&mock), ["", "Whole"]);
+    }
 }
 
 #[tokio::test]
@@ -53,18 +60,24 @@ async fn thinking_goes_back_under_the_name_that_it_came_by() {
 }
 
 #[tokio::test]
-async fn thinking_signed_under_another_system_text_is_left_out_from_then_on() {
-    let mock = MockModel::scripted([
-        Reply::thinking("Old").and_call("read", "{}"),
-        Reply::error(400, "messages.1.content.0: Invalid `signature` in `thinking` block"),
-        Reply::thinking("New").and_call("read", "{}"),
-        Reply::empty(),
-    ]);
-    let mut chat = Chat::with(&mock, Format::Anthropic);
-    for _ in 0..3 {
-        chat.step().await;
+async fn thinking_that_is_refused_is_left_out_from_then_on() {
+    for (format, status, refusal) in [
+        (Format::Anthropic, 400, "messages.1.content.0: Invalid `signature` in `thinking` block"),
+        (Format::Responses, 400, "The encrypted content gAAA could not be verified."),
+        (Format::Responses, 404, "Item with id 'rs_0' not found."),
+    ] {
+        let mock = MockModel::scripted([
+            Reply::thinking("Old").and_call("read", "{}"),
+            Reply::error(status, refusal),
+            Reply::thinking("New").and_call("read", "{}"),
+            Reply::empty(),
+        ]);
+        let mut chat = Chat::with(&mock, format);
+        for _ in 0..3 {
+            chat.step().await;
+        }
+        assert_eq!(thinking_sent(&mock), ["", "Old", "", "New"]);
     }
-    assert_eq!(thinking_sent(&mock), ["", "Old", "", "New"]);
 }
 
 #[tokio::test]

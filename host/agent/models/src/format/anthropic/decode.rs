@@ -106,7 +106,7 @@ impl Decoder for EventDecoder {
             }
             Event::MessageDelta { delta, usage } => {
                 self.counts.update(usage);
-                self.finish = delta.stop_reason.as_deref().map(finish).or(self.finish);
+                self.finish = delta.stop_reason.as_deref().map(finish).transpose()?.or(self.finish);
             }
             Event::MessageStop => return Ok(Flow::Ended),
             Event::Error => return Err(Fault::Api(ApiError::parse(data))),
@@ -170,11 +170,12 @@ impl Block {
     }
 }
 
-fn finish(reason: &str) -> Finish {
+fn finish(reason: &str) -> Result<Finish, Fault> {
     match reason {
-        "max_tokens" | "model_context_window_exceeded" => Finish::OutputLimit,
-        "refusal" => Finish::Refused,
-        _ => Finish::Complete,
+        "max_tokens" => Ok(Finish::OutputLimit),
+        "model_context_window_exceeded" => Err(Fault::WindowFull),
+        "refusal" => Ok(Finish::Refused),
+        _ => Ok(Finish::Complete),
     }
 }
 
@@ -193,11 +194,11 @@ impl Counts {
     fn usage(&self) -> Usage {
         let count = |tokens: Option<u32>| u64::from(tokens.unwrap_or(0));
         let cached_input = count(self.cache_read_input_tokens);
-        let fresh = count(self.input_tokens) + count(self.cache_creation_input_tokens);
+        let cache_written = count(self.cache_creation_input_tokens);
         Usage {
-            input: fresh + cached_input,
+            input: count(self.input_tokens) + cached_input + cache_written,
             cached_input,
-            cache_written: 0,
+            cache_written,
             output: count(self.output_tokens),
         }
     }

@@ -2,17 +2,21 @@
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
+use bytes::Bytes;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use sideroom_api::{Message, Part, Role, Thinking};
 
-use super::Messages;
 use super::decode::EventDecoder;
-use crate::Prompt;
+use super::{Messages, cache};
 use crate::format::portable::{self, NOTHING, is_blank, or_nothing};
-use crate::format::{Decoder, Format, OPEN_MESSAGES, Replay, Target, add_member, to_json};
+use crate::format::{
+    Decoder, Format, OPEN_MESSAGES, Replay, Settings, Target, add_member, to_json,
+};
+use crate::{Cached, Prompt};
 
 /// The API demands a limit.
 const MAX_OUTPUT_TOKENS: u32 = 32_000;
@@ -48,15 +52,14 @@ struct Tool<'a> {
 }
 
 impl Format for Messages {
-    fn settings(&self, target: &Target, effort: Option<&str>) -> Value {
+    fn settings(&self, target: &Target, Settings { effort, .. }: Settings<'_>) -> Value {
         let mut settings = json!({
             "model": target.name,
             "stream": true,
             "max_tokens": target.max_output_tokens.map_or(MAX_OUTPUT_TOKENS, NonZeroU32::get),
-            // Here it marks the last block, whichever that is, so no message's bytes have to change.
-            "cache_control": {"type": "ephemeral"},
+            "cache_control": cache::marker(),
         });
-        // A session may bring along one of the two levels that only chat completions have.
+        // A session may bring along one of the two levels that only OpenAI's formats have.
         if let Some(effort) = effort.filter(|effort| *effort != "none") {
             let effort = if effort == "minimal" { "low" } else { effort };
             settings["thinking"] = json!({"type": "adaptive", "display": "summarized"});
@@ -76,7 +79,9 @@ impl Format for Messages {
             add_member(&mut bytes, "tools", &tools.collect::<Vec<_>>());
         }
         if !is_blank(&prompt.system) {
-            add_member(&mut bytes, "system", &prompt.system);
+            let block =
+                json!({"type": "text", "text": prompt.system, "cache_control": cache::marker()});
+            add_member(&mut bytes, "system", &[block]);
         }
         bytes.extend(OPEN_MESSAGES);
         bytes
@@ -85,8 +90,7 @@ impl Format for Messages {
     fn message(&self, message: &Message, target: &Target, replay: Replay) -> Vec<u8> {
         // A signature may also be bound to the system text and history that it was made under. Once
         // those have changed, the only repair is to leave the thinking out.
-        let with_thinking =
-            replay == Replay::AsWritten && message.model.as_deref() == Some(&target.id);
+        let with_thinking = target.gets_thinking_of(message, replay);
         let mut content: Vec<_> =
             message.parts.iter().filter_map(|part| block(part, with_thinking)).collect();
         // A message may not end in thinking.
@@ -108,6 +112,10 @@ impl Format for Messages {
 
     fn around_results(&self) -> (&'static str, &'static str) {
         (r#"{"role":"user","content":["#, "]}")
+    }
+
+    fn mark(&self, messages: &[Arc<Cached<Message>>], encoded: &mut [Bytes]) {
+        cache::mark_request_before(messages, encoded);
     }
 
     fn decoder(&self) -> Box<dyn Decoder> {

@@ -1,5 +1,6 @@
 //! Anthropic's messages API.
 
+mod cache;
 mod decode;
 mod encode;
 

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use sideroom_api::{Part, Thinking, Usage};
 
-use super::CAME_AS_REASONING;
 use super::calls::{Calls, Fragment};
+use super::{CAME_AS_REASONING, Counts};
 use crate::exchange::OnProgress;
 use crate::format::{Decoder, Flow};
 use crate::remote::{ApiError, Fault};
@@ -31,20 +31,6 @@ struct Delta {
     reasoning_content: Option<String>,
     reasoning: Option<String>,
     tool_calls: Option<Vec<Fragment>>,
-}
-
-#[derive(Deserialize)]
-struct Counts {
-    prompt_tokens: Option<u32>,
-    completion_tokens: Option<u32>,
-    prompt_tokens_details: Option<InputDetails>,
-    /// DeepSeek's name for the cached tokens.
-    prompt_cache_hit_tokens: Option<u32>,
-}
-
-#[derive(Deserialize)]
-struct InputDetails {
-    cached_tokens: Option<u32>,
 }
 
 #[derive(Default)]
@@ -119,23 +105,12 @@ fn non_empty(text: Option<String>) -> Option<String> {
 
 fn finish(reason: &str) -> Result<Finish, Fault> {
     match reason {
-        "length" | "model_length" => Ok(Finish::OutputLimit),
+        "length" => Ok(Finish::OutputLimit),
+        "model_length" | "model_context_window_exceeded" => Err(Fault::WindowFull),
         "content_filter" => Ok(Finish::Refused),
         "error" | "abort" | "insufficient_system_resource" => {
             Err(Fault::Broken(format!("its finish reason is {reason}")))
         }
         _ => Ok(Finish::Complete),
-    }
-}
-
-impl From<Counts> for Usage {
-    fn from(counts: Counts) -> Self {
-        let cached = counts.prompt_tokens_details.and_then(|details| details.cached_tokens);
-        Self {
-            input: counts.prompt_tokens.unwrap_or(0).into(),
-            cached_input: cached.or(counts.prompt_cache_hit_tokens).unwrap_or(0).into(),
-            cache_written: 0,
-            output: counts.completion_tokens.unwrap_or(0).into(),
-        }
     }
 }

@@ -11,7 +11,9 @@ use super::decode::ChunkDecoder;
 use super::{CAME_AS_REASONING, ChatCompletions};
 use crate::Prompt;
 use crate::format::portable::{self, is_blank, or_nothing};
-use crate::format::{Decoder, Format, OPEN_MESSAGES, Replay, Target, add_member, to_json};
+use crate::format::{
+    Decoder, Format, OPEN_MESSAGES, Replay, Settings, Target, add_member, to_json,
+};
 
 const CALL_ID_BYTES: usize = 40;
 
@@ -46,7 +48,7 @@ enum Tool<'a> {
 }
 
 impl Format for ChatCompletions {
-    fn settings(&self, target: &Target, effort: Option<&str>) -> Value {
+    fn settings(&self, target: &Target, Settings { effort, .. }: Settings<'_>) -> Value {
         let mut settings = json!({
             "model": target.name,
             "stream": true,
@@ -91,10 +93,6 @@ impl Format for ChatCompletions {
         }
     }
 
-    fn around_results(&self) -> (&'static str, &'static str) {
-        ("", "")
-    }
-
     fn decoder(&self) -> Box<dyn Decoder> {
         Box::<ChunkDecoder>::default()
     }
@@ -108,8 +106,7 @@ fn user_content(message: &Message) -> Value {
     let parts = message.parts.iter().filter_map(|part| match part {
         Part::Text { text } if !is_blank(text) => Some(json!({"type": "text", "text": text})),
         Part::Image(image) => {
-            let url = format!("data:{};base64,{}", image.media_type, image.base64);
-            Some(json!({"type": "image_url", "image_url": {"url": url}}))
+            Some(json!({"type": "image_url", "image_url": {"url": portable::data_url(image)}}))
         }
         _ => None,
     });
@@ -124,7 +121,8 @@ fn assistant(message: &Message, target: &Target, replay: Replay) -> Vec<u8> {
     }
     let is_own = message.model.as_deref() == Some(&target.id);
     let thinking = message.parts.iter().find_map(|part| match part {
-        Part::Thinking(thinking) if is_own => Some(thinking),
+        // The same model may have been asked in another format before.
+        Part::Thinking(it) if is_own && it.redacted.is_none() && !it.text.is_empty() => Some(it),
         _ => None,
     });
     let (reasoning_content, reasoning) = match thinking {

@@ -1,8 +1,11 @@
 //! Chat completions, as OpenAI and the servers that follow it speak them.
 
 mod calls;
+mod counts;
 mod decode;
 mod encode;
+
+pub(super) use counts::Counts;
 
 pub(super) struct ChatCompletions;
 
