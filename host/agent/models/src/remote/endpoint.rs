@@ -1,7 +1,6 @@
 //! A provider's server, and the connections to it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -9,9 +8,9 @@ use std::time::Duration;
 use bytes::Bytes;
 use parking_lot::Mutex;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
-use reqwest::{Client, Response, Url, redirect};
+use reqwest::{Client, Response, Url};
 
-use super::fault::{ApiError, Fault, root_cause};
+use super::fault::{ApiError, Fault};
 use super::retry;
 use crate::{Api, Figures};
 
@@ -66,33 +65,13 @@ impl Endpoint {
     }
 
     fn build_client(&self) -> Result<Client, String> {
-        // Fails only if the process has a provider already, which serves as well.
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but is quick to build"
-        )]
-        rustls::crypto::ring::default_provider().install_default().ok();
-        let mut builder = Client::builder()
-            .user_agent(concat!("sideroom/", env!("CARGO_PKG_VERSION")))
-            // A redirect would hand `x-api-key` and the history to another host.
-            .redirect(redirect::Policy::none())
+        sideroom_net::client_builder(&self.url)
             .connect_timeout(self.connect_timeout)
             .read_timeout(self.stall_timeout)
-            .pool_idle_timeout(IDLE_CONNECTION);
-        if self.url.scheme() == "http" {
-            // Skips reading the system's certificates.
-            builder = builder.tls_certs_only([]);
-        }
-        if is_loopback(&self.url) {
-            builder = builder.no_proxy();
-        }
-        builder.build().map_err(|error| root_cause(&error))
+            .pool_idle_timeout(IDLE_CONNECTION)
+            .build()
+            .map_err(|error| sideroom_net::root_cause(&error))
     }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 /// A sign-in page, or an error sent with status 200.

@@ -1,9 +1,9 @@
 //! What went wrong with one attempt.
 
-use std::error::Error;
 use std::time::Duration;
 
 use serde_json::Value;
+use sideroom_net::root_cause;
 
 use crate::ErrorKind;
 
@@ -118,13 +118,6 @@ impl From<reqwest::Error> for Fault {
             Self::Broken(root_cause(&error.without_url()))
         }
     }
-}
-
-pub(super) fn root_cause(mut error: &dyn Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
 }
 
 impl ApiError {
