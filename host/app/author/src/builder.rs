@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use sideroom_agent::Models;
 use sideroom_api::{Error, limit_advice};
 use sideroom_core::config::{self, Config};
@@ -15,9 +15,9 @@ use sideroom_core::terminal::{inert, progress};
 use sideroom_runtime::Package;
 use sideroom_tools::{Build, ConfinementOptions, build_confined};
 
-use crate::embed;
-use crate::language::{Recipe, Step};
+use crate::language::{Language, Recipe, Step};
 use crate::project::{COMPONENT, Project};
+use crate::{embed, files};
 
 /// A compiler's first messages are the ones that matter.
 const OUTPUT_KEPT: usize = 24 << 10;
@@ -57,8 +57,11 @@ impl Builder {
     pub async fn build(&self, project: &Project, occasion: Occasion) -> Result<usize> {
         let folder = &project.folder;
         let _turn = lock(folder).await?;
-        let manifest = project.manifest()?;
-        let recipe = Recipe::of(folder)?;
+        let ((manifest, manifest_text), language) = (project.manifest()?, Language::of(folder));
+        let supplies = language.map(|it| files::supplies(it, &manifest)).unwrap_or_default();
+        files::write(folder, &supplies)
+            .with_context(|| format!("cannot write the SDK; delete {}/.build", folder.display()))?;
+        let recipe = Recipe::new(language, folder)?;
         let compiled = match occasion {
             Occasion::Asked => self.fetch_and_compile(folder, &recipe).await,
             Occasion::Automatic => self.compile_offline(folder, &recipe).await,
@@ -66,7 +69,7 @@ impl Builder {
         compiled.with_context(|| format!("cannot build {}", folder.display()))?;
 
         let output = folder.join(&recipe.output);
-        let component = self.read(&output).and_then(|it| embed::with_manifest(&it, &manifest));
+        let component = self.read(&output).and_then(|it| embed::with_manifest(&it, &manifest_text));
         let component = component.with_context(|| format!("cannot use {}", output.display()))?;
         let package = Package::new(component, &folder.display().to_string())?;
         replace(&project.component(), package.bytes())
@@ -76,39 +79,37 @@ impl Builder {
 
     async fn fetch_and_compile(&self, folder: &Path, recipe: &Recipe) -> Result<()> {
         for step in &recipe.fetch {
+            progress(&format!("Fetching: {step}"));
             run_unconfined(folder, step).await?;
         }
-        for step in &recipe.compile {
-            match self.run_confined(folder, step, Occasion::Asked).await {
-                Err(error) if matches!(error.downcast_ref(), Some(Error::Denied(_))) => {
-                    progress(&format!(
-                        "warning: building with no sandbox, and a save will not rebuild. {error}"
-                    ));
-                    run_unconfined(folder, step).await?;
-                }
-                ran => ran?,
+        files::write(folder, &recipe.receipt)?;
+        let Some(step) = &recipe.compile else { return Ok(()) };
+        progress(&format!("Building: {step}"));
+        match self.run_confined(folder, step, Occasion::Asked).await {
+            Err(error) if cannot_confine(&error) => {
+                progress(&format!(
+                    "warning: building with no sandbox, and a save will not rebuild. {error}"
+                ));
+                run_unconfined(folder, step).await
             }
+            ran => ran,
         }
-        Ok(())
     }
 
     async fn compile_offline(&self, folder: &Path, recipe: &Recipe) -> Result<()> {
         ensure!(
-            recipe.has_tools,
+            !recipe.lacks_tools,
             "its tools have not been fetched; run `sideroom plugin build` there"
         );
-        for step in &recipe.compile {
-            let running = self.run_confined(folder, step, Occasion::Automatic);
-            let ran = tokio::time::timeout(LONGEST_AUTOMATIC_BUILD, running).await;
-            ran.map_err(|_| {
-                anyhow!("it took over ten minutes; run `sideroom plugin build` there")
-            })?
-            .map_err(|error| match error.downcast_ref() {
-                Some(Error::Denied(_)) => anyhow!("{error} Run `sideroom plugin build` there."),
-                _ => error,
-            })?;
+        let Some(step) = &recipe.compile else { return Ok(()) };
+        let running = self.run_confined(folder, step, Occasion::Automatic);
+        match tokio::time::timeout(LONGEST_AUTOMATIC_BUILD, running).await {
+            Ok(Err(error)) if cannot_confine(&error) => {
+                bail!("{error} Run `sideroom plugin build` there.")
+            }
+            Ok(ran) => ran,
+            Err(_) => bail!("it took over ten minutes; run `sideroom plugin build` there"),
         }
-        Ok(())
     }
 
     async fn run_confined(&self, folder: &Path, step: &Step, occasion: Occasion) -> Result<()> {
@@ -155,6 +156,10 @@ impl Builder {
     }
 }
 
+fn cannot_confine(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(Error::Denied(_)))
+}
+
 async fn run_unconfined(folder: &Path, step: &Step) -> Result<()> {
     let program =
         if step.program.contains('/') { folder.join(step.program) } else { step.program.into() };
@@ -162,9 +167,7 @@ async fn run_unconfined(folder: &Path, step: &Step) -> Result<()> {
     command.args(&step.arguments).envs(step.environment.iter().copied()).current_dir(folder);
     match command.stdin(Stdio::null()).stdout(stderr()).kill_on_drop(true).status().await {
         Ok(status) if status.success() => Ok(()),
-        Ok(_) => {
-            bail!("`{} {}` failed; see what it said above", step.program, step.arguments.join(" "))
-        }
+        Ok(_) => bail!("`{step}` failed; see what it said above"),
         Err(error) if error.kind() == ErrorKind::NotFound => Err(step.not_installed()),
         Err(error) => bail!("cannot run {}: {error}", step.program),
     }

@@ -2,24 +2,36 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
 
+use crate::files::Files;
 use crate::project::{COMPONENT, mistake_in, read_text};
 
 const RUST_TARGET: &str = "wasm32-wasip2";
 
+/// Holds the hash of the lists of packages as they were at the last fetch.
+const FETCHED: &str = ".build/fetched";
+const FETCH_ADVICE: &str =
+    "if a package is missing, run `sideroom plugin build` there, which can use the network";
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Language {
     Rust,
+    Python,
+    #[value(alias = "javascript")]
+    Js,
 }
 
+#[derive(Default)]
 pub struct Recipe {
     /// These need the network.
     pub fetch: Vec<Step>,
-    /// Whether `compile` can be tried without `fetch`.
-    pub has_tools: bool,
-    pub compile: Vec<Step>,
+    /// To write once they have run.
+    pub receipt: Files,
+    /// `compile` cannot even be tried before `fetch`.
+    pub lacks_tools: bool,
+    pub compile: Option<Step>,
     /// Where that leaves the component, from the folder.
     pub output: PathBuf,
 }
@@ -35,22 +47,68 @@ pub struct Step {
     hints: &'static [(&'static str, &'static str)],
 }
 
-impl Recipe {
-    pub fn of(folder: &Path) -> Result<Self> {
-        if folder.join("Cargo.toml").is_file() {
-            return rust(folder);
+impl Language {
+    /// None for a plugin that another toolchain builds.
+    pub(crate) fn of(folder: &Path) -> Option<Self> {
+        let signs = [
+            ("Cargo.toml", Self::Rust),
+            (Self::Python.source(), Self::Python),
+            (Self::Js.source(), Self::Js),
+        ];
+        signs
+            .into_iter()
+            .find(|(file, _)| folder.join(file).is_file())
+            .map(|(_, language)| language)
+    }
+
+    /// The file that an author edits first.
+    pub(crate) fn source(self) -> &'static str {
+        match self {
+            Self::Rust => "src/lib.rs",
+            Self::Python => "plugin.py",
+            Self::Js => "plugin.js",
         }
-        ensure!(
-            folder.join(COMPONENT).is_file(),
-            "{} has no Cargo.toml; with another toolchain, build the component as {COMPONENT} first",
-            folder.display()
-        );
-        Ok(Self {
-            fetch: Vec::new(),
-            has_tools: true,
-            compile: Vec::new(),
-            output: COMPONENT.into(),
-        })
+    }
+}
+
+impl Recipe {
+    pub fn new(language: Option<Language>, folder: &Path) -> Result<Self> {
+        match language {
+            Some(Language::Rust) => rust(folder),
+            Some(Language::Python) => Ok(python(folder)),
+            Some(Language::Js) => Ok(javascript(folder)),
+            None if folder.join(COMPONENT).is_file() => {
+                Ok(Self { output: COMPONENT.into(), ..Self::default() })
+            }
+            None => bail!(
+                "{} has no Cargo.toml, plugin.py or plugin.js; with another toolchain, build the component as {COMPONENT} first",
+                folder.display()
+            ),
+        }
+    }
+
+    /// For a language whose tools are fetched into the folder: again if one of their `lists` has changed.
+    fn with_tools(
+        folder: &Path,
+        tools: &str,
+        lists: [&str; 2],
+        mut fetch: Vec<Step>,
+        compile: Step,
+    ) -> Self {
+        let lists = lists.map(|list| read_text(&folder.join(list)).unwrap_or_default());
+        let hash = blake3::hash(lists.concat().as_bytes()).to_string();
+        let lacks_tools = !folder.join(tools).exists();
+        if !lacks_tools && read_text(&folder.join(FETCHED)).is_ok_and(|fetched| fetched == hash) {
+            fetch.clear();
+        }
+        let receipt = vec![(FETCHED.into(), hash)];
+        Self {
+            fetch,
+            receipt,
+            lacks_tools,
+            compile: Some(compile),
+            output: ".build/component.wasm".into(),
+        }
     }
 }
 
@@ -67,6 +125,12 @@ impl Step {
     pub fn advice_on(&self, output: &str) -> &'static str {
         let hint = self.hints.iter().find(|(symptom, _)| output.contains(symptom));
         hint.map_or("correct what it reports", |(_, advice)| advice)
+    }
+}
+
+impl std::fmt::Display for Step {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} {}", self.program, self.arguments.join(" "))
     }
 }
 
@@ -99,8 +163,39 @@ fn rust(folder: &Path) -> Result<Recipe> {
     };
     Ok(Recipe {
         fetch: vec![Step::new("cargo", &format!("fetch --target {RUST_TARGET}"), INSTALL)],
-        has_tools: true,
-        compile: vec![compile],
+        compile: Some(compile),
         output: format!("target/{RUST_TARGET}/release/{}.wasm", name.replace('-', "_")).into(),
+        ..Recipe::default()
     })
+}
+
+fn python(folder: &Path) -> Recipe {
+    const INSTALL: &str =
+        "install Python 3.9 or later with its venv module, then run `sideroom plugin build`";
+    const PYTHON: &str = ".venv/bin/python";
+    let fetch = vec![
+        Step::new("python3", "-m venv .venv", INSTALL),
+        Step::new(
+            PYTHON,
+            "-m pip install --quiet --disable-pip-version-check -r requirements.txt",
+            INSTALL,
+        ),
+    ];
+    let compile = Step {
+        hints: &[("ModuleNotFoundError", FETCH_ADVICE)],
+        ..Step::new(PYTHON, ".build/sdk/sideroom/_build.py", INSTALL)
+    };
+    let lists = ["requirements.txt", ".build/sdk/sideroom/requirements.txt"];
+    Recipe::with_tools(folder, ".venv/bin/componentize-py", lists, fetch, compile)
+}
+
+fn javascript(folder: &Path) -> Recipe {
+    const INSTALL: &str = "install Node.js 20 or later, with npm, from https://nodejs.org";
+    let fetch = vec![Step::new("npm", "install --ignore-scripts --no-audit --no-fund", INSTALL)];
+    let compile = Step {
+        hints: &[("Could not resolve", FETCH_ADVICE), ("ERR_MODULE_NOT_FOUND", FETCH_ADVICE)],
+        ..Step::new("node", ".build/sdk/sideroom/build.js", INSTALL)
+    };
+    let lists = ["package.json", ".build/sdk/sideroom/package.json"];
+    Recipe::with_tools(folder, "node_modules/sideroom", lists, fetch, compile)
 }

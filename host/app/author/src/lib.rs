@@ -4,6 +4,7 @@ mod builder;
 mod check;
 mod dev;
 mod embed;
+mod files;
 mod language;
 mod new;
 mod project;

@@ -12,7 +12,6 @@ pub const COMPONENT: &str = "plugin.wasm";
 pub const SCENARIOS: &str = "tests";
 
 pub struct Project {
-    /// Canonical.
     pub folder: PathBuf,
 }
 
@@ -37,12 +36,11 @@ impl Project {
         self.folder.join(COMPONENT)
     }
 
-    /// Its text, if it is sound.
-    pub fn manifest(&self) -> Result<String> {
+    /// With its text.
+    pub fn manifest(&self) -> Result<(Manifest, String)> {
         let file = self.folder.join(MANIFEST);
         let text = read_text(&file)?;
-        Manifest::parse(&text).map_err(|cause| mistake_in(&file, cause))?;
-        Ok(text)
+        Ok((Manifest::parse(&text).map_err(|cause| mistake_in(&file, cause))?, text))
     }
 
     pub fn is_stale(&self) -> bool {

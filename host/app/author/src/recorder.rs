@@ -8,6 +8,7 @@ use tokio::sync::Notify;
 pub struct Recorder {
     pub record: Mutex<Record>,
     pub approval_requested: Notify,
+    updated: Notify,
 }
 
 #[derive(Default)]
@@ -23,6 +24,13 @@ impl Recorder {
     pub fn take(&self) -> Record {
         std::mem::take(&mut self.record.lock())
     }
+
+    /// Until the record holds such an update.
+    pub async fn wait_for(&self, is_awaited: impl Fn(&Update) -> bool) {
+        while !self.record.lock().updates.iter().any(&is_awaited) {
+            self.updated.notified().await;
+        }
+    }
 }
 
 impl Observer for Recorder {
@@ -31,6 +39,7 @@ impl Observer for Recorder {
             self.approval_requested.notify_one();
         }
         self.record.lock().updates.push(update);
+        self.updated.notify_one();
     }
 
     fn frame(&self, kind: &str, data: String) {

@@ -66,7 +66,7 @@ impl Grounds {
             plugins: options.plugins.clone(),
             ..Options::default()
         };
-        let package = Package::new(package.bytes().to_vec(), "this test")?;
+        let package = package.clone();
         let (plugin, recorder) = (package.id(), Arc::new(Recorder::default()));
         let (traced, crashes) = (plugin.clone(), recorder.clone());
         let tracer = move |call: Trace| {

@@ -49,6 +49,7 @@ pub struct Step {
     pub new_session: bool,
     pub restart: bool,
 
+    pub wait: Option<Awaited>,
     pub approve: bool,
     pub session: Option<String>,
     pub place: Screen,
@@ -62,6 +63,14 @@ pub enum Screen {
     #[default]
     Session,
     NewSession,
+}
+
+/// Something that the plugin does later by itself.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Awaited {
+    Turn,
+    Notice,
 }
 
 /// What can be expected of a step.

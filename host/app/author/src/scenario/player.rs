@@ -15,13 +15,13 @@ use sideroom_core::{Options, Sent};
 use sideroom_runtime::{Package, Place};
 use sideroom_view::{Action, Interaction, Open, Show};
 
-use super::format::{Aspect, Files, Names, Scenario, Screen, Step};
+use super::format::{Aspect, Awaited, Files, Names, Scenario, Screen, Step};
 use super::outcome::{self, Outcome};
 use super::pattern::{indented, mismatches};
 use crate::recorder::Record;
 use crate::trial::{Grounds, Trial};
 
-/// Longer than any one call may take, so only turns or events that breed others meet it.
+/// Longer than any one call may take, so only a vain wait or turns that breed turns meet it.
 const LONGEST_STEP: Duration = Duration::from_secs(180);
 
 pub(super) struct Player<'a> {
@@ -74,9 +74,7 @@ impl Player<'_> {
         let scenario = self.scenario;
         for (number, (line, step)) in (1..).zip(scenario.steps()) {
             let taken = tokio::time::timeout(LONGEST_STEP, self.take(step)).await;
-            let taken = taken.unwrap_or_else(|_| {
-                bail!("its turns and events had not ended after three minutes")
-            });
+            let taken = taken.unwrap_or_else(|_| bail!("it had not ended after three minutes"));
             taken.map_err(|error| {
                 anyhow!(
                     "step {number}, at {}:{line}\n{}",
@@ -141,6 +139,14 @@ impl Player<'_> {
         let (agent, recorder) = (self.trial.host.agent.clone(), self.trial.recorder.clone());
         let mut acting = Box::pin(async {
             let returned = self.act(step).await;
+            if let (Ok(_), Some(awaited)) = (&returned, step.wait) {
+                recorder
+                    .wait_for(|update| match awaited {
+                        Awaited::Turn => matches!(update, Update::TurnEnded { .. }),
+                        Awaited::Notice => matches!(update, Update::Notice { .. }),
+                    })
+                    .await;
+            }
             agent.settle().await;
             returned
         });
