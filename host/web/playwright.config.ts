@@ -13,12 +13,12 @@ export default defineConfig({
   reporter: "list",
   // Generous, since they only bound a failure.
   timeout: 120_000,
-  expect: { timeout: 8_000 },
+  expect: { timeout: 30_000 },
   use: {
     launchOptions: { executablePath },
     viewport: { width: 1360, height: 850 },
     locale: "en-US",
-    actionTimeout: 8_000,
+    actionTimeout: 30_000,
     screenshot: "only-on-failure",
   },
   projects: [

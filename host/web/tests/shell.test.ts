@@ -50,12 +50,14 @@ test("a session starts with the chosen folder and mode, and a refused one is not
   await visit();
   await main.root.getByTitle("Choose a folder").click();
   await page.getByRole("textbox", { name: "Path" }).fill("~/ot");
-  await expect(page.getByRole("button", { name: "project" })).toBeHidden();
-  await page.getByRole("button", { name: "other" }).click();
+  const offered = page.locator(".folder-list button");
+  await expect(offered).toHaveText(["Parent folder", "other"]);
+  await offered.last().click();
   await checkLooks(page, "folder-picker");
   await page.getByRole("button", { name: "Use this folder" }).click();
   await main.root.getByLabel("Mode", { exact: true }).selectOption("Read-only");
   await main.send("/nothing");
+  await expect(main.root.getByRole("alert")).toContainText("unknown command");
   await expect(main.box).toHaveValue("/nothing");
   await checkLooks(page, "new-session");
   await main.send("Hello");

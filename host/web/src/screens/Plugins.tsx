@@ -45,6 +45,7 @@ export function Plugins() {
 
 function Plugin({ plugin, reload }: { plugin: Schemas["PluginInfo"]; reload: () => unknown }) {
   const { name, version, origin, enabled, quarantined, permissions, commands, tools } = plugin;
+  const buildError = plugin.build?.state === "failed" ? plugin.build.message : null;
   const task = useTask();
   const order = (verb: "enable" | "disable" | "restart") =>
     task.run(async () => {
@@ -58,6 +59,7 @@ function Plugin({ plugin, reload }: { plugin: Schemas["PluginInfo"]; reload: () 
         <h2>{name}</h2>
         <span class="muted">{version}</span>
         <span class="badge">{origin === "bundled" ? t().bundled : origin}</span>
+        {plugin.build?.state === "building" && <span class="badge primary">{t().building}</span>}
         {quarantined && <span class="badge danger">{t().quarantined}</span>}
         <button
           type="button"
@@ -70,7 +72,7 @@ function Plugin({ plugin, reload }: { plugin: Schemas["PluginInfo"]; reload: () 
         </button>
       </div>
       <p>{plugin.description}</p>
-      {[...plugin.problems, task.error].map((problem) => (
+      {[buildError, ...plugin.problems, task.error].map((problem) => (
         <Problem key={problem} text={problem} />
       ))}
       <dl>

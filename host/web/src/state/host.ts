@@ -42,7 +42,7 @@ export function awaitsApproval(id?: string | null) {
 }
 
 function hear({ type, data }: Frame) {
-  if (type === "host.plugins") void commands.load();
+  if (type === "host.plugins") for (const mirror of [commands, models]) void mirror.load();
   if (type === "view.open" && isOpen(data.from)) go(links.session(data.session));
   if (type === "session.closed") forget(`${data.session}:`);
   if (type === "host.notice") {
@@ -55,7 +55,11 @@ function hear({ type, data }: Frame) {
 export function followHost() {
   const mirrors = [models, commands, sessionList, approvalList];
   const stops = [onFrame(hear), ...mirrors.map((mirror) => mirror.follow())];
+  // No frame tells of the sessions that another process has made meanwhile.
+  const refresh = () => void sessionList.load();
+  addEventListener("focus", refresh);
   return () => {
+    removeEventListener("focus", refresh);
     for (const stop of stops) stop();
   };
 }

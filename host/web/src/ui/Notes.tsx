@@ -9,13 +9,11 @@ const ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert };
 export function NoteCard({ note }: { note: Note & { id?: number } }) {
   const { level, source, text, id, isOutput } = note;
   const Icon = isOutput ? SquareTerminal : ICONS[level];
+  const layout = isOutput ? `output ${/\S {2,}\S/.test(text) ? "columns" : ""}` : "";
   return (
-    <div
-      class={`note ${level} ${isOutput ? "output" : ""}`}
-      role={level === "error" ? "alert" : "status"}
-    >
+    <div class={`note ${level} ${layout}`} role={level === "error" ? "alert" : "status"}>
       <Icon />
-      <div class="plain">
+      <div class="plain" tabIndex={isOutput ? 0 : undefined}>
         {source && <strong>{source} </strong>}
         {withoutEscapes(text)}
       </div>

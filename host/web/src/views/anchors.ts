@@ -45,12 +45,14 @@ export function findPassage(text: string, anchor: Anchor): Span | null {
   return best.sort((a, b) => distance(a) - distance(b))[0] ?? null;
 }
 
+export const isPassage = ({ role, text }: Message) => role !== "notice" && text.trim() !== "";
+
 /** An anchor that names no message belongs to the newest one that holds its words. */
 export function messageOf(anchor: Anchor, messages: Message[]) {
   if (anchor.messageId) return anchor.messageId;
   const bare = (text: string) => text.replace(/\]\([^)]*\)|[\s*_`[\]]/g, "");
   const holding = (words: string) =>
-    messages.findLast(({ role, text }) => role !== "notice" && bare(text).includes(bare(words)));
+    messages.findLast((it) => isPassage(it) && bare(it.text).includes(bare(words)));
   const { prefix, exact, suffix } = anchor;
   return (holding(`${prefix ?? ""}${exact}${suffix ?? ""}`) ?? holding(exact))?.id;
 }

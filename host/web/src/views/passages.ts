@@ -3,7 +3,7 @@ import type { Anchor } from "../api/types";
 import type { LiveSession } from "../state/live-session";
 import { toast } from "../state/notes";
 import { t } from "../words";
-import { messageOf } from "./anchors";
+import { isPassage, messageOf } from "./anchors";
 import type { Screen } from "./screen";
 
 /** Joins the plugins' anchors to the messages of the main conversation. */
@@ -26,7 +26,7 @@ export class Passages {
     const { session, screen } = this;
     const messageId = messageOf(anchor, session.messages.peek());
     if (messageId) await session.loadBackTo(messageId);
-    if (!session.messages.peek().some(({ id, text }) => id === messageId && text.trim())) {
+    if (!session.messages.peek().some((it) => it.id === messageId && isPassage(it))) {
       return toast({ level: "info", text: t().passageGone });
     }
     const isCovered = !document.querySelector("main")?.checkVisibility();

@@ -33,7 +33,7 @@ export const chinese: typeof english = {
   reallyDelete: (title) => `永久删除“${title}”？`,
   sessionGone: "此会话不存在或已被删除。",
   theme: "主题",
-  themes: { system: "自动", light: "浅色", dark: "深色" },
+  themes: { system: "跟随系统", light: "浅色", dark: "深色" },
   language: "语言",
 
   welcome: "今天做点什么？",
@@ -122,6 +122,7 @@ export const chinese: typeof english = {
   pluginsAbout: "每个插件都在沙箱中运行，只能做这里列出的事。",
   enabled: "已启用",
   disabled: "已停用",
+  building: "构建中…",
   bundled: "内置",
   quarantined: "已隔离",
   liftQuarantine: "解除隔离",
@@ -134,6 +135,10 @@ export const chinese: typeof english = {
   emptyLog: "暂无日志。",
   refresh: "刷新",
   permissions: {
+    model: "调用你的模型，费用由你承担",
+    "provide-models": "提供模型，这些模型会读取使用它们的对话",
+    compaction: "读取较长的对话，并为模型总结",
+    timers: "稍后自行运行",
     sessions: "读取、分叉并写入它所在的会话",
     "all-sessions": "读取、分叉并写入你的所有会话",
     "call-tools": "在会话自身的限制内运行工具",

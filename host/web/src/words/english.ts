@@ -32,7 +32,7 @@ export const english = {
   reallyDelete: (title: string) => `Delete “${title}” for good?`,
   sessionGone: "This session does not exist, or has been deleted.",
   theme: "Theme",
-  themes: { system: "Auto", light: "Light", dark: "Dark" },
+  themes: { system: "Auto theme", light: "Light", dark: "Dark" },
   language: "Language",
 
   welcome: "What shall we work on?",
@@ -138,6 +138,7 @@ export const english = {
   pluginsAbout: "Each plugin runs in a sandbox, and can do only what is listed here.",
   enabled: "Enabled",
   disabled: "Disabled",
+  building: "Building…",
   bundled: "Bundled",
   quarantined: "Quarantined",
   liftQuarantine: "Lift the quarantine",
