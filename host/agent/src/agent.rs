@@ -5,6 +5,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use sideroom_api::{Author, Call, Error, ExternalTools, Header, Limits, Mode, Plugins, Result};
 use sideroom_models::Models;
@@ -16,6 +17,8 @@ use crate::history::Histories;
 use crate::live::Slots;
 use crate::log::Log;
 use crate::schemas::Schemas;
+
+const LAST_EVENTS: Duration = Duration::from_secs(2);
 
 pub struct Setup {
     /// Holds the database and the sessions' locks. No tool may touch it.
@@ -132,6 +135,10 @@ impl LocalAgent {
     /// Stops every turn, command and job. Each session can be resumed later.
     pub async fn shut_down(&self) {
         self.stop_all().await;
+        // Plugins get a moment to hear that those turns have ended, and may start others meanwhile.
+        if tokio::time::timeout(LAST_EVENTS, self.plugins.settle()).await != Ok(false) {
+            self.stop_all().await;
+        }
         self.toolbox.shut_down().await;
     }
 

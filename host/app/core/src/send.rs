@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::json;
 use sideroom_api::{Agent, Author, Call, Failure, Image, Receipt, WhenBusy};
-use utoipa::ToSchema;
+use utoipa::openapi::{ObjectBuilder, OneOfBuilder, RefOr, Schema, Type};
+use utoipa::{PartialSchema, ToSchema};
 
 use crate::slash::{self, SlashCommand};
 use crate::{Host, attachments};
@@ -18,7 +19,7 @@ pub struct Outgoing {
     pub may_be_command: bool,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize)]
 #[serde(tag = "status", rename_all = "kebab-case")]
 pub enum Sent {
     /// It was a slash command or a `!command`, with this to show.
@@ -26,6 +27,22 @@ pub enum Sent {
     #[serde(untagged)]
     Message(Receipt),
 }
+
+/// By hand, since utoipa's derive overlooks a single untagged case.
+impl PartialSchema for Sent {
+    fn schema() -> RefOr<Schema> {
+        let text = || ObjectBuilder::new().schema_type(Type::String);
+        let status = text().enum_values(Some(["command"]));
+        let command = ObjectBuilder::new()
+            .property("status", status)
+            .required("status")
+            .property("output", text())
+            .required("output");
+        OneOfBuilder::new().item(command).item(Receipt::schema()).into()
+    }
+}
+
+impl ToSchema for Sent {}
 
 impl Outgoing {
     pub fn typed(text: String, when_busy: WhenBusy) -> Self {
