@@ -63,7 +63,7 @@ fn undo(call: &Call, ledger: &Ledger, turn: &[Checkpoint]) -> Result<String> {
         // What the user has put back themselves is no obstacle.
         changes.retain(|(path, _)| still_changed.contains(path));
         for (path, _) in &changes {
-            let shown = format!("{root}/{}", String::from_utf8_lossy(path));
+            let shown = in_full(root, path);
             if later.iter().any(|other| overlaps(path, other)) {
                 &mut edited_since
             } else {
@@ -71,7 +71,7 @@ fn undo(call: &Call, ledger: &Ledger, turn: &[Checkpoint]) -> Result<String> {
             }
             .insert(shown);
         }
-        plans.push((shadow, before, changes));
+        plans.push((root, shadow, before, changes));
     }
     if !edited_since.is_empty() {
         return Err(refusal(&format!(
@@ -79,8 +79,10 @@ fn undo(call: &Call, ledger: &Ledger, turn: &[Checkpoint]) -> Result<String> {
             list(&edited_since)
         )));
     }
-    for (shadow, before, changes) in plans {
-        shadow.restore(before, changes)?;
+    for (root, shadow, before, changes) in plans {
+        for left_alone in shadow.restore(before, changes)? {
+            files.remove(&in_full(root, &left_alone));
+        }
     }
     ledger.forget(&turn[0].run)?;
     let session = Audience::Session(call.session_id().unwrap_or_default());
@@ -98,6 +100,10 @@ fn overlaps(a: &[u8], b: &[u8]) -> bool {
         path.strip_prefix(folder).is_some_and(|rest| rest.first().is_none_or(|it| *it == b'/'))
     };
     holds(a, b) || holds(b, a)
+}
+
+fn in_full(root: &str, path: &[u8]) -> String {
+    format!("{root}/{}", String::from_utf8_lossy(path))
 }
 
 fn now(shadow: &Shadow) -> Result<String> {

@@ -91,7 +91,8 @@ impl Shadow {
     }
 
     /// A file that only seems new, because the turn took it out of a .gitignore, is the user's and stays.
-    pub fn restore(&self, tree: &str, changes: Vec<Change>) -> Result<()> {
+    /// Returns the paths of those.
+    pub fn restore(&self, tree: &str, changes: Vec<Change>) -> Result<Vec<Vec<u8>>> {
         let (new, others): (Vec<_>, Vec<_>) = changes
             .into_iter()
             .partition(|(path, is_new)| *is_new && !path.ends_with(b".gitignore"));
@@ -108,7 +109,8 @@ impl Shadow {
             new.iter()
                 .map(|(path, _)| path.as_slice())
                 .filter(|it| present.contains(it) && !ignored.contains(it)),
-        )
+        )?;
+        Ok(ignored.into_iter().map(Vec::from).collect())
     }
 
     pub fn prune(&self, kept_trees: Vec<String>) -> Result<()> {

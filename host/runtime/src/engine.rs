@@ -68,9 +68,7 @@ impl Engine {
     /// Blocks while it compiles. The error gives the cause and the fix.
     pub fn link(&self, source: &Source) -> Result<InstancePre<State>, String> {
         let component = self.cache.load_or_compile(&self.wasmtime, source)?;
-        self.linker.instantiate_pre(&component).map_err(|error| {
-            format!("{error:#}; build it against the WIT of this version of Sideroom")
-        })
+        self.linker.instantiate_pre(&component).map_err(|error| source.explain_mismatch(&error))
     }
 
     pub fn keep_ticking(&self) -> Ticking<'_> {

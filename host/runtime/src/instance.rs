@@ -12,6 +12,7 @@ use crate::error::Cause;
 use crate::exports::{ExportIndices, Exports};
 use crate::imports::State;
 use crate::memory::Account;
+use crate::package::Source;
 use crate::plugin::Profile;
 
 /// A component that is ready to instantiate.
@@ -19,6 +20,7 @@ pub(crate) struct Code {
     pub engine: Arc<Engine>,
     pub pre: InstancePre<State>,
     pub exports: ExportIndices,
+    pub source: Arc<Source>,
 }
 
 pub(crate) struct Instance {
@@ -51,9 +53,10 @@ impl Instance {
         let _ticking = code.engine.keep_ticking();
         let started = pauses.limit(Budget::Call, limits, code.pre.instantiate_async(&mut store));
         let instance = started.await?.map_err(|error| explain_trap(store.data(), &error))?;
-        let exports = code.exports.load(&mut store, &instance).map_err(|error| {
-            Cause::Unloadable(format!("{error:#}; build it against this version's WIT"))
-        })?;
+        let exports = code
+            .exports
+            .load(&mut store, &instance)
+            .map_err(|error| Cause::Unloadable(code.source.explain_mismatch(&error)))?;
         Ok(Box::new(Self { store, exports, pauses }))
     }
 }

@@ -41,6 +41,15 @@ impl Source {
         }
     }
 
+    /// wasmtime says that a type differs, but not in which member.
+    pub fn explain_mismatch(&self, error: &wasmtime::Error) -> String {
+        let differences =
+            self.bytes().map(|bytes| sideroom_wit::explain(&bytes)).unwrap_or_default();
+        let cause =
+            if differences.is_empty() { format!("{error:#}") } else { differences.join("; ") };
+        format!("{cause}; build it against the WIT of this version of Sideroom")
+    }
+
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>, String> {
         match self {
             Self::InMemory(bytes) => Ok(Cow::Borrowed(bytes)),

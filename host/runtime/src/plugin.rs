@@ -245,8 +245,8 @@ impl Plugin {
             let linked = tokio::task::spawn_blocking(link).await;
             let (engine, pre) = linked.map_err(|error| error.to_string())??;
             let exports = ExportIndices::find(&pre, &self.exports)
-                .map_err(|error| format!("{error:#}; build it against this version's WIT"))?;
-            Ok(Code { engine, pre, exports })
+                .map_err(|error| self.source.explain_mismatch(&error))?;
+            Ok(Code { engine, pre, exports, source: self.source.clone() })
         };
         self.code
             .get_or_init(compile)
