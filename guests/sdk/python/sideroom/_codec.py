@@ -31,7 +31,9 @@ class Member:
 
 def to_json(value: object) -> str:
     # Escapes would keep half of a surrogate pair, which the host's reader refuses.
-    text = json.dumps(value, default=_plain, allow_nan=False, ensure_ascii=False)
+    text = json.dumps(
+        value, default=_plain, allow_nan=False, ensure_ascii=False, separators=(",", ":")
+    )
     return well_formed(text)
 
 
