@@ -68,6 +68,9 @@ fn render(message: &Message) -> String {
             Some(format!("calls {} {}", call.name, clip(&call.arguments, TOOL_BYTES)))
         }
         Part::ToolResult(result) => Some(clip(&result.text, TOOL_BYTES).into_owned()),
+        Part::File(file) => {
+            Some(format!("attaches {}:\n{}", file.path, clip(&file.text, TOOL_BYTES)))
+        }
         Part::Image(_) => Some("(an image)".into()),
         _ => None,
     });

@@ -57,8 +57,7 @@ impl LocalAgent {
             return Err(Error::Conflict("there is nothing left to compact".into()));
         }
         let messages = replaced.iter().filter(|it| it.kind != SpokenKind::Boundary);
-        let messages =
-            messages.map(|it| LoggedMessage { seq: it.seq, message: Message::clone(&it.message) });
+        let messages = messages.map(|it| LoggedMessage { seq: it.seq, message: it.as_logged() });
         self.show_notice(
             None,
             Some(Audience::Session(id.into())),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sideroom_api::{Message, Part, Role, Section, Seq, Usage};
+use sideroom_api::{File, Message, Part, Role, Section, Seq, Usage};
 use sideroom_models::{Cached, Prompt};
 
 use crate::history::Item;
@@ -20,7 +20,10 @@ pub struct LoggedPrompt {
 /// A message in a history.
 pub struct Spoken {
     pub seq: Seq,
+    /// As a model reads it.
     pub message: Arc<Cached<Message>>,
+    /// As it was logged, where that differs.
+    with_files: Option<Message>,
     pub kind: SpokenKind,
     /// A guess at its own size.
     pub tokens: u64,
@@ -66,7 +69,14 @@ impl Spoken {
         let tokens =
             message.parts.iter().map(bytes).sum::<usize>().div_ceil(BYTES_PER_TOKEN) as u64;
         let counted = usage.filter(|usage| usage.input > 0).map(|usage| usage.input + usage.output);
-        Arc::new(Self { seq, message: Arc::new(Cached::new(message)), kind, tokens, key, counted })
+        let with_files =
+            message.parts.iter().any(|it| matches!(it, Part::File(_))).then(|| message.clone());
+        let message = Arc::new(Cached::new(with_files_as_text(message)));
+        Arc::new(Self { seq, message, with_files, kind, tokens, key, counted })
+    }
+
+    pub fn as_logged(&self) -> Message {
+        self.with_files.as_ref().unwrap_or(&self.message).clone()
     }
 }
 
@@ -143,4 +153,13 @@ impl Context {
         }
         split
     }
+}
+
+fn with_files_as_text(mut message: Message) -> Message {
+    for part in &mut message.parts {
+        if let Part::File(File { path, text }) = part {
+            *part = Part::Text { text: format!("\n\n<file path={path:?}>\n{text}\n</file>") };
+        }
+    }
+    message
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use lru::LruCache;
 use parking_lot::Mutex;
-use sideroom_api::{File, Header, Message, Part, Result, Role, Section, Seq};
+use sideroom_api::{Header, Message, Result, Role, Section, Seq};
 use sideroom_models::{Cached, Prompt};
 
 use crate::context::{Context, LoggedPrompt, Spoken, SpokenKind};
@@ -88,7 +88,7 @@ impl History {
         let item = match entry {
             Entry::Message(MessageEntry { message, usage, key, summary, .. }) => {
                 let kind = if summary { SpokenKind::Summary } else { SpokenKind::Plain };
-                Item::Message(Spoken::new(seq, with_files_as_text(message), kind, key, usage))
+                Item::Message(Spoken::new(seq, message, kind, key, usage))
             }
             Entry::Boundary(text) => {
                 let message = Message::from_text(Role::Notice, text);
@@ -131,13 +131,4 @@ impl History {
             compacted_at: self.compacted_at,
         })
     }
-}
-
-fn with_files_as_text(mut message: Message) -> Message {
-    for part in &mut message.parts {
-        if let Part::File(File { path, text }) = part {
-            *part = Part::Text { text: format!("\n\n<file path={path:?}>\n{text}\n</file>") };
-        }
-    }
-    message
 }
