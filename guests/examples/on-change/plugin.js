@@ -4,6 +4,7 @@ import {
   files,
   Invalid,
   NotFound,
+  notices,
   onEvent,
   Scope,
   Stored,
@@ -12,14 +13,19 @@ import {
   timers,
 } from "sideroom";
 
-/**
- * `answering` is set from a message until the end of its turn.
- * @typedef {{ path: string, message: string, stamp: string, answering: boolean }} Watch
- */
+/** @typedef {{ path: string, message: string, stamp: string }} Watch */
+
+/** A model that changes a watched file in each answer would otherwise never stop. */
+const MOST_IN_A_ROW = 3;
 
 /** In memory, because timers end with the process too. */
 function watches() {
   return new Stored(Scope.memory(), `${currentCall().sessionId}`, /** @type {Watch[]} */ ([]));
+}
+
+/** How many looks in a row have found a change. */
+function streak() {
+  return new Stored(Scope.memory(), `${currentCall().sessionId} streak`, 0);
 }
 
 /** @param {string} path */
@@ -54,7 +60,7 @@ command("on-change", (rest) => {
   }
   const [, quoted, bare = "", text] = /^(?:"([^"]+)"|(\S+))\s*(.*)$/s.exec(rest) ?? [];
   const path = quoted ?? bare;
-  const watch = { path, message: text || "Have a look.", stamp: stampOf(path), answering: false };
+  const watch = { path, message: text || "Have a look.", stamp: stampOf(path) };
   watches().update((all) => [...all.filter((other) => other.path !== path), watch]);
   lookAgainLater();
   return watch.stamp === "missing"
@@ -80,18 +86,18 @@ onEvent("timer", () => {
   const session = sessions.current();
   if (session.isRunning) return;
 
-  const looked = watches().update((all) =>
-    all.map((watch) => {
-      const stamp = stampOrReason(watch.path);
-      // What changed during our own turn is likely the model's work; answering it would never end.
-      const isEcho = all.some((other) => other.answering);
-      return { ...watch, stamp, answering: stamp !== watch.stamp && !isEcho };
-    }),
-  );
-  const changed = looked.filter((watch) => watch.answering);
-  if (changed.length > 0) {
-    session.submit(
-      changed.map(({ path, message }) => `${path} has changed.\n${message}`).join("\n\n"),
-    );
+  /** @type {Watch[]} */
+  let changed = [];
+  watches().update((old) => {
+    const now = old.map((watch) => ({ ...watch, stamp: stampOrReason(watch.path) }));
+    changed = now.filter((watch, index) => watch.stamp !== old[index]?.stamp);
+    return now;
+  });
+
+  const inARow = streak().update((count) => (changed.length > 0 ? count + 1 : 0));
+  if (inARow === MOST_IN_A_ROW + 1) {
+    notices.tellUser("The watched files keep changing, so nothing is sent until they have rested.");
+  } else if (inARow > 0 && inARow <= MOST_IN_A_ROW) {
+    session.submit(changed.map((it) => `${it.path} has changed.\n${it.message}`).join("\n\n"));
   }
 });

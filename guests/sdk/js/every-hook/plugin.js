@@ -104,16 +104,14 @@ sideroom.remote("every/imports", ({ session }) => {
 });
 
 sideroom.remote("every/fork", () => {
-  const fork = sessions
-    .current()
-    .fork({
-      ephemeral: true,
-      cut: "empty",
-      mode: "read-only",
-      forbidJobs: true,
-      model: "parrot/one",
-      data: [1],
-    });
+  const fork = sessions.current().fork({
+    ephemeral: true,
+    cut: "empty",
+    mode: "read-only",
+    forbidJobs: true,
+    model: "parrot/one",
+    data: [1],
+  });
   const answer = fork.ask("Hi.");
   fork.appendEntry({ n: 1 });
   return {
