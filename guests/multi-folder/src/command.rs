@@ -43,9 +43,12 @@ fn one_path(text: &str) -> Result<String> {
 }
 
 fn words(text: &str) -> Result<Vec<String>> {
-    shlex::split(&text.replace(['“', '”'], "\"")).ok_or_else(|| {
-        Failure::invalid("a quote is not closed; put each path with spaces in quotes")
-    })
+    // shlex would drop the rest of the line at a `#`, and so name another folder. No path holds a NUL.
+    let words =
+        shlex::split(&text.replace(['“', '”'], "\"").replace('#', "\0")).ok_or_else(|| {
+            Failure::invalid("a quote is not closed; put each path with spaces in quotes")
+        })?;
+    Ok(words.iter().map(|word| word.replace('\0', "#")).collect())
 }
 
 fn show(Listing { workspace, folders, .. }: &Listing) -> String {
