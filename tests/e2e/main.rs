@@ -1,7 +1,20 @@
 //! Drives the binary against a mock model.
 
+mod approvals;
+mod aside;
+mod bad_input;
 mod chat;
+mod common;
+mod inbox;
+mod interop;
+mod interruptions;
+mod jobs;
+mod multi_folder;
+mod plugins;
 mod run;
+mod server;
+mod sessions;
+mod side_chat;
 
 use sideroom_test_support::World;
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::Read;
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::Instant;
 
@@ -17,7 +18,8 @@ const STDERR: usize = 1;
 /// Killed when dropped.
 pub struct Process {
     child: Child,
-    chunks: Receiver<(usize, Vec<u8>)>,
+    /// In a mutex only so that threads can share a server.
+    chunks: Mutex<Receiver<(usize, Vec<u8>)>>,
     printed: [Vec<u8>; 2],
 }
 
@@ -38,7 +40,7 @@ impl Process {
         let (sender, chunks) = channel();
         forward(child.stdout.take().unwrap(), STDOUT, sender.clone());
         forward(child.stderr.take().unwrap(), STDERR, sender);
-        Self { child, chunks, printed: Default::default() }
+        Self { child, chunks: Mutex::new(chunks), printed: Default::default() }
     }
 
     pub fn id(&self) -> u32 {
@@ -87,7 +89,8 @@ impl Process {
     /// False once both streams have closed.
     #[track_caller]
     fn read_more(&mut self, deadline: Instant) -> bool {
-        match self.chunks.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        let left = deadline.saturating_duration_since(Instant::now());
+        match self.chunks.get_mut().unwrap().recv_timeout(left) {
             Ok((stream, chunk)) => self.printed[stream].extend(chunk),
             Err(RecvTimeoutError::Disconnected) => return false,
             Err(RecvTimeoutError::Timeout) => panic!("waited {PATIENCE:?}\n{}", self.so_far()),
@@ -105,7 +108,8 @@ impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.child.kill().and_then(|()| self.child.wait());
         if std::thread::panicking() {
-            self.chunks.try_iter().for_each(|(stream, chunk)| self.printed[stream].extend(chunk));
+            let unread = self.chunks.get_mut().unwrap().try_iter();
+            unread.for_each(|(stream, chunk)| self.printed[stream].extend(chunk));
             eprintln!("process {} printed\n{}", self.id(), self.so_far());
         }
     }

@@ -1,0 +1,65 @@
+//! Background jobs.
+
+use std::fs::File;
+use std::io::Read;
+
+use sideroom_test_support::*;
+
+use crate::common::*;
+
+#[test]
+fn a_job_outlives_its_turn_and_is_confined_like_any_command() {
+    let Some(world) = confined() else { return };
+    shell(&world, "mkfifo release");
+    let server = world.serve();
+    let session = server.session();
+    let job = start_job(&world, &session, "cat release; touch inside.txt ../outside.txt");
+    let state = use_tool(&world, &session, "job_output", json!({ "id": job })).ok();
+    assert_contains(state, "is running");
+    shell(&world, "echo released > release");
+    let ending = job_ending(&world, &session, &job);
+    assert_contains(&ending, "released");
+    assert_contains(&ending, "The sandbox stopped this");
+    assert!(world.read("inside.txt").is_some() && world.read("../outside.txt").is_none());
+}
+
+#[test]
+fn a_job_belongs_to_its_session() {
+    let world = echoing();
+    world.configure("sandbox = \"full-access\"");
+    let server = world.serve();
+    let (owner, other) = (server.session(), server.session());
+    let job = json!({ "id": start_job(&world, &owner, "sleep 600") });
+    use_tool(&world, &other, "job_kill", job.clone()).error();
+    use_tool(&world, &other, "job_output", job.clone()).error();
+    assert_contains(use_tool(&world, &owner, "job_output", job).ok(), "is running");
+}
+
+#[test]
+fn a_job_ends_when_it_is_killed_and_with_its_session_its_mode_or_its_process() {
+    let world = echoing();
+    world.configure("sandbox = \"full-access\"");
+    shell(&world, "mkfifo alive");
+    for ending in ["job_kill", "delete", "narrow", "stop", "crash"] {
+        let server = world.serve();
+        let session = server.session();
+        let job = start_job(&world, &session, "sleep 600 > alive & wait");
+        // The pipe is open for as long as the job's child lives.
+        let path = world.workspace.join("alive");
+        let mut alive = within_patience(move || File::open(path).unwrap());
+        match ending {
+            "job_kill" => drop(use_tool(&world, &session, "job_kill", json!({ "id": job })).ok()),
+            "delete" => drop(server.delete(&session.path("")).ok()),
+            "narrow" => drop(server.patch(&session.path(""), json!({ "mode": "read-only" })).ok()),
+            "stop" => drop(server.stop()),
+            _ => drop(server.kill()),
+        }
+        assert_eq!(within_patience(move || alive.read(&mut [0]).unwrap()), 0, "{ending}");
+    }
+}
+
+fn within_patience<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let (sender, done) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(work()));
+    done.recv_timeout(PATIENCE).expect("the job should have opened or closed its pipe")
+}

@@ -1,0 +1,39 @@
+//! Plugins in general, through the guests of tests/fixtures. Its `puppet` crate lists the acts.
+
+mod containment;
+mod events;
+mod hooks;
+mod loading;
+mod permissions;
+mod storage;
+
+use sideroom_test_support::*;
+
+use crate::common::*;
+
+/// A served session, with these fixtures loaded and these `[limits]`.
+fn with(fixtures: &[&str], limits: &str) -> (World, Server, Session) {
+    let world = fixtures.iter().fold(echoing(), |world, name| world.with_plugin(fixture(name)));
+    world.configure(&format!("[limits]\n{limits}")).write("a.txt", "the secret plan");
+    let server = world.serve();
+    let session = server.session();
+    (world, server, session)
+}
+
+fn read(world: &World, session: &Session) -> ToolResult {
+    use_tool(world, session, "read", json!({ "path": "a.txt" }))
+}
+
+/// `kind` is empty, `ephemeral` or a mode.
+fn fork(session: &Session, kind: &str) -> Session {
+    Session { id: session.command(&format!("/probe fork {kind}")), client: session.client.clone() }
+}
+
+fn named<'a>(plugins: &'a Value, name: &str) -> &'a Value {
+    items(plugins).iter().find(|plugin| plugin["name"] == name).unwrap()
+}
+
+/// The text of the next notice for the user from this plugin.
+fn notice_from(events: &mut Events, plugin: &str) -> String {
+    text(&events.wait_where("host.notice", |notice| notice["plugin"] == plugin)["text"])
+}

@@ -1,0 +1,5 @@
+//! `sideroom serve`.
+
+mod access;
+mod routes;
+mod stream;
