@@ -70,14 +70,18 @@ impl Events {
     /// The same, among those whose data match.
     #[track_caller]
     pub fn wait_where(&mut self, kind: &str, matches: impl Fn(&Value) -> bool) -> Value {
+        self.take(kind, |frame| frame.kind == kind && matches(&frame.data))
+    }
+
+    #[track_caller]
+    pub(crate) fn take(&mut self, awaited: &str, matches: impl Fn(&Frame) -> bool) -> Value {
         let mut at = 0;
         loop {
             if at == self.frames.len() {
-                self.read(kind);
+                self.read(awaited);
             }
-            let frame = &self.frames[at];
-            if frame.kind == kind && matches(&frame.data) && self.taken.insert(at) {
-                return frame.data.clone();
+            if matches(&self.frames[at]) && self.taken.insert(at) {
+                return self.frames[at].data.clone();
             }
             at += 1;
         }

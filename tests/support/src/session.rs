@@ -58,7 +58,10 @@ impl Session {
                 return state;
             }
             let mut events = self.client.events_after(state["seq"].as_u64().unwrap());
-            events.wait_where("session.turn-ended", |data| data["session"] == *self.id);
+            events.take("the turn's end", |frame| match frame.kind.as_str() {
+                "session.turn-ended" => frame.data["session"] == *self.id,
+                kind => kind == "host.reset",
+            });
         }
     }
 
