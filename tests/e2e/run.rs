@@ -119,7 +119,7 @@ fn a_model_error_exits_1_and_keeps_the_message() {
 #[test]
 fn a_failed_or_unknown_command_exits_1_and_reaches_no_model() {
     let world = world();
-    world.run(&["/no-such-command", "Hi"]).fails_saying(&["unknown command", "/side"]);
+    world.run(&["/no-such-command", "Hi"]).fails_saying(&["unknown command", "/help"]);
     world.run(&["/multi-folder add relative", "Hi"]).fails_saying(&["not an absolute path"]);
     assert_eq!(world.model.request_count(), 0);
     assert_eq!(world.sideroom(&["session", "list", "--json"]).json(), json!([]));

@@ -62,3 +62,17 @@ fn a_tool_that_a_plugin_calls_runs_under_the_sessions_posture() {
     }
     assert_eq!(session.state()["messages"], json!([]));
 }
+
+#[test]
+fn text_that_a_plugin_submits_never_runs_as_a_command() {
+    let (world, _server, session) = with(&["probe"], "");
+    for line in ["/probe set memory key ran", "!touch ran"] {
+        session.command(&format!("/probe submit {} {line}", session.id));
+        session.wait_until_idle();
+        assert_eq!(last_request(&world).last_user_text(), line);
+    }
+    assert_eq!(
+        (session.command("/probe get memory key"), world.read("ran")),
+        (String::new(), None)
+    );
+}
