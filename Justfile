@@ -14,6 +14,10 @@ bundle *parts:
 test *arguments:
     cargo test {{arguments}}
 
+# Run the tests that need more: browsers, other languages, and servers that we did not write
+test-all:
+    scripts/test-all
+
 # Check formatting and lints, with warnings denied
 lint:
     scripts/lint

@@ -1,0 +1,10 @@
+//! What daily work needs: compaction, the host's commands, attachments, and the guests for those.
+
+mod attachments;
+mod checkpoints;
+mod commands;
+mod compaction;
+mod delegation;
+mod fetch;
+mod instructions;
+mod scenarios;
