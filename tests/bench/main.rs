@@ -2,19 +2,23 @@
 //! what the rows need, and says where it is.
 
 mod hooks;
+mod reload;
 mod report;
 mod sessions;
 mod turns;
 
 use std::path::PathBuf;
 
-const ROWS: [(&str, fn()); 10] = [
+const ROWS: [(&str, fn()); 13] = [
     ("hook", hooks::hook),
     ("instance", hooks::instance),
     ("run", turns::one_message),
     ("first-launch", turns::first_launch),
     ("reads", turns::reads),
     ("commands", turns::commands),
+    ("save-rust", reload::rust),
+    ("save-python", reload::python),
+    ("save-js", reload::javascript),
     ("fork", sessions::fork),
     ("asides", sessions::list_forks),
     ("side", sessions::first_side_chunk),

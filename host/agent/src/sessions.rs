@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sideroom_api::{Author, Error, Header, Mode, PluginId, Result, Settings, Waiting};
 use utoipa::ToSchema;
 
-use crate::log::{Batch, Durability, Entry, new_session_id, now, title_from};
+use crate::log::{Batch, Durability, Entry, new_session_id, title_from};
 use crate::{ExportedEntry, LocalAgent, SessionFilter, SessionSummary};
 
 /// What is left out stays as it is.
@@ -135,18 +135,5 @@ impl LocalAgent {
 }
 
 pub fn new_header(workspace: std::path::PathBuf, settings: Settings, ephemeral: bool) -> Header {
-    let created_at = now();
-    Header {
-        id: new_session_id(ephemeral),
-        workspace,
-        parent: None,
-        cut: 0,
-        owner: None,
-        data: None,
-        ephemeral,
-        title: String::new(),
-        settings,
-        created_at,
-        updated_at: created_at,
-    }
+    Header { ephemeral, ..Header::new(new_session_id(ephemeral), workspace, settings) }
 }

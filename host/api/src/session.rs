@@ -1,6 +1,7 @@
 //! Sessions, as seen from outside the agent.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -9,6 +10,10 @@ use crate::{Message, PluginId, Posture};
 
 /// Milliseconds since the Unix epoch.
 pub type Timestamp = u64;
+
+pub fn now() -> Timestamp {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as Timestamp)
+}
 
 /// A place in a session's log. A fork numbers its own entries on from its cut.
 pub type Seq = u64;
@@ -30,6 +35,26 @@ pub struct Header {
     pub settings: Settings,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+}
+
+impl Header {
+    /// A durable session of the user's own, made now.
+    pub fn new(id: String, workspace: PathBuf, settings: Settings) -> Self {
+        let created_at = now();
+        Self {
+            id,
+            workspace,
+            parent: None,
+            cut: 0,
+            owner: None,
+            data: None,
+            ephemeral: false,
+            title: String::new(),
+            settings,
+            created_at,
+            updated_at: created_at,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -17,7 +17,9 @@ fn a_mention_attaches_its_file_and_any_other_at_word_is_sent_unchanged() {
         world.write("my notes.md", "a teapot");
         world.write("dot.gif", GIF);
         world.model.answer_with(|_| Reply::text("Fine."));
-        world.run(&["Ask @someone about @Override", "See @\"my notes.md\" and @dot.gif."]).succeeds();
+        world
+            .run(&["Ask @someone about @Override", "See @\"my notes.md\" and @dot.gif."])
+            .succeeds();
         let request = world.model.wait_for_request(1);
         assert_eq!(request.texts(Role::User)[0], "Ask @someone about @Override");
         assert_contains(request.last_user_text(), "a teapot");
@@ -40,7 +42,10 @@ fn an_image_that_is_read_reaches_the_model_after_all_of_the_steps_results() {
         let world = world().speaking(format);
         world.write("dot.gif", GIF);
         world.write("a.txt", "text");
-        world.model.push(Reply::call("read", json!({ "path": "dot.gif" })).and_call("read", json!({ "path": "a.txt" })));
+        world.model.push(
+            Reply::call("read", json!({ "path": "dot.gif" }))
+                .and_call("read", json!({ "path": "a.txt" })),
+        );
         world.model.push(Reply::text("A dot."));
         world.run(&["Look"]).succeeds();
         assert_eq!(world.model.wait_for_request(1).last().images, [as_url()]);
@@ -53,7 +58,12 @@ fn a_pasted_image_goes_by_its_bytes_and_what_is_none_is_refused() {
     world.model.push(Reply::text("A dot."));
     let server = world.serve();
     let session = server.session();
-    let paste = |base64| server.post(&session.path("/messages"), json!({ "text": "", "images": [{ "media_type": "image/png", "base64": base64 }] }));
+    let paste = |base64| {
+        server.post(
+            &session.path("/messages"),
+            json!({ "text": "", "images": [{ "media_type": "image/png", "base64": base64 }] }),
+        )
+    };
     assert_contains(paste("bm90IGFuIGltYWdl").fails(400), "not a PNG");
     paste(GIF_BASE64).ok();
     assert_eq!(world.model.wait_for_request(0).last().images, [as_url()]);
@@ -66,6 +76,9 @@ fn a_mention_is_completed_from_the_files_that_are_not_ignored() {
     for path in ["src/main.rs", "docs/domain notes.md", "out/main.o", ".ignore"] {
         world.write(path, "out/\n");
     }
-    let found = world.serve().get(&format!("/api/files?workspace={}&typed=MAIN", world.workspace.display())).ok();
+    let found = world
+        .serve()
+        .get(&format!("/api/files?workspace={}&typed=MAIN", world.workspace.display()))
+        .ok();
     assert_eq!(found["mentions"], json!(["@src/main.rs", "@\"docs/domain notes.md\""]));
 }

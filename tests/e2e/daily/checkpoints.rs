@@ -21,11 +21,22 @@ fn turns_are_undone_one_by_one_and_the_users_git_state_is_left_alone() {
     world.write("staged.txt", "staged");
     git(&world, "add staged.txt");
     world.write("a.txt", "mine");
-    let state = || ["status --porcelain", "count-objects", "for-each-ref", "ls-files --stage"].map(|it| git(&world, it));
+    let state = || {
+        ["status --porcelain", "count-objects", "for-each-ref", "ls-files --stage"]
+            .map(|it| git(&world, it))
+    };
     let before = state();
 
-    world.model.push(writes("one")).push(Reply::text("1")).push(writes("two")).push(Reply::text("2"));
-    world.model.push(Reply::call("bash", json!({ "command": "true" }))).push(Reply::text("No change."));
+    world
+        .model
+        .push(writes("one"))
+        .push(Reply::text("1"))
+        .push(writes("two"))
+        .push(Reply::text("2"));
+    world
+        .model
+        .push(Reply::call("bash", json!({ "command": "true" })))
+        .push(Reply::text("No change."));
     world.run(&["One", "Two", "Three"]).succeeds();
     assert_contains(world.run(&["--continue", "/diff", "/undo"]).succeeds().stdout, "+two");
     assert_eq!(world.read("a.txt").unwrap(), "one");

@@ -18,8 +18,12 @@ fn the_model_and_the_effort_change_from_the_next_request_and_for_good() {
     world.model.answer_with(|_| Reply::text("Fine."));
     world.run(&["One", "/model anthropic/other", "/effort high", "Two"]).succeeds();
     world.run(&["--continue", "/effort default", "Three"]).succeeds();
-    let asked: Vec<_> = world.model.requests().iter().map(|it| (it.model.clone(), it.effort.clone())).collect();
-    assert_eq!(asked, [("mock".into(), None), ("other".into(), Some("high".into())), ("other".into(), None)]);
+    let asked: Vec<_> =
+        world.model.requests().iter().map(|it| (it.model.clone(), it.effort.clone())).collect();
+    assert_eq!(
+        asked,
+        [("mock".into(), None), ("other".into(), Some("high".into())), ("other".into(), None)]
+    );
     world.run(&["--continue", "/model nobody/x"]).fails_saying(&["nobody"]);
 }
 
@@ -28,7 +32,14 @@ fn new_and_resume_move_between_sessions() {
     let world = world();
     world.model.answer_with(|_| Reply::text("Fine."));
     let first = world.run(&["--json", "apple"]).succeeds().session();
-    let listed = world.run(&["--continue", "/new", "pear", "/resume", &format!("/resume {}", &first[..6]), "plum"]);
+    let listed = world.run(&[
+        "--continue",
+        "/new",
+        "pear",
+        "/resume",
+        &format!("/resume {}", &first[..6]),
+        "plum",
+    ]);
     assert_contains(listed.succeeds().stdout, format!("{first}  apple"));
     let requests = world.model.requests();
     assert!(!requests[1].mentions("apple"));

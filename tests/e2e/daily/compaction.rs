@@ -1,4 +1,6 @@
-use sideroom_test_support::{Format, Reply, Request, Role, World, assert_contains, items, json, text};
+use sideroom_test_support::{
+    Format, Reply, Request, Role, World, assert_contains, items, json, text,
+};
 
 use crate::world;
 
@@ -18,12 +20,18 @@ fn with_window(tokens: u64) -> World {
 fn a_nearly_full_context_is_compacted_before_the_next_request_and_stays_so() {
     let world = with_window(10_000);
     world.model.push(Reply::text("Noted: teapot.").with_usage(9_000, 0, 10));
-    world.model.answer_with(|it| Reply::text(if is_for_a_summary(it) { "THE SUMMARY" } else { "Fine." }).with_usage(100, 0, 5));
+    world.model.answer_with(|it| {
+        Reply::text(if is_for_a_summary(it) { "THE SUMMARY" } else { "Fine." })
+            .with_usage(100, 0, 5)
+    });
     world.run(&[&"An old, long message. ".repeat(200), "Second"]).succeeds();
     world.run(&["--continue", "Third"]).succeeds();
 
     let requests = world.model.requests();
-    assert_eq!(requests.iter().map(|it| is_for_a_summary(it)).collect::<Vec<_>>(), [false, true, false, false]);
+    assert_eq!(
+        requests.iter().map(|it| is_for_a_summary(it)).collect::<Vec<_>>(),
+        [false, true, false, false]
+    );
     assert!(requests[1].mentions("An old, long message."));
     assert_contains(&requests[2].messages[0].text, "THE SUMMARY");
     assert_eq!(requests[2].last_user_text(), "Second");
@@ -46,7 +54,11 @@ fn five_overflows_with_progress_between_them_all_recover() {
             }
             steps += 1;
             is_due = steps <= 5;
-            if is_due { Reply::call("read", json!({ "path": "a.txt" })) } else { Reply::text("Done.") }
+            if is_due {
+                Reply::call("read", json!({ "path": "a.txt" }))
+            } else {
+                Reply::text("Done.")
+            }
         });
         assert_eq!(world.run(&["Read it five times"]).succeeds().stdout, "Done.\n");
         assert_eq!(world.model.requests().iter().filter(|it| is_for_a_summary(it)).count(), 5);
@@ -57,7 +69,9 @@ fn five_overflows_with_progress_between_them_all_recover() {
 fn compaction_that_does_not_help_gives_up_and_says_why() {
     let world = world();
     world.model.push(Reply::text("Hello."));
-    world.model.answer_with(|it| if is_for_a_summary(it) { Reply::text("A summary.") } else { Reply::context_overflow() });
+    world.model.answer_with(|it| {
+        if is_for_a_summary(it) { Reply::text("A summary.") } else { Reply::context_overflow() }
+    });
     world.run(&["First", "Too much"]).fails_saying(&["Compacting did not help", "larger context"]);
     assert!(world.model.request_count() <= 6);
     assert_eq!(world.model.requests().last().unwrap().last_user_text(), "Too much");
@@ -74,11 +88,13 @@ fn an_overflow_with_no_compactor_names_the_cause() {
 #[test]
 fn a_transcript_too_long_to_sum_up_at_once_is_done_in_halves() {
     let world = world();
-    world.model.answer_with(|it| match (is_for_a_summary(it), it.mentions("apple"), it.mentions("pear")) {
-        (true, true, true) => Reply::context_overflow(),
-        (true, true, false) => Reply::text("FIRST HALF"),
-        (true, ..) if it.mentions("FIRST HALF") => Reply::text("BOTH HALVES"),
-        _ => Reply::text("Fine."),
+    world.model.answer_with(|it| {
+        match (is_for_a_summary(it), it.mentions("apple"), it.mentions("pear")) {
+            (true, true, true) => Reply::context_overflow(),
+            (true, true, false) => Reply::text("FIRST HALF"),
+            (true, ..) if it.mentions("FIRST HALF") => Reply::text("BOTH HALVES"),
+            _ => Reply::text("Fine."),
+        }
     });
     world.run(&["apple", "pear", "/compact keep the fruit", "And?"]).succeeds();
     let requests = world.model.requests();
@@ -89,18 +105,24 @@ fn a_transcript_too_long_to_sum_up_at_once_is_done_in_halves() {
 #[test]
 fn forks_and_anchors_outlast_a_compaction() {
     let world = world();
-    world.model.answer_with(|it| Reply::text(if is_for_a_summary(it) { "THE SUMMARY" } else { "An answer." }));
+    world.model.answer_with(|it| {
+        Reply::text(if is_for_a_summary(it) { "THE SUMMARY" } else { "An answer." })
+    });
     let server = world.serve();
     let parent = server.session();
     parent.ask("The old teapot");
     let first = parent.state()["messages"][0]["id"].clone();
     let anchor = json!({ "parentSessionId": parent.id, "anchor": { "messageId": first, "exact": "teapot" } });
-    let aside = server.attach(&text(&server.remote("aside/create", anchor).ok()["record"]["subSessionId"]));
+    let aside =
+        server.attach(&text(&server.remote("aside/create", anchor).ok()["record"]["subSessionId"]));
     parent.command("/compact");
     parent.ask("Go on");
     let compacted = world.model.requests().pop().unwrap();
     assert_eq!(parent.state()["messages"][0]["id"], first);
-    assert_eq!(items(&parent.state()["messages"]).iter().filter(|it| it["summary"] == true).count(), 1);
+    assert_eq!(
+        items(&parent.state()["messages"]).iter().filter(|it| it["summary"] == true).count(),
+        1
+    );
 
     aside.ask("Which?");
     let earlier = world.model.requests().pop().unwrap();
@@ -122,5 +144,8 @@ fn a_turn_reports_its_tokens_cache_hits_context_and_cost() {
     world.model.push(Reply::call("read", json!({ "path": "a.txt" })).with_usage(1_000, 0, 100));
     world.model.push(Reply::text("Done.").with_usage(2_400, 1_000, 100));
     let stderr = world.run(&["Read"]).succeeds().stderr;
-    assert_contains(stderr, "3400 tokens in (1000 cached), 200 out, 75% of the context left, $0.0078");
+    assert_contains(
+        stderr,
+        "3400 tokens in (1000 cached), 200 out, 75% of the context left, $0.0078",
+    );
 }

@@ -10,7 +10,10 @@ fn delegates() -> Reply {
 fn a_subagent_starts_empty_and_only_its_report_comes_back() {
     let world = world();
     world.write("cups.txt", "cup cup cup");
-    world.model.push(delegates()).push(Reply::text("Looking.").and_call("read", json!({ "path": "cups.txt" })));
+    world
+        .model
+        .push(delegates())
+        .push(Reply::text("Looking.").and_call("read", json!({ "path": "cups.txt" })));
     world.model.push(Reply::text("Three cups.")).push(Reply::text("There are three."));
     assert_eq!(world.run(&["A secret plan"]).succeeds().stdout, "There are three.\n");
     let requests = world.model.requests();
@@ -22,7 +25,11 @@ fn a_subagent_starts_empty_and_only_its_report_comes_back() {
 #[test]
 fn a_subagents_failure_is_only_the_models_concern() {
     let world = world();
-    world.model.push(delegates()).push(Reply::error(400, "No, thanks")).push(Reply::text("It failed."));
+    world
+        .model
+        .push(delegates())
+        .push(Reply::error(400, "No, thanks"))
+        .push(Reply::text("It failed."));
     world.run(&["Go"]).succeeds();
     assert_contains(world.model.wait_for_request(2).results()[0], "No, thanks");
 }
@@ -30,13 +37,18 @@ fn a_subagents_failure_is_only_the_models_concern() {
 #[test]
 fn a_subagent_is_no_wider_than_its_parent_and_asks_there() {
     let world = world();
-    world.model.push(delegates()).push(Reply::call("write", json!({ "path": "a.txt", "content": "x" })));
+    world
+        .model
+        .push(delegates())
+        .push(Reply::call("write", json!({ "path": "a.txt", "content": "x" })));
     world.model.push(Reply::text("Refused.")).push(Reply::text("Done."));
     let server = world.serve();
     let parent = server.session_with(json!({ "mode": "read-only" }));
     parent.send("Go").ok();
     let approval = parent.wait_for_approval();
-    server.post(&format!("/api/approvals/{}", text(&approval["id"])), json!({ "allow": false })).ok();
+    server
+        .post(&format!("/api/approvals/{}", text(&approval["id"])), json!({ "allow": false }))
+        .ok();
     parent.wait_until_idle();
     assert_eq!(world.read("a.txt"), None);
 }

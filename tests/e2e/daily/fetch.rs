@@ -3,7 +3,9 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use sideroom_test_support::{Reply, Server, Session, World, assert_contains, assert_lacks, json, text};
+use sideroom_test_support::{
+    Reply, Server, Session, World, assert_contains, assert_lacks, json, text,
+};
 
 use crate::world;
 
@@ -15,8 +17,10 @@ struct Site {
 
 impl Site {
     fn answering(head: String, body: &'static [u8]) -> Self {
-        let (listener, visits) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<AtomicUsize>::default());
-        let site = Self { host: listener.local_addr().unwrap().to_string(), visits: visits.clone() };
+        let (listener, visits) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<AtomicUsize>::default());
+        let site =
+            Self { host: listener.local_addr().unwrap().to_string(), visits: visits.clone() };
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
@@ -39,13 +43,26 @@ impl Site {
 }
 
 /// Answers each approval in turn, and returns the tool's result.
-fn fetch(world: &World, server: &Server, session: &Session, site: &Site, answers: &[(&Site, &str)]) -> String {
-    world.model.push(Reply::call("fetch", json!({ "url": format!("http://{}/", site.host) }))).push(Reply::text("Done."));
+fn fetch(
+    world: &World,
+    server: &Server,
+    session: &Session,
+    site: &Site,
+    answers: &[(&Site, &str)],
+) -> String {
+    world
+        .model
+        .push(Reply::call("fetch", json!({ "url": format!("http://{}/", site.host) })))
+        .push(Reply::text("Done."));
     session.send("Fetch").ok();
     for (asked, answer) in answers {
         let approval = session.wait_for_approval();
         assert_contains(text(&approval["title"]), &asked.host);
-        let decision = if *answer == "no" { json!({ "allow": false }) } else { json!({ "allow": true, "remember": answer }) };
+        let decision = if *answer == "no" {
+            json!({ "allow": false })
+        } else {
+            json!({ "allow": true, "remember": answer })
+        };
         server.post(&format!("/api/approvals/{}", text(&approval["id"])), decision).ok();
     }
     session.wait_until_idle();
@@ -73,7 +90,10 @@ fn a_redirect_to_another_host_is_asked_about_anew() {
     let server = world.serve();
     fetch(&world, &server, &server.session(), &start, &[(&start, "workspace"), (&target, "no")]);
     assert_eq!((start.visits(), target.visits()), (1, 0));
-    assert_contains(fetch(&world, &server, &server.session(), &start, &[(&target, "once")]), "Café");
+    assert_contains(
+        fetch(&world, &server, &server.session(), &start, &[(&target, "once")]),
+        "Café",
+    );
 }
 
 #[test]
@@ -83,7 +103,8 @@ fn an_aside_fetches_only_from_hosts_that_are_allowed_already() {
     let parent = server.session();
     fetch(&world, &server, &parent, &allowed, &[(&allowed, "session")]);
     let anchor = json!({ "parentSessionId": parent.id, "anchor": { "exact": "Café" } });
-    let aside = server.attach(&text(&server.remote("aside/create", anchor).ok()["record"]["subSessionId"]));
+    let aside =
+        server.attach(&text(&server.remote("aside/create", anchor).ok()["record"]["subSessionId"]));
     assert_contains(fetch(&world, &server, &aside, &allowed, &[]), "# Café");
     assert_contains(fetch(&world, &server, &aside, &other, &[]), "can never ask");
     assert_eq!(other.visits(), 0);

@@ -24,7 +24,10 @@ fn a_file_in_another_encoding_is_named_with_its_fix() {
     let world = world();
     world.write("AGENTS.md", b"\xff\xfeH\0i\0");
     world.model.push(Reply::text("Fine."));
-    assert_contains(world.run(&["Hi"]).succeeds().stderr, "AGENTS.md was left out: it is not UTF-8");
+    assert_contains(
+        world.run(&["Hi"]).succeeds().stderr,
+        "AGENTS.md was left out: it is not UTF-8",
+    );
 }
 
 #[test]
@@ -36,14 +39,24 @@ fn a_secondary_folders_instructions_come_only_when_the_user_opts_in() {
     let add = format!("/multi-folder add {}", other.display());
     world.run(&[&add, "One", &format!("{add} --instructions"), "Two"]).succeeds();
     assert_lacks(&world.model.wait_for_request(0).system, "Mind the gap.");
-    assert_contains(&world.model.wait_for_request(1).system, format!("{}/AGENTS.md\"\n\nMind the gap.", other.display()));
+    assert_contains(
+        &world.model.wait_for_request(1).system,
+        format!("{}/AGENTS.md\"\n\nMind the gap.", other.display()),
+    );
 }
 
 #[test]
 fn an_aside_can_load_a_skill() {
     let world = world();
-    world.write(".claude/skills/tea/SKILL.md", "\u{feff}---\r\ndescription: Make tea\r\n---\r\nBoil the water.");
-    world.model.push(Reply::text("A teapot.")).push(Reply::call("skill", json!({ "name": "tea" }))).push(Reply::text("Boil."));
+    world.write(
+        ".claude/skills/tea/SKILL.md",
+        "\u{feff}---\r\ndescription: Make tea\r\n---\r\nBoil the water.",
+    );
+    world
+        .model
+        .push(Reply::text("A teapot."))
+        .push(Reply::call("skill", json!({ "name": "tea" })))
+        .push(Reply::text("Boil."));
     world.run(&["Hi", "/aside \"teapot\" How?"]).succeeds();
     assert_contains(&world.model.wait_for_request(0).system, "- tea: Make tea");
     assert_contains(world.model.wait_for_request(2).results()[0], "Boil the water.");

@@ -7,4 +7,11 @@ mod compaction;
 mod delegation;
 mod fetch;
 mod instructions;
+mod library;
 mod scenarios;
+
+use std::path::{Path, PathBuf};
+
+fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}

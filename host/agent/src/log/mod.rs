@@ -12,9 +12,9 @@ mod store;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::OnceLock;
-use std::time::SystemTime;
 
-use sideroom_api::{Limits, PluginId, Result, Timestamp};
+pub use sideroom_api::now;
+use sideroom_api::{Limits, PluginId, Result};
 
 pub use self::append::{Batch, title_from};
 pub use self::entry::{Compaction, Entry, Logged, MessageEntry, PromptEntry, kind};
@@ -82,8 +82,4 @@ pub fn new_id() -> String {
 
 pub fn new_session_id(ephemeral: bool) -> String {
     format!("{}{}", if ephemeral { EPHEMERAL_PREFIX } else { "" }, new_id())
-}
-
-pub fn now() -> Timestamp {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as Timestamp)
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use parking_lot::Mutex;
-use sideroom_api::{Author, Call, Error, Happening, Result};
+use sideroom_api::{Author, Call, Error, Happening, Result, now};
 use tokio::task::AbortHandle;
 
 use super::events::{self, Key};
@@ -61,7 +61,6 @@ impl Runtime {
         let Ok(session) = call.agent.header(&key.1) else { return };
         let call =
             Call { session: Some(Arc::new(session)), caller: Author::Host, depth: 0, ..call };
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-        events::push(&self, key, &Arc::new(call), now, &Happening::Timer { name });
+        events::push(&self, key, &Arc::new(call), now(), &Happening::Timer { name });
     }
 }
