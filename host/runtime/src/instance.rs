@@ -15,6 +15,9 @@ use crate::memory::Account;
 use crate::package::Source;
 use crate::plugin::Profile;
 
+/// In lines that Rust and the JavaScript engine print with every crash.
+const NOISE: [&str; 2] = ["RUST_BACKTRACE", "mozalloc_abort"];
+
 /// A component that is ready to instantiate.
 pub(crate) struct Code {
     pub engine: Arc<Engine>,
@@ -64,7 +67,7 @@ impl Instance {
 /// A panic is only an `unreachable` to wasmtime. Its text is what the guest printed last.
 pub(crate) fn explain_trap(state: &State, error: &wasmtime::Error) -> Cause {
     let printed = state.last_words();
-    let lines = printed.lines().filter(|line| !line.contains("RUST_BACKTRACE"));
+    let lines = printed.lines().filter(|line| !NOISE.iter().any(|noise| line.contains(noise)));
     let printed = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
     let cause = error.root_cause();
     Cause::Trapped(match error.downcast_ref::<Trap>() {
