@@ -1,1 +1,30 @@
-//! `sideroom chat` in a pseudo-terminal.
+//! Drives `sideroom chat` in a pseudo-terminal.
+
+mod approvals;
+mod composer;
+mod leaving;
+mod panels;
+mod terminal;
+mod turns;
+
+use sideroom_test_support::World;
+
+use self::terminal::Terminal;
+use crate::world;
+
+const ENTER: &str = "\r";
+const TAB: &str = "\t";
+const BACK_TAB: &str = "\x1b[Z";
+/// As a modern terminal sends it, which the next key cannot turn into Alt.
+const ESCAPE: &str = "\x1b[27u";
+const UP: &str = "\x1b[A";
+const DOWN: &str = "\x1b[B";
+const RIGHT: &str = "\x1b[C";
+const DELETE: &str = "\x1b[3~";
+
+/// Returns once the plugins' views are on the screen.
+fn chat(world: &World, arguments: &[&str]) -> Terminal {
+    let mut terminal = Terminal::start(world.command(&[&["chat"], arguments].concat()));
+    terminal.sees("Side Chat");
+    terminal
+}

@@ -1,0 +1,197 @@
+//! Rendering the plugins' views, and acting in them.
+
+use std::mem::{replace, take};
+use std::sync::Arc;
+
+use serde_json::Value;
+use sideroom_api::{Agent, Call, Failure, Level};
+use sideroom_core::Host;
+use sideroom_runtime::{Place, RenderedView};
+use sideroom_view::{Action, Anchor, FieldKind, Interaction, Reaction};
+
+use super::focus::MAIN_DRAFT;
+use super::{App, Menu, Mode, Side};
+use crate::conversation::Conversation;
+use crate::views::{Control, KeyedForm, Kind, PanelId, Views};
+
+pub(super) enum Rendering {
+    Idle,
+    Busy,
+    /// Something has changed since the running one began.
+    Outdated,
+}
+
+pub(super) fn interaction(action: Action) -> Interaction {
+    Interaction { action, values: Default::default(), selection: None, message: None }
+}
+
+impl App {
+    /// One rendering runs at a time, however often it is asked for.
+    pub(super) fn render_views(&mut self) {
+        if !matches!(replace(&mut self.rendering, Rendering::Outdated), Rendering::Idle) {
+            return;
+        }
+        self.rendering = Rendering::Busy;
+        let (host, events, place) = (self.host.clone(), self.events.clone(), self.place());
+        let session = self.main.summary.id.clone();
+        tokio::spawn(async move {
+            let rendered = match call_in(&host, &session) {
+                Ok(call) => host.runtime.render(&call, &place).await,
+                Err(_) => Vec::new(),
+            };
+            events.then(move |app| app.on_rendered(&session, rendered));
+        });
+    }
+
+    /// `next` learns whether the plugin has accepted it.
+    pub(super) fn act(
+        &mut self,
+        plugin: String,
+        interaction: Interaction,
+        next: impl FnOnce(&mut Self, bool) + Send + 'static,
+    ) {
+        let (host, place, session) =
+            (self.host.clone(), self.place(), self.main.summary.id.clone());
+        let work = async move {
+            let act =
+                async { host.act(&call_in(&host, &session)?, &plugin, &place, &interaction).await };
+            let reaction = act.await;
+            (session, plugin, reaction)
+        };
+        self.run(work, |app, (session, plugin, reaction)| {
+            let reaction = app.or_complain(reaction.map_err(|it| format!("[{plugin}] {it}")));
+            next(app, reaction.is_some());
+            reaction.into_iter().for_each(|reaction| app.react(&session, &plugin, reaction));
+            app.render_views();
+        });
+    }
+
+    pub(super) fn activate(&mut self, control: Control) {
+        let Some(plugin) = self.panel().map(|panel| panel.id.plugin.clone()) else { return };
+        match control.kind {
+            Kind::Button(button) => {
+                let press = |app: &mut Self| app.act(plugin, interaction(button.action), |_, _| {});
+                match button.confirm {
+                    Some(question) => {
+                        self.set_mode(Mode::Menu(Menu::confirm(question, self.words, press)));
+                    }
+                    None => press(self),
+                }
+            }
+            Kind::Quote(anchor) => self.go_to_passage(&anchor),
+            Kind::Field(FieldKind::Checkbox, _) => {
+                if !self.ticked.remove(&control.key) {
+                    self.ticked.insert(control.key);
+                }
+            }
+            Kind::Field(_, form) | Kind::Submit(form) => self.submit_form(plugin, form),
+            Kind::Conversation(_) => {}
+        }
+    }
+
+    pub(super) fn remember_state(&mut self, session: &str, plugin: &str, state: Option<String>) {
+        let states = self.view_states.entry(session.into()).or_default();
+        states.extend(state.map(|state| (plugin.into(), state)));
+    }
+
+    fn place(&self) -> Place {
+        let summary = &self.main.summary;
+        let states = self.view_states.get(&summary.id).cloned().unwrap_or_default();
+        Place { workspace: summary.workspace.clone().into(), states }
+    }
+
+    fn on_rendered(&mut self, session: &str, rendered: Vec<RenderedView>) {
+        let is_outdated =
+            matches!(replace(&mut self.rendering, Rendering::Idle), Rendering::Outdated);
+        if session == self.main.summary.id {
+            self.report_view_errors(&rendered);
+            self.views = Views::new(session, rendered);
+            self.main.transcript.set_marks(&self.views.marks);
+            self.follow_sides();
+        }
+        if is_outdated {
+            return self.render_views();
+        }
+        if self.panel().is_none() && self.shown_panel.is_some() {
+            self.close_panel();
+        }
+        for key in take(&mut self.refilled) {
+            if !self.views.controls().any(|control| control.key == key) && key != MAIN_DRAFT {
+                let text = self.composer(&key).take();
+                self.composer(MAIN_DRAFT).take_back(&text);
+            }
+        }
+    }
+
+    fn report_view_errors(&mut self, rendered: &[RenderedView]) {
+        let errors = rendered.iter().filter_map(|it| Some((it.plugin.clone(), it.error.clone()?)));
+        let known = replace(&mut self.view_errors, errors.collect());
+        for (plugin, error) in self.view_errors.iter().filter(|error| !known.contains(error)) {
+            self.main.notify(Some(plugin.clone()), Level::Warning, error.clone());
+        }
+    }
+
+    fn follow_sides(&mut self) {
+        for control in self.views.controls() {
+            let Some(id) = control.session() else { continue };
+            // It may have been closed since; then another rendering is on its way.
+            if id != self.main.summary.id
+                && !self.sides.contains_key(id)
+                && let Ok(conversation) = Conversation::follow(&self.host, &self.events, id, false)
+            {
+                self.sides.insert(id.into(), Side { conversation, draft: control.key.clone() });
+            }
+        }
+    }
+
+    fn react(&mut self, session: &str, plugin: &str, reaction: Reaction) {
+        self.remember_state(session, plugin, reaction.state);
+        if let Some(text) = reaction.toast {
+            self.show_toast(Level::Info, format!("[{plugin}] {text}"));
+        }
+        if let Some(name) = reaction.show_panel.filter(|_| session == self.main.summary.id) {
+            self.show_panel(PanelId { plugin: plugin.into(), name });
+            // The user was acting on a message, and wants to go on in the panel.
+            if matches!(self.mode, Mode::Picking) {
+                self.set_focus(Some(String::new()));
+            }
+        }
+        if let Some(id) = reaction.open_session {
+            self.open_session(&id);
+        }
+    }
+
+    fn submit_form(&mut self, plugin: String, keyed: Arc<KeyedForm>) {
+        let mut interaction = interaction(keyed.form.action.clone());
+        for (field, key) in keyed.form.fields.iter().zip(&keyed.keys) {
+            let value: Value = match field.kind {
+                FieldKind::Checkbox => self.ticked.contains(key).into(),
+                FieldKind::Text | FieldKind::Folder => self.composer(key).text().into(),
+            };
+            interaction.values.insert(field.name.clone(), value);
+        }
+        self.act(plugin, interaction, move |app, is_accepted| {
+            for key in keyed.keys.iter().filter(|_| is_accepted) {
+                app.composers.remove(key);
+                app.ticked.remove(key);
+            }
+        });
+    }
+
+    fn go_to_passage(&mut self, anchor: &Anchor) {
+        self.set_focus(None);
+        while !self.main.transcript.pick_anchor(anchor) {
+            let loaded = self.main.load_earlier(&self.host);
+            match self.or_complain(loaded) {
+                Some(true) => {}
+                Some(false) => return self.show_toast(Level::Info, self.words.passage_gone),
+                None => return,
+            }
+        }
+        self.mode = Mode::Picking;
+    }
+}
+
+fn call_in(host: &Host, session: &str) -> Result<Arc<Call>, Failure> {
+    Ok(host.user_call(Some(host.agent.header(session)?), &host.locale))
+}

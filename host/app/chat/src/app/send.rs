@@ -1,0 +1,188 @@
+//! Sending, stopping and changing the queue. Text that is refused goes back to its composer.
+
+use std::time::Instant;
+
+use serde_json::json;
+use sideroom_agent::SettingsChange;
+use sideroom_api::{Agent, Author, Error, Level, Receipt, ToolCall, ToolResult, WhenBusy};
+use sideroom_core::Sent;
+use sideroom_view::{Composed, Interaction};
+use tokio::sync::oneshot;
+
+use super::act::interaction;
+use super::{App, Menu, Mode, Pane};
+
+impl App {
+    pub(super) fn submit(&mut self, pane: Pane) {
+        let composer = self.composer(&pane.draft);
+        if let Some(entry) = composer.rewrites.clone() {
+            return self.rewrite_queued(&pane, &entry);
+        }
+        let (text, when_busy) = (composer.take(), composer.when_busy);
+        if let Some(conversation) = self.conversation(pane.session.as_deref()) {
+            conversation.transcript.follow();
+        }
+        if text.trim().is_empty() {
+            return self.resume_queue(&pane);
+        }
+        self.remember(&text);
+        self.sending.push(text.clone());
+        let command = text
+            .split_whitespace()
+            .next()
+            .filter(|_| self.host.is_command(&text))
+            .map(String::from);
+        match pane.through.filter(|_| command.is_none()) {
+            Some((plugin, action)) => {
+                let message = Composed { text: text.clone(), steer: when_busy == WhenBusy::Steer };
+                let interaction = Interaction { message: Some(message), ..interaction(action) };
+                self.act(plugin, interaction, move |app, is_accepted| {
+                    app.settle(&pane.draft, &text, is_accepted)
+                });
+            }
+            None if command.as_ref().is_some_and(|it| it.starts_with('!')) => {
+                self.run_in_shell(pane.draft, text)
+            }
+            None => self.send_to_main(pane.draft, text, command, when_busy),
+        }
+    }
+
+    pub(super) fn remember(&mut self, text: &str) {
+        self.history.retain(|earlier| earlier != text);
+        self.history.push(text.into());
+    }
+
+    /// Stops the user's own commands or else the turn, and returns whether there was any.
+    pub(super) fn stop(&mut self) -> bool {
+        if self.shell_commands.drain().count() > 0 {
+            return true;
+        }
+        let running = self.focused_conversation().filter(|it| it.running_since.is_some());
+        let Some(session) = running.map(|it| it.summary.id.clone()) else { return false };
+        let (host, events) = (self.host.clone(), self.events.clone());
+        tokio::spawn(async move {
+            let stopped = host.agent.stop(&session).await;
+            events.then(|app| _ = app.or_complain(stopped));
+        });
+        true
+    }
+
+    pub(super) fn cancel_queued(&mut self, pane: &Pane, entry: &str) {
+        let Some(session) = &pane.session else { return };
+        if let Some((text, _)) = self.or_complain(self.host.agent.cancel_queued(session, entry)) {
+            self.composer(&pane.draft).take_back(&text);
+        }
+    }
+
+    pub(super) fn choose_model(&mut self, pane: &Pane) {
+        let Some(conversation) = self.conversation(pane.session.as_deref()) else { return };
+        let (session, now) = (conversation.summary.id.clone(), conversation.summary.model.clone());
+        let mut models = self.host.known_models();
+        if !models.contains(&now) {
+            models.insert(0, now.clone());
+        }
+        let chosen = models.iter().position(|model| *model == now).unwrap_or(0);
+        let choose = move |app: &mut Self, _, model: String| {
+            let change = SettingsChange { model: Some(model), ..SettingsChange::default() };
+            let changed = app.host.agent.change_settings(&session, change, Author::User);
+            // An ephemeral session announces no change.
+            if let Some(summary) = app.or_complain(changed).map(|it| app.host.agent.summary(&it))
+                && let Some(conversation) = app.conversation(Some(&session))
+            {
+                conversation.summary = summary;
+            }
+        };
+        self.set_mode(Mode::Menu(Menu::new(self.words.model.into(), models, chosen, choose)));
+    }
+
+    fn send_to_main(
+        &mut self,
+        draft: String,
+        text: String,
+        command: Option<String>,
+        when_busy: WhenBusy,
+    ) {
+        let (host, session, copy) = (self.host.clone(), self.main.summary.id.clone(), text.clone());
+        let work = async move {
+            host.refresh_plugins().await?;
+            host.send(&session, copy, when_busy, &host.locale).await
+        };
+        self.run(work, move |app, sent| {
+            let sent = app.or_complain(sent);
+            app.settle(&draft, &text, sent.is_some());
+            sent.into_iter().for_each(|sent| app.on_sent(command.clone(), sent));
+        });
+    }
+
+    /// It gets a card, like a command of the model's.
+    fn run_in_shell(&mut self, draft: String, text: String) {
+        let (host, session) = (self.host.clone(), self.main.summary.id.clone());
+        let id = format!("shell {:?}", Instant::now());
+        let arguments = json!({ "command": text.trim()[1..].trim() }).to_string();
+        self.main.start_call(ToolCall { id: id.clone(), name: "bash".into(), arguments });
+        let ((running, stopped), words) = (oneshot::channel(), self.words);
+        self.shell_commands.insert(id.clone(), running);
+        self.settle(&draft, &text, true);
+        let work = async move {
+            tokio::select! {
+                sent = host.send(&session, text, WhenBusy::Queue, &host.locale) => sent.map_err(|it| it.message),
+                _ = stopped => Err(words.stopped.into()),
+            }
+        };
+        self.run(work, move |app, sent| {
+            app.shell_commands.remove(&id);
+            let is_error = sent.is_err();
+            let text = match sent {
+                Ok(Sent::Command { output: text }) | Err(text) => text,
+                Ok(Sent::Message(_)) => String::new(),
+            };
+            app.main.end_call(ToolResult { call_id: id, text, is_error });
+        });
+    }
+
+    fn on_sent(&mut self, command: Option<String>, sent: Sent) {
+        match sent {
+            Sent::Command { output } => {
+                if !output.is_empty() {
+                    self.notify(command, Level::Info, output);
+                }
+                self.render_views();
+            }
+            Sent::Message(Receipt::Queued { demoted: true, .. }) => {
+                self.show_toast(Level::Info, self.words.demoted)
+            }
+            Sent::Message(_) => {}
+        }
+    }
+
+    fn settle(&mut self, draft: &str, text: &str, is_accepted: bool) {
+        if let Some(index) = self.sending.iter().position(|sending| sending == text) {
+            self.sending.remove(index);
+        }
+        if !is_accepted {
+            self.composer(draft).take_back(text);
+            self.refilled.push(draft.into());
+        }
+    }
+
+    fn resume_queue(&mut self, pane: &Pane) {
+        let held = self.conversation(pane.session.as_deref()).filter(|it| !it.queue.is_empty());
+        if let Some(session) = held.map(|it| it.summary.id.clone()) {
+            self.or_complain(self.host.agent.resume(&session));
+        }
+    }
+
+    fn rewrite_queued(&mut self, pane: &Pane, entry: &str) {
+        let text = self.composer(&pane.draft).text();
+        let session = pane.session.as_deref().unwrap_or_default();
+        let edited = self.host.agent.edit_queued(session, entry, text);
+        let composer = self.composer(&pane.draft);
+        match &edited {
+            Ok(_) => (composer.rewrites, _) = (None, composer.take()),
+            // It has been delivered meanwhile, so the new text is an ordinary draft.
+            Err(Error::NotFound(_)) => composer.rewrites = None,
+            Err(_) => {}
+        }
+        self.or_complain(edited);
+    }
+}

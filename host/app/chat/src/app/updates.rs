@@ -1,0 +1,96 @@
+//! What the agent and the plugins report.
+
+use sideroom_agent::Update;
+use sideroom_api::{InboxAction, Level, Waiting};
+use sideroom_core::PLUGINS_CHANGED;
+use sideroom_view::{Open, Show, Stale};
+
+use super::focus::MAIN_DRAFT;
+use super::{App, Request};
+use crate::views::PanelId;
+
+impl App {
+    pub(super) fn on_update(&mut self, number: u64, update: Update) {
+        let session = match &update {
+            Update::Changed(summary) => summary.id.clone(),
+            Update::TurnStarted { session, .. }
+            | Update::Message { session, .. }
+            | Update::Withdrawn { session, .. }
+            | Update::Text { session, .. }
+            | Update::Thinking { session, .. }
+            | Update::Retrying { session, .. }
+            | Update::ToolStarted { session, .. }
+            | Update::ToolOutput { session, .. }
+            | Update::Inbox { session, .. }
+            | Update::TurnEnded { session, .. } => session.clone(),
+            _ => return self.on_news(update),
+        };
+        let is_turn = matches!(update, Update::TurnStarted { .. } | Update::TurnEnded { .. });
+        if is_turn && session != self.main.summary.id {
+            self.render_views();
+        }
+        let Some(conversation) = self.conversation(Some(&session)) else { return };
+        let is_demotion = matches!(update, Update::Inbox { change: InboxAction::Demoted, .. });
+        conversation.apply(number, update);
+        if is_demotion {
+            self.show_toast(Level::Info, self.words.demoted);
+        }
+    }
+
+    pub(super) fn on_frame(&mut self, kind: &str, data: &str) {
+        match kind {
+            Stale::FRAME | PLUGINS_CHANGED => self.render_views(),
+            Open::FRAME => {
+                let open = serde_json::from_str::<Open>(data).ok();
+                if let Some(Open { session, .. }) =
+                    open.filter(|it| it.from == self.main.summary.id)
+                {
+                    self.open_session(&session);
+                }
+            }
+            Show::FRAME => {
+                let Ok(Show { plugin, session, panel, state }) = serde_json::from_str(data) else {
+                    return;
+                };
+                self.remember_state(&session, &plugin, state);
+                if session == self.main.summary.id {
+                    self.show_panel(PanelId { plugin, name: panel });
+                    self.render_views();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// What no snapshot that this client keeps would hold.
+    fn on_news(&mut self, update: Update) {
+        match update {
+            Update::ApprovalRequested(request) => {
+                self.approvals.push(request);
+                self.requests.push(Request::Ring);
+            }
+            Update::ApprovalSettled { id, .. } => self.approvals.retain(|request| request.id != id),
+            Update::Closed { session, undelivered } => self.on_closed(&session, undelivered),
+            Update::Notice { session, workspace, plugin, level, text } => {
+                if workspace.is_some_and(|it| it != self.main.summary.workspace) {
+                    return;
+                }
+                match self.conversation(session.as_deref()) {
+                    Some(conversation) => conversation.notify(plugin, level, text),
+                    None => self.notify(plugin, level, text),
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn on_closed(&mut self, session: &str, undelivered: Vec<Waiting>) {
+        let draft = self.sides.remove(session).map_or(MAIN_DRAFT.into(), |side| side.draft);
+        if !undelivered.is_empty() {
+            let texts: Vec<_> = undelivered.into_iter().map(|waiting| waiting.text).collect();
+            self.composer(&draft).take_back(&texts.join("\n"));
+            self.refilled.push(draft);
+        }
+        self.render_views();
+    }
+}

@@ -1,0 +1,99 @@
+//! What the text before the cursor could become.
+
+use std::path::Path;
+
+use sideroom_agent::expand_home;
+use sideroom_core::Host;
+
+const MOST_FOLDERS: usize = 200;
+
+#[derive(Default)]
+pub struct Completion {
+    /// What a suggestion takes the place of. It ends at the cursor.
+    pub typed: String,
+    pub suggestions: Vec<Suggestion>,
+    pub chosen: usize,
+}
+
+pub struct Suggestion {
+    pub text: String,
+    pub label: String,
+    pub description: String,
+}
+
+impl Completion {
+    pub fn of_command(typed: &str, host: &Host) -> Self {
+        let Some(start) = typed.strip_prefix('/') else { return Self::default() };
+        let commands = host.commands().into_iter().map(|info| info.command);
+        let suggestions = commands.filter(|it| it.name.starts_with(start)).map(|it| Suggestion {
+            text: format!("/{} ", it.name),
+            label: format!("/{} {}", it.name, it.usage),
+            description: it.description,
+        });
+        Self::sorted(typed, suggestions)
+    }
+
+    pub fn of_mentions(typed: &str, mentions: Vec<String>) -> Self {
+        let suggest = |label: String| Suggestion {
+            text: format!("{label} "),
+            label,
+            description: String::new(),
+        };
+        Self {
+            typed: typed.into(),
+            suggestions: mentions.into_iter().map(suggest).collect(),
+            chosen: 0,
+        }
+    }
+
+    pub fn of_folder(path: &str) -> Self {
+        let Some((parent, typed)) = path.rsplit_once('/') else { return Self::default() };
+        let entries = expand_home(Path::new(&format!("{parent}/"))).read_dir();
+        let folders = entries.into_iter().flatten().flatten().filter_map(|entry| {
+            let name = entry.file_name().into_string().ok()?;
+            let is_wanted =
+                name.starts_with(typed) && name.starts_with('.') == typed.starts_with('.');
+            (is_wanted && name != typed && entry.path().is_dir()).then_some(name)
+        });
+        let suggest = |name: String| Suggestion {
+            text: name.clone(),
+            label: name,
+            description: String::new(),
+        };
+        Self::sorted(typed, folders.take(MOST_FOLDERS).map(suggest))
+    }
+
+    /// Keeps the mentions that still fit, so that the list does not flicker during a search.
+    pub fn narrow_to(&mut self, typed: &str) {
+        let part = typed.trim_start_matches('@').to_lowercase();
+        self.suggestions
+            .retain(|it| it.text.starts_with('@') && it.text.to_lowercase().contains(&part));
+        (self.typed, self.chosen) = (typed.into(), 0);
+    }
+
+    pub fn choice(&self) -> Option<&Suggestion> {
+        self.suggestions.get(self.chosen)
+    }
+
+    fn sorted(typed: &str, suggestions: impl Iterator<Item = Suggestion>) -> Self {
+        let mut suggestions: Vec<_> = suggestions.collect();
+        suggestions.sort_by(|one, other| one.text.cmp(&other.text));
+        Self { typed: typed.into(), suggestions, chosen: 0 }
+    }
+}
+
+/// The `@word` that ends `text`. Chinese puts no space before one.
+pub fn mention_at_end(text: &str) -> Option<&str> {
+    let (before, mention) = text.split_at(text.rfind('@')?);
+    let is_inside_word = before.ends_with(|letter: char| letter.is_ascii_alphanumeric());
+    (!is_inside_word && !mention.contains(char::is_whitespace)).then_some(mention)
+}
+
+/// A terminal pastes a dropped file as its path, quoted or escaped for a shell.
+pub fn dropped_image(pasted: &str) -> Option<String> {
+    let path = pasted.trim().trim_matches(['\'', '"']).replace("\\ ", " ");
+    let extension = Path::new(&path).extension()?.to_str()?.to_lowercase();
+    let is_image = ["png", "jpg", "jpeg", "gif", "webp"].contains(&extension.as_str());
+    (is_image && path.starts_with('/') && Path::new(&path).is_file())
+        .then(|| format!("@\"{path}\" "))
+}

@@ -1,0 +1,232 @@
+//! A session as this client follows it: a snapshot, and the updates since.
+
+use std::time::Instant;
+
+use sideroom_agent::{MessageView, SessionSummary, Spending, Update};
+use sideroom_api::{
+    Agent, InboxAction, Level, Outcome, Page, Result, Role, ToolCall, ToolResult, Waiting,
+};
+use sideroom_core::Host;
+
+use crate::event::Events;
+use crate::transcript::{Body, Card, Item, Transcript};
+use crate::words::{Words, dollars, fill, rounded};
+
+const MESSAGES_PER_PAGE: usize = 100;
+
+pub struct Conversation {
+    pub summary: SessionSummary,
+    pub transcript: Transcript,
+    pub queue: Vec<Waiting>,
+    pub steers: Vec<Waiting>,
+    pub running_since: Option<Instant>,
+    /// What the latest request and its answer held.
+    pub tokens: u64,
+    pub context_window: Option<u64>,
+    /// In US dollars, of the turns that have ended while it was followed.
+    pub cost: Option<f64>,
+    /// Earlier updates are part of the snapshot.
+    first_update: u64,
+    /// The id before which there are messages to load.
+    more_before: Option<String>,
+    shows_inherited: bool,
+    has_answered: bool,
+    words: &'static Words,
+}
+
+impl Conversation {
+    pub fn follow(host: &Host, events: &Events, id: &str, shows_inherited: bool) -> Result<Self> {
+        let page = Page { before: None, limit: MESSAGES_PER_PAGE };
+        let (snapshot, first_update) = host.agent.snapshot(id, page, || events.next_number())?;
+        let words = Words::of(&host.locale);
+        let mut conversation = Self {
+            running_since: snapshot.summary.running.then(Instant::now),
+            summary: snapshot.summary,
+            transcript: Transcript::new(words),
+            queue: snapshot.queue,
+            steers: snapshot.steers,
+            tokens: snapshot.messages.iter().rev().find_map(tokens_of).unwrap_or(0),
+            context_window: snapshot
+                .last_turn
+                .as_ref()
+                .and_then(|turn| turn.spending.context_window),
+            cost: None,
+            first_update,
+            more_before: None,
+            shows_inherited,
+            has_answered: snapshot.messages.last().is_some_and(|last| last.role != Role::User),
+            words,
+        };
+        conversation.add_page(snapshot.messages, snapshot.has_more);
+        match (snapshot.partial, snapshot.last_turn) {
+            (Some(partial), _) => {
+                conversation.stream(Body::Thinking, &partial.thinking);
+                conversation.stream(Body::Answer, &partial.text);
+                partial.call_id.inspect(|id| conversation.add_output(id, &partial.output));
+            }
+            (None, Some(turn)) => conversation.report(turn.outcome),
+            (None, None) => {}
+        }
+        Ok(conversation)
+    }
+
+    /// Returns whether there were earlier messages.
+    pub fn load_earlier(&mut self, host: &Host) -> Result<bool> {
+        let Some(before) = self.more_before.take() else { return Ok(false) };
+        let page = Page::parse(Some(&before), MESSAGES_PER_PAGE)?;
+        let header = host.agent.header(&self.summary.id)?;
+        let (messages, has_more) = host.agent.transcript(&header, page)?;
+        self.add_page(messages, has_more);
+        Ok(true)
+    }
+
+    pub fn notify(&mut self, from: Option<String>, level: Level, text: String) {
+        self.transcript.push(Item::new(Body::Notice { from, level, text }, None));
+    }
+
+    /// For a call that is no part of a turn.
+    pub fn start_call(&mut self, call: ToolCall) {
+        let mut card = Card::new(call);
+        card.add_output("");
+        self.transcript.push(Item::new(Body::Tool(card), None));
+    }
+
+    pub fn end_call(&mut self, result: ToolResult) {
+        if let Some(card) = self.transcript.card(&result.call_id) {
+            card.finish(result);
+        }
+    }
+
+    pub fn apply(&mut self, number: u64, update: Update) {
+        if number < self.first_update {
+            return;
+        }
+        match update {
+            Update::Changed(summary) => self.summary = summary,
+            Update::TurnStarted { .. } => {
+                self.running_since = Some(Instant::now());
+                self.has_answered = false;
+            }
+            Update::Message { message, .. } => {
+                self.tokens = tokens_of(&message).unwrap_or(self.tokens);
+                if message.role == Role::Assistant {
+                    self.has_answered |= !message.text.trim().is_empty();
+                    self.transcript.remove_streamed();
+                }
+                self.transcript.add_message(self.as_shown(message));
+            }
+            Update::Withdrawn { id, .. } => self.transcript.remove_message(&id),
+            Update::Text { text, .. } => self.stream(Body::Answer, &text),
+            Update::Thinking { text, .. } => self.stream(Body::Thinking, &text),
+            Update::Retrying { wait_ms, cause, .. } => {
+                self.transcript.remove_streamed();
+                let when = fill(self.words.retrying, wait_ms.div_ceil(1000));
+                self.notify(None, Level::Warning, format!("{when} {cause}"));
+            }
+            Update::ToolStarted { call_id, .. } => self.add_output(&call_id, ""),
+            Update::ToolOutput { call_id, text, .. } => self.add_output(&call_id, &text),
+            Update::Inbox { change, message, .. } => self.change_inbox(change, message),
+            Update::TurnEnded { turn, .. } => {
+                self.running_since = None;
+                self.transcript.remove_streamed();
+                self.account_for(&turn.spending);
+                self.report(turn.outcome);
+            }
+            _ => {}
+        }
+    }
+
+    fn add_page(&mut self, mut messages: Vec<MessageView>, mut has_more: bool) {
+        if !self.shows_inherited {
+            has_more &= !messages.iter().any(|message| message.inherited);
+            messages.retain(|message| !message.inherited);
+        }
+        // Results wait for the page that holds their calls.
+        if has_more && let Some(start) = messages.iter().position(|it| it.role != Role::Tool) {
+            messages.drain(..start);
+        }
+        self.more_before = messages.first().filter(|_| has_more).map(|first| first.id.clone());
+        let mut page = Transcript::new(self.words);
+        messages.into_iter().for_each(|message| page.add_message(self.as_shown(message)));
+        self.transcript.prepend(page);
+    }
+
+    /// The user's words reach a fork through the plugin that owns it, whose panel names it already.
+    fn as_shown(&self, mut message: MessageView) -> MessageView {
+        if message.role == Role::User && message.plugin == self.summary.owner {
+            message.plugin = None;
+        }
+        message
+    }
+
+    fn stream(&mut self, kind: fn(String) -> Body, text: &str) {
+        if text.is_empty() {
+            return;
+        }
+        let body = kind(text.into());
+        let is_same = |item: &Item| {
+            item.is_streamed && std::mem::discriminant(&item.body) == std::mem::discriminant(&body)
+        };
+        if let Some(Body::Answer(so_far) | Body::Thinking(so_far)) =
+            self.transcript.edit(is_same).map(|item| &mut item.body)
+        {
+            return so_far.push_str(text);
+        }
+        let mut item = Item::new(body, None);
+        item.is_streamed = true;
+        self.transcript.push(item);
+    }
+
+    fn add_output(&mut self, call: &str, text: &str) {
+        self.transcript.card(call).into_iter().for_each(|card| card.add_output(text));
+    }
+
+    fn change_inbox(&mut self, change: InboxAction, message: Waiting) {
+        let is_other = |other: &Waiting| other.id != message.id;
+        self.steers.retain(is_other);
+        match change {
+            InboxAction::Steered { .. } => self.steers.push(message),
+            InboxAction::Consumed => {}
+            InboxAction::Queued => self.queue.push(message),
+            InboxAction::Demoted | InboxAction::Returned => {
+                self.queue.retain(is_other);
+                self.queue.insert(0, message);
+            }
+            InboxAction::Cancelled | InboxAction::Drained => self.queue.retain(is_other),
+            InboxAction::Edited => {
+                let entry = self.queue.iter_mut().find(|entry| entry.id == message.id);
+                entry.into_iter().for_each(|entry| entry.text.clone_from(&message.text));
+            }
+        }
+    }
+
+    fn account_for(&mut self, spending: &Spending) {
+        let (usage, words) = (spending.usage, self.words);
+        self.context_window = spending.context_window;
+        self.cost = spending.cost.map(|cost| cost + self.cost.unwrap_or(0.0)).or(self.cost);
+        let facts = [
+            Some(fill(words.tokens_in, rounded(usage.input))),
+            (usage.cached_input > 0).then(|| fill(words.cached, rounded(usage.cached_input))),
+            Some(fill(words.tokens_out, rounded(usage.output))),
+            spending.cost.map(dollars),
+        ];
+        if usage.input + usage.output > 0
+            && let Some(last) = self.transcript.edit(|item| item.message.is_some())
+        {
+            last.footnotes.push(facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
+        }
+    }
+
+    fn report(&mut self, outcome: Outcome) {
+        match outcome {
+            Outcome::Completed if self.has_answered => {}
+            Outcome::Completed => self.notify(None, Level::Info, self.words.no_answer.into()),
+            Outcome::Stopped => self.notify(None, Level::Info, self.words.stopped.into()),
+            Outcome::Failed { error } => self.notify(None, Level::Error, error),
+        }
+    }
+}
+
+fn tokens_of(message: &MessageView) -> Option<u64> {
+    message.usage.map(|usage| usage.input + usage.output).filter(|&tokens| tokens > 0)
+}

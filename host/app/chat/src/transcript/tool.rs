@@ -1,0 +1,124 @@
+//! A tool call, as a card.
+
+use ratatui::text::Span;
+use serde_json::Value;
+use sideroom_api::{ToolCall, ToolResult};
+
+use crate::text::{Fold, Lines, diff, excerpt, hang, paragraph, prefixed, styled_lines};
+use crate::theme;
+use crate::words::{Words, fill};
+
+const LIVE_OUTPUT_BYTES: usize = 32 * 1024;
+const SUBJECT_ROWS: usize = 3;
+const CHANGE_ROWS: usize = 14;
+const OUTPUT_ROWS: usize = 6;
+
+pub struct Card {
+    pub call: ToolCall,
+    pub state: State,
+    pub output: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Waiting,
+    Running,
+    Done,
+    Failed,
+}
+
+impl Card {
+    pub fn new(call: ToolCall) -> Self {
+        Self { call, state: State::Waiting, output: String::new() }
+    }
+
+    pub fn add_output(&mut self, text: &str) {
+        self.state = State::Running;
+        self.output += text;
+        let excess = self.output.len().saturating_sub(LIVE_OUTPUT_BYTES);
+        self.output.drain(..self.output.floor_char_boundary(excess));
+    }
+
+    pub fn finish(&mut self, result: ToolResult) {
+        self.state = if result.is_error { State::Failed } else { State::Done };
+        self.output = result.text;
+    }
+
+    pub fn lines(&self, width: usize, is_open: bool, words: &Words) -> Lines {
+        let arguments: Value = serde_json::from_str(&self.call.arguments).unwrap_or_default();
+        let fold = |closed| if is_open { Fold::Open } else { closed };
+        let name = crate::text::clip(&self.call.name, width / 2) + " ";
+        let room = width.saturating_sub(2 + crate::text::width_of(&name));
+        let subject = self.subject(&arguments);
+        let subject = styled_lines(if subject.is_empty() { " " } else { &subject }, theme::PLAIN);
+        let subject = excerpt(&subject, fold(Fold::Head(SUBJECT_ROWS)), room, words);
+        let mut lines = hang(self.marker(), hang(Span::styled(name, theme::STRONG), subject));
+
+        let room = width.saturating_sub(4);
+        let change = self.change(&arguments).filter(|_| is_open || self.state == State::Done);
+        let mut body = match &change {
+            Some(change) => excerpt(change, fold(Fold::Head(CHANGE_ROWS)), room, words),
+            None => Vec::new(),
+        };
+        if change.is_none() || is_open {
+            body.extend(self.result(room, is_open, words));
+        }
+        lines.extend(prefixed(Span::styled("  │ ", theme::MUTED), body));
+        lines
+    }
+
+    fn marker(&self) -> Span<'static> {
+        match self.state {
+            State::Waiting => Span::styled("○ ", theme::MUTED),
+            State::Running => Span::styled("● ", theme::WARNING),
+            State::Done => Span::styled("✓ ", theme::GOOD),
+            State::Failed => Span::styled("✗ ", theme::DANGER),
+        }
+    }
+
+    fn subject(&self, arguments: &Value) -> String {
+        let keys: &[_] = match self.call.name.as_str() {
+            "bash" => &["command"],
+            "read" | "write" | "edit" => &["path"],
+            "glob" | "grep" => &["pattern", "path"],
+            _ => &[],
+        };
+        let values: Vec<_> = keys.iter().filter_map(|key| arguments[key].as_str()).collect();
+        if values.is_empty() { self.call.arguments.clone() } else { values.join("  ") }
+    }
+
+    fn change(&self, arguments: &Value) -> Option<Vec<Span<'static>>> {
+        let text = |key: &str| arguments[key].as_str();
+        match self.call.name.as_str() {
+            "edit" => Some(diff::between(text("old_text")?, text("new_text")?)),
+            "write" => Some(diff::between("", text("content")?)),
+            _ => None,
+        }
+    }
+
+    fn result(&self, width: usize, is_open: bool, words: &Words) -> Lines {
+        let output = as_printed(self.output.trim_end());
+        let is_command = self.call.name == "bash";
+        let has_failed = self.state == State::Failed;
+        let style = if has_failed && !is_command { theme::DANGER } else { theme::MUTED };
+        let source = styled_lines(&output, style);
+        let fold = match self.call.name.as_str() {
+            _ if is_open => Fold::Open,
+            "read" | "glob" | "grep" if !has_failed && source.len() > 1 => {
+                return paragraph(&fill(words.lines, source.len()), style, width);
+            }
+            _ if is_command => Fold::Tail(OUTPUT_ROWS),
+            _ => Fold::Head(OUTPUT_ROWS),
+        };
+        excerpt(&source, fold, width, words)
+    }
+}
+
+/// Without colour codes, and with only the last state of a progress bar.
+fn as_printed(output: &str) -> String {
+    let last_state = |line: &str| {
+        let last = line.rsplit('\r').find(|state| !state.is_empty()).unwrap_or_default();
+        anstream::adapter::strip_str(last).to_string()
+    };
+    output.lines().map(last_state).collect::<Vec<_>>().join("\n")
+}

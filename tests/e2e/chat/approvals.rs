@@ -1,0 +1,60 @@
+use sideroom_test_support::{Reply, assert_contains, json};
+
+use super::*;
+
+fn world_that_writes() -> World {
+    let world = world();
+    world.model.push(Reply::call("write", json!({ "path": "a.txt", "content": "hello\n" })));
+    world.model.push(Reply::text("All done"));
+    world
+}
+
+#[test]
+fn only_a_deliberate_key_answers_an_approval() {
+    let world = world_that_writes();
+    let mut chat = chat(&world, &["--sandbox", "read-only"]);
+    chat.send("Write it").sees("+hello").sees("Ctrl+G to answer");
+    chat.send("y").sees("steering  y").press("\tyes").paste("y").sees("│ yesy");
+    // Typing on after the key that goes to the approval leaves it unanswered too.
+    chat.control('g').sees("y allow").press("any").sees("│ yesyny");
+    assert_contains(chat.text(), "Ctrl+G to answer");
+    assert_eq!(world.read("a.txt"), None);
+    chat.control('g').press("y").sees("All done").sees("│ yesyny");
+    assert_eq!(world.read("a.txt").as_deref(), Some("hello\n"));
+}
+
+#[test]
+fn a_command_is_spelled_out_whole_and_can_be_refused() {
+    let world = world();
+    let command = format!("true \x1b[2K\r{}touch last.txt", "\n".repeat(60));
+    let call = json!({ "command": command, "access": "write", "reason": "to make a file" });
+    world.model.push(Reply::call("bash", call)).push(Reply::text("As you wish"));
+    let mut chat = chat(&world, &["--sandbox", "read-only"]);
+    chat.send("Go").sees(r"true \u{1b}[2K\r").sees("lines are out of view");
+    chat.control('g').press(&"\x1b[6~".repeat(8)).sees("touch last.txt");
+    chat.press("n").sees("As you wish");
+    assert_contains(world.model.wait_for_request(1).results()[0], "The user said no.");
+    assert_eq!(world.read("last.txt"), None);
+}
+
+#[test]
+fn a_side_chats_approval_shows_beside_it_or_else_in_the_main_conversation() {
+    let world = world_that_writes();
+    let mut chat = chat(&world, &[]);
+    chat.send("/btw write it").sees("Discard").sees("+hello").sees_no("another conversation");
+    assert!(chat.place_of("+hello").1 > 60);
+    chat.control('x').sees("Asked in another conversation.");
+    chat.control('g').press("y").send("/side").sees("All done");
+    assert_eq!(world.read("a.txt").as_deref(), Some("hello\n"));
+}
+
+#[test]
+fn run_asks_on_a_terminal_and_takes_no_for_the_default() {
+    for (answer, content) in [("y", Some("hello\n")), ("", None)] {
+        let world = world_that_writes();
+        let mut run = Terminal::start(world.command(&["run", "--sandbox", "read-only", "Write"]));
+        run.sees("+hello").sees("Allow it?").send(answer).sees("All done");
+        assert!(run.ends().success());
+        assert_eq!(world.read("a.txt").as_deref(), content);
+    }
+}
