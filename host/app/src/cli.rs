@@ -3,6 +3,8 @@
 use clap::{Args, Parser, Subcommand};
 use sideroom_core::{Options, Resume};
 
+use crate::commands::Plugin;
+
 /// A coding agent whose every extension is a sandboxed WebAssembly component.
 ///
 /// With no command, it serves its page and opens it.
@@ -17,9 +19,10 @@ pub struct Cli {
 
 const ENVIRONMENT: &str = "\
 Environment:
-  SIDEROOM_HOME    config.toml, the database and the compile cache [default: ~/.sideroom]
+  SIDEROOM_HOME    config.toml, the database, plugins and the compile cache [default: ~/.sideroom]
   SIDEROOM_TOKEN   the server's token [default: a random one]
-  ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, OPENAI_API_KEY, OPENAI_BASE_URL";
+  ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, OPENAI_API_KEY, OPENAI_BASE_URL
+  SIDEROOM_REGISTRY, SIDEROOM_REGISTRY_USERNAME, SIDEROOM_REGISTRY_PASSWORD";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -32,7 +35,7 @@ pub enum Command {
     /// List, show, export or delete sessions
     #[command(subcommand)]
     Session(Session),
-    /// List, enable or disable plugins
+    /// Write, install, configure and share plugins
     #[command(subcommand)]
     Plugin(Plugin),
     /// Check the settings, the model, the confinement of commands and the plugins
@@ -92,18 +95,4 @@ pub enum Session {
         /// Its id, or the start of it
         id: String,
     },
-}
-
-#[derive(Subcommand)]
-pub enum Plugin {
-    /// List the plugins, with what each may do
-    List {
-        /// Print a JSON array
-        #[arg(long)]
-        json: bool,
-    },
-    /// Turn a plugin on again
-    Enable { name: String },
-    /// Turn a plugin off; what it has stored is kept
-    Disable { name: String },
 }

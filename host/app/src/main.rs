@@ -11,6 +11,7 @@ use sideroom_core::terminal;
 use tokio::runtime::Builder;
 
 use crate::cli::{Cli, Command};
+use crate::commands::Plugin;
 
 fn main() -> ExitCode {
     sideroom_agent::run_helper_if_asked();
@@ -24,7 +25,9 @@ fn start(Cli { options, command }: Cli) -> anyhow::Result<ExitCode> {
     let command = command.unwrap_or_else(|| Command::Serve(Default::default()));
     // One conversation at a time is quicker without a hop between threads at each step.
     let mut builder = match command {
-        Command::Serve(_) | Command::Chat(_) => Builder::new_multi_thread(),
+        Command::Serve(_) | Command::Chat(_) | Command::Plugin(Plugin::Author(_)) => {
+            Builder::new_multi_thread()
+        }
         _ => Builder::new_current_thread(),
     };
     let runtime = builder.enable_all().build()?;

@@ -13,13 +13,14 @@ use utoipa::ToSchema;
 use crate::Host;
 use crate::slash::SlashCommand;
 
-const BUILT_IN: [(&str, &str, &str); 6] = [
+const BUILT_IN: [(&str, &str, &str); 7] = [
     ("help", "", "List the commands"),
     ("model", "[PROVIDER/NAME]", "Show or change this session's model"),
     ("effort", "[LEVEL | default]", "Show or change how hard the model reasons"),
     ("sandbox", "[MODE]", "Show or change where this session's tools may write"),
     ("new", "", "Start a new session in this workspace"),
     ("resume", "[ID]", "List this workspace's sessions, or go to one"),
+    ("allow", "[ID]", "List the plugins that wait for your consent, or allow one"),
 ];
 
 const SESSIONS_LISTED: usize = 20;
@@ -71,6 +72,7 @@ impl Host {
         let given = Some(arguments).filter(|it| !it.is_empty());
         match (name, call.session.as_deref()) {
             ("help", _) => Ok(self.help()),
+            ("allow", _) => self.allow_command(given).await,
             ("model", Some(session)) => Ok(self.model_command(session, given)?),
             ("effort", Some(session)) => Ok(self.effort_command(session, given)?),
             ("sandbox", Some(session)) => Ok(self.sandbox_command(session, given)?),

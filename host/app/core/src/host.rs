@@ -67,7 +67,7 @@ impl Host {
             can_ask,
             locale: locale.clone(),
         })?;
-        let (options, plugins) = (options.clone(), Plugins::default());
+        let (options, plugins) = (options.clone(), Plugins::new(&home, &config.limits));
         let host = Self { agent, runtime, observer, home, config, options, locale, plugins };
         host.load_plugins().await?;
         Ok(Arc::new(host))

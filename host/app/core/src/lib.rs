@@ -16,6 +16,8 @@ pub mod terminal;
 pub use commands::CommandInfo;
 pub use host::{Host, Launch};
 pub use options::Options;
-pub use plugins::{BuildState, Consent, PLUGINS_CHANGED, PluginInfo, Reload};
+pub use plugins::{
+    BuildState, Consent, Installation, PLUGINS_CHANGED, PluginInfo, PluginSettings, Reason, Reload,
+};
 pub use resume::Resume;
 pub use send::{Outgoing, Sent};

@@ -12,6 +12,7 @@ use anyhow::Result;
 use sideroom_agent::{Observer, Update};
 use sideroom_api::Level;
 
+pub use self::plugin::Plugin;
 use crate::cli::Command;
 use crate::server;
 use sideroom_core::Host;
@@ -20,13 +21,20 @@ use sideroom_core::terminal;
 
 pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
     let host = || Host::open(options, Arc::new(NoticePrinter), false);
+    // An author's commands build what they need themselves.
+    if !matches!(command, Command::Plugin(Plugin::Author(_))) {
+        sideroom_author::build_stale(options).await?;
+    }
     match command {
         Command::Serve(arguments) => return server::serve(arguments, options).await,
         Command::Chat(arguments) => return sideroom_chat::chat(arguments, options).await,
         Command::Run(arguments) => return run::run(arguments, options).await,
         Command::Doctor => return Ok(doctor::doctor(&*host().await?).await),
         Command::Session(command) => session::run(command, &*host().await?)?,
-        Command::Plugin(command) => plugin::run(command, &*host().await?).await?,
+        Command::Plugin(Plugin::Author(command)) => {
+            return sideroom_author::run(command, options).await;
+        }
+        Command::Plugin(Plugin::Manage(command)) => plugin::run(command, &*host().await?).await?,
         Command::Openapi => terminal::answer(&server::openapi().to_pretty_json()?),
     }
     Ok(ExitCode::SUCCESS)

@@ -1,51 +1,95 @@
 //! Plugins that wait for the user. A consent covers what it showed, and is answered only by its id.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::path::PathBuf;
 
 use serde::Serialize;
+use serde_json::json;
 use sideroom_api::{Error, Failure, PluginId};
 use sideroom_runtime::{Grant, Manifest, Package};
 use utoipa::ToSchema;
 
+use super::candidate::{Candidate, unloadable};
 use crate::Host;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Consent {
     pub id: String,
+    pub reason: Reason,
     pub name: String,
     pub version: String,
     pub origin: String,
-    /// What it asks for and has not been granted.
+    /// The one component that it is for. A reload has none.
+    pub digest: Option<String>,
+    /// What it asks for and has not been granted; for one in a workspace, all that it asks for.
     pub grants: Vec<Grant>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schema(as = ConsentReason)]
+pub enum Reason {
+    Install,
+    Update,
+    /// A rebuild of a `--plugin`.
+    Reload,
+    /// It lies in the workspace, and is new or has changed.
+    Workspace,
+}
+
 pub(super) struct Pending {
-    pub plugin: PluginId,
-    pub consent: Consent,
-    pub source: PathBuf,
-    pub package: Package,
+    plugin: PluginId,
+    consent: Consent,
+    held: Held,
+}
+
+pub(super) enum Held {
+    Reload(PathBuf, Box<Package>),
+    Install(Box<Candidate>),
 }
 
 impl Consent {
-    pub(super) fn new(package: &Package, origin: &str, grants: Vec<Grant>) -> Self {
-        let Manifest { name, version, .. } = package.manifest().clone();
-        let names: Vec<_> = grants.iter().map(|grant| &grant.name).collect();
-        let id = blake3::hash(serde_json::json!([origin, names]).to_string().as_bytes());
-        Self { id: id.to_hex()[..12].into(), name, version, origin: origin.into(), grants }
+    pub(super) fn about(candidate: &Candidate, reason: Reason, grants: Vec<Grant>) -> Self {
+        let digest = Some(candidate.release.digest.clone());
+        Self::new(candidate.package.manifest(), &candidate.origin, digest, reason, grants)
+    }
+
+    pub(super) fn new(
+        manifest: &Manifest,
+        origin: &str,
+        digest: Option<String>,
+        reason: Reason,
+        grants: Vec<Grant>,
+    ) -> Self {
+        let (name, version) = (manifest.name.clone(), manifest.version.clone());
+        // Whoever writes the plugin chooses what is hashed, so it must be too long to match on purpose.
+        let id = blake3::hash(json!([origin, digest, grants]).to_string().as_bytes()).to_hex();
+        Self { id: id[..32].into(), reason, name, version, origin: origin.into(), digest, grants }
+    }
+
+    pub(super) fn plugin(&self) -> PluginId {
+        PluginId::new(&self.name, &self.origin)
     }
 }
 
-impl std::fmt::Display for Consent {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { name, version, origin, grants, .. } = self;
-        write!(out, "{name} {version}, from {origin}, asks to:{}", listed(grants))
+impl fmt::Display for Consent {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, version, origin, digest, reason, grants, .. } = self;
+        let asks = match reason {
+            _ if grants.is_empty() => "asks for no permissions.",
+            Reason::Install | Reason::Workspace => "asks to:",
+            Reason::Update | Reason::Reload => "asks for more than you have allowed it:",
+        };
+        write!(out, "{name} {version}, from {}, {asks}{}", origin.escape_debug(), listed(grants))?;
+        digest.iter().try_for_each(|digest| write!(out, "\nIts digest is {digest}"))
     }
 }
 
-/// Each on a new line.
+/// Each on a line of its own, whatever a manifest has put in it.
 pub(super) fn listed(grants: &[Grant]) -> String {
-    grants.iter().map(|it| format!("\n  {}: {}", it.name, it.meaning)).collect()
+    let line = |Grant { name, meaning }: &Grant| format!("{name}: {meaning}").replace('\n', "\\n");
+    grants.iter().map(|grant| format!("\n  {}", line(grant))).collect()
 }
 
 pub(super) fn ungranted(manifest: &Manifest, granted: &BTreeSet<String>) -> Vec<Grant> {
@@ -53,22 +97,37 @@ pub(super) fn ungranted(manifest: &Manifest, granted: &BTreeSet<String>) -> Vec<
 }
 
 impl Host {
-    /// Oldest first.
     pub fn pending_consents(&self) -> Vec<Consent> {
-        self.plugins.pending.lock().iter().map(|it| it.consent.clone()).collect()
+        let found = self.unallowed_in_workspace().into_iter().filter(|it| !it.is_declined);
+        let pending = self.plugins.pending.lock();
+        pending.iter().map(|it| it.consent.clone()).chain(found.map(|it| it.consent)).collect()
     }
 
+    /// Returns once an allowed plugin is live.
     pub async fn answer_consent(&self, id: &str, allow: bool) -> Result<(), Error> {
         let _changing = self.plugins.changing.lock().await;
-        let found = self.plugins.pending.lock().extract_if(.., |it| it.consent.id == id).next();
-        let Pending { source, package, .. } = found.ok_or_else(|| {
-            Error::NotFound(format!(
-                "no consent {id} is waiting; it was answered, or the plugin has changed"
-            ))
-        })?;
-        let swapped = if allow { self.swap_in(&source, package).await } else { Ok(()) };
+        let pending = self.plugins.pending.lock().extract_if(.., |it| it.consent.id == id).next();
+        let outcome = match pending.map(|it| it.held) {
+            Some(_) if !allow => Ok(()),
+            Some(Held::Reload(source, package)) => {
+                self.swap_in(&source, *package).await.map_err(unloadable)
+            }
+            Some(Held::Install(candidate)) => self.commit(*candidate).await.map(drop),
+            None => {
+                match self.unallowed_in_workspace().into_iter().find(|it| it.consent.id == id) {
+                    Some(found) if allow => self.allow_found(found).await,
+                    Some(found) => {
+                        self.decline_found(&found.file);
+                        Ok(())
+                    }
+                    None => Err(Error::NotFound(format!(
+                        "no consent {id} is waiting; it was answered, or the plugin has changed"
+                    ))),
+                }
+            }
+        };
         self.announce_plugins();
-        swapped.map_err(|error| Error::Invalid(error.to_string()))
+        outcome
     }
 
     /// `/allow`.
@@ -82,8 +141,19 @@ impl Host {
         Ok(if asks.is_empty() { "No plugin waits for consent.".into() } else { asks.join("\n\n") })
     }
 
-    /// Returns whether a consent was waiting.
-    pub(super) fn withdraw_consent(&self, plugin: &PluginId) -> bool {
-        self.plugins.pending.lock().extract_if(.., |it| it.plugin == *plugin).count() > 0
+    /// It replaces any that the plugin was waiting for.
+    pub(super) fn hold(&self, plugin: PluginId, consent: Consent, held: Held) {
+        {
+            let mut pending = self.plugins.pending.lock();
+            pending.retain(|it| it.plugin != plugin);
+            pending.push(Pending { plugin, consent, held });
+        }
+        self.announce_plugins();
+    }
+
+    pub(super) fn withdraw_consent(&self, plugin: &PluginId) {
+        if self.plugins.pending.lock().extract_if(.., |it| it.plugin == *plugin).count() > 0 {
+            self.announce_plugins();
+        }
     }
 }

@@ -10,11 +10,9 @@ use sideroom_api::{Level, PluginId};
 use sideroom_runtime::{Grant, LoadError, Package};
 use utoipa::ToSchema;
 
-use super::consent::{Consent, Pending, listed, ungranted};
+use super::consent::{Consent, Held, Reason, listed, ungranted};
+use super::loaded::Live;
 use crate::Host;
-
-/// What a build leaves at the top of a plugin's folder.
-const BUILT: &str = "plugin.wasm";
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Reload {
@@ -81,9 +79,7 @@ impl Host {
                 live.digest == blake3::hash(package.bytes()),
             )
         };
-        if self.withdraw_consent(&package.id()) {
-            self.announce_plugins();
-        }
+        self.withdraw_consent(&package.id());
         if is_live {
             return Ok(Reload::Unchanged);
         }
@@ -92,18 +88,14 @@ impl Host {
             self.announce_plugins();
             return Ok(Reload::Live);
         }
-        let consent = Consent::new(&package, &source.display().to_string(), grants.clone());
+        let origin = source.display().to_string();
+        let consent =
+            Consent::new(package.manifest(), &origin, None, Reason::Reload, grants.clone());
         let ask = format!(
             "{consent}\nThe old version answers until you allow that, in the page or with /allow {}",
             consent.id
         );
-        self.plugins.pending.lock().push(Pending {
-            plugin: package.id(),
-            consent,
-            source,
-            package,
-        });
-        self.announce_plugins();
+        self.hold(package.id(), consent, Held::Reload(source, Box::new(package)));
         self.tell(Level::Warning, &ask);
         Ok(Reload::NeedsConsent(grants))
     }
@@ -138,9 +130,17 @@ impl Host {
     /// Grants the package what it asks for.
     pub(super) async fn swap_in(&self, source: &Path, package: Package) -> Result<(), LoadError> {
         let (id, digest) = (package.id(), blake3::hash(package.bytes()));
-        let (grants, settings) =
-            (package.manifest().requested_grants(), self.settings_of(&package));
-        self.runtime.add_checked(package, settings).await?;
+        let grants = package.manifest().requested_grants();
+        let settings = self.settings_of(&self.plugins.loaded.lock(), &package);
+        self.runtime.add_checked(package.clone(), settings.clone()).await?;
+        {
+            let mut loaded = self.plugins.loaded.lock();
+            loaded
+                .plugins
+                .insert(id.clone(), Live { package, settings, release: None, failure: None });
+            // They may have changed during the check.
+            self.apply_settings(&mut loaded);
+        }
         {
             let mut launched = self.plugins.launched.lock();
             let first = Launched { id, digest, granted: BTreeSet::new(), build: None };
@@ -153,12 +153,7 @@ impl Host {
     }
 
     fn read_source(&self, source: &Path) -> anyhow::Result<Package> {
-        let component = if source.is_dir() { source.join(BUILT) } else { source.into() };
-        ensure!(
-            component.exists(),
-            "{} holds no {BUILT}; run `sideroom plugin build` there",
-            source.display()
-        );
+        let component = sideroom_sources::component_of(source)?;
         Ok(Package::read(&component, &source.display().to_string(), &self.config.limits)?)
     }
 }

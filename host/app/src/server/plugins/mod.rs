@@ -1,3 +1,6 @@
+mod install;
+mod settings;
+
 use axum::Json;
 use axum::extract::State;
 use serde::Serialize;
@@ -15,6 +18,8 @@ pub fn routes() -> Routes {
         .routes(routes!(disable_plugin))
         .routes(routes!(restart_plugin))
         .routes(routes!(get_plugin_log))
+        .merge(install::routes())
+        .merge(settings::routes())
 }
 
 #[derive(Serialize, ToSchema)]
@@ -22,7 +27,7 @@ struct PluginList {
     plugins: Vec<PluginInfo>,
 }
 
-/// The loaded plugins, with what each may do.
+/// The loaded plugins and those in the workspace, with what each may do.
 #[utoipa::path(get, path = "/api/plugins", responses((status = 200, body = PluginList)))]
 async fn list_plugins(State(server): Shared) -> Json<PluginList> {
     Json(PluginList { plugins: server.host.plugin_infos() })

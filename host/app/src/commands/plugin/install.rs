@@ -1,0 +1,86 @@
+//! Consent, at the terminal.
+
+use std::io::{IsTerminal, stderr, stdin};
+
+use anyhow::{Result, anyhow, ensure};
+use rustix::termios::{QueueSelector, tcflush};
+use sideroom_core::terminal::{answer, progress, spelled_out};
+use sideroom_core::{Consent, Host, Installation, Reason};
+
+use super::Assent;
+
+pub async fn finish(host: &Host, installation: Installation, assent: Assent) -> Result<()> {
+    let (name, version) = match installation {
+        Installation::Unchanged { name, version } => {
+            answer(&format!("{name} {version} is up to date."));
+            return Ok(());
+        }
+        Installation::Installed { name, version, .. } => (name, version),
+        Installation::NeedsConsent { consent } => {
+            ask(&consent, assent)?;
+            host.answer_consent(&consent.id, true).await?;
+            (consent.name, consent.version)
+        }
+    };
+    answer(&format!("Installed {name} {version}."));
+    for plugin in host.plugin_infos().iter().filter(|it| it.name == name && it.installed.is_some())
+    {
+        plugin.problems.iter().for_each(|problem| progress(&format!("warning: {problem}")));
+        if !plugin.enabled {
+            progress(&format!("It is disabled; run `sideroom plugin enable {name}`"));
+        }
+    }
+    let secrets = host.plugin_settings(&name).into_iter().flat_map(|it| it.secrets);
+    for key in secrets.filter(|secret| !secret.is_set).map(|secret| secret.key) {
+        progress(&format!("It takes a secret; run `sideroom plugin config {name} {key}`"));
+    }
+    Ok(())
+}
+
+pub async fn update(host: &Host, name: &str, assent: Assent) -> Result<()> {
+    finish(host, host.update_plugin(name).await?, assent).await
+}
+
+/// One that fails does not hold up the rest.
+pub async fn update_all(host: &Host, assent: Assent) -> Result<()> {
+    let (names, mut failed) = (host.installed_plugins(), Vec::new());
+    if names.is_empty() {
+        progress("No plugin is installed.");
+    }
+    for name in names {
+        if let Err(error) = update(host, &name, assent).await {
+            progress(&format!("{name}: {error:#}"));
+            failed.push(name);
+        }
+    }
+    ensure!(failed.is_empty(), "not updated: {}", failed.join(", "));
+    Ok(())
+}
+
+pub async fn allow(host: &Host, name: &str, assent: Assent) -> Result<()> {
+    let mut pending = host.pending_consents().into_iter();
+    let consent = pending.find(|it| it.reason == Reason::Workspace && it.name == name);
+    let consent = consent.ok_or_else(|| {
+        anyhow!("no plugin {name} waits for consent in this workspace's .sideroom/plugins; see `sideroom plugin list`")
+    })?;
+    finish(host, Installation::NeedsConsent { consent }, assent).await
+}
+
+fn ask(consent: &Consent, Assent { yes }: Assent) -> Result<()> {
+    let request = spelled_out(&consent.to_string());
+    ensure!(
+        yes || (stdin().is_terminal() && stderr().is_terminal()),
+        "{request}\nNobody is there to ask, so nothing has changed; to allow it, add --yes"
+    );
+    if yes {
+        progress(&format!("{request}\nAllowed by --yes."));
+        return Ok(());
+    }
+    // What was typed before the question was not an answer to it.
+    let _ = tcflush(stdin(), QueueSelector::IFlush);
+    progress(&format!("{request}\nAllow it? [y]es or [N]o"));
+    let typed = stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    let is_yes = matches!(typed.trim().to_lowercase().as_str(), "y" | "yes");
+    ensure!(is_yes, "{} was not allowed, so nothing has changed", consent.name);
+    Ok(())
+}

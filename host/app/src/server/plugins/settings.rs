@@ -1,0 +1,32 @@
+use axum::Json;
+use axum::extract::State;
+use sideroom_core::PluginSettings;
+use sideroom_runtime::Settings;
+use utoipa_axum::routes;
+
+use crate::server::extract::{Answer, Body, Path};
+use crate::server::{Routes, Shared};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(get_plugin_settings, change_plugin_settings))
+}
+
+/// A plugin's settings, and which of its secrets are set.
+#[utoipa::path(get, path = "/api/plugins/{name}/settings", responses((status = 200, body = PluginSettings)))]
+async fn get_plugin_settings(
+    State(server): Shared,
+    Path(name): Path<String>,
+) -> Answer<PluginSettings> {
+    Ok(Json(server.host.plugin_settings(&name)?))
+}
+
+/// Set settings and secrets by their keys, all or none. A null takes a choice back.
+#[utoipa::path(patch, path = "/api/plugins/{name}/settings", request_body = Object, responses((status = 200, body = PluginSettings)))]
+async fn change_plugin_settings(
+    State(server): Shared,
+    Path(name): Path<String>,
+    Body(changes): Body<Settings>,
+) -> Answer<PluginSettings> {
+    server.host.configure_plugin(&name, changes).await?;
+    Ok(Json(server.host.plugin_settings(&name)?))
+}
