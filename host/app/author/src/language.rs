@@ -87,7 +87,8 @@ impl Recipe {
         }
     }
 
-    /// For a language whose tools are fetched into the folder: again if one of their `lists` has changed.
+    /// For a language whose tools are fetched into the folder: again if one of their `lists` has
+    /// changed, or the folder has moved, which a virtual environment does not survive.
     fn with_tools(
         folder: &Path,
         tools: &str,
@@ -96,7 +97,7 @@ impl Recipe {
         compile: Step,
     ) -> Self {
         let lists = lists.map(|list| read_text(&folder.join(list)).unwrap_or_default());
-        let hash = blake3::hash(lists.concat().as_bytes()).to_string();
+        let hash = blake3::hash(format!("{folder:?} {lists:?}").as_bytes()).to_string();
         let lacks_tools = !folder.join(tools).exists();
         if !lacks_tools && read_text(&folder.join(FETCHED)).is_ok_and(|fetched| fetched == hash) {
             fetch.clear();
@@ -174,7 +175,7 @@ fn python(folder: &Path) -> Recipe {
         "install Python 3.9 or later with its venv module, then run `sideroom plugin build`";
     const PYTHON: &str = ".venv/bin/python";
     let fetch = vec![
-        Step::new("python3", "-m venv .venv", INSTALL),
+        Step::new("python3", "-m venv --clear .venv", INSTALL),
         Step::new(
             PYTHON,
             "-m pip install --quiet --disable-pip-version-check -r requirements.txt",

@@ -1,0 +1,8 @@
+//! What a plugin's author does. Tests that need a toolchain run with `--ignored`.
+
+mod languages;
+mod mistakes;
+mod reload;
+mod scenarios;
+mod support;
+mod tutorial;
