@@ -57,6 +57,7 @@ pub async fn serve(arguments: Serve, options: &Options) -> Result<ExitCode> {
     if options.workspace.is_some() {
         host.workspace()?;
     }
+    sideroom_author::watch(host.clone());
     let interruption = signals::interruption()?;
     let listener = listen(arguments.port).await?;
     let guard = Guard::new(listener.local_addr()?.port())?;
