@@ -5,6 +5,7 @@ mod aside;
 mod bad_input;
 mod chat;
 mod common;
+mod daily;
 mod inbox;
 mod interop;
 mod interruptions;

@@ -3,7 +3,7 @@
 use encoding_rs::{Encoding, UTF_8};
 use htmd::HtmlToMarkdown;
 use serde::Deserialize;
-use sideroom_sdk::http::{self, Request, Response};
+use sideroom_sdk::http::{Request, Response};
 use sideroom_sdk::{Call, Failure, Result, ToolProvider, parse};
 
 struct Fetch;
@@ -22,9 +22,8 @@ struct Arguments {
 impl ToolProvider for Fetch {
     fn run_tool(_: &Call, _: &str, arguments: &str) -> Result<String> {
         let Arguments { url } = parse(arguments)?;
-        let headers = vec![("accept".into(), "text/markdown, text/html;q=0.9, */*;q=0.5".into())];
-        let response =
-            http::send(&Request { method: "GET".into(), url, headers, body: Vec::new() })?;
+        let accepted = "text/markdown, text/html;q=0.9, */*;q=0.5";
+        let response = Request::get(url).header("accept", accepted).send()?;
         let text = format!("From {}:\n\n{}", response.url(), readable(&response)?);
         match response.status() {
             ..400 => Ok(text),
@@ -34,8 +33,8 @@ impl ToolProvider for Fetch {
 }
 
 fn readable(response: &Response) -> Result<String> {
-    let header = response.headers().into_iter().find(|(name, _)| name == "content-type");
-    let content_type = header.map_or("text/plain".into(), |(_, value)| value.to_lowercase());
+    let content_type =
+        response.header("content-type").unwrap_or("text/plain".into()).to_lowercase();
     let (kind, parameters) = content_type.split_once(';').unwrap_or((&content_type, ""));
     if !["text/", "json", "xml", "javascript", "yaml", "toml"]
         .iter()

@@ -4,7 +4,6 @@
 mod front_matter;
 mod project;
 mod skills;
-mod text;
 
 use std::cell::RefCell;
 

@@ -45,7 +45,7 @@ impl Project {
 
     /// None if it is missing or empty. Of any other trouble, the user is told.
     pub fn read(&self, path: &str) -> Option<String> {
-        let text = crate::text::read_text(path).unwrap_or_else(|failure| {
+        let text = sideroom_sdk::read_text(path).unwrap_or_else(|failure| {
             self.warn(&format!("{path} was left out: {}", failure.message));
             None
         })?;

@@ -61,7 +61,7 @@ pub fn load(skills: &[Skill], name: &str, file: Option<&str>) -> Result<String> 
     }
     let missing =
         || Failure::new(404, "not-found", format!("The skill {name} has no file {file}."));
-    let text = crate::text::read_text(&format!("{folder}/{file}"))?.ok_or_else(missing)?;
+    let text = sideroom_sdk::read_text(&format!("{folder}/{file}"))?.ok_or_else(missing)?;
     // Sideroom's home is shut to every other tool.
     let others = match folder.starts_with('{') {
         true => "Its other files can be read only with this tool's `file`.".into(),

@@ -1,10 +1,9 @@
 use sideroom_sdk::{Call, Commands, Failure, Result};
 
 use crate::MultiFolder;
-use crate::folders::{self, Listing, Request};
+use crate::folders::{self, Folder, Listing, Request};
 
-const USAGE: &str = "use /multi-folder [list | add PATH [--read-only] | remove PATH | set PATH...]";
-const READ_ONLY: &str = "--read-only";
+const USAGE: &str = "use /multi-folder [list | add PATH [--read-only] [--instructions] | remove PATH | set PATH...]";
 
 impl Commands for MultiFolder {
     fn run_command(call: &Call, _: &str, arguments: &str) -> Result<String> {
@@ -20,17 +19,26 @@ fn read(arguments: &str) -> Result<Request> {
     let rest = rest.trim();
     match verb {
         "" | "list" if rest.is_empty() => Ok(Request::List),
-        "add" => {
-            let unflagged = rest.strip_suffix(READ_ONLY).or_else(|| rest.strip_prefix(READ_ONLY));
-            Ok(Request::Add {
-                path: one_path(unflagged.unwrap_or(rest))?,
-                read_only: unflagged.is_some(),
-            })
-        }
+        "add" => flagged_folder(rest).map(Request::Add),
         "remove" => Ok(Request::Remove { path: one_path(rest)? }),
         "set" => Ok(Request::Set { paths: words(rest)?, read_only: None }),
         _ => Err(Failure::invalid(USAGE)),
     }
+}
+
+/// The flags may stand before or after the path.
+fn flagged_folder(mut text: &str) -> Result<Folder> {
+    let mut flags = [("--read-only", false), ("--instructions", false)];
+    // Twice, as either may be the outer one.
+    for _ in 0..2 {
+        for (flag, is_given) in &mut flags {
+            if let Some(rest) = text.strip_suffix(*flag).or_else(|| text.strip_prefix(*flag)) {
+                (text, *is_given) = (rest.trim(), true);
+            }
+        }
+    }
+    let [(_, read_only), (_, instructions)] = flags;
+    Ok(Folder { path: one_path(text)?, read_only, instructions })
 }
 
 /// Where just one path fits, spaces and apostrophes need no quotes.
@@ -61,6 +69,9 @@ fn show(Listing { workspace, folders, .. }: &Listing) -> String {
         if folder.read_only {
             text += " (read-only)";
         }
+        if folder.instructions {
+            text += " (with its AGENTS.md)";
+        }
         if folder.has_vanished() {
             text += " (warning: it no longer exists; /multi-folder remove drops it)";
         }
@@ -77,12 +88,15 @@ mod tests {
         for (line, expected, flag) in [
             ("add /a/b", "/a/b", false),
             ("add  \"/a b\" --read-only", "/a b", true),
+            ("add /a --read-only --instructions", "/a", true),
             ("add --read-only '/a b'", "/a b", true),
             ("add /a\\ b", "/a b", false),
             ("add /my notes/it's", "/my notes/it's", false),
             ("add “~/a b”", "~/a b", false),
         ] {
-            let Ok(Request::Add { path, read_only }) = read(line) else { panic!("{line}") };
+            let Ok(Request::Add(Folder { path, read_only, .. })) = read(line) else {
+                panic!("{line}")
+            };
             assert_eq!((path.as_str(), read_only), (expected, flag));
         }
     }

@@ -15,19 +15,18 @@ pub struct Folder {
     /// Canonical.
     pub path: String,
     pub read_only: bool,
+    /// The user wants the model to read its AGENTS.md.
+    pub instructions: bool,
 }
 
 /// Its paths are as the user spelled them.
 pub enum Request {
     List,
-    Add {
-        path: String,
-        read_only: bool,
-    },
+    Add(Folder),
     Remove {
         path: String,
     },
-    /// Without `read_only`, a folder that stays keeps its flag.
+    /// Without `read_only`, a folder that stays keeps its flags.
     Set {
         paths: Vec<String>,
         read_only: Option<Vec<String>>,
@@ -80,7 +79,7 @@ pub fn describe_to_model(folders: &[Folder]) -> String {
         "This workspace has secondary folders. Your tools work in them as in the workspace, under \
         the same mode. Use absolute paths there; one command may touch several.",
     );
-    for Folder { path, read_only } in folders {
+    for Folder { path, read_only, .. } in folders {
         // Quoted, since a path can hold a line break.
         text += &format!("\n- {}{}", to_json(path), if *read_only { " (read-only)" } else { "" });
     }
@@ -91,7 +90,7 @@ fn apply(old: &[Folder], request: &Request) -> Result<Vec<Folder>> {
     let mut new = old.to_vec();
     match request {
         Request::List => {}
-        Request::Add { path, read_only } => put(&mut new, secondary(path)?, *read_only),
+        Request::Add(folder) => put(&mut new, Folder { path: secondary(&folder.path)?, ..*folder }),
         Request::Remove { path } => {
             // A listed folder may have become a link, so its own spelling comes first.
             let is_listed = old.iter().any(|folder| folder.path == path.trim_end_matches('/'));
@@ -104,23 +103,29 @@ fn apply(old: &[Folder], request: &Request) -> Result<Vec<Folder>> {
         }
         Request::Set { paths, read_only } => {
             new.clear();
+            let as_it_was = |path: String| {
+                let known = old.iter().find(|folder| folder.path == path).cloned();
+                known.unwrap_or(Folder { path, read_only: false, instructions: false })
+            };
             for path in paths {
-                let path = secondary(path)?;
-                let was_read_only = old.iter().any(|it| it.path == path && it.read_only);
-                put(&mut new, path, was_read_only && read_only.is_none());
+                let folder = as_it_was(secondary(path)?);
+                put(
+                    &mut new,
+                    Folder { read_only: folder.read_only && read_only.is_none(), ..folder },
+                );
             }
             for path in read_only.iter().flatten() {
-                put(&mut new, secondary(path)?, true);
+                put(&mut new, Folder { read_only: true, ..as_it_was(secondary(path)?) });
             }
         }
     }
     Ok(new)
 }
 
-fn put(folders: &mut Vec<Folder>, path: String, read_only: bool) {
-    match folders.iter_mut().find(|folder| folder.path == path) {
-        Some(folder) => folder.read_only = read_only,
-        None => folders.push(Folder { path, read_only }),
+fn put(folders: &mut Vec<Folder>, new: Folder) {
+    match folders.iter_mut().find(|folder| folder.path == new.path) {
+        Some(folder) => *folder = new,
+        None => folders.push(new),
     }
 }
 

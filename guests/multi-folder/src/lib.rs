@@ -6,7 +6,8 @@ mod folders;
 mod remotes;
 mod view;
 
-use sideroom_sdk::{Call, PromptSections, Result, Root, Roots, Section};
+use sideroom_sdk::notices::{self, Audience};
+use sideroom_sdk::{Call, Level, PromptSections, Result, Root, Roots, Section, clip, read_text};
 
 use crate::folders::Folder;
 
@@ -14,9 +15,11 @@ struct MultiFolder;
 
 sideroom_sdk::export!(MultiFolder: Roots, PromptSections, Commands, Remotes, Views);
 
+const INSTRUCTIONS_BYTES: usize = 64 * 1024;
+
 impl Roots for MultiFolder {
     fn roots(call: &Call) -> Result<Vec<Root>> {
-        let root = |Folder { path, read_only }| Root { path, writable: !read_only };
+        let root = |Folder { path, read_only, .. }| Root { path, writable: !read_only };
         Ok(folders_of(call)?.into_iter().map(root).collect())
     }
 }
@@ -28,8 +31,29 @@ impl PromptSections for MultiFolder {
             return Ok(Vec::new());
         }
         let text = folders::describe_to_model(&folders);
-        Ok(vec![Section { name: folders::SECTION.into(), order: 160, text }])
+        let opted_in = folders.iter().filter(|folder| folder.instructions);
+        let instructions: Vec<_> =
+            opted_in.filter_map(|folder| instructions_in(call, folder)).collect();
+        Ok(vec![
+            Section { name: folders::SECTION.into(), order: 160, text },
+            Section { name: "instructions".into(), order: 161, text: instructions.join("\n\n") },
+        ])
     }
+}
+
+fn instructions_in(call: &Call, folder: &Folder) -> Option<String> {
+    let path = format!("{}/AGENTS.md", folder.path);
+    let text = read_text(&path).unwrap_or_else(|failure| {
+        let (session, text) = (
+            Audience::Session(call.session_id()?),
+            format!("{path} was left out: {}", failure.message),
+        );
+        notices::tell_user(&session, Level::Warning, &text).ok().and(None)
+    })?;
+    Some(format!(
+        "# For work in that folder only: instructions from {path:?}\n\n{}",
+        clip(text.trim(), INSTRUCTIONS_BYTES)
+    ))
 }
 
 fn folders_of(call: &Call) -> Result<Vec<Folder>> {

@@ -14,6 +14,7 @@ struct Target {
 struct One {
     path: String,
     read_only: Option<bool>,
+    instructions: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -29,8 +30,12 @@ impl Remotes for MultiFolder {
         let request = match name {
             "multiFolder/list" => Request::List,
             "multiFolder/add" => {
-                let One { path, read_only } = parse(body)?;
-                Request::Add { path, read_only: read_only == Some(true) }
+                let One { path, read_only, instructions } = parse(body)?;
+                Request::Add(Folder {
+                    path,
+                    read_only: read_only == Some(true),
+                    instructions: instructions == Some(true),
+                })
             }
             "multiFolder/remove" => Request::Remove { path: parse::<One>(body)?.path },
             "multiFolder/set" => {

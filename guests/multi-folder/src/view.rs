@@ -13,6 +13,7 @@ struct Words {
     about: &'static str,
     primary: &'static str,
     read_only: &'static str,
+    instructions: &'static str,
     vanished: &'static str,
     remove: &'static str,
     path: &'static str,
@@ -24,6 +25,7 @@ const ENGLISH: Words = Words {
     about: "Every session of this workspace can also work in the folders that you add.",
     primary: "Primary",
     read_only: "Read-only",
+    instructions: "Use its AGENTS.md",
     vanished: "Missing",
     remove: "Remove",
     path: "Folder",
@@ -35,6 +37,7 @@ const CHINESE: Words = Words {
     about: "此工作区的所有会话都可以在你添加的目录中工作。",
     primary: "主目录",
     read_only: "只读",
+    instructions: "使用其 AGENTS.md",
     vanished: "已不存在",
     remove: "移除",
     path: "目录",
@@ -54,6 +57,7 @@ impl Views for MultiFolder {
         let fields = vec![
             Field::new("path", words.path, FieldKind::Folder),
             Field::new("readOnly", words.read_only, FieldKind::Checkbox),
+            Field::new("instructions", words.instructions, FieldKind::Checkbox),
         ];
         let form = Form { fields, submit: words.add.into(), action: Action::new("add") };
         let panel = vec![Node::text(words.about, Tone::Muted), Node::list(rows), Node::Form(form)];
@@ -66,10 +70,11 @@ impl Views for MultiFolder {
     fn act(call: &Call, place: &Place, interaction: Interaction) -> Result<Reaction> {
         let Interaction { action, values, .. } = interaction;
         let request = match (action.name.as_str(), action.target) {
-            ("add", _) => Request::Add {
+            ("add", _) => Request::Add(Folder {
                 path: values.get("path").and_then(Value::as_str).unwrap_or_default().trim().into(),
                 read_only: values.get("readOnly").and_then(Value::as_bool) == Some(true),
-            },
+                instructions: values.get("instructions").and_then(Value::as_bool) == Some(true),
+            }),
             ("remove", Some(path)) => Request::Remove { path },
             (name, _) => return Err(Failure::unknown(name)),
         };
@@ -80,6 +85,7 @@ impl Views for MultiFolder {
 fn row(words: &Words, folder: &Folder) -> Node {
     let mut cells = vec![Node::text(&folder.path, Tone::Normal)];
     cells.extend(folder.read_only.then(|| Node::badge(words.read_only, Tone::Muted)));
+    cells.extend(folder.instructions.then(|| Node::badge("AGENTS.md", Tone::Muted)));
     cells.extend(folder.has_vanished().then(|| Node::badge(words.vanished, Tone::Warning)));
     cells.push(Node::button(words.remove, Action::on("remove", &folder.path)));
     Node::row(cells)

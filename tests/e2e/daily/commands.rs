@@ -31,7 +31,7 @@ fn the_model_and_the_effort_change_from_the_next_request_and_for_good() {
 fn new_and_resume_move_between_sessions() {
     let world = world();
     world.model.answer_with(|_| Reply::text("Fine."));
-    let first = world.run(&["--json", "apple"]).succeeds().session();
+    let first = world.run(&["apple"]).succeeds().session();
     let listed = world.run(&[
         "--continue",
         "/new",

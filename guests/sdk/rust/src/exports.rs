@@ -140,7 +140,11 @@ pub trait Compactor {
 }
 
 impl<T: Compactor> bindings::compactor::Guest for T {
-    fn summarize(call: &Call, messages: Vec<Message>, instructions: String) -> Result<Option<String>> {
+    fn summarize(
+        call: &Call,
+        messages: Vec<Message>,
+        instructions: String,
+    ) -> Result<Option<String>> {
         T::summarize(call, &messages, &instructions)
     }
 }

@@ -21,18 +21,22 @@ mod failure;
 mod json;
 mod programs;
 mod requests;
+mod text_files;
 mod transcript;
 #[cfg(feature = "tools")]
 mod typed_tools;
 
 pub use bindings::host::calls::{Call, Caller};
 pub use bindings::host::types::{Error, Failure, Level};
-pub use bindings::host::{exec, files, http, log, model, notices, sessions, storage, timers, tools, ui, workspaces};
+pub use bindings::host::{
+    exec, files, http, log, model, notices, sessions, storage, timers, tools, ui, workspaces,
+};
 pub use exports::*;
 pub use failure::Result;
 pub use json::{Stored, parse, send_frame, setting, to_json};
 pub use serde_json::{Value, json};
 pub use sideroom_view as view;
+pub use text_files::read_text;
 pub use transcript::{Exchange, clip};
 #[cfg(feature = "tools")]
 pub use typed_tools::{Tool, Tools};

@@ -1,4 +1,4 @@
-use sideroom_sdk::{Error, Failure, Result, files};
+use crate::{Error, Failure, Result, files};
 
 /// A text file, whichever system saved it. None if there is no such file.
 pub fn read_text(path: &str) -> Result<Option<String>> {
