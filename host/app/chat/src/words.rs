@@ -110,7 +110,7 @@ pub fn fill(words: &str, value: impl Display) -> String {
 pub fn rounded(count: u64) -> String {
     match count {
         ..1000 => count.to_string(),
-        ..999_950 => format!("{:.1}k", count as f64 / 1e3),
+        1000..999_950 => format!("{:.1}k", count as f64 / 1e3),
         _ => format!("{:.2}M", count as f64 / 1e6),
     }
 }

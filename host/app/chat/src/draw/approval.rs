@@ -72,7 +72,8 @@ impl Card {
         let mut block = frame_in(style).title(caption(&self.title, style.bold(), area));
         let inner = block.inner(area);
         // What is asked matters more than the list of keys.
-        let key_rows = rows(&self.keys).min(inner.height / 2).max(self.spare_rows(inner));
+        let room = (inner.height / 2).max(inner.height.saturating_sub(rows(&self.body)));
+        let key_rows = if rows(&self.keys) <= room { rows(&self.keys) } else { room.min(1) };
         let [body, keys] = Layout::vertical([Fill(1), Length(key_rows)]).areas(inner);
         let hidden = self.body.len().saturating_sub(body.height.into());
         let top = match &mut app.mode {
@@ -94,9 +95,5 @@ impl Card {
         frame.render_widget(block, area);
         put(frame, body, &self.body[top..]);
         put(frame, keys, &self.keys);
-    }
-
-    fn spare_rows(&self, inner: Rect) -> u16 {
-        inner.height.saturating_sub(rows(&self.body))
     }
 }

@@ -25,16 +25,15 @@ pub fn draw(frame: &mut Frame, app: &mut App, pane: &Pane, area: Rect) {
     let card = Card::of(app, pane, area.width);
     let is_answering = card.as_ref().is_some_and(Card::has_keys);
 
-    // An approval that is being answered may take all the room.
     let text_rows = app.composer(&pane.draft).rows(area.width.saturating_sub(4));
     let mut composer_rows = text_rows.clamp(1, (area.height / 3).max(1)) + 2;
-    let card_rows = card.as_ref().map_or(0, |card| {
-        let share = (area.height / 2).max(5).min(area.height.saturating_sub(composer_rows));
-        card.rows().min(if is_answering { area.height } else { share })
-    });
-    if card_rows + composer_rows > area.height && is_answering {
+    // Where rows are short, a composer that is not being typed in gives way to an approval.
+    let most = if is_answering { area.height } else { (area.height / 2).max(5) };
+    let wanted = card.as_ref().map_or(0, |card| card.rows().min(most));
+    if wanted > 0 && wanted + composer_rows > area.height && (is_answering || !has_focus) {
         composer_rows = 0;
     }
+    let card_rows = wanted.min(area.height.saturating_sub(composer_rows));
     let spare = area.height.saturating_sub(card_rows + composer_rows);
     let waiting = waiting(app, pane, area.width, WAITING_ROWS.min(spare.div_ceil(2)).into());
     let heights = [Fill(1), Length(card_rows), Length(rows(&waiting)), Length(composer_rows)];
