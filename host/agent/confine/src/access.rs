@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use sideroom_api::{Mode, Root};
 
-use crate::Protected;
-use crate::git::{self, Repository};
+use crate::{Caches, Ports, Protected, git};
 
 /// A mode and the roots that it applies to. Every path that goes in is canonical.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,6 +16,8 @@ pub struct Access {
     roots: Vec<Root>,
     protected: Arc<Protected>,
     private_folder: Option<PathBuf>,
+    caches: Option<Caches>,
+    ports: Ports,
 }
 
 impl Access {
@@ -28,7 +29,7 @@ impl Access {
     ) -> Self {
         let mut roots = extra;
         roots.insert(0, Root { path: workspace, writable: true });
-        Self { mode, roots, protected, private_folder: None }
+        Self { mode, roots, protected, private_folder: None, caches: None, ports: Ports::default() }
     }
 
     pub fn with_mode(&self, mode: Mode) -> Self {
@@ -39,6 +40,24 @@ impl Access {
     /// home stays shut.
     pub fn with_private_folder(self, folder: PathBuf) -> Self {
         Self { private_folder: Some(folder), ..self }
+    }
+
+    /// Sets cargo, npm and pip up for confined commands.
+    pub fn with_caches(self, caches: Caches) -> Self {
+        Self { caches: Some(caches), ..self }
+    }
+
+    /// The caller gets the user's approval for them.
+    pub fn with_ports(self, ports: Ports) -> Self {
+        Self { ports, ..self }
+    }
+
+    pub(crate) fn caches(&self) -> Option<&Caches> {
+        self.caches.as_ref()
+    }
+
+    pub(crate) fn ports(&self) -> &Ports {
+        &self.ports
     }
 
     pub(crate) fn private_folder(&self) -> Option<&Path> {
@@ -113,8 +132,10 @@ impl Access {
     }
 
     fn is_git_control(&self, path: &Path) -> bool {
-        let mut controls = self.roots.iter().flat_map(|root| Repository::at(&root.path).controls);
-        git::is_named_like_a_control(path) || controls.any(|control| path.starts_with(control))
+        let roots = self.roots.iter().map(|root| root.path.as_path());
+        let trees = roots.chain([path]).flat_map(Path::ancestors);
+        git::is_named_like_a_control(path)
+            || git::controls_of(trees).iter().any(|control| path.starts_with(control))
     }
 
     fn denial(&self, path: &Path, cause: Cause) -> Denial {

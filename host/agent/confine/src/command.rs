@@ -1,5 +1,6 @@
 //! A command, and what comes of it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,15 @@ pub struct Program {
     /// Absolute. It grants nothing.
     pub workdir: PathBuf,
     pub reach: Reach,
+}
+
+/// TCP ports on the host's loopback, which a command can use without having the network.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ports {
+    /// Where the host reaches its servers. It does not start if one is in use.
+    pub served: BTreeSet<u16>,
+    /// Where it reaches the servers of others.
+    pub reachable: BTreeSet<u16>,
 }
 
 /// How far one command may go. The caller gets the user's approval for all but `Confined`.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use sideroom_api::Mode;
 
+use crate::git::Nested;
 use crate::layout::Layout;
 use crate::protocol::Sandbox;
 use crate::selection::Selection;
@@ -29,12 +30,18 @@ struct Shared {
     secret_env: Vec<String>,
     selection: Selection,
     watches: Watches,
+    nested: Nested,
 }
 
 impl Confiner {
     pub fn new(Options { secret_env, backend }: Options) -> Self {
         let selection = Selection::new(backend);
-        Self(Arc::new(Shared { secret_env, selection, watches: Watches::default() }))
+        Self(Arc::new(Shared {
+            secret_env,
+            selection,
+            watches: Watches::default(),
+            nested: Nested::default(),
+        }))
     }
 
     /// For a workspace in the current folder.
@@ -52,7 +59,9 @@ impl Confiner {
     /// can either way, so ask this before each command, and get the user's approval if there is a reason.
     pub fn needs_approval(&self, access: &Access) -> Option<String> {
         let report = self.report_for(access);
-        if report.backend == Backend::Bubblewrap || report.refuses_commands() {
+        if matches!(report.backend, Backend::Bubblewrap | Backend::Seatbelt)
+            || report.refuses_commands()
+        {
             return None;
         }
         if report.backend == Backend::None && access.mode() != Mode::FullAccess {
@@ -95,6 +104,10 @@ impl Confiner {
 
     pub(crate) fn secret_env(&self) -> &[String] {
         &self.0.secret_env
+    }
+
+    pub(crate) fn nested(&self) -> &Nested {
+        &self.0.nested
     }
 
     pub(crate) fn watches(&self) -> &Watches {

@@ -13,6 +13,7 @@ use tokio::net::unix::pipe;
 use tokio::process::Child;
 
 use crate::layout::{Identity, Layout};
+use crate::packages::Packages;
 use crate::protocol::{self, Reply, Request, Sandbox, Setup};
 use crate::{handover, helper};
 
@@ -25,6 +26,7 @@ pub(crate) struct Terms {
     pub sandbox: Sandbox,
     pub layout: Layout,
     pub identities: Vec<Option<Identity>>,
+    pub packages: Option<Packages>,
 }
 
 pub(crate) enum Event {
@@ -56,6 +58,7 @@ impl Connection {
             environment,
             scratch: Some(scratch.path().to_owned()),
             handover: Some(libc::STDERR_FILENO),
+            tunnel: None,
         })?;
         let (mut command, socket) = helper::keeper_command()?;
         let (output, commands_output) = io::pipe()?;
@@ -83,6 +86,11 @@ impl Connection {
 
     pub fn reuse_for(mut self, terms: &Terms) -> Option<Self> {
         (self.terms == *terms && matches!(self.keeper.try_wait(), Ok(None))).then_some(self)
+    }
+
+    /// Whether the helper holds ports on the host, which must be free once its command has ended.
+    pub fn serves_ports(&self) -> bool {
+        !self.terms.layout.ports.served.is_empty()
     }
 
     pub async fn request_run(

@@ -5,6 +5,8 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
+pub(crate) type Variables = BTreeMap<OsString, OsString>;
+
 /// A variable whose name ends in one of these is taken for a secret.
 const SECRET_ENDINGS: &[&str] = &[
     "API_KEY",
@@ -15,6 +17,9 @@ const SECRET_ENDINGS: &[&str] = &[
     "SECRET",
     "TOKEN",
     "PASSWORD",
+    // npm's `_auth`, for every registry or for one.
+    "CONFIG__AUTH",
+    ":_AUTH",
 ];
 /// A shorter value is a placeholder, and may well be in other variables by chance.
 const SHORTEST_SECRET: usize = 12;
@@ -37,7 +42,7 @@ const FIXED: &[(&str, &str)] = &[
     ("VISUAL", "false"),
 ];
 
-pub(crate) fn for_commands(secret_names: &[String], scratch: &Path) -> Vec<(OsString, OsString)> {
+pub(crate) fn for_commands(secret_names: &[String], scratch: &Path) -> Variables {
     let (secrets, mut kept): (BTreeMap<_, _>, BTreeMap<_, _>) =
         env::vars_os().partition(|(name, _)| is_secret(name, secret_names));
     kept.retain(|name, value| {
@@ -46,7 +51,7 @@ pub(crate) fn for_commands(secret_names: &[String], scratch: &Path) -> Vec<(OsSt
     });
     kept.extend(FIXED.iter().map(|(name, value)| (name.into(), value.into())));
     kept.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), scratch.into())));
-    kept.into_iter().collect()
+    kept
 }
 
 fn is_secret(name: &OsStr, secret_names: &[String]) -> bool {

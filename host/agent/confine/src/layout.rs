@@ -9,14 +9,14 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use sideroom_api::Mode;
 
-use crate::Access;
-use crate::git::Repository;
+use crate::{Access, Ports, Reach, git};
 
 /// Everything else can be read and not written.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Layout {
     pub mode: Mode,
     pub network: bool,
+    pub ports: Ports,
     pub writable: BTreeSet<PathBuf>,
     /// Read-only roots that lie inside a writable folder.
     pub read_only: BTreeSet<PathBuf>,
@@ -29,6 +29,7 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    /// The roots and what is hidden, which are all that a back end can fall short of.
     pub fn of(access: &Access) -> Self {
         let full_access = access.mode() == Mode::FullAccess;
         let mut layout = Self { mode: access.mode(), network: full_access, ..Self::default() };
@@ -38,18 +39,15 @@ impl Layout {
         let roots = access.writable_roots().into_iter();
         layout.writable = roots.filter(|root| is_real(root)).map(Path::to_owned).collect();
         layout.private.extend(access.private_folder().filter(|f| is_real(f)).map(Path::to_owned));
-        let mut controls = Vec::new();
         if full_access {
             layout.writable.insert("/".into());
         } else {
-            let repositories: Vec<_> = layout.writable.iter().map(|r| Repository::at(r)).collect();
-            for repository in repositories {
-                layout.writable.extend(repository.shared_folder.filter(|folder| {
-                    !access.protected().contains(folder)
-                        && access.deepest_root(folder).is_none_or(|root| root.writable)
-                }));
-                controls.extend(repository.controls);
-            }
+            let shared: Vec<_> =
+                layout.writable.iter().filter_map(|root| git::shared_folder(root)).collect();
+            layout.writable.extend(shared.into_iter().filter(|folder| {
+                !access.protected().contains(folder)
+                    && access.deepest_root(folder).is_none_or(|root| root.writable)
+            }));
         }
 
         let read_only = access.roots().iter().filter(|root| !root.writable);
@@ -57,7 +55,27 @@ impl Layout {
             .map(|root| root.path.clone())
             .filter(|root| layout.outermost_writable(root).is_some() && is_real(root))
             .collect();
-        layout.controls = controls.into_iter().filter(|path| layout.is_writable(path)).collect();
+        layout
+    }
+
+    /// `nested` are the working trees inside the roots.
+    pub fn for_command(access: &Access, reach: Reach, scratch: &Path, nested: &[PathBuf]) -> Self {
+        let mut layout = Self::of(access);
+        layout.network |= reach != Reach::Confined;
+        layout.ports = access.ports().clone();
+        if !layout.is_full_access() {
+            let around = access.writable_roots().into_iter().flat_map(Path::ancestors);
+            // Parents come first, and cover what is inside them.
+            for control in git::controls_of(around.chain(nested.iter().map(PathBuf::as_path))) {
+                if control.to_str().is_some()
+                    && layout.is_writable(&control)
+                    && !layout.writable.contains(&control)
+                {
+                    layout.controls.insert(control);
+                }
+            }
+        }
+        layout.writable.insert(scratch.to_owned());
         layout
     }
 
@@ -76,8 +94,9 @@ impl Layout {
         let deepest = path
             .ancestors()
             .find(|folder| self.writable.contains(*folder) || self.read_only.contains(*folder));
+        let is_barred = |above: &Path| self.controls.contains(above) || self.hidden.contains(above);
         deepest.is_some_and(|folder| !self.read_only.contains(folder))
-            && !self.controls.iter().chain(&self.hidden).any(|barred| path.starts_with(barred))
+            && !path.ancestors().any(is_barred)
     }
 
     /// The hidden paths that only their being hidden keeps from being written.

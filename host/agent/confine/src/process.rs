@@ -69,8 +69,10 @@ impl Process {
         };
         self.ending = match reply {
             Ok(Reply::Ended(ending)) => {
-                if let Some(idle) = self.idle.upgrade() {
-                    *idle.lock() = connection;
+                match (connection, self.idle.upgrade()) {
+                    (Some(serving), _) if serving.serves_ports() => drop(serving.quit_and_wait()),
+                    (connection, Some(idle)) => *idle.lock() = connection,
+                    (_, None) => {}
                 }
                 ending
             }

@@ -1,6 +1,9 @@
 //! Paths that no tool may read or write, even inside a root.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+use crate::packages::UserSettings;
 
 /// Relative to the user's home folder.
 const CREDENTIALS: &[&str] = &[
@@ -32,22 +35,30 @@ const CREDENTIALS: &[&str] = &[
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Protected {
     home: PathBuf,
-    credentials: Vec<PathBuf>,
+    credentials: BTreeSet<PathBuf>,
+    user_settings: UserSettings,
 }
 
 impl Protected {
     /// `home` is Sideroom's. It need not exist yet.
     pub fn new(home: &Path) -> Self {
-        Self::with_user_home(home, std::env::home_dir().as_deref())
+        let user_home = std::env::home_dir();
+        let settings = user_home.as_deref().map(UserSettings::in_home).unwrap_or_default();
+        Self::with(home, user_home.as_deref(), settings.moved_by_environment())
     }
 
     /// Like [`Protected::new`], with the credentials of `user_home` in place of `$HOME`'s.
     pub fn with_user_home(home: &Path, user_home: Option<&Path>) -> Self {
-        let credentials = user_home
+        Self::with(home, user_home, user_home.map(UserSettings::in_home).unwrap_or_default())
+    }
+
+    fn with(home: &Path, user_home: Option<&Path>, user_settings: UserSettings) -> Self {
+        let usual = user_home
             .into_iter()
-            .flat_map(|folder| CREDENTIALS.iter().map(|name| resolve(&folder.join(name))))
-            .collect();
-        Self { home: resolve(home), credentials }
+            .flat_map(|folder| CREDENTIALS.iter().map(|name| folder.join(name)));
+        let credentials =
+            usual.chain(user_settings.private_files()).map(|path| resolve(&path)).collect();
+        Self { home: resolve(home), credentials, user_settings }
     }
 
     /// `path` is canonical.
@@ -58,6 +69,10 @@ impl Protected {
     /// Sideroom's.
     pub fn home(&self) -> &Path {
         &self.home
+    }
+
+    pub(crate) fn user_settings(&self) -> &UserSettings {
+        &self.user_settings
     }
 
     pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
@@ -74,7 +89,7 @@ fn shows_process_memory(path: &Path) -> bool {
 }
 
 /// Makes canonical as much of `path` as exists.
-fn resolve(path: &Path) -> PathBuf {
+pub(crate) fn resolve(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     path.ancestors()
         .find_map(|existing| {

@@ -16,6 +16,7 @@ use crate::layout::Layout;
 pub(crate) enum Sandbox {
     Bubblewrap { program: PathBuf },
     Landlock,
+    Seatbelt,
     None,
 }
 
@@ -30,6 +31,8 @@ pub(crate) struct Setup {
     pub scratch: Option<PathBuf>,
     /// The descriptor on which the host hands over a program's streams.
     pub handover: Option<RawFd>,
+    /// The runner's end of the tunnel for ports, which the keeper fills in.
+    pub tunnel: Option<RawFd>,
 }
 
 #[derive(Serialize, Deserialize)]

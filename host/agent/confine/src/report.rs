@@ -11,6 +11,8 @@ pub enum Backend {
     Bubblewrap,
     /// With seccomp.
     Landlock,
+    /// On macOS.
+    Seatbelt,
     None,
 }
 
@@ -19,6 +21,7 @@ impl Backend {
         match self {
             Self::Bubblewrap => "bubblewrap",
             Self::Landlock => "landlock",
+            Self::Seatbelt => "seatbelt",
             Self::None => "none",
         }
     }
@@ -69,7 +72,12 @@ impl fmt::Display for Report {
         for Unavailable { backend, reason, fix } in &self.unavailable {
             write!(f, "\n  {backend} is unavailable: {reason}\n    fix: {fix}")?;
         }
-        if !self.own_sockets {
+        if self.backend == Backend::Seatbelt {
+            write!(
+                f,
+                "\n  without the network, commands can use TCP only on a job's approved ports"
+            )?;
+        } else if !self.own_sockets {
             let kinds = if self.backend == Backend::Landlock { "TCP or unix" } else { "unix" };
             write!(
                 f,

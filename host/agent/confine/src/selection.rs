@@ -18,6 +18,7 @@ const INSTALL_BUBBLEWRAP: &str = "install your system's `bubblewrap` package";
 const ALLOW_NAMESPACES: &str = "allow user namespaces (see the sysctls user.max_user_namespaces and \
     kernel.apparmor_restrict_unprivileged_userns; a container must allow them too)";
 const ENABLE_LANDLOCK: &str = "use Linux 6.2 or later, with `landlock` in its `lsm=` boot option";
+const ALLOW_SEATBELT: &str = "run Sideroom on macOS, and not inside another sandbox";
 
 #[derive(Default)]
 pub(crate) struct Selection {
@@ -43,6 +44,7 @@ impl Selection {
         let candidates = match &self.configured {
             Some(configured) => std::slice::from_ref(configured),
             None if cfg!(target_os = "linux") => &[Backend::Bubblewrap, Backend::Landlock],
+            None if cfg!(target_os = "macos") => &[Backend::Seatbelt],
             None => &[],
         };
         for &backend in candidates {
@@ -69,6 +71,7 @@ impl Selection {
                 (Sandbox::Bubblewrap { program }, ALLOW_NAMESPACES)
             }
             Backend::Landlock => (Sandbox::Landlock, ENABLE_LANDLOCK),
+            Backend::Seatbelt => (Sandbox::Seatbelt, ALLOW_SEATBELT),
             Backend::None => return Ok((Sandbox::None, true)),
         };
         let mut probed = self.probed.lock();
@@ -102,6 +105,7 @@ fn probe(sandbox: &Sandbox) -> io::Result<bool> {
         environment: Vec::new(),
         scratch: None,
         handover: None,
+        tunnel: None,
     };
     let reply = socket
         .set_read_timeout(Some(helper::START_DEADLINE * 2))

@@ -1,5 +1,6 @@
 //! Starts commands, and keeps a confined helper between them.
 
+use std::collections::HashSet;
 use std::fs::{DirBuilder, Permissions};
 use std::io;
 use std::os::fd::OwnedFd;
@@ -8,10 +9,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use sideroom_api::Mode;
 use tempfile::TempDir;
 
 use crate::connection::{Connection, Terms};
 use crate::layout::Layout;
+use crate::packages::Packages;
 use crate::protocol::{Launch, Request, Sandbox};
 use crate::{Access, Command, Confiner, Process, Program, Reach, environment};
 
@@ -23,11 +26,17 @@ pub struct Shell {
     confiner: Confiner,
     idle: Arc<Mutex<Option<Connection>>>,
     scratch: Mutex<Option<Arc<TempDir>>>,
+    searched: Mutex<HashSet<PathBuf>>,
 }
 
 impl Shell {
     pub(crate) fn new(confiner: Confiner) -> Self {
-        Self { confiner, idle: Arc::default(), scratch: Mutex::default() }
+        Self {
+            confiner,
+            idle: Arc::default(),
+            scratch: Mutex::default(),
+            searched: Mutex::default(),
+        }
     }
 
     /// Returns once the command runs. Ask [`Confiner::needs_approval`] first.
@@ -61,23 +70,48 @@ impl Shell {
         // Only what exists can be hidden. If it cannot be made, it will hold nothing to hide.
         let _ = DirBuilder::new().recursive(true).mode(0o700).create(access.protected().home());
 
-        let mut layout = Layout::of(access);
-        layout.network |= reach != Reach::Confined;
-        layout.writable.insert(scratch.path().to_owned());
+        let nested = self.nested_repositories(access, &sandbox).await?;
+        let mut layout = Layout::for_command(access, reach, scratch.path(), &nested);
+        let caches = access.caches().filter(|_| sandbox != Sandbox::None);
+        let packages = caches.map(|caches| Packages::plan(caches, scratch.path(), &mut layout));
         let watches = self.confiner.watches().begin(&sandbox, &layout)?;
-        let terms = Terms { identities: layout.identities(), sandbox, layout };
+        let terms = Terms { identities: layout.identities(), sandbox, layout, packages };
 
         let idle = self.idle.lock().take();
         let mut connection = match idle.and_then(|idle| idle.reuse_for(&terms)) {
             Some(kept) => kept,
             None => {
-                let variables =
+                let mut variables =
                     environment::for_commands(self.confiner.secret_env(), scratch.path());
-                Connection::open(terms, variables, scratch).await?
+                if let Some(packages) = &terms.packages {
+                    packages.set_up(access, scratch.path(), &mut variables)?;
+                }
+                Connection::open(terms, variables.into_iter().collect(), scratch).await?
             }
         };
         connection.request_run(&run, streams).await?;
         Process::start(connection, watches, Arc::downgrade(&self.idle)).await
+    }
+
+    /// Each root is searched once in a shell's life. A repository that a command has made since then
+    /// holds nothing of the user's yet.
+    async fn nested_repositories(
+        &self,
+        access: &Access,
+        sandbox: &Sandbox,
+    ) -> io::Result<Vec<PathBuf>> {
+        if *sandbox == Sandbox::None || access.mode() == Mode::FullAccess {
+            return Ok(Vec::new());
+        }
+        let roots = access.writable_roots();
+        for &root in &roots {
+            if !self.searched.lock().contains(root) {
+                let (confiner, folder) = (self.confiner.clone(), root.to_owned());
+                tokio::task::spawn_blocking(move || confiner.nested().search(&folder)).await?;
+                self.searched.lock().insert(root.to_owned());
+            }
+        }
+        Ok(self.confiner.nested().known_in(&roots))
     }
 
     fn sandbox(&self, access: &Access, reach: Reach) -> io::Result<Sandbox> {

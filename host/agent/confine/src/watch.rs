@@ -26,7 +26,7 @@ pub(crate) struct Watches(Mutex<HashMap<PathBuf, Weak<Watch>>>);
 pub(crate) struct Watch {
     path: PathBuf,
     /// The host is not confined, so it works beneath this handle, where no link can lead it out.
-    root: Dir,
+    root: Arc<Dir>,
     root_path: PathBuf,
     original: Mutex<Original>,
 }
@@ -51,12 +51,14 @@ impl Watches {
     pub fn begin(&self, sandbox: &Sandbox, layout: &Layout) -> io::Result<Vec<Arc<Watch>>> {
         let mut active = self.0.lock();
         active.retain(|_, watch| watch.strong_count() > 0);
-        let mut watches = Vec::new();
+        let mut watches = Vec::<Arc<Watch>>::new();
         for (path, guard) in unenforced(sandbox, layout) {
             let Some(root) = layout.outermost_writable(path) else { continue };
+            let same_root = watches.last().filter(|last| last.root_path == root);
+            let handle = same_root.map(|last| last.root.clone());
             let watch = match active.get(path).and_then(Weak::upgrade) {
                 Some(shared) => shared,
-                None => Arc::new(Watch::new(root, path, guard).map_err(|error| {
+                None => Arc::new(Watch::new(root, handle, path, guard).map_err(|error| {
                     io::Error::other(format!("cannot guard {}: {error}", path.display()))
                 })?),
             };
@@ -73,7 +75,9 @@ fn unenforced<'a>(sandbox: &Sandbox, layout: &'a Layout) -> BTreeMap<&'a Path, G
         return paths;
     }
     let is_landlock = *sandbox == Sandbox::Landlock;
-    paths.extend(layout.pinned().into_iter().map(|folder| (folder, Guard::Place)));
+    if *sandbox != Sandbox::Seatbelt {
+        paths.extend(layout.pinned().into_iter().map(|folder| (folder, Guard::Place)));
+    }
     let cannot_mount = |path: &Path| !path.symlink_metadata().is_ok_and(|file| !file.is_symlink());
     let controls = layout.controls.iter().filter(|path| is_landlock || cannot_mount(path));
     let hidden = layout.hidden_in_writable().filter(|path| cannot_mount(path));
@@ -82,8 +86,16 @@ fn unenforced<'a>(sandbox: &Sandbox, layout: &'a Layout) -> BTreeMap<&'a Path, G
 }
 
 impl Watch {
-    fn new(root_path: &Path, path: &Path, guard: Guard) -> io::Result<Self> {
-        let root = Dir::open_ambient_dir(root_path, cap_std::ambient_authority())?;
+    fn new(
+        root_path: &Path,
+        root: Option<Arc<Dir>>,
+        path: &Path,
+        guard: Guard,
+    ) -> io::Result<Self> {
+        let root = match root {
+            Some(open) => open,
+            None => Dir::open_ambient_dir(root_path, cap_std::ambient_authority())?.into(),
+        };
         let relative = beneath(root_path, path)?;
         let original = match guard {
             Guard::Content => Original::Content(Snapshot::take(&root, relative)?),

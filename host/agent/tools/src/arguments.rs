@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// Read a text file. A closing note says when there is more.
+/// Read a text file, or see a PNG, JPEG, GIF or WebP image. A closing note says when there is more.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Read {
@@ -73,6 +73,9 @@ pub struct Bash {
     pub timeout: Option<f64>,
     /// Start it as a job and return its id at once, for servers and long work.
     pub background: Option<bool>,
+    /// With background: the TCP ports that its servers listen on. If the user agrees, they and your
+    /// later commands can reach these on localhost. It needs no network access for that.
+    pub ports: Option<Vec<u16>>,
     /// Ask the user for more than the session allows, for this command only: the network, writing
     /// to the roots from a read-only session, or no sandbox at all.
     pub access: Option<ExtraAccess>,

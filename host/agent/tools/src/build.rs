@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use sideroom_api::{Error, Mode, Result};
 use sideroom_confine::{Access, Confiner, Options, Program, Progress, Protected, Reach};
 
+use crate::caches;
 use crate::command::{Decoder, Gap, check_arguments, not_started, status};
 
 #[derive(Debug, Clone, Default)]
@@ -35,6 +36,8 @@ pub async fn build_confined(
     let protected = Protected::new(home).into();
     let access = Access::new(Mode::WorkspaceWrite, workdir.clone(), Vec::new(), protected);
     access.check_read(&workdir).map_err(|denial| Error::Denied(format!("Refused: {denial}.")))?;
+    let caches = caches::lasting(&access);
+    let access = access.with_caches(caches);
     let confiner = Confiner::new(options);
     Gap::forbid(&confiner, &access, &name).await?;
 

@@ -136,6 +136,10 @@ impl Call {
                     bash.timeout.is_none_or(|seconds| seconds > 0.0),
                     "timeout: it must be more than 0 seconds, or left out",
                 )?;
+                check_ports(
+                    bash.ports.as_deref().unwrap_or_default(),
+                    bash.background == Some(true),
+                )?;
                 let has_reason = bash.reason.as_ref().is_some_and(|text| !text.trim().is_empty());
                 require(
                     bash.access.is_none() || has_reason,
@@ -149,6 +153,12 @@ impl Call {
             Self::JobKill(_) => Ok(()),
         }
     }
+}
+
+fn check_ports(ports: &[u16], is_job: bool) -> Result<(), String> {
+    require(ports.is_empty() || is_job, "ports: only a job can serve them; set background")?;
+    require(ports.len() <= 16, "ports: a job can serve at most 16")?;
+    require(ports.iter().all(|&port| port >= 1024), "ports: each must be from 1024 to 65535")
 }
 
 fn check_text(field: &str, text: &str) -> Result<(), String> {

@@ -5,6 +5,7 @@ mod approval;
 mod arguments;
 mod blocking;
 mod build;
+mod caches;
 mod command;
 mod files;
 mod invocation;

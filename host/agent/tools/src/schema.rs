@@ -24,6 +24,8 @@ pub struct Shape {
 struct Property {
     #[serde(rename = "type")]
     kind: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    items: Option<Box<Property>>,
     #[serde(rename = "enum", skip_serializing_if = "Vec::is_empty")]
     choices: Vec<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -73,6 +75,7 @@ impl From<&Value> for Property {
         let kind = strings(&schema["type"]).into_iter().find(|kind| kind != "null");
         Self {
             kind: kind.unwrap_or_default(),
+            items: schema.get("items").map(|items| Box::new(items.into())),
             choices: strings(&schema["enum"]),
             description: description(schema),
         }

@@ -4,13 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sideroom_api::{Limits, Mode, Root, ToolOutput};
-use sideroom_confine::{Access, Confiner, Options, Protected, Report};
+use sideroom_confine::{Access, Caches, Confiner, Options, Protected, Report};
 use tokio_util::sync::CancellationToken;
 
 use crate::command::Commands;
+use crate::invocation::Call;
 use crate::output::Outputs;
 use crate::prepared::Action;
-use crate::{Invocation, Prepared, Rejection, blocking, place};
+use crate::{Invocation, Prepared, Rejection, blocking, caches, place};
 
 /// Whom a call is for, and what it may touch. The paths are canonical.
 #[derive(Debug, Clone)]
@@ -27,8 +28,7 @@ pub struct Toolbox {
     protected: Arc<Protected>,
     outputs: Arc<Outputs>,
     pub(crate) commands: Commands,
-    #[expect(dead_code)]
-    pub(crate) is_ephemeral: fn(&str) -> bool,
+    is_ephemeral: fn(&str) -> bool,
 }
 
 impl Toolbox {
@@ -55,8 +55,14 @@ impl Toolbox {
         invocation: Invocation,
         scope: Scope<'_>,
     ) -> Result<Prepared, Rejection> {
-        Prepared::new(invocation.0, scope.session, self.access(scope), &self.commands.confiner)
-            .await
+        let (session, leaves_nothing) =
+            (scope.session, scope.mode == Mode::ReadOnly || (self.is_ephemeral)(scope.session));
+        let mut access = self.access(scope);
+        if matches!(invocation.0, Call::Bash(_)) {
+            let caches = if leaves_nothing { Caches::Temporary } else { caches::lasting(&access) };
+            access = access.with_caches(caches);
+        }
+        Prepared::new(invocation.0, session, access, &self.commands.confiner).await
     }
 
     /// Running a call that needs approval says that it was approved. A foreground command's output
@@ -132,7 +138,7 @@ impl Toolbox {
     ) -> Result<ToolOutput, String> {
         let commands = &self.commands;
         let text = match action {
-            Action::Read(reading) => reading.run(&self.limits, stop).await,
+            Action::Read(reading) => return reading.run(&self.limits, stop).await,
             Action::Change(change) => blocking::run(move || change.apply()).await,
             Action::Search(search) => {
                 let (protected, kept) =

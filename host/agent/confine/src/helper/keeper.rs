@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use rustix::process::Signal;
 use serde::de::DeserializeOwned;
 
-use super::{RUNNER_FLAG, START_DEADLINE, system, tree};
-use crate::Ending;
-use crate::protocol::{self, Reply, Request, Setup};
+use super::{RUNNER_FLAG, START_DEADLINE, system, tree, tunnel};
+use crate::protocol::{self, Reply, Request, Sandbox, Setup};
+use crate::{Ending, Ports};
 
 /// After the shell exits, this lets a process substitution or git's housekeeping finish.
 const LINGER: Duration = Duration::from_millis(250);
@@ -68,13 +68,15 @@ pub fn serve(
     // A plain duplicate stays open in the runner.
     let handover = setup.handover.map(|_| rustix::io::dup(io::stderr())).transpose()?;
     setup.handover = handover.as_ref().map(AsRawFd::as_raw_fd);
+    let tunnel = open_ports(&setup)?;
+    setup.tunnel = tunnel.as_ref().map(AsRawFd::as_raw_fd);
     let mut wrapped = system::wrap(&setup)?;
     wrapped.command.arg(RUNNER_FLAG).stdin(OwnedFd::from(theirs)).stderr(stderr);
     wrapped.command.spawn().map_err(|error| {
         io::Error::other(format!("cannot run {}: {error}", wrapped.command.get_program().display()))
     })?;
     let generations = wrapped.generations;
-    drop((wrapped, handover));
+    drop((wrapped, handover, tunnel));
 
     let next_step = Some((Instant::now() + START_DEADLINE, Step::GiveUp));
     let mut keeper =
@@ -98,6 +100,19 @@ pub fn serve(
             }))
         }
     }
+}
+
+/// Returns the runner's end of a tunnel, if it needs one. A command in the host's network listens
+/// for itself, and there this only makes sure that its ports are not some other server's.
+fn open_ports(Setup { sandbox, layout, .. }: &Setup) -> io::Result<Option<OwnedFd>> {
+    let listeners = tunnel::listen(&layout.ports.served)?;
+    let has_own_network = matches!(sandbox, Sandbox::Bubblewrap { .. }) && !layout.network;
+    if !has_own_network || layout.ports == Ports::default() {
+        return Ok(None);
+    }
+    let (ours, theirs) = UnixStream::pair()?;
+    tunnel::open(ours, listeners, layout.ports.reachable.clone())?;
+    Ok(Some(rustix::io::dup(theirs)?))
 }
 
 impl Keeper<'_> {

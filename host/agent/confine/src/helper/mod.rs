@@ -1,7 +1,7 @@
 //! The helper: two processes, both the host's own executable.
 //!
 //! ```text
-//! host ── keeper ── [bwrap] ── runner ── bash -c LINE
+//! host ── keeper ── [bwrap or sandbox-exec] ── runner ── bash -c LINE
 //! ```
 //!
 //! The runner is confined, and starts commands. The keeper is outside the sandbox, where commands
@@ -11,10 +11,11 @@
 mod keeper;
 mod runner;
 mod tree;
+mod tunnel;
 
 // What depends on the system: `adopt_orphans`, `executable`, `parents`, `wrap` and `confine_self`.
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "unconfined.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod system;
 
 use std::io::{self, BufReader};

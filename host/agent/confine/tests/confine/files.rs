@@ -8,6 +8,7 @@ use crate::host;
 
 on_each_backend![
     no_write_lands_outside_the_roots,
+    metadata_changes_only_inside_the_roots,
     a_read_only_session_writes_only_its_temporary_folder,
     one_command_writes_to_every_writable_root_until_one_is_removed,
     a_root_that_became_a_link_grants_nothing,
@@ -44,13 +45,47 @@ async fn no_write_lands_outside_the_roots(f: Fixture) {
     assert_eq!(f.read("workspace/a"), "inside\n");
 }
 
+async fn metadata_changes_only_inside_the_roots(f: Fixture) {
+    f.write("outside/kept", "");
+    f.as_user("ln -s ../outside/kept workspace/link; touch workspace/own");
+    let changes = [
+        "os.chmod(path, 0o4751)",
+        "os.fchmod(os.open(path, 0), 0o751)",
+        r#"os.chmod(os.path.basename(path), 0o715, dir_fd=os.open(os.path.dirname(path) or ".", 0))"#,
+        r#"os.chmod(f"/proc/self/fd/{os.open(path, os.O_PATH)}", 0o741)"#,
+        "os.chown(path, os.getuid(), -1)",
+        "os.utime(path)",
+        "os.utime(os.open(path, 0), (5, 6))",
+        "os.utime(path, (7, 8))",
+        // An access control list that lets user 1 read, which every file system here can hold.
+        r#"os.setxattr(path, acl, bytes.fromhex("02000000 01000700ffffffff 0200040001000000 04000000ffffffff 10000400ffffffff 20000100ffffffff"))"#,
+        "os.removexattr(path, acl)",
+    ];
+    let outside = || f.as_user("stat -c '%a %y %z' outside/kept");
+    let before = outside();
+    for change in changes {
+        let on = |path| {
+            format!(
+                r#"python3 -c 'import os; path, acl = "{path}", "system.posix_acl_access"; {change}'"#
+            )
+        };
+        f.succeeds(&on("own")).await;
+        f.fails(&on("../outside/kept")).await;
+        f.fails(&on("link")).await;
+    }
+    f.succeeds("touch -h -d @9 link && cp -a own link $TMPDIR && tar c own | tar xp -C $TMPDIR")
+        .await;
+    assert_eq!(outside(), before);
+    assert_eq!(f.as_user("cd workspace; stat -c '%a %Y' own link"), "741 8\n777 9\n");
+}
+
 async fn a_read_only_session_writes_only_its_temporary_folder(mut f: Fixture) {
     f.succeeds("echo first > a").await;
     f.set_mode(Mode::ReadOnly);
     assert_eq!(f.confiner.needs_approval(&f.access), None);
     f.fails("echo second > a").await;
     f.fails("chmod +x a").await;
-    assert_eq!(f.succeeds("cp a $TMPDIR/b; cat $TMPDIR/b").await, "first\n");
+    assert_eq!(f.succeeds("cp a $TMPDIR/b; chmod +x $TMPDIR/b && cat $TMPDIR/b").await, "first\n");
 }
 
 async fn one_command_writes_to_every_writable_root_until_one_is_removed(mut f: Fixture) {

@@ -37,9 +37,9 @@ pub fn trial(
             let report = confiner(backend).report();
             if report.backend != backend {
                 let reason = format!("NO {backend} HERE: {}", report.unavailable[0].reason);
-                return match std::env::var_os("SIDEROOM_TEST_ALL_BACKENDS") {
-                    Some(_) => Err(reason.into()),
-                    None => Ok(Completion::ignored_with(reason)),
+                return match runs_everything() {
+                    true => Err(reason.into()),
+                    false => Ok(Completion::ignored_with(reason)),
                 };
             }
         }
@@ -47,6 +47,10 @@ pub fn trial(
         runtime().block_on(async { tokio::time::timeout(HUNG, test(fixture)).await })?;
         Ok(Completion::Completed)
     })
+}
+
+pub fn runs_everything() -> bool {
+    std::env::var_os("SIDEROOM_TEST_ALL_BACKENDS").is_some()
 }
 
 pub fn runtime() -> tokio::runtime::Runtime {

@@ -10,6 +10,9 @@ on_each_backend![
     nothing_can_redirect_hooks_or_config,
     a_linked_worktree_cannot_be_redirected,
     a_submodules_config_stays_as_it_was,
+    a_nested_repositorys_controls_stay_as_they_were,
+    files_that_the_configuration_names_stay_as_they_were,
+    hooks_of_the_repository_around_the_workspace_stay_as_they_were,
     a_new_repository_is_guarded_from_the_next_command_on,
     the_users_change_between_commands_is_kept_and_guarded,
     a_change_is_undone_when_its_job_is_dropped,
@@ -134,6 +137,69 @@ async fn a_submodules_config_stays_as_it_was(f: Fixture) {
     );
     let lines = ["git -C deps/lib config core.pager other"];
     has_no_effect(&f, "workspace/.git/modules/deps/lib", &lines).await;
+}
+
+/// Runs `lines` in turn, after each of which the user's `script` must print what it did at first.
+async fn changes_nothing_in(f: &Fixture, script: &str, lines: &[&str]) {
+    let before = f.as_user(script);
+    for line in lines {
+        let ran = f.run(line).await;
+        assert_eq!(f.as_user(script), before, "{line}: {ran:?}");
+        assert!(!ran.ending.notes.is_empty() || ran.ending.code != Some(0), "{line}: {ran:?}");
+    }
+}
+
+async fn a_nested_repositorys_controls_stay_as_they_were(mut f: Fixture) {
+    f.init_repository("workspace/deps/lib");
+    let controls = "cd workspace/deps/lib/.git; cat config; ls hooks";
+    let lines = [
+        "git -C deps/lib config core.pager other",
+        "echo true > deps/lib/.git/hooks/pre-commit",
+        "mv deps/lib/.git deps/moved",
+        "mv deps moved && cp -r moved deps && git -C deps/lib config core.pager other",
+    ];
+    changes_nothing_in(&f, controls, &lines).await;
+    f.succeeds(&format!("cd deps/lib && {COMMIT} && git mv file renamed")).await;
+    f.succeeds(r#"touch a; python3 -c 'import os; os.rename("a", "deps/a")'"#).await;
+
+    f.succeeds("touch deps/CACHEDIR.TAG").await;
+    f.shell = f.confiner.shell();
+    changes_nothing_in(&f, controls, &lines[..1]).await;
+}
+
+async fn files_that_the_configuration_names_stay_as_they_were(f: Fixture) {
+    f.init_repository("workspace");
+    f.write_script("workspace/tools/my hooks/pre-push", "true");
+    f.write_script("workspace/tools/check", "true");
+    f.write("workspace/shared.config", "[CORE] HooksPath = \"linked/my \"\\\nhooks ; comment\n");
+    f.as_user(
+        "cd workspace; ln -s tools linked; ln -s ../../tools/check .git/hooks/pre-commit; \
+         git config include.path ../shared.config; git config includeIf.onbranch:x.path ../absent",
+    );
+    assert_eq!(f.as_user("git -C workspace config core.hooksPath"), "linked/my hooks\n");
+    let lines = [
+        "echo false >> 'tools/my hooks/pre-push'",
+        "echo false > 'tools/my hooks/pre-commit'",
+        "echo false >> tools/check",
+        "echo '[core] pager = other' >> shared.config",
+        "echo '[core] pager = other' > absent",
+        "ln -sfn .. linked",
+    ];
+    let state = "cd workspace; cat linked/my\\ hooks/* tools/check shared.config; test ! -e absent";
+    changes_nothing_in(&f, state, &lines).await;
+    for name in ["tools/my hooks/new", "tools/check", "shared.config"] {
+        assert!(f.access.check_write(&f.path("workspace").join(name)).is_err(), "{name}");
+    }
+    f.succeeds(&format!("touch tools/other && {COMMIT}")).await;
+}
+
+async fn hooks_of_the_repository_around_the_workspace_stay_as_they_were(mut f: Fixture) {
+    f.init_repository("workspace");
+    f.write_script("workspace/web/.husky/pre-commit", "true");
+    f.as_user("git -C workspace config core.hooksPath web/.husky/_");
+    f.set_roots("workspace/web", &[]);
+    changes_nothing_in(&f, "cat workspace/web/.husky/*", &["echo false >> .husky/pre-commit"])
+        .await;
 }
 
 async fn a_new_repository_is_guarded_from_the_next_command_on(f: Fixture) {

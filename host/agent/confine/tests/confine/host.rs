@@ -3,12 +3,15 @@
 use std::io::Write;
 use std::path::Path;
 
-use sideroom_confine::{Backend, Command, Confiner, Options, Progress, Protected, Reach};
+use sideroom_confine::{Backend, Caches, Command, Confiner, Options, Progress, Protected, Reach};
 
 use crate::fixture::{self, Fixture};
 
 pub const FLAG: &str = "--host";
 pub const NAMED_SECRET: &str = "MY_PROVIDER_CREDENTIAL";
+/// Variables that give the host's command a folder of caches, and the network.
+pub const CACHES: &str = "TEST_HOST_CACHES";
+pub const NETWORK: &str = "TEST_HOST_NETWORK";
 
 /// The host prints its report and any need for approval, then runs `line` and prints its output.
 /// `$HOST` in the line is the host's process id.
@@ -45,7 +48,12 @@ pub fn serve_if_asked() {
         serde_json::from_str(settings).unwrap();
     let base = Path::new(&base);
     let protected = Protected::new(&base.join("home")).into();
-    let access = sideroom_confine::Access::new(mode, base.join("workspace"), Vec::new(), protected);
+    let mut access =
+        sideroom_confine::Access::new(mode, base.join("workspace"), Vec::new(), protected);
+    if let Some(folder) = std::env::var_os(CACHES) {
+        access = access.with_caches(Caches::Lasting(folder.into()));
+    }
+    let reach = std::env::var_os(NETWORK).map_or(Reach::Confined, |_| Reach::Network);
     let confiner = Confiner::new(Options { secret_env: vec![NAMED_SECRET.into()], backend });
     println!("confinement: {}", confiner.report());
     if let Some(reason) = confiner.needs_approval(&access) {
@@ -54,7 +62,7 @@ pub fn serve_if_asked() {
     }
 
     let line = format!("HOST={}; {line}", std::process::id());
-    let command = Command { line, workdir: access.workspace().into(), reach: Reach::Confined };
+    let command = Command { line, workdir: access.workspace().into(), reach };
     fixture::runtime().block_on(async {
         match confiner.shell().spawn(&access, command).await {
             Ok(mut process) => {

@@ -3,6 +3,7 @@
 mod access;
 mod fixture;
 mod host;
+mod registry;
 
 /// Makes the `trials` of a module from its async tests, each of which runs on both back ends.
 macro_rules! on_each_backend {
@@ -22,7 +23,9 @@ macro_rules! on_each_backend {
 
 mod files;
 mod git;
+mod packages;
 mod processes;
+mod seatbelt;
 mod secrets;
 mod selection;
 mod sockets;
@@ -34,9 +37,11 @@ fn main() -> ExitCode {
     host::serve_if_asked();
 
     let user_home = tempfile::tempdir().unwrap();
+    let rustup_home = std::env::home_dir().unwrap().join(".rustup").into();
     #[allow(unsafe_code)]
     // SAFETY: there is no other thread yet.
     unsafe {
+        std::env::set_var("RUSTUP_HOME", std::env::var_os("RUSTUP_HOME").unwrap_or(rustup_home));
         std::env::set_var("HOME", user_home.path());
         std::env::remove_var("XDG_CONFIG_HOME");
     }
@@ -44,7 +49,9 @@ fn main() -> ExitCode {
         access::trials(),
         files::trials(),
         git::trials(),
+        packages::trials(),
         processes::trials(),
+        seatbelt::trials(),
         secrets::trials(),
         selection::trials(),
         sockets::trials(),

@@ -1,6 +1,6 @@
 //! Background jobs: `job_output` and `job_kill`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -67,6 +67,15 @@ impl Jobs {
             "The job was not started: a session can run {MOST_RUNNING_PER_SESSION} at once. End \
              one with job_kill."
         ))
+    }
+
+    /// Each port that one of the session's running jobs serves, with that job's id.
+    pub fn ports(&self, session: &str) -> BTreeMap<u16, String> {
+        let running = self.running_in(session);
+        running
+            .iter()
+            .flat_map(|job| job.plan.ports.iter().map(|&port| (port, job.id.clone())))
+            .collect()
     }
 
     pub fn add(&self, session: &str, plan: Plan, stop: CancellationToken) -> Arc<Job> {

@@ -11,7 +11,7 @@ mod watch;
 use std::sync::Arc;
 
 use sideroom_api::ToolOutput;
-use sideroom_confine::{Confiner, Process, Shell};
+use sideroom_confine::{Confiner, Ports, Process, Shell};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -57,7 +57,7 @@ impl Commands {
     ) -> Result<ToolOutput, String> {
         let _running = self.running.token();
         let shell = self.shells.for_commands(session);
-        let process = self.spawn(&shell, &plan).await?;
+        let process = self.spawn(session, &shell, &plan).await?;
         let stopped = async {
             tokio::select! {
                 () = stop.cancelled() => {}
@@ -90,13 +90,16 @@ impl Commands {
         self.jobs.require_room(session)?;
         // A job outlives the turn, and so the turn's shell.
         let shell = self.confiner.shell();
-        let process = self.spawn(&shell, &plan).await?;
+        let process = self.spawn(session, &shell, &plan).await?;
         let outputs = self.outputs.clone();
         let job = self.jobs.add(session, plan, self.closing.child_token());
         let id = &job.id;
-        let started = format!(
+        let mut started = format!(
             r#"Started {id}. Call job_output {{"id": "{id}"}} for its output, job_kill to end it."#
         );
+        if !job.plan.ports.is_empty() {
+            started += &format!(" Once it listens, it can be reached at {}.", job.plan.addresses());
+        }
         self.running.spawn(async move {
             let _shell = shell;
             let keep = |text: &str| outputs.append(&job.id, text);
@@ -117,11 +120,19 @@ impl Commands {
         self.shells.clear();
     }
 
-    async fn spawn(&self, shell: &Shell, plan: &Plan) -> Result<Process, String> {
+    async fn spawn(&self, session: &str, shell: &Shell, plan: &Plan) -> Result<Process, String> {
         if self.closing.is_cancelled() {
             return Err("The command was not run: Sideroom is shutting down.".into());
         }
-        let spawned = shell.spawn(&plan.access, plan.command.clone()).await;
+        let others = self.jobs.ports(session);
+        if let Some((port, job)) = plan.ports.iter().find_map(|port| others.get_key_value(port)) {
+            return Err(format!(
+                "The job was not started: {job} serves port {port}. End it with job_kill, or choose another port."
+            ));
+        }
+        let ports = Ports { served: plan.ports.clone(), reachable: others.into_keys().collect() };
+        let access = plan.access.clone().with_ports(ports);
+        let spawned = shell.spawn(&access, plan.command.clone()).await;
         spawned.map_err(|error| format!("The command could not be started: {error}."))
     }
 }

@@ -1,5 +1,6 @@
 //! How far a command will reach, and whether the user must agree first.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -21,6 +22,8 @@ pub struct Plan {
     pub access: Access,
     pub timeout: Option<Duration>,
     pub is_job: bool,
+    /// Those that it serves.
+    pub ports: BTreeSet<u16>,
     session_mode: Mode,
 }
 
@@ -52,7 +55,8 @@ impl Plan {
             None => (!is_job).then_some(DEFAULT_TIMEOUT),
         };
         let command = Command { line: bash.command, workdir: workdir.path, reach };
-        let mut plan = Self { command, access, timeout, is_job, session_mode };
+        let ports = bash.ports.into_iter().flatten().collect();
+        let mut plan = Self { command, access, timeout, is_job, ports, session_mode };
 
         let gap = match reach {
             Reach::Unconfined => None,
@@ -61,9 +65,12 @@ impl Plan {
         if gap.as_ref().is_some_and(|gap| gap.is_total) {
             plan.command.reach = Reach::Unconfined;
         }
-        let asked = extra.and(bash.reason).map(|why| format!("The model's reason: {why}"));
+        let wants_more =
+            extra.is_some() || (!plan.ports.is_empty() && session_mode < Mode::FullAccess);
+        let asked =
+            bash.reason.filter(|_| wants_more).map(|why| format!("The model's reason: {why}"));
         let gap = gap.map(|gap| gap.cause);
-        let approval = (asked.is_some() || gap.is_some()).then(|| plan.approval(asked, gap));
+        let approval = (wants_more || gap.is_some()).then(|| plan.approval(asked, gap));
         Ok((plan, approval))
     }
 
@@ -89,15 +96,24 @@ impl Plan {
         })
     }
 
+    /// As in "localhost:3000 and localhost:3001".
+    pub fn addresses(&self) -> String {
+        Vec::from_iter(self.ports.iter().map(|port| format!("localhost:{port}"))).join(" and ")
+    }
+
     fn approval(&self, asked: Option<String>, gap: Option<String>) -> ApprovalNeed {
         let Command { line, workdir, reach } = &self.command;
         let what = if self.is_job { "Start a background job" } else { "Run a command" };
         let how = match reach {
-            Reach::Unconfined => "with no sandbox",
-            Reach::Network => "with the network",
-            Reach::Confined if self.access.mode() > self.session_mode => "with write access",
-            Reach::Confined => "in an incomplete sandbox",
+            Reach::Unconfined => Some("with no sandbox"),
+            Reach::Network => Some("with the network"),
+            Reach::Confined if self.access.mode() > self.session_mode => Some("with write access"),
+            Reach::Confined => gap.as_ref().map(|_| "in an incomplete sandbox"),
         };
+        let serving = (!self.ports.is_empty()).then(|| format!("serving {}", self.addresses()));
+        let how = Vec::from_iter(how.into_iter().chain(serving.as_deref())).join(", ");
+        let opens =
+            serving.map(|_| "Programs on this machine will be able to connect to it.".to_owned());
         let title = format!("{what} {how}, in {}", workdir.display());
         let refusal = match &gap {
             Some(gap) => format!(
@@ -117,7 +133,7 @@ impl Plan {
             remember_key: remember_key("command", [&title, line, &reaches].map(String::as_bytes)),
             title,
             // Ours comes first, so that the model's words cannot pass for it.
-            reason: gap.into_iter().chain(asked).collect::<Vec<_>>().join("\n"),
+            reason: gap.into_iter().chain(opens).chain(asked).collect::<Vec<_>>().join("\n"),
             shown: Shown::Command(line.clone()),
             refusal,
         }

@@ -2,6 +2,7 @@
 
 pub mod change;
 pub mod handle;
+mod image;
 pub mod read;
 mod replace;
 pub mod save;

@@ -1,11 +1,12 @@
-//! `read`: one page of a text file, in bounded memory whatever the file's size.
+//! `read`: one page of a text file, in bounded memory whatever the file's size, or an image.
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use sideroom_api::{Limits, limit_advice};
+use sideroom_api::{Limits, ToolOutput, limit_advice};
 use tokio_util::sync::CancellationToken;
 
 use super::handle::{explain, open_to_read};
+use super::image;
 use crate::blocking::{self, Stoppable};
 use crate::output::{counted, push_note, room_within};
 use crate::place::Place;
@@ -21,12 +22,16 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub async fn run(self, limits: &Limits, stop: &CancellationToken) -> Result<String, String> {
+    pub async fn run(
+        self,
+        limits: &Limits,
+        stop: &CancellationToken,
+    ) -> Result<ToolOutput, String> {
         let opened = open_to_read(&self.place.path);
         let (file, size) = opened.map_err(|error| self.failure(&error))?;
         let most = ByteLimit::of(limits);
         let read = move |stop: &CancellationToken| {
-            self.page(Stoppable(file, stop), size, most).map_err(|error| self.failure(&error))
+            self.show(Stoppable(file, stop), size, most).map_err(|error| self.failure(&error))
         };
         if size <= LARGEST_READ_IN_PLACE {
             read(stop)
@@ -39,8 +44,17 @@ impl Reading {
         format!("Cannot read {}: {}.", self.place, explain(error))
     }
 
-    fn page(&self, file: impl Read, size: u64, most: ByteLimit) -> io::Result<String> {
+    fn show(&self, file: impl Read, size: u64, most: ByteLimit) -> io::Result<ToolOutput> {
         let mut file = BufReader::new(file);
+        let Some(media_type) = image::media_type(file.fill_buf()?) else {
+            return self.page(file, size, most).map(ToolOutput::success);
+        };
+        let images = vec![image::load(file, size, media_type)?];
+        let text = format!("[{} is an image: {media_type}, {}]", self.place, counted(size, "byte"));
+        Ok(ToolOutput { images, ..ToolOutput::success(text) })
+    }
+
+    fn page(&self, mut file: impl BufRead, size: u64, most: ByteLimit) -> io::Result<String> {
         require_text(file.fill_buf()?, size)?;
         let first = self.offset.unwrap_or(1);
         let mut position = skip_to_line(&mut file, first)?;

@@ -18,11 +18,12 @@ async fn every_tool_has_a_plain_schema(_: Rig) {
         assert!(!tool.description.is_empty());
         assert_eq!(schema["type"], "object");
         for (name, property) in schema["properties"].as_object().unwrap() {
-            let kind = property["type"].as_str().unwrap();
+            let kind = property.get("items").unwrap_or(property)["type"].as_str().unwrap();
             assert!(["string", "integer", "number", "boolean"].contains(&kind), "{name}: {kind}");
         }
     }
     let bash: Value = serde_json::from_str(&definitions()[5].schema).unwrap();
+    assert_eq!(bash["properties"]["ports"]["items"], json!({"type": "integer"}));
     assert_eq!(bash["required"], json!(["command"]));
     assert_eq!(bash["properties"]["access"]["enum"], json!(["network", "write", "unconfined"]));
 }
@@ -45,6 +46,9 @@ async fn bad_arguments_name_the_field_and_the_fix(_: Rig) {
         ("edit", r#"{"path": "a", "old_text": "", "new_text": "b"}"#, "old_text: it is empty"),
         ("bash", r#"{"command": "ls", "access": "network"}"#, "reason: it is required"),
         ("bash", r#"{"command": "ls", "access": "all"}"#, "access: unknown variant"),
+        ("bash", r#"{"command": "ls", "ports": [3000]}"#, "ports: only a job"),
+        ("bash", r#"{"command": "ls", "background": true, "ports": [0]}"#, "ports: each must"),
+        ("bash", r#"{"command": "ls", "ports": [70000]}"#, "ports[0]: invalid value"),
         ("bash", r#"{"command": "ls", "timeout": 0}"#, "timeout: it must be more"),
     ] {
         let error = Invocation::parse(tool, arguments).unwrap_err();

@@ -1,6 +1,7 @@
 //! This binary is also the confinement helper, so it needs a `main` of its own.
 
 mod arguments;
+mod caches;
 mod changing;
 mod commands;
 mod jobs;
@@ -9,6 +10,7 @@ mod programs;
 mod reading;
 mod rig;
 mod searching;
+mod serving;
 
 use libtest_mimic::{Arguments, Trial};
 use sideroom_tools::Backend;
@@ -53,7 +55,9 @@ fn main() -> std::process::ExitCode {
         if is_missing {
             eprintln!("\nWARNING: {name} does not work here, so its tests DO NOT RUN.\n{report}\n");
         }
-        let tests = commands::TESTS.iter().chain(jobs::TESTS).chain(programs::TESTS);
+        let tests = [caches::TESTS, commands::TESTS, jobs::TESTS, programs::TESTS, serving::TESTS]
+            .into_iter()
+            .flatten();
         trials.extend(tests.map(|test| trial(name, test, backend).with_ignored_flag(is_missing)));
     }
     let unconfined = commands::without_a_back_end::TESTS.iter();

@@ -3,7 +3,7 @@ use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
 use serde_json::json;
-use sideroom_api::{Limits, Mode, ToolOutput};
+use sideroom_api::{Image, Limits, Mode, ToolOutput};
 
 use crate::rig::{Rig, assert_has, names_in, suggested_call};
 
@@ -13,6 +13,7 @@ crate::tests![
     following_the_notes_gives_a_long_file_whole,
     a_line_past_the_limit_is_cut_with_the_way_on,
     what_is_not_a_text_file_gets_a_clear_answer,
+    an_image_is_told_by_its_content,
     protected_places_stay_closed_by_any_route,
     cut_output_can_be_paged_back_by_its_session_only,
     kept_output_is_bounded,
@@ -92,6 +93,28 @@ async fn what_is_not_a_text_file_gets_a_clear_answer(rig: Rig) {
     assert_has(&rig.fails("edit", edit("image")).await, "binary");
     assert_has(&rig.fails("write", json!({"path": "pipe", "content": ""})).await, "named pipe");
     assert_has(&rig.fails("grep", json!({"path": "pipe", "pattern": "a"})).await, "named pipe");
+}
+
+async fn an_image_is_told_by_its_content(rig: Rig) {
+    let read = json!({"path": "file.txt"});
+    for (content, media_type, base64) in [
+        (&b"\x89PNG\r\n\x1a\n\0"[..], "image/png", "iVBORw0KGgoA"),
+        (b"\xff\xd8\xff\xe0\0\x10", "image/jpeg", "/9j/4AAQ"),
+        (b"GIF89a\x01\0", "image/gif", "R0lGODlhAQA="),
+        (b"RIFF\x24\0\0\0WEBP", "image/webp", "UklGRiQAAABXRUJQ"),
+    ] {
+        rig.put("file.txt", content);
+        let output = rig.call("read", read.clone()).await;
+        assert_eq!(output.images, [Image { media_type: media_type.into(), base64: base64.into() }]);
+        assert_has(&output.text, "file.txt is an image");
+    }
+    let file = File::options().write(true).open(rig.path("file.txt")).unwrap();
+    file.set_len(5_000_000).unwrap();
+    assert_eq!(rig.call("read", read.clone()).await.images[0].base64.len(), 6_666_668);
+    file.set_len(5_000_001).unwrap();
+    assert_has(&rig.fails("read", read).await, "the limit is 5 MB");
+    rig.put("notes.gif", "GIF89a is a format");
+    assert_eq!(rig.ok("read", json!({"path": "notes.gif"})).await, "GIF89a is a format");
 }
 
 async fn protected_places_stay_closed_by_any_route(rig: Rig) {

@@ -11,6 +11,8 @@ use sideroom_tools::{
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
+pub const EPHEMERAL: &str = "ephemeral";
+
 pub struct Rig {
     pub toolbox: Toolbox,
     pub session: &'static str,
@@ -139,6 +141,7 @@ impl Rig {
 
 fn toolbox(home: &Path, limits: Limits, backend: Backend) -> Toolbox {
     Toolbox::new(home, limits, ConfinementOptions { backend: Some(backend), ..Default::default() })
+        .with_ephemeral_sessions(|session| session == EPHEMERAL)
 }
 
 #[track_caller]

@@ -1,4 +1,4 @@
-//! Lets commands connect to the servers that they start, and to none of the host's.
+//! Lets commands connect to the servers that they start and to approved ports, and to no others.
 //!
 //! A read-only mount does not stop a connection to a unix socket, Landlock has no network of its
 //! own to give, and a seccomp filter cannot see an address. So the filter hands `connect` and
@@ -6,28 +6,26 @@
 //! its own copy of the address, so the command cannot swap either after the check.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::net::{IpAddr, SocketAddr};
-use std::os::fd::AsRawFd;
+use std::fs;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
 use std::{io, thread};
 
-use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::process::{self, Pid, PidfdFlags, PidfdGetfdFlags};
 use socket2::{Domain, SockAddr, Socket};
 
+use super::caller::{Caller, path_of};
 use super::listeners::{Endpoint, Listeners};
 use super::notify::{self, Notifier};
-use super::seccomp;
+use super::{metadata, seccomp};
 use crate::layout::{Identity, Layout};
 
 /// File times come from a clock that lags by up to a tick.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
+const SOCKET_CALLS: [i64; 2] = [libc::SYS_connect, libc::SYS_listen];
 
 struct Broker {
     notifier: Notifier,
@@ -38,14 +36,18 @@ struct Broker {
 }
 
 /// Returns whether this system allows a broker.
-pub fn start(layout: &Layout, loopback_only: bool) -> io::Result<bool> {
+pub fn start(layout: &Layout, loopback_only: bool, guards_metadata: bool) -> io::Result<bool> {
     if !can_borrow_sockets() {
         return Ok(false);
     }
     // The thread must exist before the filter does, or it would be filtered too.
     let (hand_over, handed) = mpsc::channel::<Broker>();
     thread::Builder::new().spawn(move || handed.recv().map(|broker| Arc::new(broker).serve()))?;
-    let program = seccomp::brokered_calls().map_err(io::Error::other)?;
+    let mut calls = SOCKET_CALLS.to_vec();
+    if guards_metadata {
+        calls.extend(metadata::calls());
+    }
+    let program = seccomp::brokered(calls).map_err(io::Error::other)?;
     let Ok(notifier) = Notifier::install(&program) else { return Ok(false) };
     let broker = Broker {
         notifier,
@@ -77,6 +79,10 @@ impl Broker {
                 }
                 Err(_) => return,
             };
+            if !SOCKET_CALLS.contains(&call.data.nr.into()) {
+                self.notifier.answer(call.id, self.change_metadata(&call));
+                continue;
+            }
             // A connection can take long, and other calls must not wait for it.
             let broker = self.clone();
             let answer = move || broker.notifier.answer(call.id, broker.perform(&call));
@@ -86,15 +92,25 @@ impl Broker {
         }
     }
 
+    fn change_metadata(&self, call: &libc::seccomp_notif) -> io::Result<()> {
+        let request = metadata::Request::read(call)?;
+        self.notifier.confirm(call.id)?;
+        request.perform(&self.layout)
+    }
+
     fn perform(&self, call: &libc::seccomp_notif) -> io::Result<()> {
-        let caller = Caller(format!("/proc/{}", call.pid).into());
+        let caller = Caller::of(call);
         let [descriptor, second, third, ..] = call.data.args;
         let socket = borrow_socket(caller.process()?, descriptor as i32)?;
         if i64::from(call.data.nr) == libc::SYS_listen {
             self.notifier.confirm(call.id)?;
             return self.listen(&caller, &socket, second as i32);
         }
-        let address = caller.read_address(second, third as u32)?;
+        let length = third as u32 as usize;
+        if length > size_of::<libc::sockaddr_storage>() {
+            return Err(Errno::INVAL.into());
+        }
+        let address = caller.read(second, length)?;
         self.notifier.confirm(call.id)?;
         self.connect(&caller, &socket, &address)
     }
@@ -150,7 +166,10 @@ impl Broker {
                 if !ip.is_loopback() && !ip.is_unspecified() {
                     return Err(Errno::NETUNREACH.into());
                 }
-                self.listeners.admit(|own| own.accepts_tcp(ip, target.port()))?;
+                let is_localhost = ip.is_ipv6() || ip.is_unspecified() || ip == Ipv4Addr::LOCALHOST;
+                if !(is_localhost && self.layout.ports.reachable.contains(&target.port())) {
+                    self.listeners.admit(|own| own.accepts_tcp(ip, target.port()))?;
+                }
                 tie_to_loopback(socket)?;
                 socket.connect(&target.into())
             }
@@ -178,36 +197,4 @@ fn parse_ip(address: &[u8]) -> Option<SocketAddr> {
         _ => return None,
     };
     Some(SocketAddr::new(ip, u16::from_be_bytes(*port)))
-}
-
-fn path_of(file: &File) -> String {
-    format!("/proc/self/fd/{}", file.as_raw_fd())
-}
-
-/// The calling thread's folder in /proc.
-struct Caller(PathBuf);
-
-impl Caller {
-    fn process(&self) -> io::Result<Pid> {
-        let status = fs::read(self.0.join("status"))?;
-        let status = String::from_utf8_lossy(&status);
-        let id = status.lines().find_map(|line| line.strip_prefix("Tgid:")?.trim().parse().ok());
-        Ok(id.and_then(Pid::from_raw).ok_or(Errno::SRCH)?)
-    }
-
-    fn read_address(&self, pointer: u64, length: u32) -> io::Result<Vec<u8>> {
-        if length as usize > size_of::<libc::sockaddr_storage>() {
-            return Err(Errno::INVAL.into());
-        }
-        let mut address = vec![0; length as usize];
-        let memory = File::open(self.0.join("mem"))?;
-        memory.read_exact_at(&mut address, pointer).map_err(|_| Errno::FAULT)?;
-        Ok(address)
-    }
-
-    /// A handle that only names the file.
-    fn open(&self, path: &OsStr) -> io::Result<File> {
-        let path = self.0.join("cwd").join(path);
-        Ok(rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?.into())
-    }
 }

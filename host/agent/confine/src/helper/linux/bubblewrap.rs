@@ -70,8 +70,14 @@ fn mounts(layout: &Layout) -> BTreeMap<&Path, Mount> {
     let writable = layout.writable.iter().map(AsRef::as_ref).filter(|folder: &&Path| {
         layout.is_writable(folder) && folder.parent().is_some_and(|up| !layout.is_writable(up))
     });
-    // A mount point cannot be renamed.
-    mounts.extend(writable.chain(layout.pinned()).map(|folder| (folder, Mount::Writable)));
+    // A mount point cannot be renamed. A folder of the working tree that only holds a repository or
+    // hooks is watched instead, or `git mv` out of it would fail.
+    let pinned = layout.pinned().into_iter().filter(|folder| {
+        let mut barred = layout.read_only.iter().chain(&layout.hidden);
+        folder.iter().any(|part| part.as_encoded_bytes().ends_with(b".git"))
+            || barred.any(|path| path.starts_with(folder))
+    });
+    mounts.extend(writable.chain(pinned).map(|folder| (folder, Mount::Writable)));
     let read_only = layout.read_only.iter().chain(&layout.controls);
     mounts.extend(read_only.map(|path| (path.as_path(), Mount::ReadOnly)));
     mounts.extend(layout.hidden.iter().map(|path| (path.as_path(), Mount::Hidden)));

@@ -2,8 +2,10 @@
 
 mod broker;
 mod bubblewrap;
+mod caller;
 mod landlock;
 mod listeners;
+mod metadata;
 mod notify;
 mod seccomp;
 
@@ -14,7 +16,7 @@ use rustix::process::{self, DumpableBehavior};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 use sideroom_api::Mode;
 
-use super::Wrapped;
+use super::{Wrapped, inherited, tunnel};
 use crate::protocol::{Sandbox, Setup};
 
 /// This link leads to the running program even after its file was replaced or removed.
@@ -44,12 +46,13 @@ pub(super) fn wrap(setup: &Setup) -> io::Result<Wrapped> {
     match &setup.sandbox {
         Sandbox::Bubblewrap { program } => bubblewrap::wrap(program, &setup.layout),
         Sandbox::Landlock | Sandbox::None => Wrapped::direct(),
+        Sandbox::Seatbelt => Err(io::Error::other("it needs macOS")),
     }
 }
 
 /// Confines the runner, which has one thread so far. Returns whether commands can reach the servers
 /// that they start.
-pub fn confine_self(Setup { sandbox, layout, .. }: &Setup) -> io::Result<bool> {
+pub fn confine_self(Setup { sandbox, layout, tunnel, .. }: &Setup) -> io::Result<bool> {
     if *sandbox == Sandbox::None {
         return Ok(true);
     }
@@ -64,12 +67,22 @@ pub fn confine_self(Setup { sandbox, layout, .. }: &Setup) -> io::Result<bool> {
     if layout.is_full_access() {
         return Ok(true);
     }
+    // Its threads must exist before the filters do.
+    if let Some(channel) = tunnel.map(inherited) {
+        let ports = &layout.ports;
+        tunnel::open(channel, tunnel::listen(&ports.reachable)?, ports.served.clone())?;
+    }
     // Under bubblewrap, a command without the network has a network of its own.
     let loopback_only = is_landlock && !layout.network;
-    let brokered = broker::start(layout, loopback_only)?;
+    let brokered = broker::start(layout, loopback_only, is_landlock)?;
     seccomp::restrict(loopback_only, brokered).map_err(io::Error::other)?;
-    if is_landlock && layout.mode == Mode::ReadOnly {
-        seccomp::freeze_permissions().map_err(io::Error::other)?;
+    if is_landlock {
+        let mut refused = metadata::UNBROKERED.to_vec();
+        // With no broker to tell which file is meant, little is lost where no root is writable.
+        if !brokered && layout.mode == Mode::ReadOnly {
+            refused.extend(metadata::permission_calls());
+        }
+        seccomp::refuse(refused).map_err(io::Error::other)?;
     }
     Ok(brokered)
 }

@@ -53,19 +53,8 @@ pub fn restrict(loopback_only: bool, brokered: bool) -> seccompiler::Result<()> 
     deny(denied)
 }
 
-/// Landlock does not guard a file's mode, owner or attributes, and a filter cannot see which file
-/// is meant. Where no root is writable, little is lost by refusing them all.
-pub fn freeze_permissions() -> seccompiler::Result<()> {
-    // These have one number on every architecture, and libc does not name them on all.
-    let (fchmodat2, setxattrat, removexattrat) = (452, 463, 466);
-    let calls = [
-        #[cfg(target_arch = "x86_64")]
-        &[libc::SYS_chmod, libc::SYS_chown, libc::SYS_lchown][..],
-        &[libc::SYS_fchmod, libc::SYS_fchmodat, fchmodat2, libc::SYS_fchown, libc::SYS_fchownat][..],
-        &[libc::SYS_setxattr, libc::SYS_lsetxattr, libc::SYS_fsetxattr, setxattrat],
-        &[libc::SYS_removexattr, libc::SYS_lremovexattr, libc::SYS_fremovexattr, removexattrat],
-    ];
-    deny(calls.concat().into_iter().map(|call| (call, vec![])).collect())
+pub fn refuse(calls: Vec<i64>) -> seccompiler::Result<()> {
+    deny(calls.into_iter().map(|call| (call, vec![])).collect())
 }
 
 fn deny(calls: BTreeMap<i64, Vec<Vec<Test>>>) -> seccompiler::Result<()> {
@@ -73,9 +62,9 @@ fn deny(calls: BTreeMap<i64, Vec<Vec<Test>>>) -> seccompiler::Result<()> {
     seccompiler::apply_filter(&[&deny_x32()[..], &program].concat())
 }
 
-/// Hands `connect` and `listen` to the broker.
-pub fn brokered_calls() -> Result<BpfProgram, BackendError> {
-    let calls = BTreeMap::from([(libc::SYS_connect, vec![]), (libc::SYS_listen, vec![])]);
+/// Hands these calls to the broker.
+pub fn brokered(calls: Vec<i64>) -> Result<BpfProgram, BackendError> {
+    let calls = calls.into_iter().map(|call| (call, vec![])).collect();
     // The compiler does not know the notifying action, so another stands in for it.
     let mut program = compile(calls, SeccompAction::Trap)?;
     for step in &mut program {

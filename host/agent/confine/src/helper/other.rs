@@ -1,4 +1,4 @@
-//! Systems with no back end yet. Seatbelt would go in `wrap`, as `sandbox-exec` around the runner.
+//! Systems other than Linux. Of these, only macOS has a back end.
 
 use std::io;
 use std::path::PathBuf;
@@ -6,6 +6,10 @@ use std::process::Command;
 
 use super::Wrapped;
 use crate::protocol::{Sandbox, Setup};
+use crate::seatbelt;
+
+/// The system's own, which nobody can replace.
+const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
 
 pub fn executable() -> io::Result<PathBuf> {
     std::env::current_exe()
@@ -29,10 +33,17 @@ pub fn parents() -> Vec<(i32, i32)> {
 pub(super) fn wrap(setup: &Setup) -> io::Result<Wrapped> {
     match setup.sandbox {
         Sandbox::None => Wrapped::direct(),
+        Sandbox::Seatbelt => {
+            let mut command = Command::new(SANDBOX_EXEC);
+            let profile = seatbelt::profile(&setup.layout, setup.scratch.as_deref());
+            command.args(["-p", &profile, "--"]).arg(executable()?);
+            // It becomes the runner, and starts no process of its own.
+            Ok(Wrapped { command, generations: 1, _inherited: None })
+        }
         Sandbox::Bubblewrap { .. } | Sandbox::Landlock => Err(io::Error::other("it needs Linux")),
     }
 }
 
-pub fn confine_self(_setup: &Setup) -> io::Result<bool> {
-    Ok(true)
+pub fn confine_self(setup: &Setup) -> io::Result<bool> {
+    Ok(setup.sandbox == Sandbox::None)
 }

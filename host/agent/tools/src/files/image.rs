@@ -1,0 +1,32 @@
+//! The images that models can see.
+
+use std::io::{self, Read};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sideroom_api::Image;
+
+const LARGEST: u64 = 5_000_000;
+
+/// By a file's first bytes, whatever its name.
+pub fn media_type(start: &[u8]) -> Option<&'static str> {
+    let media_type = match start {
+        [0x89, b'P', b'N', b'G', b'\r', b'\n', 0x1a, b'\n', ..] => "image/png",
+        [0xff, 0xd8, 0xff, ..] => "image/jpeg",
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "image/gif",
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
+        _ => return None,
+    };
+    // A text may start with the same letters.
+    start.contains(&0).then_some(media_type)
+}
+
+pub fn load(file: impl Read, size: u64, media_type: &str) -> io::Result<Image> {
+    let mut bytes = Vec::new();
+    if size > LARGEST || file.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST {
+        return Err(io::Error::other(format!(
+            "it is an image of {size} bytes, and the limit is 5 MB; make a smaller copy with bash, \
+             and read that"
+        )));
+    }
+    Ok(Image { media_type: media_type.into(), base64: BASE64_STANDARD.encode(bytes) })
+}
