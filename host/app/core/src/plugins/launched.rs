@@ -127,6 +127,12 @@ impl Host {
         self.plugins.launched.lock().get(source)?.build.clone()
     }
 
+    /// And by consent since.
+    pub(super) fn granted_at_launch(&self, id: &PluginId) -> BTreeSet<String> {
+        let launched = self.plugins.launched.lock();
+        launched.values().filter(|it| it.id == *id).flat_map(|it| it.granted.clone()).collect()
+    }
+
     /// Grants the package what it asks for.
     pub(super) async fn swap_in(&self, source: &Path, package: Package) -> Result<(), LoadError> {
         let (id, digest) = (package.id(), blake3::hash(package.bytes()));

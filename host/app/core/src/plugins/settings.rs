@@ -6,6 +6,7 @@ use sideroom_api::{Error, Result};
 use sideroom_runtime::{Manifest, Package, Settings};
 use utoipa::ToSchema;
 
+use super::candidate::FOUND;
 use super::loaded::Loaded;
 use super::store::Choices;
 use crate::Host;
@@ -84,14 +85,16 @@ impl Host {
     pub(super) fn settings_of(&self, loaded: &Loaded, package: &Package) -> Settings {
         let (id, manifest) = (package.id(), package.manifest());
         let mut settings = self.config.plugins.get(&manifest.name).cloned().unwrap_or_default();
-        let granted = loaded.record(&id).into_iter().flat_map(|record| &record.granted);
-        for secret in granted.filter_map(|it| it.strip_prefix("secret:")?.split(':').next()) {
-            if !manifest.secrets.contains_key(secret) {
-                settings.remove(secret);
-            }
-        }
+        // What was granted as a secret does not become readable by being declared a setting.
+        let mut granted = self.granted_at_launch(&id);
+        granted.extend(loaded.record(&id).into_iter().flat_map(|record| record.granted.clone()));
+        settings.retain(|key, _| {
+            let as_secret = format!("secret:{key}:");
+            manifest.secrets.contains_key(key)
+                || !granted.iter().any(|it| it.starts_with(&as_secret))
+        });
         // config.toml goes by name alone, which a stranger's repository can borrow.
-        if id.as_str().starts_with(&format!("{}@{}", manifest.name, super::candidate::FOUND)) {
+        if id.as_str().starts_with(&format!("{}@{}", manifest.name, FOUND)) {
             settings.clear();
         }
         if let Some(chosen) = loaded.choices.value.get(id.as_str()) {

@@ -1,0 +1,55 @@
+//! Each import works within its grant, and nowhere else.
+
+mod exec;
+mod files;
+mod http;
+mod model;
+mod timers;
+
+use sideroom_test_support::{Response, Server, Value, World, json, text};
+
+use crate::component::capabilities;
+use crate::{plugin, world};
+
+/// A server with the `capabilities` fixture installed, and a session.
+pub struct Rig {
+    pub server: Server,
+    pub session: String,
+    pub world: World,
+}
+
+impl Rig {
+    pub fn new(permissions: &[&str], tables: &str) -> Self {
+        Self::within(world(), permissions, tables)
+    }
+
+    pub fn within(world: World, permissions: &[&str], tables: &str) -> Self {
+        world.write(world.root.join("capabilities.wasm"), capabilities(permissions, tables));
+        plugin(&world, "install ../capabilities.wasm --yes").succeeds();
+        let server = world.serve();
+        Self { session: server.session().id, server, world }
+    }
+
+    pub fn in_mode(&self, mode: &str) -> String {
+        self.server.session_with(json!({ "mode": mode })).id
+    }
+
+    pub fn ephemeral(&self) -> String {
+        text(&self.call(&self.session, "fork-in-memory", "").ok())
+    }
+
+    /// An empty `session` makes the call for none.
+    #[track_caller]
+    pub fn call(&self, session: &str, verb: &str, subject: &str) -> Response {
+        self.call_with(session, verb, subject, json!({}))
+    }
+
+    #[track_caller]
+    pub fn call_with(&self, session: &str, verb: &str, subject: &str, mut more: Value) -> Response {
+        (more["verb"], more["subject"]) = (json!(verb), json!(subject));
+        if !session.is_empty() {
+            more["session"] = json!(session);
+        }
+        self.server.remote("capabilities/use", more)
+    }
+}

@@ -1,0 +1,34 @@
+use sideroom_test_support::{Reply, assert_contains, json};
+
+use super::Rig;
+
+#[test]
+fn a_completion_uses_the_sessions_model_and_stays_out_of_its_conversation() {
+    let rig = Rig::new(&["model"], "");
+    let model = &rig.world.model;
+    let complete = |session: &str, model: Option<&str>| {
+        rig.call_with(
+            session,
+            "complete",
+            "Be brief.",
+            json!({ "text": "A riddle", "model": model }),
+        )
+    };
+    for session in [rig.session.clone(), rig.in_mode("read-only"), rig.ephemeral()] {
+        model.push(Reply::text("An answer"));
+        assert_eq!(complete(&session, None).ok(), "An answer");
+        let request = model.requests().pop().unwrap();
+        assert_eq!(request.json()["model"], "mock");
+        assert_eq!(request.last_user_text(), "A riddle");
+        assert!(request.mentions("Be brief.") && request.tool_names().is_empty());
+        assert_eq!(rig.server.attach(&session).state()["messages"], json!([]));
+    }
+    assert!(rig.world.files_holding("A riddle").is_empty());
+
+    model.push(Reply::text("From another"));
+    assert_eq!(complete("", Some("openai/other")).ok(), "From another");
+    assert_eq!(model.requests().pop().unwrap().json()["model"], "other");
+    assert_contains(complete(&rig.session, Some("nobody/model")).fails(400), "nobody");
+    model.push(Reply::context_overflow());
+    complete(&rig.session, None).fails(413);
+}
