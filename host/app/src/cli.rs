@@ -32,6 +32,10 @@ pub enum Command {
     Chat(sideroom_chat::Arguments),
     /// Send messages and slash commands in turn, and print the answers
     Run(Run),
+    /// Work for an editor, over the Agent Client Protocol on stdin and stdout
+    Acp,
+    /// Serve the plugins' tools to another agent, over MCP on stdin and stdout
+    Mcp,
     /// List, show, export or delete sessions
     #[command(subcommand)]
     Session(Session),

@@ -6,14 +6,16 @@ use serde::Serialize;
 use serde_json::json;
 use sideroom_agent::{SessionFilter, SettingsChange};
 use sideroom_api::{Author, Call, Error, Failure, Header, Mode};
+use sideroom_mcp::Servers;
 use sideroom_runtime::CommandClaim;
 use sideroom_view::Open;
 use utoipa::ToSchema;
 
 use crate::Host;
 use crate::slash::SlashCommand;
+use crate::terminal::spelled_out;
 
-const BUILT_IN: [(&str, &str, &str); 7] = [
+const BUILT_IN: [(&str, &str, &str); 8] = [
     ("help", "", "List the commands"),
     ("model", "[PROVIDER/NAME]", "Show or change this session's model"),
     ("effort", "[LEVEL | default]", "Show or change how hard the model reasons"),
@@ -21,6 +23,7 @@ const BUILT_IN: [(&str, &str, &str); 7] = [
     ("new", "", "Start a new session in this workspace"),
     ("resume", "[ID]", "List this workspace's sessions, or go to one"),
     ("allow", "[ID]", "List the plugins that wait for your consent, or allow one"),
+    ("mcp", Servers::USAGE, "List the MCP servers, or allow this workspace's"),
 ];
 
 const SESSIONS_LISTED: usize = 20;
@@ -78,6 +81,7 @@ impl Host {
             ("sandbox", Some(session)) => Ok(self.sandbox_command(session, given)?),
             ("new", Some(session)) => Ok(self.new_command(session)?),
             ("resume", Some(session)) => Ok(self.resume_command(session, given)?),
+            ("mcp", Some(session)) => Ok(spelled_out(&self.mcp.command(session, arguments).await?)),
             _ if self.runtime.knows_command(name) => {
                 self.runtime.run_command(call, name, arguments).await
             }

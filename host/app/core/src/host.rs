@@ -16,6 +16,7 @@ use crate::plugins::Plugins;
 pub struct Host {
     pub agent: Arc<LocalAgent>,
     pub runtime: Runtime,
+    pub mcp: Arc<sideroom_mcp::Servers>,
     pub observer: Arc<dyn Observer>,
     pub home: PathBuf,
     pub config: Config,
@@ -56,19 +57,21 @@ impl Host {
             runtime.trace(tracer);
         }
         let locale = system_locale();
+        let models = Models::new(config.providers.clone());
+        let mcp = crate::mcp::servers(&home, &config, &models, observer.clone());
         let agent = LocalAgent::open(Setup {
             home: home.clone(),
             limits: config.limits,
-            models: Models::new(config.providers.clone()),
+            models,
             confinement: config.confinement,
             plugins: Arc::new(runtime.clone()),
-            external_tools: None,
+            external_tools: Some(mcp.clone()),
             observer: observer.clone(),
             can_ask,
             locale: locale.clone(),
         })?;
         let (options, plugins) = (options.clone(), Plugins::new(&home, &config.limits));
-        let host = Self { agent, runtime, observer, home, config, options, locale, plugins };
+        let host = Self { agent, runtime, mcp, observer, home, config, options, locale, plugins };
         host.load_plugins().await?;
         Ok(Arc::new(host))
     }

@@ -1,10 +1,11 @@
 //! The agent and the plugin runtime, joined as a [`Host`]. Every front end goes through it.
 
-mod attachments;
+pub mod attachments;
 mod commands;
 pub mod config;
 mod file_search;
 mod host;
+mod mcp;
 mod options;
 mod plugins;
 mod resume;

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use sideroom_agent::{Observer, Update};
 use sideroom_api::Level;
+use sideroom_protocols::{acp, mcp};
 
 pub use self::plugin::Plugin;
 use crate::cli::Command;
@@ -29,6 +30,8 @@ pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
         Command::Serve(arguments) => return server::serve(arguments, options).await,
         Command::Chat(arguments) => return sideroom_chat::chat(arguments, options).await,
         Command::Run(arguments) => return run::run(arguments, options).await,
+        Command::Acp => return acp::serve(options, Arc::new(NoticePrinter)).await,
+        Command::Mcp => return mcp::serve(options, Arc::new(NoticePrinter)).await,
         Command::Doctor => return Ok(doctor::doctor(&*host().await?).await),
         Command::Session(command) => session::run(command, &*host().await?)?,
         Command::Plugin(Plugin::Author(command)) => {

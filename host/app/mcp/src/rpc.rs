@@ -1,0 +1,204 @@
+//! One end of a JSON-RPC 2.0 conversation, as MCP and ACP hold it.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sideroom_api::limit_advice;
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::oneshot;
+
+pub type Answer = Result<Value, Fault>;
+pub type Outbox = UnboundedReceiver<Value>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Fault {
+    pub code: i64,
+    pub message: String,
+}
+
+impl Fault {
+    pub const NOT_JSON: i64 = -32700;
+    const INVALID_REQUEST: i64 = -32600;
+
+    pub fn new(code: i64, message: impl ToString) -> Self {
+        Self { code, message: message.to_string() }
+    }
+
+    pub fn unknown_method(method: &str) -> Self {
+        Self::new(-32601, format!("Sideroom has no method `{method}`"))
+    }
+
+    pub fn invalid_params(why: impl ToString) -> Self {
+        Self::new(-32602, why)
+    }
+
+    pub fn failed(why: impl ToString) -> Self {
+        Self::new(-32603, why)
+    }
+
+    pub fn too_large(limit: usize) -> Self {
+        let advice = limit_advice("http_body_bytes", limit);
+        Self::new(Self::INVALID_REQUEST, format!("a message has too many bytes: {advice}"))
+    }
+}
+
+pub fn parse_params<T: DeserializeOwned>(params: Value) -> Result<T, Fault> {
+    serde_json::from_value(params).map_err(Fault::invalid_params)
+}
+
+/// A request, or without an id a notification.
+pub struct Incoming {
+    pub id: Option<Value>,
+    pub method: String,
+    pub params: Value,
+}
+
+pub struct Peer {
+    cancel_method: &'static str,
+    /// The error says why the conversation is over.
+    state: Mutex<Result<Open, Fault>>,
+}
+
+struct Open {
+    outgoing: UnboundedSender<Value>,
+    last_id: u64,
+    waiting: HashMap<u64, oneshot::Sender<Answer>>,
+}
+
+/// Takes back a request whose future is dropped before its answer.
+struct Withdrawal<'a>(&'a Peer, u64);
+
+impl Drop for Withdrawal<'_> {
+    fn drop(&mut self) {
+        let Self(peer, id) = *self;
+        if peer.take_waiter(id).is_some() {
+            peer.notify(peer.cancel_method, json!({ "requestId": id }));
+        }
+    }
+}
+
+impl Peer {
+    /// A transport carries off what the outbox holds, and hands what comes to [`Peer::receive`].
+    pub fn new(cancel_method: &'static str) -> (Arc<Self>, Outbox) {
+        let (outgoing, outbox) = unbounded_channel();
+        let state = Mutex::new(Ok(Open { outgoing, last_id: 0, waiting: HashMap::new() }));
+        (Arc::new(Self { cancel_method, state }), outbox)
+    }
+
+    pub async fn request(&self, method: &str, params: Value) -> Answer {
+        let (answer, answered) = oneshot::channel();
+        let id = {
+            let mut state = self.state.lock();
+            let open = state.as_mut().map_err(|why| why.clone())?;
+            open.last_id += 1;
+            open.waiting.insert(open.last_id, answer);
+            open.last_id
+        };
+        let _withdrawal = Withdrawal(self, id);
+        self.send(json!({ "id": id, "method": method, "params": params }));
+        answered.await.unwrap_or_else(|closed| Err(Fault::failed(closed)))
+    }
+
+    pub fn notify(&self, method: &str, params: Value) {
+        self.send(json!({ "method": method, "params": params }));
+    }
+
+    pub fn respond(&self, id: Value, answer: Answer) {
+        self.send(match answer {
+            Ok(result) => json!({ "id": id, "result": result }),
+            Err(fault) => json!({ "id": id, "error": fault }),
+        });
+    }
+
+    /// An answer goes to the request that waits for it. Anything else is the caller's to handle.
+    pub fn receive(&self, mut message: Value) -> Result<Option<Incoming>, Fault> {
+        let mut take = |field| message.get_mut(field).map(Value::take);
+        let (id, params) = (take("id"), take("params").unwrap_or_else(|| json!({})));
+        let answer = match (take("method"), take("error"), take("result")) {
+            (Some(Value::String(method)), ..) => return Ok(Some(Incoming { id, method, params })),
+            (None, Some(error), _) if !error.is_null() => {
+                Err(Fault::deserialize(&error).unwrap_or_else(|_| Fault::failed(error)))
+            }
+            (None, _, Some(result)) => Ok(result),
+            _ => {
+                let why = "a message is one object, with a method, a result or an error";
+                return Err(Fault::new(Fault::INVALID_REQUEST, why));
+            }
+        };
+        if let Some(id) = id.as_ref().and_then(Value::as_u64) {
+            self.settle(id, answer);
+        }
+        Ok(None)
+    }
+
+    /// Fails every request, now and later. The outbox ends after what it holds.
+    pub fn close(&self, why: Fault) {
+        let mut state = self.state.lock();
+        if let Ok(open) = &mut *state {
+            open.waiting.drain().for_each(|(_, waiter)| drop(waiter.send(Err(why.clone()))));
+            *state = Err(why);
+        }
+    }
+
+    pub(crate) fn why_closed(&self) -> Option<Fault> {
+        self.state.lock().as_ref().err().cloned()
+    }
+
+    pub(crate) fn waits_for(&self, id: u64) -> bool {
+        self.state.lock().as_ref().is_ok_and(|open| open.waiting.contains_key(&id))
+    }
+
+    pub(crate) fn settle(&self, id: u64, answer: Answer) {
+        self.take_waiter(id).map(|waiter| waiter.send(answer));
+    }
+
+    fn take_waiter(&self, id: u64) -> Option<oneshot::Sender<Answer>> {
+        self.state.lock().as_mut().ok()?.waiting.remove(&id)
+    }
+
+    fn send(&self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        if let Ok(open) = &*self.state.lock() {
+            // A transport that has failed says so where it reads.
+            let _ = open.outgoing.send(message);
+        }
+    }
+}
+
+/// The next line's message, or None at the end of the input. Reading can go on after a fault.
+pub async fn read_line(
+    input: &mut (impl AsyncBufRead + Unpin),
+    limit: usize,
+) -> Option<Result<Value, Fault>> {
+    let mut is_too_long = false;
+    loop {
+        let mut line = Vec::new();
+        let mut bounded = (&mut *input).take((limit as u64).saturating_add(1));
+        bounded.read_until(b'\n', &mut line).await.ok().filter(|length| *length > 0)?;
+        if line.len() > limit && !line.ends_with(b"\n") {
+            is_too_long = true;
+        } else if is_too_long {
+            return Some(Err(Fault::too_large(limit)));
+        } else if !line.trim_ascii().is_empty() {
+            let not_json = |why| Fault::new(Fault::NOT_JSON, format!("a line is not JSON: {why}"));
+            return Some(serde_json::from_slice(&line).map_err(not_json));
+        }
+    }
+}
+
+pub async fn write_lines(
+    mut outbox: Outbox,
+    mut output: impl AsyncWrite + Unpin,
+) -> io::Result<()> {
+    while let Some(message) = outbox.recv().await {
+        output.write_all(format!("{message}\n").as_bytes()).await?;
+        output.flush().await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,216 @@
+//! The `mcpServers` files that agents and editors share. Keys meant for other programs are skipped.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+const FILE_BYTES: u64 = 1 << 20;
+
+/// A server, with its variables filled in.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Spec {
+    pub name: String,
+    pub endpoint: Endpoint,
+    pub(crate) start_limit: Duration,
+    pub(crate) call_limit: Duration,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Endpoint {
+    Program { command: String, args: Vec<String>, env: Vec<(String, String)>, folder: PathBuf },
+    Http { url: String, headers: Vec<(String, String)> },
+}
+
+impl Spec {
+    pub fn new(name: String, endpoint: Endpoint) -> Self {
+        let [start_limit, call_limit] = [30, 600].map(Duration::from_secs);
+        Self { name, endpoint, start_limit, call_limit }
+    }
+}
+
+pub struct File {
+    pub digest: String,
+    /// As written, by name, without those that are turned off.
+    pub entries: BTreeMap<String, Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Entry {
+    r#type: Option<String>,
+    command: Option<String>,
+    args: Vec<Value>,
+    env: Option<BTreeMap<String, Value>>,
+    cwd: Option<String>,
+    #[serde(alias = "serverUrl", alias = "httpUrl")]
+    url: Option<String>,
+    headers: Option<BTreeMap<String, Value>>,
+    startup_timeout_sec: Option<u32>,
+    tool_timeout_sec: Option<u32>,
+}
+
+/// What the entries of one file are read against.
+pub struct Context<'a> {
+    pub workspace: &'a Path,
+    /// Where its programs start.
+    pub folder: &'a Path,
+    /// Variables that it may not name.
+    pub withheld: &'a [String],
+}
+
+impl File {
+    /// None if there is no such file.
+    pub fn read(path: &Path) -> Result<Option<Self>, String> {
+        let text = match path.metadata() {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            Ok(found) if !found.is_file() || found.len() > FILE_BYTES => {
+                Err("it must be a plain file of at most 1 MiB".into())
+            }
+            _ => std::fs::read_to_string(path).map_err(|error| error.to_string()),
+        };
+        let file = text.and_then(|text| Self::parse(&text));
+        file.map(Some).map_err(|why| format!("Cannot use {}: {why}", path.display()))
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        #[derive(Default, Deserialize)]
+        struct Top {
+            #[serde(rename = "mcpServers", alias = "servers")]
+            entries: BTreeMap<String, Value>,
+        }
+        let Top { mut entries } = match text.trim_start_matches('\u{feff}') {
+            blank if blank.trim().is_empty() => Top::default(),
+            json => json5::from_str(json).map_err(|error| error.to_string())?,
+        };
+        entries.retain(|_, entry| entry["disabled"] != true && entry["enabled"] != false);
+        Ok(Self { digest: blake3::hash(text.as_bytes()).to_string(), entries })
+    }
+}
+
+impl Context<'_> {
+    pub fn spec(&self, name: &str, entry: &Value) -> Result<Spec, String> {
+        let entry = Entry::deserialize(entry).map_err(|error| error.to_string())?;
+        if entry.r#type.as_deref() == Some("sse") {
+            return Err("the `sse` transport is not supported; give the server's streamable \
+                HTTP address, which often ends in /mcp, with \"type\": \"http\""
+                .into());
+        }
+        let endpoint = match (entry.command, entry.url) {
+            (Some(command), None) => Endpoint::Program {
+                command: self.fill_path(&command)?,
+                args: (entry.args.iter().map(|it| self.fill_path(&scalar(it)?)))
+                    .collect::<Result<_, _>>()?,
+                env: self.fill_values(entry.env)?,
+                folder: self.folder.join(self.fill_path(&entry.cwd.unwrap_or_default())?),
+            },
+            (None, Some(url)) => {
+                Endpoint::Http { url: self.fill(&url)?, headers: self.fill_values(entry.headers)? }
+            }
+            _ => return Err("it needs either `command` or `url`".into()),
+        };
+        let mut spec = Spec::new(name.into(), endpoint);
+        let seconds = |count: u32| Duration::from_secs(count.into());
+        spec.start_limit = entry.startup_timeout_sec.map_or(spec.start_limit, seconds);
+        spec.call_limit = entry.tool_timeout_sec.map_or(spec.call_limit, seconds);
+        Ok(spec)
+    }
+
+    fn fill_values(
+        &self,
+        values: Option<BTreeMap<String, Value>>,
+    ) -> Result<Vec<(String, String)>, String> {
+        let fill = |(name, value)| Ok((name, self.fill(&scalar(&value)?)?));
+        values.into_iter().flatten().map(fill).collect()
+    }
+
+    fn fill_path(&self, text: &str) -> Result<String, String> {
+        match text.strip_prefix("~/") {
+            Some(rest) => self.fill(&format!("${{HOME}}/{rest}")),
+            None => self.fill(text),
+        }
+    }
+
+    fn fill(&self, text: &str) -> Result<String, String> {
+        let (mut filled, mut rest) = (String::new(), text);
+        while let Some((before, after)) = rest.split_once("${")
+            && let Some((reference, after)) = after.split_once('}')
+        {
+            filled = filled + before + &self.value_of(reference)?;
+            rest = after;
+        }
+        Ok(filled + rest)
+    }
+
+    fn value_of(&self, reference: &str) -> Result<String, String> {
+        let reference = reference.strip_prefix("env:").unwrap_or(reference);
+        let (name, default) =
+            reference.split_once(":-").map_or((reference, None), |(name, it)| (name, Some(it)));
+        if name == "workspaceFolder" {
+            return Ok(self.workspace.display().to_string());
+        }
+        if self.withheld.iter().any(|secret| secret == name) {
+            return Err(format!(
+                "a workspace's server cannot have {name}; to give it that, set it up in your own mcp.json"
+            ));
+        }
+        let value = std::env::var(name).ok().filter(|it| !it.is_empty() || default.is_none());
+        value.or(default.map(String::from)).ok_or_else(|| {
+            format!("the variable {name} is not set; set it, or write ${{{name}:-DEFAULT}}")
+        })
+    }
+}
+
+/// People write a port or a flag without quotes.
+fn scalar(value: &Value) -> Result<String, String> {
+    match value {
+        Value::String(text) => Ok(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
+        _ => Err("each of its `args`, `env` and `headers` must be a string".into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn endpoints(text: &str) -> Result<Vec<Endpoint>, String> {
+        let (workspace, folder) = (Path::new("/project"), Path::new("/start"));
+        let context = Context { workspace, folder, withheld: &["THE_KEY".into()] };
+        let entries = File::parse(text)?.entries;
+        entries.iter().map(|(name, entry)| Ok(context.spec(name, entry)?.endpoint)).collect()
+    }
+
+    #[test]
+    fn a_file_from_an_editor_is_read_as_it_is() {
+        let text = "\u{feff}{ // Mine\r\n\"inputs\": [], \"servers\": {
+            \"off\": { \"command\": \"${UNSET_ONE}\", \"disabled\": true },
+            \"on\": { \"command\": \"db\", \"args\": [\"${workspaceFolder}/a\", 80,],
+                \"env\": { \"A\": \"${env:UNSET_ONE:-b} $c ${\" }, \"autoApprove\": [] },
+        }}";
+        let expected = Endpoint::Program {
+            command: "db".into(),
+            args: vec!["/project/a".into(), "80".into()],
+            env: vec![("A".into(), "b $c ${".into())],
+            folder: "/start".into(),
+        };
+        assert_eq!(endpoints(text), Ok(vec![expected]));
+    }
+
+    #[test]
+    fn a_bad_entry_is_refused_with_its_cause() {
+        for (entry, cause) in [
+            (r#"{}"#, "`command` or `url`"),
+            (r#"{"url": "${UNSET_ONE}"}"#, "UNSET_ONE is not set"),
+            (r#"{"url": "a", "headers": {"A": "${THE_KEY:-}"}}"#, "cannot have THE_KEY"),
+            (r#"{"url": "a", "type": "sse"}"#, "streamable HTTP"),
+            (r#"{"command": "a" "args": []}"#, "line 1"),
+        ] {
+            let error = endpoints(&format!(r#"{{"mcpServers": {{"a": {entry}}}}}"#)).unwrap_err();
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! Tells the editor what happens in the agent.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde_json::json;
+use sideroom_agent::{MessageView, Observer, TurnSummary, Update};
+use sideroom_api::{Agent, Outcome, Role};
+use sideroom_core::PLUGINS_CHANGED;
+use sideroom_view::Open;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio::sync::oneshot;
+use tokio::task::AbortHandle;
+
+use super::thread::Thread;
+use super::{Editor, permission, tool_calls};
+
+pub enum Event {
+    Update(Box<Update>),
+    Opened(Open),
+    PluginsChanged,
+    /// Answered once all before it has been relayed.
+    Mark(oneshot::Sender<()>),
+}
+
+/// An observer may call nothing on the agent, so it hands over to the [`Relay`].
+pub struct Forwarder(pub UnboundedSender<Event>);
+
+impl Observer for Forwarder {
+    fn update(&self, update: Update) {
+        let _ = self.0.send(Event::Update(Box::new(update)));
+    }
+
+    fn frame(&self, kind: &str, data: String) {
+        let event = match kind {
+            Open::FRAME => serde_json::from_str(&data).ok().map(Event::Opened),
+            PLUGINS_CHANGED => Some(Event::PluginsChanged),
+            _ => None,
+        };
+        event.map(|event| self.0.send(event));
+    }
+}
+
+impl Editor {
+    /// Returns once the editor has been sent all that has happened so far.
+    pub(super) async fn catch_up(&self) {
+        let (mark, reached) = oneshot::channel();
+        let _ = self.events.send(Event::Mark(mark));
+        let _ = reached.await;
+    }
+}
+
+pub struct Relay {
+    editor: Arc<Editor>,
+    log: Arc<dyn Observer>,
+    /// Sessions whose running turn is a plugin's concern.
+    delegated: HashSet<String>,
+    /// By their approvals' ids.
+    questions: HashMap<String, AbortHandle>,
+}
+
+impl Relay {
+    pub(super) fn new(editor: Arc<Editor>, log: Arc<dyn Observer>) -> Self {
+        Self { editor, log, delegated: HashSet::new(), questions: HashMap::new() }
+    }
+
+    pub async fn run(mut self, mut events: UnboundedReceiver<Event>) {
+        while let Some(event) = events.recv().await {
+            match event {
+                Event::Update(update) => self.relay(*update),
+                Event::Opened(open) => self.editor.follow(&open),
+                Event::PluginsChanged => {
+                    self.threads().iter().for_each(|thread| self.editor.offer_commands(thread))
+                }
+                Event::Mark(reached) => _ = reached.send(()),
+            }
+        }
+    }
+
+    fn relay(&mut self, update: Update) {
+        match update {
+            Update::TurnStarted { session, run, for_session } => match for_session {
+                Some(_) => _ = self.delegated.insert(session),
+                None => self.editor.running.send_modify(|all| _ = all.insert(session, run)),
+            },
+            Update::TurnEnded { session, turn } => {
+                self.end_turn(&session, turn);
+                self.forget(&session);
+            }
+            Update::Closed { session, .. } => self.forget(&session),
+            Update::ApprovalRequested(request) => match self.editor.thread_of(&request.session) {
+                Some(thread) => {
+                    let id = request.id.clone();
+                    let asking =
+                        tokio::spawn(permission::ask(self.editor.clone(), thread, request));
+                    self.questions.insert(id, asking.abort_handle());
+                }
+                None => {
+                    _ = self.editor.host.agent.answer_approval(&request.id, permission::REFUSAL)
+                }
+            },
+            Update::ApprovalSettled { id, .. } => {
+                self.questions.remove(&id).inspect(|asking| asking.abort());
+            }
+            Update::Notice { .. } => self.show_notice(update),
+            progress => _ = self.show_progress(progress),
+        }
+    }
+
+    fn show_progress(&self, update: Update) -> Option<()> {
+        match update {
+            Update::Text { session, text } => {
+                let thread = self.streaming(&session)?;
+                thread.state.lock().streamed += &text;
+                thread.say(&text);
+            }
+            Update::Thinking { session, text } => self.streaming(&session)?.think(&text),
+            Update::Retrying { session, wait_ms, cause, .. } => {
+                let thread = self.streaming(&session)?;
+                thread.state.lock().streamed.clear();
+                thread.remark(&format!("Trying again in {:.1} s: {cause}", wait_ms as f64 / 1e3));
+            }
+            Update::Message { session, message } => {
+                self.show_message(&*self.showing(&session)?, &session, &message)
+            }
+            Update::ToolStarted { session, call_id } => {
+                let id = tool_calls::id(&session, &call_id);
+                let started = json!({ "toolCallId": id, "status": "in_progress" });
+                self.showing(&session)?.update("tool_call_update", started);
+            }
+            Update::ToolOutput { session, call_id, text } => {
+                let thread = self.showing(&session)?;
+                let printed = thread.state.lock().calls.print(&session, &call_id, &text)?;
+                thread.update("tool_call_update", printed);
+            }
+            Update::Changed(summary) => {
+                self.streaming(&summary.id)?.show_mode(summary.posture.mode)
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn show_message(&self, thread: &Thread, session: &str, message: &MessageView) {
+        if message.role == Role::Assistant && !message.summary {
+            if thread.session() == session {
+                let streamed = std::mem::take(&mut thread.state.lock().streamed);
+                thread.say(message.text.strip_prefix(&streamed).unwrap_or_default());
+            } else if !message.text.trim().is_empty() {
+                // Whole, since it may come in the middle of the session's own answer.
+                let owner = self.editor.host.agent.header(session).ok().and_then(|it| it.owner);
+                let name = owner.as_ref().map_or(session, |owner| owner.name());
+                thread.say(&format!("\n\n**{name}:**\n\n{}\n\n", message.text));
+            }
+        }
+        message.parts.iter().for_each(|part| thread.show_tool_use(session, part));
+    }
+
+    fn end_turn(&self, session: &str, TurnSummary { outcome, spending, .. }: TurnSummary) {
+        let Some(thread) = self.showing(session) else { return };
+        if thread.session() == session {
+            thread.state.lock().streamed.clear();
+            if let Some(size) = spending.context_window {
+                let usage = json!({ "used": spending.context_tokens, "size": size });
+                thread.update("usage_update", usage);
+            }
+        }
+        if outcome != Outcome::Completed {
+            // The editor cannot show a held queue. It has the prompts, and sends them again itself.
+            let agent = &self.editor.host.agent;
+            for waiting in agent.queue(session).unwrap_or_default() {
+                let _ = agent.cancel_queued(session, &waiting.id);
+            }
+        }
+        if let Outcome::Failed { error } = outcome {
+            thread.state.lock().failure = Some(error);
+        }
+    }
+
+    fn forget(&mut self, session: &str) {
+        self.delegated.remove(session);
+        self.editor.running.send_modify(|all| _ = all.remove(session));
+    }
+
+    fn show_notice(&self, notice: Update) {
+        let Update::Notice { session, workspace, plugin, text, .. } = &notice else { return };
+        let mut threads = match session {
+            Some(session) => self.editor.thread_of(session).into_iter().collect(),
+            None => self.threads(),
+        };
+        if let Some(workspace) = workspace {
+            threads
+                .retain(|thread| thread.state.lock().workspace == std::path::Path::new(workspace));
+        }
+        let text = plugin.as_ref().map_or_else(|| text.clone(), |name| format!("[{name}] {text}"));
+        threads.iter().for_each(|thread| thread.remark(&text));
+        if threads.is_empty() {
+            self.log.update(notice);
+        }
+    }
+
+    fn threads(&self) -> Vec<Arc<Thread>> {
+        let threads = self.editor.threads.lock();
+        threads.iter().filter(|(id, it)| **id == it.id).map(|(_, it)| it.clone()).collect()
+    }
+
+    fn showing(&self, session: &str) -> Option<Arc<Thread>> {
+        self.editor.thread_of(session).filter(|_| !self.delegated.contains(session))
+    }
+
+    /// The thread whose own session this is.
+    fn streaming(&self, session: &str) -> Option<Arc<Thread>> {
+        let thread = self.editor.threads.lock().get(session).cloned()?;
+        (thread.session() == session && !self.delegated.contains(session)).then_some(thread)
+    }
+}

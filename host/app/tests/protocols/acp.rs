@@ -1,0 +1,214 @@
+//! `sideroom acp`, as an editor drives it.
+
+use sideroom_test_support::*;
+
+use super::wire::Wire;
+use super::{PNG, results, scripted_server, world};
+
+struct Editor {
+    wire: Wire,
+    session: String,
+}
+
+impl Editor {
+    fn open(world: &World, arguments: &[&str]) -> Self {
+        let mut wire = Wire::start(world, &[&["acp"], arguments].concat());
+        wire.request("initialize", json!({ "protocolVersion": 1 }));
+        let made = wire.request("session/new", json!({ "cwd": world.workspace, "mcpServers": [] }));
+        Self { session: text(&made["result"]["sessionId"]), wire }
+    }
+
+    fn begin(&mut self, prompt: Value) -> u64 {
+        self.wire.heard.clear();
+        self.wire.begin("session/prompt", json!({ "sessionId": self.session, "prompt": prompt }))
+    }
+
+    fn begin_saying(&mut self, text: &str) -> u64 {
+        self.begin(json!([{ "type": "text", "text": text }]))
+    }
+
+    /// Returns the text that came before the response.
+    #[track_caller]
+    fn ask(&mut self, text: &str) -> String {
+        let prompt = self.begin_saying(text);
+        self.ends(prompt, "end_turn");
+        self.chunks("agent_message_chunk")
+    }
+
+    #[track_caller]
+    fn ends(&mut self, prompt: u64, reason: &str) {
+        let answer = self.wire.answer_to(prompt);
+        assert_eq!(answer["result"]["stopReason"], reason, "{answer}");
+    }
+
+    fn cancel(&mut self) {
+        self.wire
+            .send(json!({ "method": "session/cancel", "params": { "sessionId": self.session } }));
+    }
+
+    fn permission_request(&mut self) -> Value {
+        self.wire.wait_for(|message| message["method"] == "session/request_permission")
+    }
+
+    fn updates(&self, kind: &str) -> Vec<Value> {
+        let updates = self.wire.heard.iter().map(|message| &message["params"]["update"]);
+        updates.filter(|update| update["sessionUpdate"] == kind).cloned().collect()
+    }
+
+    fn chunks(&self, kind: &str) -> String {
+        self.updates(kind).iter().map(|chunk| text(&chunk["content"]["text"])).collect()
+    }
+}
+
+fn writing() -> Reply {
+    Reply::call("write", json!({ "path": "a.txt", "content": "new\n" }))
+}
+
+#[test]
+fn a_turn_streams_its_thinking_text_and_edits() {
+    let world = world();
+    let path = world.write("a.txt", "old\n");
+    let edit = json!({ "path": "a.txt", "old_text": "old", "new_text": "new" });
+    world.model.push(Reply::thinking("Hm.").and_text("Editing. ").and_call("edit", edit));
+    world.model.push(Reply::text("Done."));
+    let mut editor = Editor::open(&world, &[]);
+    assert_eq!(editor.ask("Go"), "Editing. Done.");
+    assert_eq!(editor.chunks("agent_thought_chunk"), "Hm.");
+    let call = editor.updates("tool_call").remove(0);
+    assert_eq!((&call["kind"], &call["locations"][0]["path"]), (&json!("edit"), &json!(path)));
+    let end = editor.updates("tool_call_update").pop().unwrap();
+    assert_eq!((&end["toolCallId"], &end["status"]), (&call["toolCallId"], &json!("completed")));
+    let diff = json!({ "type": "diff", "path": path, "oldText": "old", "newText": "new" });
+    assert_eq!(end["content"], json!([diff]));
+}
+
+#[test]
+fn a_permission_request_shows_the_change_and_only_a_choice_to_allow_allows_it() {
+    let world = world();
+    let mut editor = Editor::open(&world, &["--sandbox", "read-only"]);
+    let chosen = |id| json!({ "result": { "outcome": { "outcome": "selected", "optionId": id } } });
+    let failed = json!({ "error": { "code": -32603, "message": "no" } });
+    for (mut answer, is_allowed) in
+        [(chosen("refuse"), false), (chosen("?"), false), (failed, false), (chosen("once"), true)]
+    {
+        world.model.push(writing());
+        let prompt = editor.begin_saying("Go");
+        let request = editor.permission_request();
+        assert_contains(request["params"]["toolCall"]["content"].to_string(), "+new");
+        answer["id"] = request["id"].clone();
+        editor.wire.send(answer);
+        editor.ends(prompt, "end_turn");
+        assert_eq!(world.read("a.txt").is_some(), is_allowed);
+    }
+}
+
+#[test]
+fn cancel_stops_an_answer_or_a_wait_for_permission_and_the_session_goes_on() {
+    let (world, gate) = (world(), Gate::new());
+    let mut editor = Editor::open(&world, &["--sandbox", "read-only"]);
+    world.model.push(Reply::text("Well, ").and_gate(&gate).and_text("done.")).push(writing());
+    let prompt = editor.begin_saying("First");
+    editor.wire.wait_for(|it| it["params"]["update"]["sessionUpdate"] == "agent_message_chunk");
+    editor.cancel();
+    editor.ends(prompt, "cancelled");
+    gate.wait_until_abandoned();
+
+    let prompt = editor.begin_saying("Second");
+    editor.permission_request();
+    editor.cancel();
+    editor.ends(prompt, "cancelled");
+    assert_eq!(editor.updates("tool_call_update").pop().unwrap()["status"], "failed");
+    assert_eq!(world.read("a.txt"), None);
+    assert_eq!(editor.ask("Third"), "re: Third");
+}
+
+#[test]
+fn a_models_error_fails_the_prompt_which_is_not_sent_again_unasked() {
+    let world = world();
+    let mut editor = Editor::open(&world, &[]);
+    world.model.push(Reply::error(400, "bad luck"));
+    let prompt = editor.begin_saying("First");
+    assert_contains(text(&editor.wire.answer_to(prompt)["error"]["message"]), "bad luck");
+    assert_eq!(editor.ask("Second"), "re: Second");
+}
+
+#[test]
+fn images_embedded_resources_and_linked_files_reach_the_model() {
+    let world = world();
+    let linked = world.write("my notes.md", "on disk");
+    world.write("secret.txt", "not asked for");
+    let mut editor = Editor::open(&world, &[]);
+    let uri = format!("file://{}", linked.display()).replace(' ', "%20");
+    let prompt = editor.begin(json!([
+        { "type": "text", "text": "Compare" },
+        { "type": "resource_link", "uri": uri, "name": "notes" },
+        { "type": "resource", "resource": { "uri": "file:///b.rs", "text": "unsaved @secret.txt" } },
+        { "type": "image", "mimeType": "image/png", "data": PNG },
+    ]));
+    editor.ends(prompt, "end_turn");
+    let request = world.model.wait_for_request(0);
+    assert!(request.mentions("on disk") && request.mentions("unsaved"));
+    assert!(!request.mentions("not asked for"));
+    assert_eq!(request.last().images.len(), 1);
+}
+
+#[test]
+fn commands_are_offered_and_side_answers_come_before_their_prompts_end() {
+    let world = world();
+    let mut editor = Editor::open(&world, &[]);
+    let offer = editor.wire.wait_for(|it| it["params"]["update"]["availableCommands"].is_array());
+    assert!(
+        column(&offer["params"]["update"]["availableCommands"], "name").contains(&"btw".into())
+    );
+    editor.ask("a passage");
+    for command in ["/side why?", "/aside \"a passage\" why?"] {
+        world.model.push(Reply::text("Because."));
+        assert_contains(editor.ask(command), "Because.");
+    }
+    assert_contains(editor.ask("/sandbox read-only"), "read-only");
+    assert_eq!(editor.updates("current_mode_update")[0]["currentModeId"], "read-only");
+    let prompt = editor.begin_saying("/nonsense");
+    assert_contains(editor.wire.answer_to(prompt)["error"].to_string(), "unknown command");
+}
+
+#[test]
+fn a_side_question_is_answered_while_the_sessions_own_turn_runs() {
+    let (world, gate) = (world(), Gate::new());
+    let mut editor = Editor::open(&world, &[]);
+    world.model.push(Reply::text("Main.").held_by(&gate)).push(Reply::text("Side."));
+    let main = editor.begin_saying("Go");
+    gate.wait_until_reached();
+    assert_contains(editor.ask("/side why?"), "Side.");
+    gate.open();
+    editor.ends(main, "end_turn");
+}
+
+#[test]
+fn a_loaded_session_is_replayed_and_it_alone_has_the_editors_servers() {
+    let world = world();
+    world.model.push(writing());
+    let session = world.run(&["Write"]).succeeds().session();
+    let mut editor = Editor::open(&world, &[]);
+    let listed = editor.wire.request("session/list", json!({ "cwd": world.workspace }));
+    assert_eq!(column(&listed["result"]["sessions"], "sessionId"), [session.as_str()]);
+
+    let mut server = scripted_server(&world);
+    server["name"] = "db".into();
+    server["env"] = json!([{ "name": "LOG", "value": world.root.join("log") }]);
+    let load =
+        |id: &str| json!({ "sessionId": id, "cwd": world.workspace, "mcpServers": [server] });
+    assert_eq!(editor.wire.request("session/load", load("none"))["error"]["code"], -32002);
+    editor.wire.request("session/load", load(&session));
+    assert_eq!(editor.chunks("user_message_chunk"), "Write");
+    assert_eq!(editor.chunks("agent_message_chunk"), "re: Write");
+    assert_eq!(editor.updates("tool_call_update")[0]["status"], "completed");
+
+    let other = std::mem::replace(&mut editor.session, session);
+    world.model.push(Reply::call("db__peek", "{}"));
+    editor.ask("Peek");
+    assert_eq!(results(&world)[1], "peeked");
+    editor.session = other;
+    editor.ask("Hi");
+    assert!(!world.model.requests().pop().unwrap().tool_names().contains(&"db__peek"));
+    editor.wire.hang_up();
+}
