@@ -23,7 +23,7 @@ pub fn bare(version: &str, more: &str) -> Vec<u8> {
 
 /// The `capabilities` fixture. `permissions` are added to `sessions`.
 pub fn capabilities(permissions: &[&str], more: &str) -> Vec<u8> {
-    let own = include_str!("../../../../tests/fixtures/capabilities/plugin.toml");
+    let own = include_str!("../fixtures/capabilities/plugin.toml");
     let permissions = format!("{:?}", [&["sessions"], permissions].concat());
     let manifest = own.replace("[\"sessions\"]", &permissions) + more;
     with_manifest(&fs::read(fixture("capabilities")).unwrap(), &manifest)

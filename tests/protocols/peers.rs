@@ -14,8 +14,8 @@ const CONFORMANCE: &str = "node_modules/@modelcontextprotocol/conformance/dist/i
 const TIMED_CHECK: &str = "client-sse-retry-timing";
 
 fn peer(file: &str) -> PathBuf {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/protocol-peers").join(file);
-    path.canonicalize().expect("run `npm ci --prefix tests/protocol-peers` first")
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/protocols/peers").join(file);
+    path.canonicalize().expect("run `npm ci --prefix tests/protocols/peers` first")
 }
 
 fn node(world: &World, script: &str) -> Command {
@@ -65,13 +65,13 @@ fn use_everything(world: &World, server: Value) {
 }
 
 #[test]
-#[ignore = "needs Node and tests/protocol-peers"]
+#[ignore = "needs Node and tests/protocols/peers"]
 fn the_reference_server_works_over_stdio() {
     use_everything(&world(), json!({ "command": "node", "args": [peer(EVERYTHING), "stdio"] }));
 }
 
 #[test]
-#[ignore = "needs Node and tests/protocol-peers"]
+#[ignore = "needs Node and tests/protocols/peers"]
 fn the_reference_server_works_over_http() {
     let world = world();
     let (_server, url) = everything_over_http(&world, "0");
@@ -79,7 +79,7 @@ fn the_reference_server_works_over_http() {
 }
 
 #[test]
-#[ignore = "needs Node and tests/protocol-peers"]
+#[ignore = "needs Node and tests/protocols/peers"]
 fn a_call_works_after_an_http_server_has_restarted() {
     let world = world();
     let (first, url) = everything_over_http(&world, "0");
@@ -100,7 +100,7 @@ fn a_call_works_after_an_http_server_has_restarted() {
 }
 
 #[test]
-#[ignore = "needs Node and tests/protocol-peers"]
+#[ignore = "needs Node and tests/protocols/peers"]
 fn the_mcp_sdk_calls_a_plugins_tool() {
     let world = world().with_plugin(fixture("probe"));
     Output::of(&mut driving(&world, "mcp-client.mjs", &["mcp"])).succeeds();
@@ -108,7 +108,7 @@ fn the_mcp_sdk_calls_a_plugins_tool() {
 }
 
 #[test]
-#[ignore = "needs Node and tests/protocol-peers"]
+#[ignore = "needs Node and tests/protocols/peers"]
 fn the_acp_sdk_prompts_permits_cancels_and_loads() {
     let (world, gate) = (world(), Gate::new());
     let write = json!({ "path": "a.txt", "content": "new\n" });
@@ -119,7 +119,7 @@ fn the_acp_sdk_prompts_permits_cancels_and_loads() {
 }
 
 #[test]
-#[ignore = "needs Node and tests/protocol-peers"]
+#[ignore = "needs Node and tests/protocols/peers"]
 fn the_client_passes_the_conformance_scenarios_that_apply() {
     for (scenario, tool, arguments, last_check) in [
         ("initialize", None, "", "mcp-client-initialization"),
@@ -148,7 +148,7 @@ fn the_client_passes_the_conformance_scenarios_that_apply() {
 }
 
 #[test]
-#[ignore = "needs Node and tests/protocol-peers"]
+#[ignore = "needs Node and tests/protocols/peers"]
 fn the_server_passes_the_conformance_scenarios_that_apply() {
     let world = world().with_plugin(fixture("probe"));
     let (_bridge, url) = listening(&mut driving(&world, "http-bridge.mjs", &["mcp"]));
