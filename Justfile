@@ -25,3 +25,11 @@ lint:
 # Time Sideroom beside its peers; name rows to run only those
 bench *rows:
     scripts/bench {{rows}}
+
+# Make a release archive: the binary, shell completions and man pages
+dist:
+    scripts/dist
+
+# Pack the runtime, API and SDK crates, and build each from its package
+package *arguments:
+    scripts/package {{arguments}}

@@ -1,4 +1,4 @@
-//! Follows docs/tutorial.md, block by block.
+//! Follows docs/tutorial.md block by block, and tries the README's plugin.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,4 +36,26 @@ fn the_tutorial_does_what_it_says() {
         }
     }
     assert!(folder.join("plugin.wasm").is_file());
+}
+
+#[test]
+#[ignore = "needs Python and PyPI"]
+fn the_plugin_in_the_readme_asks_before_a_push() {
+    let world = world();
+    let sideroom = |arguments: &[&str]| {
+        finish(with_toolchains(&world, BINARY, &world.workspace).args(arguments)).succeeds()
+    };
+    sideroom(&["plugin", "new", "careful", "--lang", "python"]);
+    let readme = fs::read_to_string(in_repository("README.md")).unwrap();
+    for block in readme.split("\n```").skip(1).step_by(2) {
+        let (label, text) = block.split_once('\n').unwrap();
+        if let Some((_, file)) = label.split_once(" file=") {
+            world.write(Path::new("careful").join(file), text);
+        }
+    }
+    let calls = ["call bash echo git push", "call bash echo $((6 * 7))nd"];
+    let run =
+        sideroom(&[&["--plugin", "careful", "run", "--model", "offline"], &calls[..]].concat());
+    assert_contains(&run.stdout, "it publishes your commits");
+    assert_contains(&run.stdout, "42nd");
 }

@@ -1,5 +1,7 @@
 //! What users type.
 
+use std::path::PathBuf;
+
 use clap::{Args, Parser, Subcommand};
 use sideroom_core::{Options, Resume};
 
@@ -46,6 +48,10 @@ pub enum Command {
     Doctor,
     /// Print the OpenAPI description of the HTTP API
     Openapi,
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    Manual { folder: PathBuf },
 }
 
 #[derive(Args, Default)]

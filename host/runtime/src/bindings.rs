@@ -1,7 +1,7 @@
 //! The generated side of wit/. None of these types leaves this crate.
 
 wasmtime::component::bindgen!({
-    path: "../../wit",
+    path: "wit",
     world: "plugin",
     // All that can be refused is `trappable`, so that each refusal passes `convert_error`.
     imports: {

@@ -14,7 +14,7 @@ pub use reference::reference;
 
 use crate::outline::{Aliases, Outline};
 
-static WIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../wit");
+static WIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/wit");
 
 /// The name and the text of each file of the package.
 pub fn files() -> impl Iterator<Item = (&'static str, &'static str)> {

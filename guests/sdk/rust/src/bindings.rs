@@ -2,7 +2,7 @@
 //! own, in a module that is named after its trait.
 
 mod imports {
-    wit_bindgen::generate!({ path: "../../../wit", world: "imports" });
+    wit_bindgen::generate!({ path: "wit", world: "imports" });
 }
 pub use imports::sideroom::plugin as host;
 
@@ -11,7 +11,7 @@ macro_rules! export_world {
         #[allow(non_snake_case)]
         pub mod $module {
             wit_bindgen::generate!({
-                path: "../../../wit",
+                path: "wit",
                 inline: $world,
                 pub_export_macro: true,
                 with: {

@@ -25,7 +25,7 @@ pub fn project(name: &str, language: Language) -> Files {
     let (template, base, mut files) = match language {
         Language::Rust => {
             let sdk = copy(&RUST_SDK, "sdk/src").into_iter();
-            let sdk = sdk.map(|(path, text)| (path, text.replace("../../../wit", "../wit")));
+            let sdk = sdk.map(|(path, text)| (path, text.replace("\"wit\"", "\"../wit\"")));
             (&RUST, "", sdk.chain(copy(&RUST_VIEW, "sdk/view/src")).chain(wit("wit")).collect())
         }
         Language::Python => (&PYTHON, ".build/", Files::new()),

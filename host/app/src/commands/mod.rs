@@ -8,17 +8,16 @@ mod session;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use clap::CommandFactory;
 use sideroom_agent::{Observer, Update};
 use sideroom_api::Level;
+use sideroom_core::{Host, Options, terminal};
 use sideroom_protocols::{acp, mcp};
 
 pub use self::plugin::Plugin;
-use crate::cli::Command;
+use crate::cli::{Cli, Command};
 use crate::server;
-use sideroom_core::Host;
-use sideroom_core::Options;
-use sideroom_core::terminal;
 
 pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
     let host = || Host::open(options, Arc::new(NoticePrinter), false);
@@ -39,6 +38,14 @@ pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
         }
         Command::Plugin(Plugin::Manage(command)) => plugin::run(command, &*host().await?).await?,
         Command::Openapi => terminal::answer(&server::openapi().to_pretty_json()?),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sideroom", &mut script);
+            terminal::answer(&String::from_utf8(script)?);
+        }
+        Command::Manual { folder } => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .with_context(|| format!("cannot write to {}", folder.display()))?,
     }
     Ok(ExitCode::SUCCESS)
 }
