@@ -2,14 +2,16 @@
 //! what the rows need, and says where it is.
 
 mod hooks;
+mod large;
 mod reload;
 mod report;
+mod rig;
 mod sessions;
 mod turns;
 
 use std::path::PathBuf;
 
-const ROWS: [(&str, fn()); 13] = [
+const ROWS: &[(&str, fn())] = &[
     ("hook", hooks::hook),
     ("instance", hooks::instance),
     ("run", turns::one_message),
@@ -23,11 +25,15 @@ const ROWS: [(&str, fn()); 13] = [
     ("asides", sessions::list_forks),
     ("side", sessions::first_side_chunk),
     ("idle", sessions::idle_memory),
+    ("tree", large::tree),
+    ("edit", large::edit),
+    ("resume", large::resume),
+    ("plugins", large::plugins),
 ];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
-    let names = ROWS.map(|(name, _)| name);
+    let names = Vec::from_iter(ROWS.iter().map(|(name, _)| *name));
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
         eprintln!("there is no row {unknown}; the rows are: {}", names.join(", "));
         std::process::exit(2);

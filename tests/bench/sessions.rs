@@ -143,11 +143,16 @@ fn side_latency(server: &Server, parent: &Session) -> f64 {
     times[times.len() / 2]
 }
 
-/// Asked to "grow to N;", its model reads a file until the history has N results.
 fn growing_world() -> World {
     let mut world = World::new(binary());
     world.write("a.txt", "a line of the file\n");
-    world.model = MockModel::for_benchmark(|request| {
+    world.model = growing_model();
+    world
+}
+
+/// Asked to "grow to N;", it reads a.txt until the history has N results.
+pub fn growing_model() -> MockModel {
+    MockModel::for_benchmark(|request| {
         let body = String::from_utf8_lossy(request.body);
         let wanted = body
             .split_once("grow to ")
@@ -158,8 +163,7 @@ fn growing_world() -> World {
                 reply.and_call("read", json!({ "path": "a.txt" }))
             }),
         }
-    });
-    world
+    })
 }
 
 fn session_of(server: &Server, messages: usize) -> Session {
