@@ -23,7 +23,8 @@ impl LocalAgent {
             return;
         }
         let (plugin, text) = (plugin.map(|plugin| plugin.name().into()), text.into());
-        self.observer.update(Update::Notice { session, workspace, plugin, level, text });
+        let notice = Update::Notice { session, workspace, plugin, level, text, is_listed: false };
+        self.observer.update(notice);
     }
 
     /// Leaves the host's own text for the model to read at its next step.

@@ -61,5 +61,7 @@ pub enum Update {
         plugin: Option<String>,
         level: Level,
         text: String,
+        /// The lists of plugins and consents say the same, so a client that shows those can skip it.
+        is_listed: bool,
     },
 }

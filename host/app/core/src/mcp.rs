@@ -20,7 +20,8 @@ pub fn servers(
 ) -> Arc<Servers> {
     let warn = move |session: &Header, text| {
         let (session, level) = (Some(session.id.clone()), Level::Warning);
-        observer.update(Update::Notice { session, workspace: None, plugin: None, level, text });
+        let (workspace, plugin, is_listed) = (None, None, false);
+        observer.update(Update::Notice { session, workspace, plugin, level, text, is_listed });
     };
     Servers::new(Setup {
         home: home.into(),

@@ -71,7 +71,7 @@ impl App {
             }
             Update::ApprovalSettled { id, .. } => self.approvals.retain(|request| request.id != id),
             Update::Closed { session, undelivered } => self.on_closed(&session, undelivered),
-            Update::Notice { session, workspace, plugin, level, text } => {
+            Update::Notice { session, workspace, plugin, level, text, .. } => {
                 if workspace.is_some_and(|it| it != self.main.summary.workspace) {
                     return;
                 }

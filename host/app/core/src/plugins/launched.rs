@@ -96,7 +96,7 @@ impl Host {
             consent.id
         );
         self.hold(package.id(), consent, Held::Reload(source, Box::new(package)));
-        self.tell(Level::Warning, &ask);
+        self.tell_listed(Level::Warning, ask);
         Ok(Reload::NeedsConsent(grants))
     }
 
@@ -120,7 +120,7 @@ impl Host {
         };
         self.runtime.log_line(&id, &text);
         self.announce_plugins();
-        self.tell(level, &text);
+        self.tell_listed(level, text);
     }
 
     pub(super) fn build_state(&self, source: &Path) -> Option<BuildState> {

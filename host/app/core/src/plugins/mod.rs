@@ -19,7 +19,7 @@ use std::sync::{Arc, OnceLock};
 
 use include_dir::{Dir, include_dir};
 use parking_lot::Mutex;
-use sideroom_agent::{OFFLINE, builtin_tools};
+use sideroom_agent::{OFFLINE, Update, builtin_tools};
 use sideroom_api::{Error, Level, Limits, PluginId};
 use sideroom_runtime::Package;
 
@@ -164,5 +164,11 @@ impl Host {
 
     fn tell(&self, level: Level, text: &str) {
         self.agent.show_notice(None, None, level, text);
+    }
+
+    /// For what the list of plugins or of consents shows too.
+    fn tell_listed(&self, level: Level, text: String) {
+        let (session, workspace, plugin, is_listed) = (None, None, None, true);
+        self.observer.update(Update::Notice { session, workspace, plugin, level, text, is_listed });
     }
 }
