@@ -33,3 +33,7 @@ dist:
 # Pack the runtime, API and SDK crates, and build each from its package
 package *arguments:
     scripts/package {{arguments}}
+
+# Fuzz the parsers for ten minutes each, or only the targets named
+fuzz *targets:
+    scripts/fuzz {{targets}}

@@ -11,17 +11,16 @@ const QUOTE_MARKS: [(char, &[char]); 6] = [
 ];
 
 /// A mark that closes the quote is followed by a space, so that `"say "hi"!" Why?` works; failing
-/// that, by anything, as in Chinese. A backslash keeps a mark inside.
+/// that, by anything, as in Chinese. A backslash keeps a mark inside, if another can close it.
 pub fn split(arguments: &str) -> Option<(String, &str)> {
     let (rest, closers) = QUOTE_MARKS
         .iter()
         .find_map(|(opener, closers)| Some((arguments.strip_prefix(*opener)?, *closers)))?;
-    let ends = rest.match_indices(closers).filter(|(at, _)| !rest[..*at].ends_with('\\'));
-    let mut cuts = ends.map(|(at, mark)| (&rest[..at], &rest[at + mark.len()..]));
-    let (quote, question) = cuts
-        .clone()
-        .find(|(_, after)| after.starts_with(char::is_whitespace))
-        .or_else(|| cuts.next())?;
+    let marks = rest.match_indices(closers);
+    let cuts = marks.map(|(at, mark)| (&rest[..at], &rest[at + mark.len()..]));
+    let (quote, question) = cuts.min_by_key(|(quote, after)| {
+        (quote.ends_with('\\'), !after.starts_with(char::is_whitespace))
+    })?;
     let quote = closers.iter().fold(quote.to_owned(), |quote, mark| {
         quote.replace(&format!("\\{mark}"), mark.encode_utf8(&mut [0; 4]))
     });
@@ -59,6 +58,7 @@ mod tests {
         check("“a b”  why?", Some(("a b", "why?")));
         check("'it's here' why?", Some(("it's here", "why?")));
         check(r#""say \"hi\" now" why?"#, Some((r#"say "hi" now"#, "why?")));
+        check(r#""C:\dir\" why?"#, Some((r"C:\dir\", "why?")));
         check("「缓存」是什么", Some(("缓存", "是什么")));
     }
 

@@ -14,7 +14,11 @@ pub fn field(text: &str, key: &str) -> Option<String> {
     let value = all.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
     let inside = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
     let value = match (inside('"'), inside('\'')) {
-        (Some(inside), _) => inside.replace("\\\"", "\""),
+        _ if is_block_marker => value,
+        (Some(inside), _) => {
+            let pieces = inside.split("\\\\").map(|piece| piece.replace("\\\"", "\""));
+            pieces.collect::<Vec<_>>().join("\\")
+        }
         (_, Some(inside)) => inside.replace("''", "'"),
         _ => value,
     };

@@ -1,7 +1,7 @@
 use sideroom_sdk::{Call, Commands, Failure, Result};
 
-use crate::MultiFolder;
 use crate::folders::{self, Folder, Listing, Request};
+use crate::{MultiFolder, paths};
 
 const USAGE: &str = "use /multi-folder [list | add PATH [--read-only] [--instructions] | remove PATH | set PATH...]";
 
@@ -16,47 +16,23 @@ impl Commands for MultiFolder {
 
 fn read(arguments: &str) -> Result<Request> {
     let (verb, rest) = arguments.split_once(char::is_whitespace).unwrap_or((arguments, ""));
-    let rest = rest.trim();
+    let one_path = |text| paths::one(text).ok_or_else(|| Failure::invalid(USAGE));
     match verb {
-        "" | "list" if rest.is_empty() => Ok(Request::List),
-        "add" => flagged_folder(rest).map(Request::Add),
+        "" | "list" if rest.trim().is_empty() => Ok(Request::List),
+        "add" => {
+            let (path, [read_only, instructions]) =
+                paths::without_flags(rest, ["--read-only", "--instructions"]);
+            Ok(Request::Add(Folder { path: one_path(path)?, read_only, instructions }))
+        }
         "remove" => Ok(Request::Remove { path: one_path(rest)? }),
-        "set" => Ok(Request::Set { paths: words(rest)?, read_only: None }),
+        "set" => {
+            let paths = paths::several(rest).ok_or_else(|| {
+                Failure::invalid("a quote is not closed; put each path with spaces in quotes")
+            })?;
+            Ok(Request::Set { paths, read_only: None })
+        }
         _ => Err(Failure::invalid(USAGE)),
     }
-}
-
-/// The flags may stand before or after the path.
-fn flagged_folder(mut text: &str) -> Result<Folder> {
-    let mut flags = [("--read-only", false), ("--instructions", false)];
-    // Twice, as either may be the outer one.
-    for _ in 0..2 {
-        for (flag, is_given) in &mut flags {
-            if let Some(rest) = text.strip_suffix(*flag).or_else(|| text.strip_prefix(*flag)) {
-                (text, *is_given) = (rest.trim(), true);
-            }
-        }
-    }
-    let [(_, read_only), (_, instructions)] = flags;
-    Ok(Folder { path: one_path(text)?, read_only, instructions })
-}
-
-/// Where just one path fits, spaces and apostrophes need no quotes.
-fn one_path(text: &str) -> Result<String> {
-    match (words(text).as_deref(), text.trim()) {
-        (_, "") => Err(Failure::invalid(USAGE)),
-        (Ok([path]), _) => Ok(path.clone()),
-        (_, text) => Ok(text.into()),
-    }
-}
-
-fn words(text: &str) -> Result<Vec<String>> {
-    // shlex would drop the rest of the line at a `#`, and so name another folder. No path holds a NUL.
-    let words =
-        shlex::split(&text.replace(['“', '”'], "\"").replace('#', "\0")).ok_or_else(|| {
-            Failure::invalid("a quote is not closed; put each path with spaces in quotes")
-        })?;
-    Ok(words.iter().map(|word| word.replace('\0', "#")).collect())
 }
 
 fn show(Listing { workspace, folders, .. }: &Listing) -> String {

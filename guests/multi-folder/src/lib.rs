@@ -3,6 +3,7 @@
 
 mod command;
 mod folders;
+mod paths;
 mod remotes;
 mod view;
 

@@ -11,31 +11,23 @@ mod dispatch;
 mod engine;
 mod error;
 mod exports;
-mod grants;
 mod imports;
 mod instance;
-mod manifest;
 mod memory;
 mod network;
 mod output;
 mod package;
-mod permission;
 mod plugin;
-mod route;
 mod runtime;
-mod scopes;
-mod settings;
 mod trace;
 
 pub use dispatch::{Place, RenderedView};
 pub use error::LoadError;
-pub use grants::Grant;
-pub use manifest::{CommandClaim, Manifest, RemoteClaim, Setting};
 pub use output::LogSink;
 pub use package::{MANIFEST_SECTION, Package};
-pub use permission::Permission;
-pub use route::RemoteTarget;
 pub use runtime::{PluginStatus, Runtime};
-pub use scopes::{ExecGrants, FileGrants, HttpGrants, Secret};
-pub use settings::Settings;
+pub use sideroom_manifest::{
+    CommandClaim, ExecGrants, FileGrants, Grant, HttpGrants, Manifest, Permission, RemoteClaim,
+    RemoteTarget, Secret, Setting, Settings,
+};
 pub use trace::{Trace, Tracer};

@@ -65,7 +65,7 @@ fn is_local(address: IpAddr) -> bool {
 pub(crate) fn failed(url: &Url, error: &reqwest::Error) -> Error {
     Error::Other(format!(
         "the request to {} failed: {}",
-        crate::scopes::authority(url),
+        sideroom_manifest::authority(url),
         root_cause(error)
     ))
 }

@@ -99,7 +99,7 @@ impl Plugin {
     ) -> Result<Self, LoadError> {
         let (id, shared) = (package.id(), runtime.shared.clone());
         let Package { component, origin, manifest, exports, .. } = package;
-        let (settings, secrets) = crate::settings::settle(&manifest, settings)
+        let (settings, secrets) = sideroom_manifest::settle(&manifest, settings)
             .map_err(|cause| LoadError { origin: manifest.name.clone(), cause })?;
         let (limits, tracer, runtime) =
             (shared.limits, shared.tracer.get().cloned(), runtime.downgrade());

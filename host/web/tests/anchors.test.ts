@@ -42,3 +42,32 @@ test("context holds 60 whole characters, and offsets count UTF-16 units", () => 
     startOffset: 141,
   });
 });
+
+test("any passage of a random text is found again, also after its white space has changed", () => {
+  const pieces = ["a", "aa", "ab ", "the cache ", "😀", "缓存", "é", " ", "\n", "\t", "\u00a0"];
+  let seed = 1;
+  const below = (limit: number) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % limit;
+  };
+  const some = (most: number) =>
+    Array.from({ length: below(most) }, () => pieces[below(pieces.length)]).join("");
+  const respaced = (text: string) => text.replace(/\s+/g, "\n  ");
+
+  for (let round = 0; round < 400; round++) {
+    // Repeats longer than the context leave only the occurrence and the offset to go by.
+    const repeats = some(4);
+    const before = some(20) + repeats.repeat(below(40));
+    const selected = below(2) ? repeats : some(5);
+    const text = before + selected + repeats.repeat(below(40)) + some(20);
+    const anchor = anchorAt("1", text, { start: before.length, end: (before + selected).length });
+    expect(anchor?.exact ?? "").toBe(selected.trim());
+    if (!anchor) continue;
+    const start = before.length + selected.indexOf(anchor.exact);
+    expect(findPassage(text, anchor), text).toEqual({ start, end: start + anchor.exact.length });
+
+    const moved = findPassage(respaced(text), anchor);
+    const words = moved && respaced(text).slice(moved.start, moved.end);
+    expect(words, text).toBe(respaced(anchor.exact));
+  }
+});

@@ -25,3 +25,4 @@ pub use exchange::{Finish, Progress, Prompt, Reply, Request};
 pub use figures::Figures;
 pub use model::Model;
 pub use offline::OFFLINE;
+pub use remote::replay;

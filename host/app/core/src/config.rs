@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use sideroom_agent::{Backend, ProviderConfig, expand_home};
 use sideroom_api::{Approval, Limits, Mode};
+use sideroom_manifest::toml_text;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -54,7 +55,7 @@ impl Config {
             }
             Err(error) => bail!("cannot read {shown}: {error}"),
         };
-        toml::from_str(&text)
+        toml_text::parse(&text)
             .map_err(|error| anyhow!("{shown} has a mistake; correct it and try again\n{error}"))
     }
 }

@@ -6,6 +6,7 @@ pub mod config;
 mod file_search;
 mod host;
 mod mcp;
+mod mentions;
 mod options;
 mod plugins;
 mod resume;

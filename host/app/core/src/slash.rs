@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sideroom_runtime::Manifest;
+use sideroom_manifest::Manifest;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct SlashCommand<'a> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use sideroom_api::{Call, Happening, PluginId, Timestamp};
+use sideroom_manifest::EventKind;
 use tokio::sync::Notify;
 
 use super::timers::Timers;
@@ -14,7 +15,6 @@ use crate::bindings::guest::events::Event;
 use crate::deadline::Budget;
 use crate::error::{CallError, Cause};
 use crate::imports::State;
-use crate::manifest::EventKind;
 use crate::plugin::{Plugin, invoke};
 use crate::{Permission, Runtime};
 

@@ -2,13 +2,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use sideroom_api::{Call, ToolDefinition, ToolOutput};
+use sideroom_manifest::{Manifest, ToolDescription};
 
 use super::{unclaimed, warn};
 use crate::bindings::guest::tool_provider::Definition;
 use crate::claims::{Claim, Registry};
 use crate::deadline::Budget;
 use crate::error::{CallError, Cause};
-use crate::manifest::{Manifest, ToolDescription};
 use crate::plugin::{Plugin, invoke};
 
 pub(super) async fn list(registry: &Registry, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>> {

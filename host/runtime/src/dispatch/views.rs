@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sideroom_api::{Call, Failure, limit_advice};
+use sideroom_manifest::PlaceKind;
 use sideroom_view::{Interaction, Node, Reaction, Slot};
 use utoipa::ToSchema;
 
@@ -12,7 +13,6 @@ use crate::Runtime;
 use crate::bindings::guest::views;
 use crate::deadline::Budget;
 use crate::error::Cause;
-use crate::manifest::PlaceKind;
 use crate::plugin::{Plugin, invoke};
 
 /// A screen of one client: the call's session or, without one, the new-session page.

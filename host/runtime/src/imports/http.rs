@@ -1,6 +1,7 @@
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, StatusCode, Url};
 use sideroom_api::{Error, Result};
+use sideroom_manifest::authority;
 use sideroom_net::is_loopback;
 use wasmtime::component::Resource;
 
@@ -8,7 +9,6 @@ use super::handles::Held;
 use super::{Answer, State};
 use crate::bindings::host::http::{self, Host, HostResponse, Request};
 use crate::network::{Response, failed};
-use crate::scopes::authority;
 
 const REDIRECTS: usize = 10;
 

@@ -1,11 +1,11 @@
 use std::time::Duration;
 
 use sideroom_api::{Error, Result};
+use sideroom_manifest::EventKind;
 
 use super::{Answer, State};
 use crate::Permission;
 use crate::bindings::host::timers::Host;
-use crate::manifest::EventKind;
 
 const SHORTEST: Duration = Duration::from_millis(100);
 

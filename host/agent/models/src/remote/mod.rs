@@ -15,6 +15,7 @@ use sideroom_api::Role;
 pub(crate) use endpoint::Endpoint;
 pub(crate) use fault::{ApiError, Fault};
 use repair::{Repair, Repairs};
+pub use stream::replay;
 
 use crate::exchange::OnProgress;
 use crate::format::{self, Format, Omissions, Target};

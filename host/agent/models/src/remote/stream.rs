@@ -3,14 +3,15 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use futures_util::{StreamExt, stream};
+use bytes::Buf;
+use futures_util::{FutureExt, Stream, StreamExt, stream};
 use reqwest::Response;
 use sse_stream::SseByteStream;
 
 use super::Fault;
-use crate::Reply;
 use crate::exchange::OnProgress;
-use crate::format::{Decoder, Flow};
+use crate::format::{self, Decoder, Flow};
+use crate::{Api, ErrorKind, Progress, Reply};
 
 /// Ends a server that never stops. A token takes about 250 bytes of a stream.
 pub(super) const STREAM_MIB: usize = 256;
@@ -20,7 +21,7 @@ const END_OF_BODY: Duration = Duration::from_millis(100);
 
 pub(super) async fn read_reply(
     response: Response,
-    mut decoder: Box<dyn Decoder>,
+    decoder: Box<dyn Decoder>,
     on_progress: &mut OnProgress<'_>,
 ) -> Result<Reply, Fault> {
     let chunks = stream::try_unfold((response, 0), |(mut response, received)| async move {
@@ -33,6 +34,27 @@ pub(super) async fn read_reply(
             (chunk, (response, received))
         }))
     });
+    let mut chunks = pin!(chunks.fuse());
+    let reply = assemble(&mut chunks, decoder, on_progress).await?;
+    tokio::time::timeout(END_OF_BODY, chunks.count()).await.ok();
+    Ok(reply)
+}
+
+/// The reply in a recorded response, whose body came in these chunks.
+pub fn replay<'a>(
+    api: Api,
+    chunks: impl IntoIterator<Item = &'a [u8]>,
+    on_progress: &mut (dyn FnMut(Progress<'_>) + Send),
+) -> Result<Reply, ErrorKind> {
+    let reply = assemble(stream::iter(chunks).map(Ok), format::of(api).decoder(), on_progress);
+    reply.now_or_never().expect("every chunk is at hand").map_err(|fault| fault.kind())
+}
+
+async fn assemble(
+    chunks: impl Stream<Item = Result<impl Buf, Fault>>,
+    mut decoder: Box<dyn Decoder>,
+    on_progress: &mut OnProgress<'_>,
+) -> Result<Reply, Fault> {
     let mut events = pin!(SseByteStream::new(chunks));
     while let Some(event) = events.next().await {
         let data = match event {
@@ -41,7 +63,6 @@ pub(super) async fn read_reply(
             Err(error) => return decoder.into_reply().ok_or_else(|| fault_of(error)),
         };
         if !data.trim().is_empty() && decoder.read(&data, on_progress)? == Flow::Ended {
-            tokio::time::timeout(END_OF_BODY, events.next()).await.ok();
             break;
         }
     }

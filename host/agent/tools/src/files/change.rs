@@ -12,9 +12,8 @@ use cap_std::fs::{Dir, OpenOptions};
 use parking_lot::{Mutex, MutexGuard};
 use similar::TextDiff;
 
-use super::LARGEST_CHANGED_FILE;
 use super::handle::{create_folder, explain, open_folder, open_regular, open_to_read, split};
-use super::replace::replace;
+use super::replace::{LARGEST_CHANGED_FILE, replace};
 use super::save::save;
 use crate::approval::{ApprovalNeed, Shown, remember_key};
 use crate::output::counted;

@@ -6,6 +6,3 @@ mod image;
 pub mod read;
 mod replace;
 pub mod save;
-
-/// An edit, and a diff for approval, hold the whole file in memory.
-const LARGEST_CHANGED_FILE: usize = 64 * 1024 * 1024;

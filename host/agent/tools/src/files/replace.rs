@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use memchr::memmem::{self, Finder};
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use super::LARGEST_CHANGED_FILE;
-
+/// An edit, and a diff for approval, hold the whole file in memory.
+pub const LARGEST_CHANGED_FILE: usize = 64 * 1024 * 1024;
 const LINES_LISTED: usize = 10;
 
 #[derive(Debug)]

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use sideroom_api::Mode;
 use sideroom_runtime::Settings;
 use sideroom_view::{Anchor, Composed};
+use sideroom_manifest::toml_text;
 use toml::Spanned;
 
 use crate::project::{mistake_in, read_text};
@@ -98,8 +99,9 @@ pub enum Aspect {
 
 impl Scenario {
     pub fn read(file: PathBuf) -> Result<Self> {
-        let text = read_text(&file)?;
-        let parsed = toml::from_str(&text).map_err(|error| mistake_in(&file, error))?;
+        // The steps' spans count in the text that is parsed.
+        let text = read_text(&file)?.replace("\r\n", "\n");
+        let parsed = toml_text::parse(&text).map_err(|error| mistake_in(&file, error))?;
         let scenario = Self { file, text, ..parsed };
         for (line, step) in scenario.steps() {
             step.check().map_err(|cause| {

@@ -1,5 +1,6 @@
 //! Turns text into styled lines of a given width.
 
+pub mod anchors;
 pub mod diff;
 pub mod markdown;
 pub mod passage;

@@ -7,9 +7,11 @@ use sideroom_api::Level;
 use sideroom_view::Anchor;
 
 use super::tool::Card;
+use crate::text::anchors;
 use crate::text::passage::{self, Highlight};
 use crate::text::{
-    Fold, Lines, clip, excerpt, hang, markdown, paragraph, prefixed, styled_lines, width_of, wrap,
+    Fold, Lines, clip, diff, excerpt, hang, markdown, paragraph, prefixed, styled_lines, width_of,
+    wrap,
 };
 use crate::theme;
 use crate::views::Mark;
@@ -97,7 +99,7 @@ impl Item {
                 self.message.as_ref() == Some(id)
                     && matches!(self.body, Body::User(_) | Body::Answer(_))
             }
-            None => self.plain().is_some_and(|plain| passage::locate(anchor, &plain).is_some()),
+            None => self.plain().is_some_and(|plain| anchors::locate(anchor, &plain).is_some()),
         }
     }
 
@@ -123,6 +125,11 @@ impl Item {
             Body::Thinking(text) => foldable(words.thinking, text, self.is_streamed, is_open, room),
             Body::Context { title, text } => foldable(title, text, false, is_open, room),
             Body::Tool(card) => card.lines(look.width, is_open, words),
+            Body::Notice { from, text, .. } if diff::is_unified(text) => {
+                let mut lines = paragraph(&labelled(from.as_deref(), ""), theme::MUTED, room);
+                lines.extend(text.lines().flat_map(|it| paragraph(it, diff::style_of(it), room)));
+                hang(Span::styled("· ", theme::MUTED.bold()), lines)
+            }
             Body::Notice { from, level, text } => {
                 let style = theme::of_level(*level);
                 let marker = if *level == Level::Info { "· " } else { "! " };
@@ -147,7 +154,7 @@ impl Item {
 
     fn highlights(&self, marks: &[&Mark], look: &Look<'_>) -> Vec<Highlight> {
         let plain = if marks.is_empty() { None } else { self.plain() };
-        let marked = marks.iter().filter_map(|it| passage::locate(&it.anchor, plain.as_ref()?));
+        let marked = marks.iter().filter_map(|it| anchors::locate(&it.anchor, plain.as_ref()?));
         let selected = look.selected.clone().map(|range| (range, theme::CHOSEN));
         marked.map(|range| (range, theme::MARKED)).chain(selected).collect()
     }

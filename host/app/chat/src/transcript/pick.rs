@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use sideroom_view::Anchor;
 
 use super::{Item, Picked, Position, Transcript};
-use crate::text::passage;
+use crate::text::{anchors, passage};
 
 impl Transcript {
     pub fn picked(&self) -> Option<&Item> {
@@ -64,7 +64,7 @@ impl Transcript {
             return false;
         };
         let plain = self.items[index].plain().unwrap_or_default();
-        self.pick(index, passage::locate(anchor, &plain));
+        self.pick(index, anchors::locate(anchor, &plain));
         true
     }
 
@@ -78,7 +78,7 @@ impl Transcript {
     pub fn picked_anchor(&self) -> Option<Anchor> {
         let (item, passage) = (self.picked()?, self.picked.as_ref()?.passage.clone());
         let plain = item.plain()?;
-        Some(passage::anchor(item.message.as_ref()?, &plain, passage.unwrap_or(0..plain.len())))
+        Some(anchors::anchor(item.message.as_ref()?, &plain, passage.unwrap_or(0..plain.len())))
     }
 
     pub fn picked_text(&self) -> Option<String> {

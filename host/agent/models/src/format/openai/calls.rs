@@ -48,7 +48,12 @@ impl Calls {
         }
     }
 
-    pub fn into_parts(self) -> impl Iterator<Item = Part> {
+    pub fn into_parts(mut self) -> impl Iterator<Item = Part> {
+        // A last fragment that only repeats its call's name looked like the start of another.
+        self.0.dedup_by(|(_, echo), (_, call)| {
+            let has_no_own_id = !call.id.is_empty() && (echo.id.is_empty() || echo.id == call.id);
+            has_no_own_id && echo.name == call.name && echo.arguments.is_empty()
+        });
         self.0.into_iter().map(|(_, call)| Part::ToolCall(call))
     }
 

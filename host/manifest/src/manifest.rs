@@ -5,17 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Permission;
 use crate::route::Route;
 use crate::scopes::{ExecGrants, FileGrants, HttpGrants, Secret};
-
-/// The host's own frames start with one of these and a dot.
-const HOST_FRAME_FAMILIES: [&str; 4] = ["approval", "host", "session", "view"];
+use crate::{Permission, names, toml_text};
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Manifest {
+    #[serde(deserialize_with = "names::plugin")]
     pub name: String,
+    #[serde(deserialize_with = "names::version")]
     pub version: String,
     #[serde(default)]
     pub description: String,
@@ -25,25 +24,25 @@ pub struct Manifest {
     pub commands: Vec<CommandClaim>,
     #[serde(default)]
     pub remotes: Vec<RemoteClaim>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "names::tools")]
     pub tools: Vec<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "names::hooked")]
     pub before_tool: Vec<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "names::hooked")]
     pub after_tool: Vec<String>,
     #[serde(default)]
-    pub(crate) events: BTreeSet<EventKind>,
-    #[serde(default)]
+    pub events: BTreeSet<EventKind>,
+    #[serde(default, deserialize_with = "names::frames")]
     pub frames: Vec<String>,
     #[serde(default)]
-    pub(crate) views: BTreeSet<PlaceKind>,
+    pub views: BTreeSet<PlaceKind>,
     #[serde(default)]
     pub settings: BTreeMap<String, Setting>,
     /// Descriptions of its tools, so that listing them needs no compiled code.
     #[serde(default)]
-    pub(crate) tool: BTreeMap<String, ToolDescription>,
+    pub tool: BTreeMap<String, ToolDescription>,
     /// Each as `provider/name`.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "names::models")]
     pub models: Vec<String>,
     #[serde(default)]
     pub files: FileGrants,
@@ -59,6 +58,7 @@ pub struct Manifest {
 #[serde(deny_unknown_fields)]
 pub struct CommandClaim {
     /// Without the slash.
+    #[serde(deserialize_with = "names::command")]
     pub name: String,
     /// What follows the name, such as `QUESTION`.
     #[serde(default)]
@@ -71,17 +71,18 @@ pub struct CommandClaim {
 #[serde(deny_unknown_fields)]
 pub struct RemoteClaim {
     /// `namespace/method`.
+    #[serde(deserialize_with = "names::remote")]
     pub name: String,
     #[serde(default)]
     pub description: String,
-    pub(crate) route: Option<Route>,
+    pub route: Option<Route>,
     /// The field of the body that names the session which the call is made for.
     pub session: Option<String>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct ToolDescription {
+pub struct ToolDescription {
     pub description: String,
     pub schema: serde_json::Value,
 }
@@ -97,7 +98,7 @@ pub struct Setting {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum EventKind {
+pub enum EventKind {
     TurnStarted,
     Text,
     TurnEnded,
@@ -108,7 +109,7 @@ pub(crate) enum EventKind {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum PlaceKind {
+pub enum PlaceKind {
     Session,
     NewSession,
 }
@@ -127,16 +128,14 @@ impl RemoteClaim {
 impl Manifest {
     /// The error gives the line where the TOML is at fault.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let manifest: Self = toml::from_str(text).map_err(|error| error.to_string())?;
-        manifest.check_names()?;
+        let manifest: Self = toml_text::parse(text)?;
+        manifest.check_secrets()?;
         Ok(manifest)
     }
 
     /// Whether `word` can name a plugin or a command.
     pub fn is_name(word: &str) -> bool {
-        word.starts_with(|first: char| first.is_ascii_lowercase())
-            && is_word(word, "-")
-            && !word.contains(|letter: char| letter.is_ascii_uppercase())
+        names::is_name(word)
     }
 
     pub fn grants(&self, permission: Permission) -> bool {
@@ -144,61 +143,16 @@ impl Manifest {
             || (permission == Permission::Sessions && self.grants(Permission::AllSessions))
     }
 
-    fn check_names(&self) -> Result<(), String> {
-        let name_rule = "use up to 64 small letters, digits and hyphens, and start with a letter";
-        require(Self::is_name(&self.name), "plugin name", &self.name, name_rule)?;
-        let rule = "use one such as 0.1.0";
-        require(is_word(&self.version, ".-+"), "version", &self.version, rule)?;
-        for command in &self.commands {
-            require(Self::is_name(&command.name), "command name", &command.name, name_rule)?;
-        }
-        for tool in &self.tools {
-            let rule = "models accept up to 64 letters, digits, hyphens and underscores";
-            require(is_word(tool, "-_"), "tool name", tool, rule)?;
-        }
-        for hooked in self.before_tool.iter().chain(&self.after_tool) {
-            let rule = "name one tool, or use \"*\" for all";
-            require(hooked == "*" || is_word(hooked, "-_"), "tool to hook", hooked, rule)?;
-        }
-        for RemoteClaim { name, .. } in &self.remotes {
-            let halves = name.split_once('/');
-            let sound = halves.is_some_and(|(a, b)| is_word(a, "-_") && is_word(b, "-_"));
-            require(sound, "remote name", name, "write it as namespace/method")?;
-        }
-        for model in &self.models {
-            let sound = model
-                .split_once('/')
-                .is_some_and(|(provider, name)| Self::is_name(provider) && !name.is_empty());
-            require(sound, "model", model, "write it as provider/name")?;
-        }
-        for program in &self.exec.programs {
-            require(
-                is_word(program, "-_.+"),
-                "program",
-                program,
-                "give its bare name, such as \"git\"",
-            )?;
-        }
+    fn check_secrets(&self) -> Result<(), String> {
         for name in self.secrets.keys() {
-            require(!self.settings.contains_key(name), "secret", name, "a setting has that name")?;
-        }
-        for frame in &self.frames {
-            let family = frame.split_once('.').map(|(family, _)| family);
-            let is_free = family.is_some_and(|family| !HOST_FRAME_FAMILIES.contains(&family));
-            let rule = "write it as family.name, where approval, host, session and view are taken";
-            require(is_free && is_word(frame, "-_."), "frame type", frame, rule)?;
+            if !names::is_word(name, "-_.") || self.settings.contains_key(name) {
+                return Err(format!(
+                    "rename [secrets.{name:?}]: use letters, digits, hyphens and underscores, and no setting's name"
+                ));
+            }
         }
         Ok(())
     }
-}
-
-fn is_word(text: &str, punctuation: &str) -> bool {
-    (1..=64).contains(&text.len())
-        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || punctuation.contains(letter))
-}
-
-fn require(holds: bool, what: &str, found: &str, rule: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(format!("{found:?} is not a valid {what}: {rule}")) }
 }
 
 #[cfg(test)]
@@ -209,12 +163,15 @@ mod tests {
     fn check_refused(lines: &str, expected: &str) {
         let text = format!("name = \"demo\"\nversion = \"1.0\"\n{lines}");
         let error = Manifest::parse(&text).unwrap_err();
-        assert!(error.contains(expected), "{error}");
+        let line = format!("at line {}", text.lines().count());
+        assert!(error.contains(expected) && error.contains(&line), "{error}");
     }
 
     #[test]
     fn a_mistake_is_named_with_its_fix() {
         check_refused("permisions = []", "unknown field `permisions`");
+        check_refused("permisions = []", "the nearest is `permissions`");
+        check_refused("permissions = [\"Tool_Hooks\"]", "the nearest is `tool-hooks`");
         check_refused("permissions = [\"network\"]", "expected one of `sessions`");
         check_refused("[[commands]]\nname = \"/go\"", "start with a letter");
         check_refused("tools = [\"two words\"]", "tool name");

@@ -5,7 +5,7 @@ use serde::Deserialize;
 /// Written `METHOD /api/path/{parameter}`.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct Route {
+pub struct Route {
     pub method: String,
     pub path: String,
 }

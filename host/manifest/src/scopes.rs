@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use globset::{Glob, GlobBuilder, GlobMatcher};
-use reqwest::Url;
-use reqwest::header::HeaderName;
+use globset::{Glob, GlobBuilder, GlobSet};
+use http::HeaderName;
 use serde::Deserialize;
 use sideroom_api::{HOME_ALIAS, Located};
+use url::Url;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -20,6 +20,7 @@ pub struct FileGrants {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ExecGrants {
+    #[serde(deserialize_with = "crate::names::programs")]
     pub programs: Vec<String>,
 }
 
@@ -39,7 +40,7 @@ pub struct Secret {
     pub description: String,
     pub hosts: Vec<HostPattern>,
     #[serde(deserialize_with = "header_name")]
-    pub(crate) header: HeaderName,
+    pub header: HeaderName,
     /// Goes before the value, such as `Bearer `.
     #[serde(default)]
     pub prefix: String,
@@ -55,7 +56,7 @@ fn header_name<'de, D: serde::Deserializer<'de>>(input: D) -> Result<HeaderName,
 pub struct PathPattern {
     text: String,
     /// Compiled when the plugin first uses a file.
-    matchers: Arc<OnceLock<Vec<GlobMatcher>>>,
+    matchers: Arc<OnceLock<Vec<GlobSet>>>,
 }
 
 impl TryFrom<String> for PathPattern {
@@ -80,14 +81,14 @@ impl PathPattern {
         !["/", "~/", HOME_ALIAS].iter().any(|start| self.text.starts_with(start))
     }
 
-    pub(crate) fn covers(&self, located: &Located) -> bool {
+    pub fn covers(&self, located: &Located) -> bool {
         let path =
             if self.is_relative() { located.from_root.as_deref() } else { Some(&*located.path) };
         let matchers = self.matchers.get_or_init(|| self.compile());
         path.is_some_and(|path: &Path| matchers.iter().any(|matcher| matcher.is_match(path)))
     }
 
-    fn compile(&self) -> Vec<GlobMatcher> {
+    fn compile(&self) -> Vec<GlobSet> {
         let home = || std::env::home_dir()?.canonicalize().ok();
         let literal =
             |start: Option<PathBuf>| Some(globset::escape(start?.to_str()?.trim_end_matches('/')));
@@ -98,7 +99,8 @@ impl PathPattern {
         };
         let forms =
             text.iter().flat_map(|text| [Some(text.as_str()), text.strip_suffix("/**")]).flatten();
-        forms.filter_map(|form| glob(form).ok()).map(|glob| glob.compile_matcher()).collect()
+        // Sets of one, because a lone matcher panics on a glob that nests too deep.
+        forms.filter_map(|form| GlobSet::new([glob(form).ok()?]).ok()).collect()
     }
 }
 
@@ -118,7 +120,10 @@ impl TryFrom<String> for HostPattern {
         let (wildcard, name) = text.strip_prefix("*.").map_or(("", &*text), |name| ("*.", name));
         let is_bare = !name.contains(['/', '*', '@', '?', '#']);
         match Url::parse(&format!("https://{name}")) {
-            Ok(url) if is_bare => Ok(Self(format!("{wildcard}{}", authority(&url)))),
+            // Consent to a host of that name would pass for the grant `http:ask`.
+            Ok(url) if is_bare && authority(&url) != "ask" => {
+                Ok(Self(format!("{wildcard}{}", authority(&url))))
+            }
             _ => Err(format!(
                 "write the host {text:?} as example.com, *.example.com or localhost:8080"
             )),
@@ -131,14 +136,14 @@ impl HostPattern {
         &self.0
     }
 
-    pub(crate) fn covers(&self, url: &Url) -> bool {
+    pub fn covers(&self, url: &Url) -> bool {
         let host = authority(url);
         self.0.strip_prefix('*').map_or(host == self.0, |suffix| host.ends_with(suffix))
     }
 }
 
 /// The host, with its port unless that is one of the web's two.
-pub(crate) fn authority(url: &Url) -> String {
+pub fn authority(url: &Url) -> String {
     let host = url.host_str().unwrap_or_default();
     match url.port_or_known_default() {
         None | Some(80 | 443) => host.into(),
@@ -166,7 +171,7 @@ mod tests {
                 HostPattern::try_from(pattern.to_owned()).unwrap().covers(&url.parse().unwrap());
             assert_eq!(covers, expected, "{pattern} on {url}");
         }
-        for refused in ["*", "https://example.com", "example.com/path", ""] {
+        for refused in ["*", "https://example.com", "example.com/path", "", "ASK"] {
             assert!(HostPattern::try_from(refused.to_owned()).is_err(), "{refused}");
         }
     }

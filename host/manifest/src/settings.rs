@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::Manifest;
+use crate::toml_text::suggestion;
 
 /// The user's values for the settings and the secrets that a manifest declares.
 pub type Settings = BTreeMap<String, Value>;
@@ -18,8 +19,8 @@ impl Manifest {
                 Err(format!("the secret `{key}` must be one line of ASCII text; copy it again"))
             }
             (None, _) => {
-                let known: Vec<_> = self.settings.keys().chain(self.secrets.keys()).collect();
-                Err(format!("there is no setting `{key}`; its settings are {known:?}"))
+                let known = self.settings.keys().chain(self.secrets.keys()).map(String::as_str);
+                Err(format!("there is no setting `{key}`{}", suggestion(key, known)))
             }
             (Some(default), _) => {
                 let same_kind = std::mem::discriminant(value) == std::mem::discriminant(default);
@@ -33,7 +34,7 @@ impl Manifest {
 }
 
 /// The user's values over the manifest's defaults, and apart from them the secrets.
-pub(crate) fn settle(
+pub fn settle(
     manifest: &Manifest,
     mut chosen: Settings,
 ) -> Result<(Settings, Vec<(String, String)>), String> {

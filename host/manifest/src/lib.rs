@@ -1,0 +1,20 @@
+//! A plugin's manifest, read and checked without any WebAssembly.
+
+mod exports;
+mod grants;
+mod manifest;
+mod names;
+mod permission;
+mod route;
+mod scopes;
+mod settings;
+pub mod toml_text;
+
+pub use grants::Grant;
+pub use manifest::{
+    CommandClaim, EventKind, Manifest, PlaceKind, RemoteClaim, Setting, ToolDescription,
+};
+pub use permission::Permission;
+pub use route::{RemoteTarget, Route};
+pub use scopes::{ExecGrants, FileGrants, HttpGrants, Secret, authority};
+pub use settings::{Settings, settle};

@@ -1,0 +1,49 @@
+//! The terminal's anchors. The page's have their properties in host/web/tests/anchors.test.ts.
+
+use sideroom_view::Anchor;
+
+use crate::Input;
+use crate::parsers::anchors::{anchor, locate};
+
+const WORDS: [&str; 6] = ["a", "aa", "ab ", "the cache ", "🙂", ". "];
+
+pub fn check(input: &mut Input) {
+    // Repeats longer than an anchor's context leave only the occurrence to go by.
+    let repeats = input.text(3, &WORDS).repeat(input.up_to(80));
+    let plain = [input.text(20, &WORDS), repeats, input.text(20, &WORDS)].concat();
+    a_passage_is_found_again(input, &plain);
+    any_anchor_finds_its_own_words_or_nothing(input, &plain);
+}
+
+fn a_passage_is_found_again(input: &mut Input, plain: &str) {
+    let passage = input.span(plain, 30);
+    let anchor = anchor("1", plain, passage.clone());
+    if anchor.exact.trim().is_empty() {
+        return assert_eq!(locate(&anchor, plain), None);
+    }
+    assert_eq!(locate(&anchor, plain), Some(passage), "{anchor:?} in {plain:?}");
+
+    let respaced = plain.replace(char::is_whitespace, "\n  ");
+    let found = locate(&anchor, &respaced).map(|found| ink(&respaced[found]));
+    assert_eq!(found, Some(ink(&anchor.exact)), "{anchor:?} in {respaced:?}");
+}
+
+/// A plugin can send any anchor.
+fn any_anchor_finds_its_own_words_or_nothing(input: &mut Input, plain: &str) {
+    let anchor = Anchor {
+        message_id: None,
+        exact: input.text(3, &WORDS),
+        prefix: input.flag().then(|| input.text(5, &WORDS)),
+        suffix: input.flag().then(|| input.text(5, &WORDS)),
+        occurrence: input.pick(&[None, Some(0), Some(1), Some(2), Some(u32::MAX)]),
+        start_offset: input.pick(&[None, Some(0), Some(7), Some(u32::MAX)]),
+    };
+    let words = ink(&anchor.exact);
+    let expected = Some(words).filter(|words| !words.is_empty() && ink(plain).contains(words));
+    let found = locate(&anchor, plain).map(|found| ink(&plain[found]));
+    assert_eq!(found, expected, "{anchor:?} in {plain:?}");
+}
+
+fn ink(text: &str) -> String {
+    text.split_whitespace().collect()
+}
