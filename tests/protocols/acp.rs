@@ -1,9 +1,11 @@
 //! `sideroom acp`, as an editor drives it.
 
+use std::path::Path;
+
 use sideroom_test_support::*;
 
 use super::wire::Wire;
-use super::{PNG, results, scripted_server, world};
+use super::{PNG, results, scripted_server, watched_pipe, world};
 
 struct Editor {
     wire: Wire,
@@ -58,6 +60,17 @@ impl Editor {
     fn chunks(&self, kind: &str) -> String {
         self.updates(kind).iter().map(|chunk| text(&chunk["content"]["text"])).collect()
     }
+}
+
+/// server.sh, as an editor names it.
+fn editors_server(world: &World, pipe: &Path) -> Value {
+    let mut server = scripted_server(world);
+    server["name"] = "db".into();
+    server["env"] = json!([
+        { "name": "LOG", "value": world.root.join("log") },
+        { "name": "HOLD", "value": pipe },
+    ]);
+    server
 }
 
 fn writing() -> Reply {
@@ -142,12 +155,13 @@ fn images_embedded_resources_and_linked_files_reach_the_model() {
     let prompt = editor.begin(json!([
         { "type": "text", "text": "Compare" },
         { "type": "resource_link", "uri": uri, "name": "notes" },
-        { "type": "resource", "resource": { "uri": "file:///b.rs", "text": "unsaved @secret.txt" } },
+        { "type": "resource", "resource": { "uri": "file:///b.rs#L3:5", "text": "unsaved @secret.txt" } },
         { "type": "image", "mimeType": "image/png", "data": PNG },
     ]));
     editor.ends(prompt, "end_turn");
     let request = world.model.wait_for_request(0);
     assert!(request.mentions("on disk") && request.mentions("unsaved"));
+    assert!(request.mentions("`/b.rs#L3:5`"));
     assert!(!request.mentions("not asked for"));
     assert_eq!(request.last().images.len(), 1);
 }
@@ -192,9 +206,7 @@ fn a_loaded_session_is_replayed_and_it_alone_has_the_editors_servers() {
     let listed = editor.wire.request("session/list", json!({ "cwd": world.workspace }));
     assert_eq!(column(&listed["result"]["sessions"], "sessionId"), [session.as_str()]);
 
-    let mut server = scripted_server(&world);
-    server["name"] = "db".into();
-    server["env"] = json!([{ "name": "LOG", "value": world.root.join("log") }]);
+    let server = editors_server(&world, Path::new(""));
     let load =
         |id: &str| json!({ "sessionId": id, "cwd": world.workspace, "mcpServers": [server] });
     assert_eq!(editor.wire.request("session/load", load("none"))["error"]["code"], -32002);
@@ -211,4 +223,44 @@ fn a_loaded_session_is_replayed_and_it_alone_has_the_editors_servers() {
     editor.ask("Hi");
     assert!(!world.model.requests().pop().unwrap().tool_names().contains(&"db__peek"));
     editor.wire.hang_up();
+}
+
+#[test]
+fn the_model_and_the_mode_are_config_options_that_follow_commands() {
+    let world = world();
+    let mut editor = Editor::open(&world, &[]);
+    let mut set = |id, value| {
+        let choice = json!({ "sessionId": editor.session, "configId": id, "value": value });
+        editor.wire.request("session/set_config_option", choice)
+    };
+    set("mode", "read-only");
+    for (id, value) in [("mode", "wide"), ("model", "nobody/x"), ("colour", "red")] {
+        assert_eq!(set(id, value)["error"]["code"], -32602);
+    }
+    let options = &set("model", "openai/other")["result"]["configOptions"];
+    assert_eq!(column(options, "currentValue"), ["read-only", "openai/other"]);
+    editor.ask("Hi");
+    assert_eq!(world.model.wait_for_request(0).model, "other");
+    editor.ask("/model offline");
+    let options = &editor.updates("config_option_update")[0]["configOptions"];
+    assert_eq!(column(options, "currentValue"), ["read-only", "offline"]);
+}
+
+#[test]
+fn closing_a_session_cancels_its_prompt_and_ends_the_editors_servers() {
+    let (world, gate) = (world(), Gate::new());
+    let mut editor = Editor::open(&world, &[]);
+    let (pipe, released) = watched_pipe(&world);
+    let place = json!({ "cwd": world.workspace, "mcpServers": [editors_server(&world, &pipe)] });
+    editor.session = text(&editor.wire.request("session/new", place)["result"]["sessionId"]);
+    editor.ask("/side Why?");
+    assert!(world.model.wait_for_request(0).tool_names().contains(&"db__peek"));
+    world.model.push(Reply::text("Well").held_by(&gate));
+    let prompt = editor.begin_saying("Go");
+    gate.wait_until_reached();
+    editor.wire.request("session/close", json!({ "sessionId": editor.session }));
+    editor.ends(prompt, "cancelled");
+    released.recv_timeout(PATIENCE).unwrap();
+    let prompt = editor.begin_saying("Again");
+    assert_eq!(editor.wire.answer_to(prompt)["error"]["code"], -32002);
 }

@@ -6,6 +6,9 @@ mod mcp_server;
 mod peers;
 mod wire;
 
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, channel};
+
 use sideroom_test_support::*;
 
 /// One red pixel.
@@ -22,6 +25,15 @@ fn world() -> World {
 fn scripted_server(world: &World) -> Value {
     let script = world.write("../server.sh", include_str!("server.sh"));
     json!({ "command": "sh", "args": [script], "env": { "LOG": world.root.join("log"), "PNG": PNG } })
+}
+
+/// A pipe for server.sh to hold, and a message once it has let go of it.
+fn watched_pipe(world: &World) -> (PathBuf, Receiver<Vec<u8>>) {
+    let (pipe, (sender, released)) = (world.root.join("pipe"), channel());
+    Output::of(world.program("mkfifo").arg(&pipe)).succeeds();
+    let path = pipe.clone();
+    std::thread::spawn(move || sender.send(std::fs::read(path).unwrap()));
+    (pipe, released)
 }
 
 fn server_log(world: &World) -> String {

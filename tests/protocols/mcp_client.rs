@@ -1,10 +1,8 @@
 //! The tools of MCP servers, in a session.
 
-use std::sync::mpsc::channel;
-
 use sideroom_test_support::*;
 
-use super::{PNG, results, scripted_server, server_log, set_up_servers, world};
+use super::{PNG, results, scripted_server, server_log, set_up_servers, watched_pipe, world};
 
 fn with_server() -> World {
     let world = world();
@@ -112,11 +110,12 @@ fn a_crash_fails_one_call_with_its_cause_and_the_next_call_works() {
 fn a_call_past_its_limit_is_taken_back() {
     let world = world();
     let mut server = scripted_server(&world);
-    server["tool_timeout_sec"] = 0.into();
+    server["tool_timeout_sec"] = 2.into();
     set_up_servers(&world, json!({ "db": server }));
-    will_call(&world, &["hang"]);
+    will_call(&world, &["hang", "change"]);
     world.run(&["Go"]).succeeds();
     assert_contains(&results(&world)[0], "raise its `tool_timeout_sec`");
+    assert_eq!(server_log(&world), "started\ncancelled\nchanged\n");
 }
 
 #[test]
@@ -163,12 +162,9 @@ fn a_workspaces_servers_need_consent_to_that_content_in_that_workspace() {
 #[test]
 fn a_server_that_ignores_its_input_and_term_ends_even_when_sideroom_is_killed() {
     let world = world();
-    let (mut server, pipe) = (scripted_server(&world), world.root.join("pipe"));
-    Output::of(world.program("mkfifo").arg(&pipe)).succeeds();
+    let (mut server, (pipe, released)) = (scripted_server(&world), watched_pipe(&world));
     server["env"]["HOLD"] = json!(pipe);
     set_up_servers(&world, json!({ "db": server }));
-    let (sender, released) = channel();
-    std::thread::spawn(move || sender.send(std::fs::read(pipe).unwrap()));
 
     let gate = Gate::new();
     world.model.push(Reply::text("Well").held_by(&gate));

@@ -74,8 +74,9 @@ fn the_reference_server_works_over_stdio() {
 #[ignore = "needs Node and tests/protocols/peers"]
 fn the_reference_server_works_over_http() {
     let world = world();
-    let (_server, url) = everything_over_http(&world, "0");
+    let (mut server, url) = everything_over_http(&world, "0");
     use_everything(&world, json!({ "type": "http", "url": url }));
+    server.wait_until(|printed| printed.stdout.contains("session termination").then_some(()));
 }
 
 #[test]

@@ -25,9 +25,10 @@ while read -r line; do
     *'"name":"spoilt"'*) show AAAA ;;
     *'"name":"grow"'*)
       offer grown
-      echo '{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}'
+      echo '[{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}]'
       say grew ;;
-    *'"notifications/cancelled"'*) echo cancelled >> "$LOG" ;;
+    *'"name":"hang"'*) hung=$id ;;
+    *'"notifications/cancelled"'*'"requestId":'"$hung}"*) echo cancelled >> "$LOG" ;;
   esac
 done
 if [ -n "$HOLD" ]; then trap '' TERM; sleep 200; fi

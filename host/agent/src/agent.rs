@@ -140,6 +140,9 @@ impl LocalAgent {
             self.stop_all().await;
         }
         self.toolbox.shut_down().await;
+        if let Some(external) = &self.external_tools {
+            external.shut_down().await;
+        }
     }
 
     pub(crate) fn shared(&self) -> Arc<Self> {

@@ -17,4 +17,7 @@ pub trait ExternalTools: Send + Sync {
 
     /// The future is dropped when the turn is stopped.
     async fn run(&self, session: &Header, name: &str, arguments: &str) -> ToolOutput;
+
+    /// The process is about to end.
+    async fn shut_down(&self);
 }

@@ -52,6 +52,8 @@ await editor.connectWith(ndJsonStream(Writable.toWeb(sideroom.stdin), output), a
     return (await agent.request("session/prompt", { sessionId, prompt })).stopReason;
   };
   await agent.request("session/set_mode", { sessionId, modeId: "read-only" });
+  const choice = { sessionId, configId: "model", value: "openai/other" };
+  check("SetSessionConfigOptionResponse", await agent.request("session/set_config_option", choice));
 
   assert.equal(await ask("Write"), "end_turn");
   assert.equal(textOf("agent_thought_chunk"), "Hm.");
@@ -72,6 +74,7 @@ await editor.connectWith(ndJsonStream(Writable.toWeb(sideroom.stdin), output), a
   updates = [];
   check("LoadSessionResponse", await agent.request("session/load", { sessionId, ...place }));
   assert.equal(textOf("user_message_chunk"), "WriteGo on");
+  check("CloseSessionResponse", await agent.request("session/close", { sessionId }));
 });
 sideroom.stdin.end();
 

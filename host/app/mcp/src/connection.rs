@@ -1,7 +1,7 @@
 //! A conversation with one server, from the handshake on.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
@@ -16,16 +16,19 @@ const MOST_PAGES: usize = 100;
 /// Dropping it ends the server's program.
 pub struct Connection {
     link: Arc<Link>,
+    http: Option<Arc<Http>>,
     has_tools: bool,
+    /// The version of the last list that was read to its end.
+    listed_version: AtomicU64,
     _tasks: JoinSet<()>,
 }
 
 impl Connection {
     pub async fn open(endpoint: &Endpoint, message_bytes: usize) -> Result<Self, Fault> {
         let (peer, outbox) = Peer::new(CANCELLED);
-        let link = Arc::new(Link { peer, tools_have_changed: true.into(), message_bytes });
+        let link = Arc::new(Link { peer, tools_version: 1.into(), message_bytes });
         let mut tasks = JoinSet::new();
-        match endpoint {
+        let http = match endpoint {
             Endpoint::Program { command: name, args, env, folder } => {
                 let mut command = program::plain_command(name);
                 command.args(args).envs(env.iter().cloned());
@@ -37,11 +40,14 @@ impl Connection {
                         ))
                     },
                 )?;
+                None
             }
             Endpoint::Http { url, headers } => {
-                tasks.spawn(Arc::new(Http::new(url, headers, link.clone())?).carry(outbox));
+                let http = Arc::new(Http::new(url, headers, link.clone())?);
+                tasks.spawn(http.clone().carry(outbox));
+                Some(http)
             }
-        }
+        };
         let offer = json!({
             "protocolVersion": VERSIONS[0],
             "capabilities": {},
@@ -54,7 +60,15 @@ impl Connection {
             return Err(Fault::failed(format!("it speaks MCP {version}, and Sideroom {known}")));
         }
         link.peer.notify("notifications/initialized", json!({}));
-        Ok(Self { link, has_tools: !accepted["capabilities"]["tools"].is_null(), _tasks: tasks })
+        let has_tools = !accepted["capabilities"]["tools"].is_null();
+        Ok(Self { link, http, has_tools, listed_version: 0.into(), _tasks: tasks })
+    }
+
+    /// A program needs no word: its input closes.
+    pub async fn leave(&self) {
+        if let Some(http) = &self.http {
+            http.end_session().await;
+        }
     }
 
     pub fn peer(&self) -> &Peer {
@@ -63,7 +77,8 @@ impl Connection {
 
     /// None if they are as they were the last time.
     pub async fn changed_tools(&self) -> Result<Option<Vec<Value>>, Fault> {
-        if !self.has_tools || !self.link.tools_have_changed.swap(false, Relaxed) {
+        let version = self.link.tools_version.load(Relaxed);
+        if !self.has_tools || version == self.listed_version.load(Relaxed) {
             return Ok(None);
         }
         let (mut tools, mut params) = (Vec::new(), json!({}));
@@ -71,7 +86,10 @@ impl Connection {
             let page = self.peer().request("tools/list", params).await?;
             tools.extend(page["tools"].as_array().into_iter().flatten().cloned());
             match page["nextCursor"].as_str() {
-                None | Some("") => return Ok(Some(tools)),
+                None | Some("") => {
+                    self.listed_version.store(version, Relaxed);
+                    return Ok(Some(tools));
+                }
                 Some(cursor) => params = json!({ "cursor": cursor }),
             }
         }

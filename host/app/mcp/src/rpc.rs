@@ -100,7 +100,8 @@ impl Peer {
             open.waiting.insert(open.last_id, answer);
             open.last_id
         };
-        let _withdrawal = Withdrawal(self, id);
+        // MCP forbids taking back the handshake.
+        let _withdrawal = (method != "initialize").then(|| Withdrawal(self, id));
         self.send(json!({ "id": id, "method": method, "params": params }));
         answered.await.unwrap_or_else(|closed| Err(Fault::failed(closed)))
     }

@@ -59,8 +59,11 @@ impl Server {
     }
 
     pub async fn reset(&self) {
-        *self.state.lock().await = State::New;
+        let old = std::mem::replace(&mut *self.state.lock().await, State::New);
         *self.tools.lock() = Arc::default();
+        if let State::Started(connection) = old {
+            connection.leave().await;
+        }
     }
 
     pub async fn call(&self, tool: &str, arguments: Value) -> Answer {

@@ -15,6 +15,7 @@ use crate::output::{self, CheckImages};
 use crate::server::Server;
 use crate::settings::{Context, File, Spec};
 use crate::tools::{Tool, spelled_for_models};
+use crate::transport::http::FAREWELL_LIMIT;
 
 pub const WORKSPACE_FILE: &str = ".mcp.json";
 
@@ -37,6 +38,8 @@ pub struct Servers {
     is_off: AtomicBool,
     /// A server ends once none of these has it.
     held: Mutex<HashMap<Holder, Vec<Arc<Server>>>>,
+    /// For each fork, the session whose attached servers it has.
+    heirs: Mutex<HashMap<String, String>>,
     /// By session.
     warned: Mutex<HashSet<(String, String)>>,
 }
@@ -58,8 +61,8 @@ pub struct Selection {
 impl Servers {
     /// Reads and starts nothing.
     pub fn new(setup: Setup) -> Arc<Self> {
-        let (held, warned) = Default::default();
-        Arc::new(Self { setup, is_off: false.into(), held, warned })
+        let (held, heirs, warned) = Default::default();
+        Arc::new(Self { setup, is_off: false.into(), held, heirs, warned })
     }
 
     /// From now on, no session has any.
@@ -70,6 +73,10 @@ impl Servers {
     /// Gives a session and its forks these too, in place of any that it was given before.
     pub fn attach(&self, session: &str, specs: Vec<Spec>) {
         self.hold(Holder::Session(session.into()), specs);
+    }
+
+    pub fn detach(&self, session: &str) {
+        self.attach(session, Vec::new());
     }
 
     /// The files are read each time, so that an edit or a withdrawn consent holds at once.
@@ -144,13 +151,14 @@ impl Servers {
 
     /// A fork is noted as it passes, so that its own forks find them too.
     fn attached(&self, session: &Header) -> Vec<Arc<Server>> {
-        let mut held = self.held.lock();
-        let parent = session.parent.as_ref().filter(|_| session.owner.is_some());
-        let mut ids = [&session.id].into_iter().chain(parent);
-        let found = ids.find_map(|id| held.get(&Holder::Session(id.clone())).cloned());
-        let Some(servers) = found else { return Vec::new() };
-        held.insert(Holder::Session(session.id.clone()), servers.clone());
-        servers
+        let (held, mut heirs) = (self.held.lock(), self.heirs.lock());
+        let servers_of = |id: &String| held.get(&Holder::Session(id.clone())).cloned();
+        let inherited = || {
+            let parent = session.parent.as_ref().filter(|_| session.owner.is_some())?;
+            let source = heirs.get(parent).unwrap_or(parent).clone();
+            servers_of(&source).inspect(|_| _ = heirs.insert(session.id.clone(), source))
+        };
+        servers_of(&session.id).or_else(inherited).unwrap_or_default()
     }
 
     fn find(&self, session: &Header, name: &str) -> Option<(Arc<Server>, Tool)> {
@@ -212,5 +220,13 @@ impl ExternalTools for Servers {
                 server.spec.name, fault.message
             )),
         }
+    }
+
+    async fn shut_down(&self) {
+        self.turn_off();
+        let held = std::mem::take(&mut *self.held.lock());
+        let leaving = join_all(held.values().flatten().map(|server| server.reset()));
+        // One may still be starting.
+        let _ = tokio::time::timeout(FAREWELL_LIMIT, leaving).await;
     }
 }

@@ -21,6 +21,8 @@ use crate::rpc::{Fault, Outbox};
 /// The server has forgotten the session, and so has not run the request. No server uses this code.
 pub const SESSION_EXPIRED: i64 = i64::MIN;
 
+pub const FAREWELL_LIMIT: Duration = Duration::from_secs(2);
+
 const SESSION_ID: &str = "mcp-session-id";
 const EVENTS: &str = "text/event-stream";
 const NOTIFICATION_LIMIT: Duration = Duration::from_secs(10);
@@ -84,6 +86,13 @@ impl Http {
                 let id = message["params"]["requestId"].as_u64();
                 id.and_then(|id| requests.get(&id)).inspect(|request| request.abort());
             }
+        }
+    }
+
+    /// So that the server can free what it holds. It may refuse.
+    pub async fn end_session(&self) {
+        if self.headers.lock().contains_key(SESSION_ID) {
+            let _ = timeout(FAREWELL_LIMIT, self.send(self.client.delete(self.url.clone()))).await;
         }
     }
 

@@ -4,6 +4,7 @@ mod permission;
 mod prompt;
 mod relay;
 mod sessions;
+mod settings;
 mod thread;
 mod tool_calls;
 
@@ -69,6 +70,7 @@ impl Editor {
                     // An editor drops the updates of a session that it does not know yet.
                     opened.iter().for_each(|(thread, _)| self.offer_commands(thread));
                 }
+                (Some(id), "session/close") => self.peer.respond(id, self.close(&params).await),
                 (Some(id), _) => self.peer.respond(id, self.answer(&method, params)),
                 (None, "session/cancel") => {
                     if let Ok(thread) = self.thread_named(&params) {
@@ -90,13 +92,12 @@ impl Editor {
                     "loadSession": true,
                     "promptCapabilities": { "image": true, "embeddedContext": true },
                     "mcpCapabilities": { "http": true },
-                    "sessionCapabilities": { "list": {} },
+                    "sessionCapabilities": { "list": {}, "close": {} },
                 },
             })),
             "session/list" => self.list(parse_params(params)?),
-            "session/set_mode" => {
-                self.set_mode(&*self.thread_named(&params)?, parse_params(params)?)
-            }
+            "session/set_mode" => self.set_mode(params),
+            "session/set_config_option" => self.set_config_option(params),
             _ => Err(Fault::unknown_method(method)),
         }
     }

@@ -64,11 +64,11 @@ impl Content {
             }
             Block::Image { data } => self.images.push(image(data)),
             Block::ResourceLink { uri } => match local_path(&uri).filter(|it| !it.contains('"')) {
-                Some(path) => self.name(&format!("@\"{path}\"")),
+                Some(path) => self.name(&format!("@\"{path}\"{}", lines_in(&uri))),
                 None => self.name(&uri),
             },
             Block::Resource { resource: Resource { uri, text, blob, mime_type } } => {
-                let path = local_path(&uri).unwrap_or(uri);
+                let path = local_path(&uri).map(|path| path + lines_in(&uri)).unwrap_or(uri);
                 self.name(&format!("`{path}`"));
                 match blob.filter(|_| mime_type.is_some_and(|it| it.starts_with("image/"))) {
                     Some(base64) => self.images.push(image(base64)),
@@ -92,6 +92,11 @@ impl Content {
 fn local_path(uri: &str) -> Option<String> {
     let url = Url::parse(uri).ok().filter(|url| url.scheme() == "file")?;
     url.to_file_path().ok()?.into_os_string().into_string().ok()
+}
+
+/// An editor gives a selection's lines as a fragment, such as `#L3:5`.
+fn lines_in(uri: &str) -> &str {
+    uri.find('#').map_or("", |start| &uri[start..])
 }
 
 impl Editor {

@@ -12,6 +12,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
+use super::settings::Chosen;
 use super::thread::Thread;
 use super::{Editor, permission, tool_calls};
 
@@ -134,7 +135,8 @@ impl Relay {
                 thread.update("tool_call_update", printed);
             }
             Update::Changed(summary) => {
-                self.streaming(&summary.id)?.show_mode(summary.posture.mode)
+                let chosen = Chosen { mode: summary.posture.mode, model: summary.model };
+                self.editor.show_chosen(&*self.streaming(&summary.id)?, chosen)
             }
             _ => {}
         }

@@ -1,17 +1,18 @@
-//! Opening, listing and setting up the sessions that an editor shows.
+//! Opening, listing and closing the sessions that an editor shows.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sideroom_agent::{SessionFilter, SettingsChange};
-use sideroom_api::{Agent, Author, Header, Mode, Page};
+use sideroom_agent::SessionFilter;
+use sideroom_api::{Agent, Header, Page};
 use sideroom_core::Resume;
 use sideroom_mcp::rpc::{Answer, Fault, parse_params};
 use sideroom_mcp::{Endpoint, Spec};
 use sideroom_view::Open;
 
+use super::settings::Chosen;
 use super::thread::Thread;
 use super::{Editor, fault};
 
@@ -53,30 +54,25 @@ pub struct Listing {
     cwd: Option<PathBuf>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ModeChoice {
-    mode_id: Mode,
-}
-
 impl Editor {
     pub(super) fn open(&self, load: bool, params: Value) -> Result<(Arc<Thread>, Value), Fault> {
         let Opening { cwd, session_id, mcp_servers } = parse_params(params)?;
+        if !cwd.is_absolute() {
+            return Err(Fault::invalid_params("`cwd` must be an absolute path"));
+        }
         let spec = |server: Server| server.into_spec(&cwd);
         let servers: Vec<_> = mcp_servers.into_iter().map(spec).collect::<Result<_, _>>()?;
         let session = if load { self.stored(session_id)? } else { self.create(&cwd)? };
         self.host.mcp.attach(&session.id, servers.clone());
         let thread = Thread::new(self.peer.clone(), &session, servers);
-        let modes = json!({
-            "currentModeId": session.settings.posture.mode.name(),
-            "availableModes": Mode::ALL.map(|mode| json!({ "id": mode.name(), "name": mode.name() })),
-        });
-        let answer = if load {
+        let chosen = Chosen::of(&session.settings);
+        let mut answer =
+            json!({ "modes": chosen.modes(), "configOptions": self.config_options(&chosen) });
+        if load {
             self.replay(&thread, &session)?;
-            json!({ "modes": modes })
         } else {
-            json!({ "modes": modes, "sessionId": session.id })
-        };
+            answer["sessionId"] = session.id.clone().into();
+        }
         self.threads.lock().insert(session.id, thread.clone());
         Ok((thread, answer))
     }
@@ -118,7 +114,7 @@ impl Editor {
                 .remark("That session is open in another thread, so this one stays as it was.");
         }
         self.host.mcp.attach(&to.id, thread.servers.clone());
-        thread.show_mode(to.settings.posture.mode);
+        self.show_chosen(&thread, Chosen::of(&to.settings));
         let mut state = thread.state.lock();
         (state.session, state.workspace) = (to.id, to.workspace);
     }
@@ -145,9 +141,15 @@ impl Editor {
         Ok(json!({ "sessions": listed.collect::<Vec<_>>() }))
     }
 
-    pub(super) fn set_mode(&self, thread: &Thread, ModeChoice { mode_id }: ModeChoice) -> Answer {
-        let change = SettingsChange { mode: Some(mode_id), ..SettingsChange::default() };
-        self.host.agent.change_settings(&thread.session(), change, Author::User).map_err(fault)?;
+    /// Stops its work, and the editor's servers that no other session has.
+    pub(super) async fn close(&self, params: &Value) -> Answer {
+        let thread = self.thread_named(params)?;
+        self.cancel(&thread).await;
+        self.catch_up().await;
+        let mut threads = self.threads.lock();
+        for (session, _) in threads.extract_if(|_, it| Arc::ptr_eq(it, &thread)) {
+            self.host.mcp.detach(&session);
+        }
         Ok(json!({}))
     }
 }

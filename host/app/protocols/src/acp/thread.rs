@@ -6,11 +6,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sideroom_agent::MessageView;
-use sideroom_api::{Header, Mode, Part, Role};
+use sideroom_api::{Header, Part, Role};
 use sideroom_mcp::Spec;
 use sideroom_mcp::rpc::Peer;
 use tokio_util::sync::CancellationToken;
 
+use super::settings::Chosen;
 use super::tool_calls::ToolCalls;
 use crate::blocks;
 
@@ -26,7 +27,8 @@ pub struct State {
     /// Where prompts go. A command can lead to another session.
     pub session: String,
     pub workspace: PathBuf,
-    pub mode: Mode,
+    /// As the editor shows them.
+    pub chosen: Chosen,
     /// Shared by the prompts since the last cancel.
     pub cancel: CancellationToken,
     /// Of the last turn that failed.
@@ -41,7 +43,7 @@ impl Thread {
         let state = State {
             session: session.id.clone(),
             workspace: session.workspace.clone(),
-            mode: session.settings.posture.mode,
+            chosen: Chosen::of(&session.settings),
             cancel: CancellationToken::new(),
             failure: None,
             streamed: String::new(),
@@ -74,12 +76,6 @@ impl Thread {
         match text.trim_end() {
             "" => {}
             text => self.say(&format!("\n\n{}\n\n", blocks::fenced("", text))),
-        }
-    }
-
-    pub fn show_mode(&self, mode: Mode) {
-        if std::mem::replace(&mut self.state.lock().mode, mode) != mode {
-            self.update("current_mode_update", json!({ "currentModeId": mode.name() }));
         }
     }
 
