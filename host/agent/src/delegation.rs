@@ -55,12 +55,17 @@ impl LocalAgent {
 
     /// The session in which the user watches this one's work: itself, unless another waits for it.
     pub(crate) fn watched_from(&self, id: &str) -> String {
+        self.with_waiters(id).pop().expect("it holds the session itself")
+    }
+
+    /// The session, the one that waits for its turn, and so on.
+    pub(crate) fn with_waiters(&self, id: &str) -> Vec<String> {
         let mut seen = vec![id.to_owned()];
         loop {
             let current = &seen[seen.len() - 1];
             match self.slots.with(current, |slot| slot.turn()?.waiter.as_ref()?.session.clone()) {
                 Some(waiting) if !seen.contains(&waiting) => seen.push(waiting),
-                _ => return current.clone(),
+                _ => return seen,
             }
         }
     }

@@ -210,26 +210,18 @@ impl LocalAgent {
     async fn drive(self: Arc<Self>, id: String, stop: CancellationToken) {
         // In a task of its own, so that even a panic ends the turn and frees the session.
         let turn = tokio::spawn(self.clone().run_turn(id.clone(), stop));
-        let (outcome, spending) = turn.await.unwrap_or_else(|panic| {
-            (
-                Outcome::Failed { error: format!("a bug in Sideroom ended the turn: {panic}") },
-                Spending::default(),
-            )
+        let outcome = turn.await.unwrap_or_else(|panic| Outcome::Failed {
+            error: format!("a bug in Sideroom ended the turn: {panic}"),
         });
         self.toolbox.end_turn(&id);
-        let ended =
-            self.slots.with(&id, |slot| self.end_turn(slot.claim.as_mut()?, outcome, spending));
+        let ended = self.slots.with(&id, |slot| self.end_turn(slot.claim.as_mut()?, outcome));
         ended.inspect(CancellationToken::cancel);
     }
 
-    fn end_turn(
-        &self,
-        claim: &mut Claim,
-        outcome: Outcome,
-        spending: Spending,
-    ) -> Option<CancellationToken> {
-        let LiveTurn { run, ended, .. } = claim.turn.as_ref()?;
-        let (turn, ended) = (TurnSummary { run: run.clone(), outcome, spending }, ended.clone());
+    fn end_turn(&self, claim: &mut Claim, outcome: Outcome) -> Option<CancellationToken> {
+        let LiveTurn { run, ended, spending, .. } = claim.turn.as_ref()?;
+        let turn = TurnSummary { run: run.clone(), outcome, spending: spending.clone() };
+        let ended = ended.clone();
         if claim.is_closed {
             claim.turn = None;
             return Some(ended);

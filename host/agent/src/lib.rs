@@ -25,6 +25,7 @@ mod schemas;
 mod sessions;
 mod snapshot;
 mod speaker;
+mod spending;
 mod system;
 mod tool_call;
 mod turn;

@@ -11,9 +11,9 @@ use sideroom_api::{Call, Error, Header, Outcome, Result, Seq};
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
-use crate::Partial;
 use crate::inbox::Inbox;
 use crate::log::is_ephemeral;
+use crate::{Partial, Spending};
 
 pub struct Slots {
     locks: PathBuf,
@@ -56,6 +56,7 @@ pub struct LiveTurn {
     /// That of the last step that had any.
     pub last_words: String,
     pub waiter: Option<Waiter>,
+    pub spending: Spending,
     /// So that a plugin which fails at each step is reported once.
     pub warnings: HashSet<String>,
 }

@@ -58,7 +58,7 @@ pub struct TurnSummary {
     pub spending: Spending,
 }
 
-/// Of a turn's own requests, without those that plugins made meanwhile.
+/// Of a turn's requests, with those that its compactions, subagents and plugins made.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Spending {
     pub usage: Usage,

@@ -109,6 +109,10 @@ impl LocalAgent {
         let messages = [Arc::new(Cached::new(Message::from_text(Role::User, prompt)))];
         let prompt = Cached::new(Prompt { system, tools: Vec::new() });
         let request = Request { prompt: &prompt, messages: &messages, effort: None };
-        Ok(self.hear(&speaker, call, request, None).await?.message.text())
+        let reply = self.hear(&speaker, call, request, None).await?;
+        if let Some(session) = &call.session {
+            self.count_request(&session.id, &speaker, reply.usage);
+        }
+        Ok(reply.message.text())
     }
 }

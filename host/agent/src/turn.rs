@@ -14,8 +14,7 @@ use crate::context::Context;
 use crate::history::History;
 use crate::log::{Batch, Durability, Entry, MessageEntry};
 use crate::notices::notice_entry;
-use crate::speaker::Speaker;
-use crate::{LocalAgent, Spending, prompt};
+use crate::{LocalAgent, prompt};
 
 /// For one request. A reply starts the count anew.
 const COMPACTIONS_AFTER_OVERFLOW: [Keep; 2] = [Keep::RecentSteps, Keep::Nothing];
@@ -33,7 +32,6 @@ struct Turn {
     agent: Arc<LocalAgent>,
     session: String,
     stop: CancellationToken,
-    spending: Spending,
     /// So that a compactor which fails is not asked at every step.
     compacts_early: bool,
 }
@@ -43,17 +41,9 @@ impl LocalAgent {
         self: Arc<Self>,
         session: String,
         stop: CancellationToken,
-    ) -> (Outcome, Spending) {
-        let mut turn = Turn {
-            agent: self,
-            session,
-            stop,
-            spending: Spending::default(),
-            compacts_early: true,
-        };
-        let outcome =
-            turn.run().await.unwrap_or_else(|error| Outcome::Failed { error: error.to_string() });
-        (outcome, turn.spending)
+    ) -> Outcome {
+        let mut turn = Turn { agent: self, session, stop, compacts_early: true };
+        turn.run().await.unwrap_or_else(|error| Outcome::Failed { error: error.to_string() })
     }
 }
 
@@ -126,7 +116,9 @@ impl Turn {
                 Request { prompt: &prompt.encoded, messages: &context.messages(), effort };
             let overflow = match agent.hear(&speaker, &call, request, Some(&id)).await {
                 Err(Error::TooLarge(overflow)) => overflow,
-                other => return other.inspect(|reply| self.count(&speaker, reply)),
+                other => {
+                    return other.inspect(|reply| agent.count_step(&id, &speaker, reply.usage));
+                }
             };
             let compacted = match remedies.next() {
                 Some(keep) => agent.compact_context(&call, &id, &context, keep, "").await,
@@ -155,14 +147,6 @@ impl Turn {
         let Some(changes) = prompt::changes(session, &context, current) else { return Ok(context) };
         self.record(changes)?;
         history.lock().catch_up(&agent.log, id)
-    }
-
-    fn count(&mut self, speaker: &Speaker, Reply { usage, .. }: &Reply) {
-        let spending = &mut self.spending;
-        spending.usage += *usage;
-        spending.cost = speaker.cost(*usage).map(|cost| cost + spending.cost.unwrap_or(0.0));
-        spending.context_tokens = usage.input + usage.output;
-        spending.context_window = speaker.context_window();
     }
 
     /// Returns whether all were refused. After a stop, the turn's end answers those that are left.
