@@ -7,10 +7,10 @@ import { defineConfig } from "vite";
 const outDir = join(import.meta.dirname, "../../bundle/page");
 const LICENSES = "licenses.txt";
 
-function hashLicenses() {
-  const file = join(outDir, LICENSES);
+function hashLicenses({ dir = outDir }: { dir?: string }) {
+  const file = join(dir, LICENSES);
   const hash = createHash("sha256").update(readFileSync(file)).digest("hex").slice(0, 8);
-  renameSync(file, join(outDir, `licenses-${hash}.txt`));
+  renameSync(file, join(dir, `licenses-${hash}.txt`));
 }
 
 export default defineConfig({

@@ -5,6 +5,7 @@ import "./styles/markdown.css";
 import "./styles/transcript.css";
 import "./styles/composer.css";
 import "./styles/views.css";
+import "./styles/plugins.css";
 import { render } from "preact";
 import "./state/preferences";
 import { App } from "./screens/App";

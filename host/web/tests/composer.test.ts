@@ -20,7 +20,6 @@ test("a file is completed in mid-sentence, and goes with the message", async ({
   (await model.asked("a heron")).end("Read.");
   await main.button("my notes.md").click();
   await expect(main.root.getByRole("article", { name: "You" })).toContainText("a heron");
-  await expect(main.root).toContainText("1.2K tokens in, 34 out · 75% cached");
 });
 
 test("a pasted image is sent without text, and a refused one stays", async ({

@@ -51,6 +51,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/consents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The installs, updates, rebuilds and workspace plugins that wait for the user. */
+        get: operations["list_consents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/consents/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Allow or decline. Answers once an allowed plugin is live. */
+        post: operations["answer_consent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/events": {
         parameters: {
             query?: never;
@@ -163,10 +197,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The loaded plugins, with what each may do. */
+        /** The loaded plugins and those in the workspace, with what each may do. */
         get: operations["list_plugins"];
         put?: never;
-        post?: never;
+        /** Install a plugin, or another version of one. If it asks for something new, it waits for a consent. */
+        post: operations["install_plugin"];
         delete?: never;
         options?: never;
         head?: never;
@@ -224,6 +259,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/plugins/{name}/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Remove an installed plugin, with its grants, storage, settings and secrets. */
+        post: operations["remove_plugin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/plugins/{name}/restart": {
         parameters: {
             query?: never;
@@ -235,6 +287,58 @@ export interface paths {
         put?: never;
         /** Drop a plugin's idle instances. Nothing that it has stored is lost. */
         post: operations["restart_plugin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugins/{name}/rollback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go back to the version before. */
+        post: operations["roll_back_plugin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugins/{name}/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A plugin's settings, and which of its secrets are set. */
+        get: operations["get_plugin_settings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Set settings and secrets by their keys, all or none. A null takes a choice back. */
+        patch: operations["change_plugin_settings"];
+        trace?: never;
+    };
+    "/api/plugins/{name}/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Fetch a plugin again from where it came. If it asks for something new, it waits for a consent. */
+        post: operations["update_plugin"];
         delete?: never;
         options?: never;
         head?: never;
@@ -509,6 +613,25 @@ export interface components {
             steer: boolean;
             text: string;
         };
+        Consent: {
+            /** @description The one component that it is for. A reload has none. */
+            digest?: string | null;
+            /** @description What it asks for and has not been granted; for one in a workspace, all that it asks for. */
+            grants: components["schemas"]["Grant"][];
+            id: string;
+            name: string;
+            origin: string;
+            reason: components["schemas"]["ConsentReason"];
+            version: string;
+        };
+        ConsentAnswer: {
+            allow: boolean;
+        };
+        ConsentList: {
+            consents: components["schemas"]["Consent"][];
+        };
+        /** @enum {string} */
+        ConsentReason: "install" | "update" | "reload" | "workspace";
         /** @description A session's own messages, live, with the composer and queue of the main conversation. */
         Conversation: {
             /** @description Names the draft, so that it outlasts a change of `session`. */
@@ -530,7 +653,7 @@ export interface components {
             undelivered: components["schemas"]["Waiting"][];
         };
         /** @description The answer of a route that has nothing to say. */
-        Done: Record<string, never>;
+        Done: Record<string, unknown>;
         ErrorBody: {
             error: components["schemas"]["ErrorDetail"];
         };
@@ -634,6 +757,29 @@ export interface components {
             /** @description The folder that the server was started for. */
             workspace?: string | null;
         };
+        Installation: {
+            digest: string;
+            name: string;
+            /** @enum {string} */
+            status: "installed";
+            version: string;
+        } | {
+            name: string;
+            /** @enum {string} */
+            status: "unchanged";
+            version: string;
+        } | {
+            consent: components["schemas"]["Consent"];
+            /** @enum {string} */
+            status: "needs-consent";
+        };
+        InstalledInfo: {
+            digest: string;
+            /** @description What a rollback goes to. */
+            previous_version?: string | null;
+            /** @description What an update fetches. */
+            source: string;
+        };
         /** @description An action, with what the user gave it. */
         Interaction: {
             action: components["schemas"]["Action"];
@@ -686,6 +832,10 @@ export interface components {
             images?: components["schemas"]["Image"][];
             mode?: null | components["schemas"]["WhenBusy"];
             text: string;
+        };
+        NewPlugin: {
+            /** @description A path on the server's machine, an https:// URL, or oci://REGISTRY/NAME:TAG. */
+            source: string;
         };
         NewSession: {
             effort?: string | null;
@@ -788,15 +938,18 @@ export interface components {
             thinking: string;
         };
         PluginInfo: {
+            /** @description For one that lies in the workspace and has never been allowed: the id of its consent. */
+            awaits_consent?: string | null;
             build?: null | components["schemas"]["BuildState"];
             commands: components["schemas"]["CommandClaim"][];
             description: string;
             enabled: boolean;
+            installed?: null | components["schemas"]["InstalledInfo"];
             name: string;
-            /** @description `bundled`, or its path. */
+            /** @description `bundled`, a path, a URL or a registry's repository. With its name, its identity. */
             origin: string;
             permissions: components["schemas"]["Grant"][];
-            /** @description Its last crash, and the names that it has lost to another. */
+            /** @description Why it does not load, its last crash, and the names that it has lost to another. */
             problems: string[];
             quarantined: boolean;
             tools: string[];
@@ -807,6 +960,10 @@ export interface components {
         };
         PluginLog: {
             text: string;
+        };
+        PluginSettings: {
+            secrets: components["schemas"]["SecretInfo"][];
+            settings: components["schemas"]["SettingInfo"][];
         };
         Posture: {
             approval: components["schemas"]["Approval"];
@@ -843,25 +1000,12 @@ export interface components {
              */
             toast?: string | null;
         };
-        /** @description What became of a submitted message. */
-        Receipt: {
-            run: string;
-            /** @enum {string} */
-            status: "started";
-        } | {
-            id: string;
-            run: string;
-            /** @enum {string} */
-            status: "steered";
-        } | {
-            demoted: boolean;
-            depth: number;
-            id: string;
-            /** @enum {string} */
-            status: "queued";
-        };
         /** @enum {string} */
         Remember: "once" | "session" | "workspace";
+        Removal: {
+            /** @description Keep its storage, settings and secrets for a later install. */
+            keep_data?: boolean;
+        };
         RenderedView: {
             /** @description Why there are no slots. */
             error?: string | null;
@@ -879,13 +1023,33 @@ export interface components {
             };
             workspace?: string | null;
         };
+        /** @description Its value is never given out. */
+        SecretInfo: {
+            description: string;
+            /** @description Where it is sent. */
+            hosts: string[];
+            is_set: boolean;
+            key: string;
+        };
         Sent: {
             output: string;
             /** @enum {string} */
             status: "command";
-        } | (components["schemas"]["Receipt"] & {
+        } | ({
+            run: string;
             /** @enum {string} */
-            status: "message";
+            status: "started";
+        } | {
+            id: string;
+            run: string;
+            /** @enum {string} */
+            status: "steered";
+        } | {
+            demoted: boolean;
+            depth: number;
+            id: string;
+            /** @enum {string} */
+            status: "queued";
         });
         SessionList: {
             /**
@@ -918,6 +1082,13 @@ export interface components {
             title: string;
             updated_at: components["schemas"]["u64"];
             workspace: string;
+        };
+        SettingInfo: {
+            /** @description A value must have its type. */
+            default: unknown;
+            description: string;
+            key: string;
+            value: unknown;
         };
         /** @description What is left out stays as it is. */
         SettingsChange: {
@@ -988,7 +1159,7 @@ export interface components {
             /** @description They wait for the running turn's next step. */
             steers: components["schemas"]["Waiting"][];
         };
-        /** @description Of a turn's own requests, without those that plugins made meanwhile. */
+        /** @description Of a turn's requests, with those that its compactions, subagents and plugins made. */
         Spending: {
             /**
              * Format: int64
@@ -1144,6 +1315,8 @@ export interface components {
         } | {
             /** @description For the user. With neither a session nor a workspace, it concerns all. */
             data: {
+                /** @description The lists of plugins and consents say the same, so a client that shows those can skip it. */
+                is_listed: boolean;
                 level: components["schemas"]["Level"];
                 plugin?: string | null;
                 session?: string | null;
@@ -1271,6 +1444,68 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CommandList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_consents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConsentList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    answer_consent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConsentAnswer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
                 };
             };
             /** @description A failure */
@@ -1449,7 +1684,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": Record<string, never>;
+                    "application/json": Record<string, unknown>;
                 };
             };
             /** @description A failure */
@@ -1478,6 +1713,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PluginList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    install_plugin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPlugin"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Installation"];
                 };
             };
             /** @description A failure */
@@ -1581,6 +1848,40 @@ export interface operations {
             };
         };
     };
+    remove_plugin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Removal"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     restart_plugin: {
         parameters: {
             query?: never;
@@ -1611,6 +1912,130 @@ export interface operations {
             };
         };
     };
+    roll_back_plugin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Installation"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_plugin_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PluginSettings"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_plugin_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": Record<string, unknown>;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PluginSettings"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    update_plugin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Installation"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     run_remote: {
         parameters: {
             query?: never;
@@ -1623,7 +2048,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": Record<string, never>;
+                "application/json": Record<string, unknown>;
             };
         };
         responses: {
@@ -1632,7 +2057,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": Record<string, never>;
+                    "application/json": Record<string, unknown>;
                 };
             };
             /** @description A failure */

@@ -2,12 +2,12 @@ import { ShieldQuestionMark } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, byId } from "../api/client";
 import type { Approval, Schemas } from "../api/types";
+import { Diff, linesOf } from "../ui/Diff";
 import { Problem } from "../ui/Notes";
 import { Picker } from "../ui/Picker";
 import { unmasked } from "../ui/printable";
 import { useTask } from "../ui/useTask";
 import { t } from "../words";
-import { Diff, linesOf } from "./Diff";
 
 /** It never takes the focus, so a key that was meant for the composer cannot answer it. */
 export function ApprovalCard({ approval }: { approval: Approval }) {

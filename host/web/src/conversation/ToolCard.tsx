@@ -2,11 +2,11 @@ import { Check, CircleDashed, LoaderCircle, ShieldQuestionMark, X } from "lucide
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { type Message, ofType, type ToolCall } from "../api/types";
 import type { LiveSession } from "../state/live-session";
+import { Diff, linesBetween } from "../ui/Diff";
 import { Fold } from "../ui/Fold";
 import { unmasked, withoutEscapes } from "../ui/printable";
 import { MarkButtons, Passage, usePassage } from "../views/Passage";
 import { t } from "../words";
-import { Diff, linesBetween } from "./Diff";
 
 const ICONS = {
   waiting: CircleDashed,

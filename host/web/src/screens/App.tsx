@@ -10,7 +10,7 @@ import { followViews } from "../views/screen";
 import { t } from "../words";
 import { hasSidebar, isSidebarOver, showSidebar } from "./layout";
 import { NewSession } from "./NewSession";
-import { Plugins } from "./Plugins";
+import { PluginsScreen } from "./PluginsScreen";
 import { SessionScreen } from "./SessionScreen";
 import { Sidebar } from "./Sidebar";
 import { SignIn } from "./SignIn";
@@ -62,7 +62,7 @@ function Shell() {
       <div class="stage" inert={isSidebarOver.value}>
         {now.screen === "new" && <NewSession chosen={now.workspace} />}
         {now.screen === "session" && <SessionScreen key={now.id} id={now.id} />}
-        {now.screen === "plugins" && <Plugins />}
+        {now.screen === "plugins" && <PluginsScreen />}
       </div>
       <Toasts />
       <Dialogs />

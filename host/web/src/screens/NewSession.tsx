@@ -7,6 +7,7 @@ import type { Schemas } from "../api/types";
 import { Composer } from "../conversation/Composer";
 import { Settings } from "../conversation/Settings";
 import { CodeBlock } from "../markdown/CodeBlock";
+import { PluginNews } from "../plugins/PluginNews";
 import { draftAt } from "../state/drafts";
 import { models } from "../state/host";
 import { report } from "../state/notes";
@@ -71,6 +72,7 @@ export function NewSession({ chosen }: { chosen: string | null }) {
     <>
       <main>
         <TopBar />
+        <PluginNews />
         <ViewErrors screen={screen} />
         <div class="page new-session">
           <h1>{t().welcome}</h1>

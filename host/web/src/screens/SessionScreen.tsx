@@ -2,6 +2,7 @@ import { useLayoutEffect, useMemo } from "preact/hooks";
 
 import { Conversation } from "../conversation/Conversation";
 import { SessionSettings } from "../conversation/Settings";
+import { PluginNews } from "../plugins/PluginNews";
 import { draftAt } from "../state/drafts";
 import { useLiveSession } from "../state/live-session";
 import { links } from "../state/route";
@@ -52,6 +53,7 @@ export function SessionScreen({ id }: { id: string }) {
             <HeaderActions screen={screen} />
           </div>
         </TopBar>
+        <PluginNews />
         <ViewErrors screen={screen} />
         <PassageContext.Provider value={passages}>
           <Conversation

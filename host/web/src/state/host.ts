@@ -5,6 +5,7 @@ import { onFrame } from "../api/events";
 import { Mirror } from "../api/mirror";
 import type { Frame } from "../api/types";
 import { addNote, toast } from "./notes";
+import { pluginList } from "./plugins";
 import { go, isOpen, links } from "./route";
 import { forget } from "./stored";
 
@@ -42,10 +43,11 @@ export function awaitsApproval(id?: string | null) {
 }
 
 function hear({ type, data }: Frame) {
-  if (type === "host.plugins") for (const mirror of [commands, models]) void mirror.load();
+  if (type === "host.plugins")
+    for (const mirror of [commands, models, pluginList]) void mirror.load();
   if (type === "view.open" && isOpen(data.from)) go(links.session(data.session));
   if (type === "session.closed") forget(`${data.session}:`);
-  if (type === "host.notice") {
+  if (type === "host.notice" && !data.is_listed) {
     const note = { level: data.level, text: data.text, source: data.plugin };
     if (data.session) addNote(data.session, note);
     else toast(note);
@@ -53,10 +55,10 @@ function hear({ type, data }: Frame) {
 }
 
 export function followHost() {
-  const mirrors = [models, commands, sessionList, approvalList];
+  const mirrors = [models, commands, sessionList, approvalList, pluginList];
   const stops = [onFrame(hear), ...mirrors.map((mirror) => mirror.follow())];
-  // No frame tells of the sessions that another process has made meanwhile.
-  const refresh = () => void sessionList.load();
+  // No frame tells of the sessions and plugins that another process has added meanwhile.
+  const refresh = () => void Promise.all([sessionList.load(), pluginList.load()]);
   addEventListener("focus", refresh);
   return () => {
     removeEventListener("focus", refresh);

@@ -4,6 +4,9 @@ import { t } from "../words";
 import { commands } from "./host";
 import { addNote, dismiss, type Note } from "./notes";
 
+/** A command that takes longer says that it is working. */
+const QUICK_MS = 300;
+
 export interface Outgoing {
   text: string;
   mode: WhenBusy;
@@ -27,9 +30,16 @@ export async function send(
   show: (note: Note) => void = (note) => addNote(session, note),
 ) {
   const note = { level: "info", source: outgoing.text.trim(), isOutput: true } as const;
-  const waiting = isShellCommand(outgoing.text) && addNote(session, { ...note, text: t().working });
+  let waiting: number | undefined;
+  const showWait = () => {
+    if (isCommand(outgoing.text)) waiting = addNote(session, { ...note, text: t().working });
+  };
+  const timer = setTimeout(showWait, QUICK_MS);
   const sent = await body(
     api.POST("/api/sessions/{id}/messages", { ...byId(session), body: outgoing }),
-  ).finally(() => waiting && dismiss(waiting));
+  ).finally(() => {
+    clearTimeout(timer);
+    if (waiting) dismiss(waiting);
+  });
   if (sent.status === "command" && sent.output) show({ ...note, text: sent.output });
 }

@@ -2,6 +2,7 @@ import { CircleAlert, Info, SquareTerminal, TriangleAlert, X } from "lucide-prea
 import { dismiss, type Note, toasts } from "../state/notes";
 import { t } from "../words";
 import { IconButton } from "./buttons";
+import { Diff, isUnifiedDiff, linesOf, withoutGitHeaders } from "./Diff";
 import { withoutEscapes } from "./printable";
 
 const ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert };
@@ -9,15 +10,28 @@ const ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert };
 export function NoteCard({ note }: { note: Note & { id?: number } }) {
   const { level, source, text, id, isOutput } = note;
   const Icon = isOutput ? SquareTerminal : ICONS[level];
-  const layout = isOutput ? `output ${/\S {2,}\S/.test(text) ? "columns" : ""}` : "";
+  const shown = withoutEscapes(text);
   return (
-    <div class={`note ${level} ${layout}`} role={level === "error" ? "alert" : "status"}>
+    <div
+      class={`note ${level} ${isOutput ? "output" : ""}`}
+      role={level === "error" ? "alert" : "status"}
+    >
       <Icon />
-      <div class="plain" tabIndex={isOutput ? 0 : undefined}>
+      <div class="plain">
         {source && <strong>{source} </strong>}
-        {withoutEscapes(text)}
+        {isOutput ? <Printed text={shown} /> : shown}
       </div>
       {id !== undefined && <IconButton icon={X} label={t().dismiss} onClick={() => dismiss(id)} />}
+    </div>
+  );
+}
+
+function Printed({ text }: { text: string }) {
+  if (isUnifiedDiff(text)) return <Diff lines={linesOf(withoutGitHeaders(text))} />;
+  const hasColumns = /\S {2,}\S/.test(text);
+  return (
+    <div class={`printed ${hasColumns ? "columns" : ""}`} tabIndex={0}>
+      {text}
     </div>
   );
 }

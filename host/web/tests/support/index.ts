@@ -1,7 +1,13 @@
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
-import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import {
+  type BrowserContext,
+  test as base,
+  expect,
+  type Locator,
+  type Page,
+} from "@playwright/test";
 import { Model } from "./model";
 import { Sideroom } from "./sideroom";
 
@@ -65,6 +71,7 @@ export const test = base.extend<Fixtures>({
     await sideroom.remove();
   },
   page: async ({ page, sideroom }, use) => {
+    if (process.env.PAGE) await serveFrom(process.env.PAGE, page.context());
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(`${error.stack}`));
     page.on("console", (line) => /Content.Security/.test(line.text()) && faults.push(line.text()));
@@ -98,6 +105,17 @@ export const test = base.extend<Fixtures>({
       await expect(main.button("Stop")).toBeHidden();
     }),
 });
+
+/** Puts another build in the place of the binary's page, which saves linking the binary anew. */
+async function serveFrom(folder: string, context: BrowserContext) {
+  // A browser cannot tell that such a page is from loopback.
+  await context.grantPermissions(["local-network-access"]);
+  await context.route(/:\d+\/[^/]*$/, async (route) => {
+    const name = new URL(route.request().url()).pathname.slice(1);
+    const response = name ? undefined : await route.fetch();
+    await route.fulfill({ response, path: join(folder, name || "index.html") });
+  });
+}
 
 /**
  * In both themes, wide and at 400 px: axe finds nothing serious, and nothing sticks out. With

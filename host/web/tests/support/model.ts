@@ -11,6 +11,7 @@ const USAGE = {
 
 interface Request {
   model: string;
+  reasoning_effort?: string;
   messages: { role: string; content: unknown }[];
 }
 

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -25,10 +25,10 @@ export class Sideroom {
   }
 
   /** A second start takes the same port. */
-  async start() {
+  async start(...options: string[]) {
     const port = this.origin ? new URL(this.origin).port : "0";
     const model = this.modelUrl ? ["--model", "openai/mock"] : [];
-    const server = spawn(binary, ["serve", "--no-open", "--port", port, ...model], {
+    const server = spawn(binary, ["serve", "--no-open", "--port", port, ...model, ...options], {
       cwd: this.workspace,
       env: {
         PATH: process.env.PATH,
@@ -45,6 +45,17 @@ export class Sideroom {
       return;
     }
     throw new Error(`${binary} did not start; run \`cargo build\`, or set SIDEROOM_BIN`);
+  }
+
+  async restart(...options: string[]) {
+    await this.stop();
+    await this.start(...options);
+  }
+
+  /** Starts again with this as its config.toml. */
+  async configure(toml: string) {
+    writeFileSync(join(this.home, "config.toml"), toml);
+    await this.restart();
   }
 
   async stop() {

@@ -1,0 +1,16 @@
+import type { Schemas } from "../api/types";
+import { unmasked } from "../ui/printable";
+import { t } from "../words";
+
+export function Grants({ grants }: { grants: Schemas["Grant"][] }) {
+  return (
+    <ul class="grants">
+      {grants.map(({ name, meaning }) => (
+        <li key={name} title={name}>
+          {unmasked(t().grant(name) ?? meaning)}
+        </li>
+      ))}
+      {grants.length === 0 && <li>{t().mayNothing}</li>}
+    </ul>
+  );
+}

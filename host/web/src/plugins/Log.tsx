@@ -1,0 +1,33 @@
+import { useSignal } from "@preact/signals";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { api, body } from "../api/client";
+import { byName } from "../state/plugins";
+import { Problem } from "../ui/Notes";
+import { withoutEscapes } from "../ui/printable";
+import { useTask } from "../ui/useTask";
+import { t } from "../words";
+
+export function Log({ name }: { name: string }) {
+  const text = useSignal("");
+  const task = useTask();
+  const read = () =>
+    task.run(async () => {
+      const log = await body(api.GET("/api/plugins/{name}/log", byName(name)));
+      text.value = withoutEscapes(log.text) || t().emptyLog;
+    });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: once, when the fold opens
+  useEffect(() => void read(), []);
+  const lines = useRef<HTMLPreElement>(null);
+  useLayoutEffect(() => lines.current?.scrollTo(0, lines.current.scrollHeight));
+  return (
+    <>
+      <Problem text={task.error} />
+      <pre ref={lines} class="tool-output" tabIndex={0}>
+        {text.value}
+      </pre>
+      <button type="button" class="button" onClick={read}>
+        {t().refresh}
+      </button>
+    </>
+  );
+}

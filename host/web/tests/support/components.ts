@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const FIXTURE = join(import.meta.dirname, "../../../../bundle/fixtures/bare.wasm");
+const SECTION = "sideroom:manifest";
+
+/** The manifest of a plugin whose command `/notes name` gives its setting `name`. */
+export function manifest(version: string, more = "") {
+  return `name = "notes"
+version = "${version}"
+description = "Keeps notes, and files them as tickets"
+commands = [{ name = "notes" }]
+${more}
+
+[settings.name]
+default = "notes ${version}"
+description = "What it calls itself"
+`;
+}
+
+/** A real guest, with this manifest in the place of its own. */
+export function component(toml: string) {
+  const bytes = readFileSync(FIXTURE);
+  // Renaming its own section keeps all the lengths around it right.
+  for (let at = bytes.indexOf(SECTION); at >= 0; at = bytes.indexOf(SECTION, at)) {
+    bytes.write("x", at);
+  }
+  const content = Buffer.concat([leb128(SECTION.length), Buffer.from(SECTION + toml)]);
+  return Buffer.concat([bytes, Buffer.of(0), leb128(content.length), content]);
+}
+
+function leb128(value: number): Buffer {
+  if (value < 128) return Buffer.of(value);
+  return Buffer.concat([Buffer.of((value & 127) | 128), leb128(value >> 7)]);
+}
