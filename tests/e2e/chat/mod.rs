@@ -2,6 +2,7 @@
 
 mod approvals;
 mod composer;
+mod daily;
 mod leaving;
 mod panels;
 mod terminal;

@@ -59,7 +59,7 @@ fn a_form_keeps_a_refused_value_and_a_list_follows_each_action() {
     click(&mut chat, "Folders");
     chat.sees("(Primary)").send("~/oth").sees("[multi-folder] ").sees("Folder: ~/oth");
     chat.press("e").press(TAB).sees("Folder: ~/other");
-    chat.press(TAB).press(" ").sees("[x] Read-only").press(TAB).press(ENTER);
+    chat.press(TAB).press(" ").sees("[x] Read-only").press(TAB).press(TAB).press(ENTER);
     chat.sees("Folders (1)").sees("(Read-only)").sees("[ ] Read-only").sees_no("Folder: ~");
     assert_contains(world.run(&["/multi-folder"]).succeeds().stdout, "user/other");
     chat.press(&BACK_TAB.repeat(3)).press(ESCAPE).press(BACK_TAB).press(ENTER).sees_no("[Remove]");

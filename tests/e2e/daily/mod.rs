@@ -12,6 +12,8 @@ mod scenarios;
 
 use std::path::{Path, PathBuf};
 
-fn in_checkout(path: &str) -> PathBuf {
+pub use self::attachments::GIF;
+
+pub fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }

@@ -1,6 +1,6 @@
 //! What the text before the cursor could become.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sideroom_agent::expand_home;
 use sideroom_core::Host;
@@ -24,6 +24,9 @@ pub struct Suggestion {
 impl Completion {
     pub fn of_command(typed: &str, host: &Host) -> Self {
         let Some(start) = typed.strip_prefix('/') else { return Self::default() };
+        if let Some(start) = start.strip_prefix("allow ") {
+            return Self::of_consent(start, host);
+        }
         let commands = host.commands().into_iter().map(|info| info.command);
         let suggestions = commands.filter(|it| it.name.starts_with(start)).map(|it| Suggestion {
             text: format!("/{} ", it.name),
@@ -75,6 +78,17 @@ impl Completion {
         self.suggestions.get(self.chosen)
     }
 
+    /// Its id is too long to type.
+    fn of_consent(typed: &str, host: &Host) -> Self {
+        let waiting = host.pending_consents().into_iter().filter(|it| it.id.starts_with(typed));
+        let suggestions = waiting.map(|it| Suggestion {
+            text: it.id.clone(),
+            label: it.id,
+            description: format!("{} {}", it.name, it.version),
+        });
+        Self::sorted(typed, suggestions)
+    }
+
     fn sorted(typed: &str, suggestions: impl Iterator<Item = Suggestion>) -> Self {
         let mut suggestions: Vec<_> = suggestions.collect();
         suggestions.sort_by(|one, other| one.text.cmp(&other.text));
@@ -90,10 +104,9 @@ pub fn mention_at_end(text: &str) -> Option<&str> {
 }
 
 /// A terminal pastes a dropped file as its path, quoted or escaped for a shell.
-pub fn dropped_image(pasted: &str) -> Option<String> {
-    let path = pasted.trim().trim_matches(['\'', '"']).replace("\\ ", " ");
-    let extension = Path::new(&path).extension()?.to_str()?.to_lowercase();
+pub fn dropped_image(pasted: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(pasted.trim().trim_matches(['\'', '"']).replace("\\ ", " "));
+    let extension = path.extension()?.to_str()?.to_lowercase();
     let is_image = ["png", "jpg", "jpeg", "gif", "webp"].contains(&extension.as_str());
-    (is_image && path.starts_with('/') && Path::new(&path).is_file())
-        .then(|| format!("@\"{path}\" "))
+    (is_image && path.is_absolute() && path.is_file()).then_some(path)
 }

@@ -1,5 +1,7 @@
 //! The text that the user is writing, in a conversation or in a form's field.
 
+use std::path::Path;
+
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
@@ -8,6 +10,7 @@ use ratatui::widgets::Widget;
 use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 use sideroom_api::WhenBusy;
 use sideroom_core::terminal::inert;
+use tempfile::TempPath;
 
 use crate::theme;
 use crate::words::{Words, fill};
@@ -19,6 +22,8 @@ pub struct Composer {
     editor: TextArea<'static>,
     /// Labels, and what they stand for.
     pastes: Vec<(String, String)>,
+    /// Kept to the end, since the history can bring their mentions back.
+    images: Vec<TempPath>,
     /// The width that `editor` has wrapped its text to.
     width: u16,
     /// The entry of the history that it shows, and the draft that has given way to it.
@@ -37,7 +42,15 @@ impl Default for Composer {
         editor.set_cursor_style(theme::PLAIN);
         editor.set_selection_style(theme::CHOSEN);
         let when_busy = WhenBusy::Steer;
-        Self { editor, pastes: Vec::new(), width: 0, recalled: None, when_busy, rewrites: None }
+        Self {
+            editor,
+            pastes: Vec::new(),
+            images: Vec::new(),
+            width: 0,
+            recalled: None,
+            when_busy,
+            rewrites: None,
+        }
     }
 }
 
@@ -103,6 +116,18 @@ impl Composer {
         let label = format!("[{} {}: {size}]", words.pasted, self.pastes.len() + 1);
         self.editor.insert_str(&label);
         self.pastes.push((label, text));
+    }
+
+    /// Apart from the word before it, or it would be none.
+    pub fn mention(&mut self, path: &Path, words: &Words) {
+        let is_apart = self.before_cursor().chars().next_back().is_none_or(char::is_whitespace);
+        let gap = if is_apart { "" } else { " " };
+        self.paste(&format!("{gap}@\"{}\" ", path.display()), words);
+    }
+
+    pub fn paste_image(&mut self, file: TempPath, words: &Words) {
+        self.mention(&file, words);
+        self.images.push(file);
     }
 
     pub fn new_line(&mut self) {

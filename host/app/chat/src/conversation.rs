@@ -20,7 +20,7 @@ pub struct Conversation {
     pub queue: Vec<Waiting>,
     pub steers: Vec<Waiting>,
     pub running_since: Option<Instant>,
-    /// What the latest request and its answer held.
+    /// What the latest request and its answer held. 0 if that is not known.
     pub tokens: u64,
     pub context_window: Option<u64>,
     /// In US dollars, of the turns that have ended while it was followed.
@@ -88,7 +88,10 @@ impl Conversation {
     pub fn start_call(&mut self, call: ToolCall) {
         let mut card = Card::new(call);
         card.add_output("");
-        self.transcript.push(Item::new(Body::Tool(card), None));
+        let mut item = Item::new(Body::Tool(card), None);
+        // The user has asked for this output.
+        item.is_toggled = !self.transcript.is_unfolded();
+        self.transcript.push(item);
     }
 
     pub fn end_call(&mut self, result: ToolResult) {
@@ -228,5 +231,9 @@ impl Conversation {
 }
 
 fn tokens_of(message: &MessageView) -> Option<u64> {
+    if message.summary {
+        // Only the next request tells how much a compaction has freed.
+        return Some(0);
+    }
     message.usage.map(|usage| usage.input + usage.output).filter(|&tokens| tokens > 0)
 }

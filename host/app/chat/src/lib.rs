@@ -2,6 +2,7 @@
 //! whatever may take time runs in a task, which answers with another event.
 
 mod app;
+mod clipboard;
 mod completion;
 mod composer;
 mod conversation;

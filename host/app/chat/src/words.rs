@@ -32,6 +32,8 @@ words! {
     context_left: "{}% left", "剩余 {}%";
     compacted: "Conversation compacted", "对话已压缩";
     model: "Model", "模型";
+    sessions: "Go on with a session", "继续一个会话";
+    no_sessions: "This workspace has no other session.", "本工作区没有其他会话。";
     thinking: "Thinking", "思考";
     for_the_model: "Told to the model", "已告知模型";
     steered: "steered", "已插话";
@@ -68,6 +70,8 @@ words! {
     panel_close_hint: "Ctrl+X closes", "Ctrl+X 关闭";
     menu_keys: "Enter choose · Esc cancel", "Enter 确定 · Esc 取消";
     copied: "Sent to the terminal's clipboard.", "已发送到终端的剪贴板。";
+    no_image: "The clipboard has no image, or {} is missing. Attach a file with @.",
+        "剪贴板里没有图片，或缺少 {}。可用 @ 附加文件。";
     no_panels: "No plugin has a panel here.", "这里没有插件面板。";
     passage_gone: "That passage is not in this conversation.", "这段文字不在当前对话中。";
     yes: "Yes", "是";
@@ -90,6 +94,7 @@ words! {
         "Ctrl+O": "Fold or unfold thinking and tool output", "折叠或展开思考与工具输出";
         "PgUp  PgDn": "Scroll; also the mouse wheel", "滚动；也可用鼠标滚轮";
         "Ctrl+Home  Ctrl+End": "Go to the start; to the end", "跳到开头；跳到结尾";
+        "Ctrl+V": "Attach the clipboard's image", "附加剪贴板里的图片";
         "F2": "Choose the model", "选择模型";
         "Ctrl+L  Ctrl+Z": "Draw again; suspend", "重绘；挂起";
         "Ctrl+C": "Clear the draft, or stop, or twice to quit", "清空草稿、停止本轮，或按两次退出";

@@ -4,8 +4,10 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use sideroom_api::{Level, WhenBusy};
 
 use super::{App, Mode, Pane, Request};
+use crate::clipboard;
 use crate::completion::{Completion, dropped_image};
 use crate::views::Control;
+use crate::words::fill;
 
 const CTRL: KeyModifiers = KeyModifiers::CONTROL;
 const NONE: KeyModifiers = KeyModifiers::NONE;
@@ -93,6 +95,7 @@ impl App {
                 _ => self.step_in_composer(&pane.draft, true),
             },
             (KeyCode::Down, NONE) => self.step_in_composer(&pane.draft, false),
+            (KeyCode::Char('v'), CTRL) if pane.is_main() => self.paste_image(pane.draft),
             (KeyCode::F(2), _) if pane.has_model_picker => self.choose_model(&pane),
             (KeyCode::PageUp | KeyCode::PageDown, _) | (KeyCode::Home | KeyCode::End, CTRL) => {
                 self.scroll_with(key.code)
@@ -124,14 +127,26 @@ impl App {
         self.completion = Completion::default();
         let (draft, words) = (self.focus_for_text(), self.words);
         let (image, typed) = (dropped_image(text), self.composer(&draft).text());
-        let text = match self.focused_pane() {
-            Some(pane) if pane.is_main() && !self.host.is_command(&typed) => {
-                image.as_deref().unwrap_or(text)
+        match (self.focused_pane(), image) {
+            (Some(pane), Some(image)) if pane.is_main() && !self.host.is_command(&typed) => {
+                self.composer(&draft).mention(&image, words)
             }
-            Some(_) => text,
-            None => text.trim_matches(['\r', '\n']),
-        };
-        self.composer(&draft).paste(text, words);
+            (Some(_), _) => self.composer(&draft).paste(text, words),
+            (None, _) => self.composer(&draft).paste(text.trim_matches(['\r', '\n']), words),
+        }
+    }
+
+    fn paste_image(&mut self, draft: String) {
+        let words = self.words;
+        self.run(clipboard::image(), move |app, image| match app.or_complain(image) {
+            Some(Some(file)) => {
+                app.composer(&draft).paste_image(file, words);
+            }
+            Some(None) => {
+                app.show_toast(Level::Warning, fill(words.no_image, clipboard::reader().0))
+            }
+            None => {}
+        });
     }
 
     fn edit(&mut self, key: KeyEvent) {

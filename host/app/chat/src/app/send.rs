@@ -3,14 +3,13 @@
 use std::time::Instant;
 
 use serde_json::json;
-use sideroom_agent::SettingsChange;
-use sideroom_api::{Agent, Author, Error, Level, Receipt, ToolCall, ToolResult, WhenBusy};
+use sideroom_api::{Agent, Error, Level, Receipt, ToolCall, ToolResult, WhenBusy};
 use sideroom_core::Sent;
 use sideroom_view::{Composed, Interaction};
 use tokio::sync::oneshot;
 
 use super::act::interaction;
-use super::{App, Menu, Mode, Pane};
+use super::{App, Pane};
 
 impl App {
     pub(super) fn submit(&mut self, pane: Pane) {
@@ -26,6 +25,9 @@ impl App {
             return self.resume_queue(&pane);
         }
         self.remember(&text);
+        if self.open_menu_for(&text) {
+            return;
+        }
         self.sending.push(text.clone());
         let command = text
             .split_whitespace()
@@ -72,27 +74,6 @@ impl App {
         if let Some((text, _)) = self.or_complain(self.host.agent.cancel_queued(session, entry)) {
             self.composer(&pane.draft).take_back(&text);
         }
-    }
-
-    pub(super) fn choose_model(&mut self, pane: &Pane) {
-        let Some(conversation) = self.conversation(pane.session.as_deref()) else { return };
-        let (session, now) = (conversation.summary.id.clone(), conversation.summary.model.clone());
-        let mut models = self.host.known_models();
-        if !models.contains(&now) {
-            models.insert(0, now.clone());
-        }
-        let chosen = models.iter().position(|model| *model == now).unwrap_or(0);
-        let choose = move |app: &mut Self, _, model: String| {
-            let change = SettingsChange { model: Some(model), ..SettingsChange::default() };
-            let changed = app.host.agent.change_settings(&session, change, Author::User);
-            // An ephemeral session announces no change.
-            if let Some(summary) = app.or_complain(changed).map(|it| app.host.agent.summary(&it))
-                && let Some(conversation) = app.conversation(Some(&session))
-            {
-                conversation.summary = summary;
-            }
-        };
-        self.set_mode(Mode::Menu(Menu::new(self.words.model.into(), models, chosen, choose)));
     }
 
     fn send_to_main(

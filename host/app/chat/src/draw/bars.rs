@@ -85,6 +85,7 @@ fn status(app: &App, width: usize) -> Line<'static> {
         Span::styled(mode.name(), mode_style),
     ];
     let (tokens, window) = (app.main.tokens, app.main.context_window);
+    let window = window.filter(|_| tokens > 0);
     let left = window.and_then(|window| (window.saturating_sub(tokens) * 100).checked_div(window));
     let left_style = if left < Some(15) { theme::WARNING } else { theme::MUTED };
     facts.extend(

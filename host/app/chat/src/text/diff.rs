@@ -15,6 +15,11 @@ pub fn style_of(line: &str) -> Style {
     }
 }
 
+/// Whether a command's output is to be coloured as one.
+pub fn is_unified(text: &str) -> bool {
+    text.starts_with("diff ") && text.contains("\n@@ ")
+}
+
 /// A span for each line. The texts are pieces of a file, so it has no line numbers.
 pub fn between(old: &str, new: &str) -> Vec<Span<'static>> {
     let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());

@@ -125,18 +125,7 @@ impl Item {
             Body::Thinking(text) => foldable(words.thinking, text, self.is_streamed, is_open, room),
             Body::Context { title, text } => foldable(title, text, false, is_open, room),
             Body::Tool(card) => card.lines(look.width, is_open, words),
-            Body::Notice { from, text, .. } if diff::is_unified(text) => {
-                let mut lines = paragraph(&labelled(from.as_deref(), ""), theme::MUTED, room);
-                lines.extend(text.lines().flat_map(|it| paragraph(it, diff::style_of(it), room)));
-                hang(Span::styled("· ", theme::MUTED.bold()), lines)
-            }
-            Body::Notice { from, level, text } => {
-                let style = theme::of_level(*level);
-                let marker = if *level == Level::Info { "· " } else { "! " };
-                // Indented, so that a plugin's second line cannot pass for a notice of the host's.
-                let text = paragraph(&labelled(from.as_deref(), text), style, room);
-                hang(Span::styled(marker, style.bold()), text)
-            }
+            Body::Notice { from, level, text } => notice(from.as_deref(), *level, text, room),
         });
         let flag = |mark: &&Mark| {
             let label = format!("  ⚑ {}", clip(&mark.label, room.saturating_sub(2)));
@@ -160,8 +149,15 @@ impl Item {
     }
 }
 
-fn labelled(from: Option<&str>, text: &str) -> String {
-    from.map_or_else(|| text.into(), |from| format!("[{from}] {text}"))
+/// Indented, so that a plugin's second line cannot pass for a notice of the host's.
+fn notice(from: Option<&str>, level: Level, text: &str, room: usize) -> Lines {
+    let (style, is_diff) = (theme::of_level(level), diff::is_unified(text));
+    // A table or a list keeps its columns if it starts below the label.
+    let gap = if text.contains('\n') { '\n' } else { ' ' };
+    let text = from.map_or_else(|| text.into(), |from| format!("[{from}]{gap}{text}"));
+    let line = |line| paragraph(line, if is_diff { diff::style_of(line) } else { style }, room);
+    let marker = if level == Level::Info { "· " } else { "! " };
+    hang(Span::styled(marker, style.bold()), text.lines().flat_map(line).collect())
 }
 
 /// Folded, it shows one line: the newest while it grows, else the first.

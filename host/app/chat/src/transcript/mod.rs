@@ -105,6 +105,10 @@ impl Transcript {
         self.forget_layout();
     }
 
+    pub fn is_unfolded(&self) -> bool {
+        self.is_unfolded
+    }
+
     pub fn is_following(&self) -> bool {
         self.top.is_none()
     }
