@@ -27,6 +27,7 @@ const BUILT_IN: [(&str, &str, &str); 8] = [
 ];
 
 const SESSIONS_LISTED: usize = 20;
+const USAGE_COLUMNS: usize = 25;
 
 #[derive(Serialize, ToSchema)]
 pub struct CommandInfo {
@@ -94,18 +95,18 @@ impl Host {
     }
 
     fn help(&self) -> String {
-        let line = |CommandInfo { command, .. }: CommandInfo| {
-            format!(
-                "{:<28}  {}\n",
-                format!("/{} {}", command.name, command.usage),
-                command.description
-            )
+        let slashed = self.commands().into_iter().map(|CommandInfo { command, .. }| {
+            (format!("/{} {}", command.name, command.usage), command.description)
+        });
+        let others = [
+            ("!COMMAND".into(), "Run a confined command; the model sees its output".into()),
+            ("@FILE".into(), "Attach a file or an image to a message".into()),
+        ];
+        let line = |(usage, description): (String, String)| match usage.chars().count() {
+            ..=USAGE_COLUMNS => format!("{usage:USAGE_COLUMNS$}  {description}"),
+            _ => format!("{usage}\n{:USAGE_COLUMNS$}  {description}", ""),
         };
-        let lines: String = self.commands().into_iter().map(line).collect();
-        format!(
-            "{lines}{:<28}  Run a confined command; the model sees its output\n{:<28}  Attach a file or an image to a message",
-            "!COMMAND", "@FILE"
-        )
+        slashed.chain(others).map(line).collect::<Vec<_>>().join("\n")
     }
 
     fn model_command(&self, session: &Header, model: Option<&str>) -> Result<String, Error> {
