@@ -3,6 +3,7 @@
 mod append;
 mod entry;
 mod erase;
+mod format;
 mod headers;
 mod notices;
 mod read;

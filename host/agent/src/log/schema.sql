@@ -1,4 +1,4 @@
--- The stored format. Its version is `FORMAT` in store.rs.
+-- Format 1. Once it is released, a change is a further step in format.rs.
 
 CREATE TABLE sessions (
     id TEXT PRIMARY KEY,

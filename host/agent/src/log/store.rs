@@ -6,10 +6,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 use sideroom_api::{Error, Result};
 
-const FORMAT: u32 = 1;
+use super::format::FORMAT;
 
 /// How long another process may keep the database to itself.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -73,6 +74,8 @@ impl Store {
             }
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            // A newer Sideroom may have migrated it since we opened it.
+            FORMAT.is_current(&transaction, &self.name)?;
             let value = change(&transaction)?;
             transaction.commit()?;
             Ok(value)
@@ -87,30 +90,17 @@ fn prepare(mut connection: Connection, name: &str) -> Attempt<Connection> {
     connection.execute_batch(
         "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;",
     )?;
-    match format_of(&connection)? {
-        FORMAT => {}
-        0 => {
-            switch_to_wal(&connection)?;
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            // Another process may have been first.
-            if format_of(&transaction)? == 0 {
-                transaction.execute_batch(include_str!("schema.sql"))?;
-                transaction.pragma_update(None, "user_version", FORMAT)?;
-            }
-            transaction.commit()?;
-        }
-        newer => {
-            return Err(Fault::Refusal(Error::Other(format!(
-                "the database {name} has format {newer}, and this Sideroom reads up to {FORMAT}; upgrade Sideroom"
-            ))));
-        }
+    // Without it, a sync on macOS leaves the data in the drive's cache.
+    connection.pragma_update(None, "fullfsync", true)?;
+    // Closing would fold a newer Sideroom's write-ahead log into a database that we then refuse.
+    let has_log = std::fs::metadata(format!("{name}-wal")).is_ok_and(|log| log.len() > 0);
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
+    if !FORMAT.is_current(&connection, name)? {
+        switch_to_wal(&connection)?;
+        FORMAT.migrate(&mut connection, name)?;
     }
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     Ok(connection)
-}
-
-fn format_of(connection: &Connection) -> rusqlite::Result<u32> {
-    connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
 /// Where two processes switch at once, SQLite fails one without calling its busy handler.

@@ -1,0 +1,65 @@
+//! The version of what is stored. The database is opened first, so its version stands for the whole
+//! home folder: a change to any stored shape, a JSON file's too, needs a new step.
+
+use rusqlite::{Connection, TransactionBehavior};
+use sideroom_api::Error;
+
+use super::store::Attempt;
+
+pub const FORMAT: Format = Format(&[include_str!("schema.sql")]);
+
+/// The SQL that leads from each version to the next. A database's version counts those it has had.
+pub struct Format(&'static [&'static str]);
+
+impl Format {
+    /// Refuses a newer one.
+    pub fn is_current(&self, db: &Connection, name: &str) -> Attempt<bool> {
+        Ok(self.steps_left(db, name)?.is_empty())
+    }
+
+    pub fn migrate(&self, db: &mut Connection, name: &str) -> Attempt<()> {
+        let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        // Asked under the lock, as another process may have been first.
+        for step in self.steps_left(&transaction, name)? {
+            transaction.execute_batch(step)?;
+        }
+        transaction.pragma_update(None, "user_version", self.0.len() as u32)?;
+        Ok(transaction.commit()?)
+    }
+
+    fn steps_left(&self, db: &Connection, name: &str) -> Attempt<&[&str]> {
+        let version: u32 =
+            db.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))?;
+        let known = self.0.len();
+        let too_new = || {
+            Error::Other(format!(
+                "the database {name} has format {version}, and this Sideroom reads up to {known}; upgrade Sideroom"
+            ))
+        };
+        Ok(self.0.get(version as usize..).ok_or_else(too_new)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIRST: &str = "CREATE TABLE notes (text); INSERT INTO notes VALUES ('old')";
+    const SECOND: &str = "UPDATE notes SET text = text || ', migrated'";
+
+    #[test]
+    fn a_migration_takes_each_missing_step_once_or_none_at_all() {
+        let mut db = Connection::open_in_memory().unwrap();
+        let mut migrate = |format: Format| {
+            let is_done = format.migrate(&mut db, "test").is_ok();
+            let stored = "SELECT text, user_version FROM notes, pragma_user_version";
+            (is_done, db.query_row(stored, [], |row| <(String, u32)>::try_from(row)).unwrap())
+        };
+        assert_eq!(migrate(Format(&[FIRST])), (true, ("old".into(), 1)));
+        assert_eq!(migrate(Format(&[FIRST, SECOND, "not SQL"])), (false, ("old".into(), 1)));
+        for _ in 0..2 {
+            assert_eq!(migrate(Format(&[FIRST, SECOND])), (true, ("old, migrated".into(), 2)));
+        }
+        assert_eq!(migrate(Format(&[FIRST])), (false, ("old, migrated".into(), 2)));
+    }
+}
