@@ -110,6 +110,14 @@ impl Item {
     }
 }
 
+impl Change {
+    /// Nothing waits after it and the rest of its batch, so a replay can start there. A queue drains
+    /// only once no steer is pending, and a step consumes all steers at once.
+    pub fn empties_inbox(&self) -> bool {
+        self.depth == 0 && matches!(self.action, Action::Drained | Action::Consumed)
+    }
+}
+
 impl From<&Item> for Waiting {
     fn from(item: &Item) -> Self {
         Self { id: item.id.clone(), text: item.text.to_string() }

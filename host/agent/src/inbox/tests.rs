@@ -59,7 +59,8 @@ impl World {
 
     fn restart(&mut self) {
         let before = self.inbox.undelivered();
-        let (inbox, effects) = Inbox::restore(self.ledger.clone());
+        let tail = self.ledger.rsplit(Change::empties_inbox).next().unwrap();
+        let (inbox, effects) = Inbox::restore(tail.to_vec());
         (self.inbox, self.is_running) = (inbox, false);
         self.store(effects);
         assert_eq!(self.inbox.queue(), before, "a restart holds all, with steers at the head");

@@ -83,12 +83,14 @@ impl Log {
         })
     }
 
-    /// A fork does not inherit its parent's inbox.
+    /// Since the inbox was last empty. A fork does not inherit its parent's.
     pub fn ledger(&self, session: &Header) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         self.walk_back(&session.id, kind::INBOX, session.cut, None, |logged| {
-            if let Entry::Inbox(change) = logged.entry {
-                changes.push(change);
+            match logged.entry {
+                Entry::Inbox(change) if change.empties_inbox() => return ControlFlow::Break(()),
+                Entry::Inbox(change) => changes.push(change),
+                _ => {}
             }
             ControlFlow::Continue(())
         })?;
