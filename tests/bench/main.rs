@@ -3,6 +3,7 @@
 
 mod hooks;
 mod large;
+mod neighbours;
 mod reload;
 mod report;
 mod rig;
@@ -25,6 +26,7 @@ const ROWS: &[(&str, fn())] = &[
     ("asides", sessions::list_forks),
     ("side", sessions::first_side_chunk),
     ("idle", sessions::idle_memory),
+    ("neighbours", neighbours::slowdown),
     ("tree", large::tree),
     ("edit", large::edit),
     ("resume", large::resume),

@@ -41,6 +41,9 @@ impl CompileCache {
     fn store(&self, entry: &Path, code: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
         self.evict_down_to(self.capacity.saturating_sub(code.len() as u64))?;
+        if code.len() as u64 > self.capacity {
+            return Ok(());
+        }
         let mut file = NamedTempFile::new_in(&self.folder)?;
         file.write_all(code)?;
         file.as_file().sync_data()?;

@@ -1,14 +1,17 @@
 //! A wall-clock limit on a call, since epochs do not count the time spent in host calls.
 
 use std::future::poll_fn;
-use std::pin::pin;
-use std::task::Poll;
+use std::pin::{Pin, pin};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::task::{Poll, ready};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use sideroom_api::Limits;
 
 use crate::error::Cause;
+use crate::pace::{Pace, Stretch};
+use crate::plugin::Profile;
 
 /// How often a paused call with little time left is looked at.
 const SHORTEST_WAIT: Duration = Duration::from_millis(20);
@@ -21,7 +24,11 @@ pub(crate) enum Budget {
 
 /// Counts the time that one instance spends waiting for a person, a tool or a model.
 #[derive(Default)]
-pub(crate) struct Pauses(Mutex<Tally>);
+pub(crate) struct Pauses {
+    tally: Mutex<Tally>,
+    /// Of the current call, which is made to rest if it keeps writing.
+    writes: AtomicUsize,
+}
 
 #[derive(Default)]
 struct Tally {
@@ -31,10 +38,10 @@ struct Tally {
 
 impl Pauses {
     pub async fn during<T>(&self, wait: impl Future<Output = T>) -> T {
-        self.0.lock().current_since = Some(Instant::now());
+        self.tally.lock().current_since = Some(Instant::now());
         let value = wait.await;
         let finished = self.total();
-        *self.0.lock() = Tally { finished, current_since: None };
+        *self.tally.lock() = Tally { finished, current_since: None };
         value
     }
 
@@ -42,8 +49,12 @@ impl Pauses {
         if pauses { self.during(wait).await } else { wait.await }
     }
 
+    pub fn count_write(&self) {
+        self.writes.fetch_add(1, Relaxed);
+    }
+
     fn total(&self) -> Duration {
-        let tally = self.0.lock();
+        let tally = self.tally.lock();
         tally.finished + tally.current_since.map_or(Duration::ZERO, |since| since.elapsed())
     }
 
@@ -52,10 +63,11 @@ impl Pauses {
     pub async fn limit<T>(
         &self,
         budget: Budget,
-        limits: &Limits,
+        Profile { limits, pace, .. }: &Profile,
         call: impl Future<Output = T>,
     ) -> Result<T, Cause> {
         let mut call = pin!(call);
+        self.writes.store(0, Relaxed);
         if let Poll::Ready(value) = poll_fn(|cx| Poll::Ready(call.as_mut().poll(cx))).await {
             return Ok(value);
         }
@@ -63,6 +75,7 @@ impl Pauses {
             Budget::Hook => ("hook_ms", limits.hook_ms),
             Budget::Call => ("plugin_call_ms", limits.plugin_call_ms),
         };
+        let mut call = Box::pin(self.paced(pace, call));
         let (started, paused_before) = (Instant::now(), self.total());
         loop {
             let used = started.elapsed().saturating_sub(self.total() - paused_before);
@@ -74,5 +87,28 @@ impl Pauses {
                 return Ok(value);
             }
         }
+    }
+
+    async fn paced<T>(&self, pace: &Pace, mut call: Pin<&mut impl Future<Output = T>>) -> T {
+        let mut rest = pin!(None::<tokio::time::Sleep>);
+        poll_fn(|cx| {
+            loop {
+                if let Some(rest) = rest.as_mut().as_pin_mut() {
+                    ready!(rest.poll(cx));
+                }
+                let (began, writes_before) = (Instant::now(), self.writes.load(Relaxed));
+                if let Poll::Ready(value) = call.as_mut().poll(cx) {
+                    return Poll::Ready(value);
+                }
+                let writes = self.writes.load(Relaxed);
+                let writes = if writes > writes_before { writes } else { 0 };
+                let until = pace.charge(Stretch { began, ended: Instant::now(), writes });
+                rest.set(until.map(|until| tokio::time::sleep_until(until.into())));
+                if until.is_none() {
+                    return Poll::Pending;
+                }
+            }
+        })
+        .await
     }
 }

@@ -48,8 +48,9 @@ impl Engine {
         config.native_unwind_info(false);
         let needed = INSTANCE_ADDRESS_SPACE.saturating_mul(limits.live_instances as u64);
         if getrlimit(Resource::As).current.is_some_and(|cap| cap < needed) {
-            config.memory_reservation(0).memory_guard_size(1 << 16);
-            config.memory_reservation_for_growth(1 << 20);
+            // A memory that outgrows its reservation is copied whole, so that must be rare.
+            config.memory_reservation(4 << 20).memory_reservation_for_growth(64 << 20);
+            config.memory_guard_size(1 << 16);
         }
         let wasmtime = wasmtime::Engine::new(&config)?;
 

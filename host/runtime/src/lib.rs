@@ -16,6 +16,7 @@ mod instance;
 mod memory;
 mod network;
 mod output;
+mod pace;
 mod package;
 mod plugin;
 mod runtime;

@@ -16,6 +16,14 @@ pub(crate) struct Totals {
     bytes: AtomicUsize,
 }
 
+impl Totals {
+    /// Idle instances may fill half of each limit, so that they never shut out a call.
+    pub fn has_room_for_idle(&self, limits: &Limits) -> bool {
+        self.instances.load(Relaxed) <= limits.live_instances / 2
+            && self.bytes.load(Relaxed) <= limits.total_guest_memory_bytes / 2
+    }
+}
+
 /// One instance's share of the totals, given back when it is dropped.
 pub(crate) struct Account {
     totals: Arc<Totals>,
@@ -57,6 +65,14 @@ impl Account {
         Ok(())
     }
 
+    /// wasmtime also asks about growth past the guest's own maximum, which then does not happen.
+    fn grow(&mut self, bytes: usize, is_possible: bool) -> wasmtime::Result<bool> {
+        if is_possible {
+            self.charge(bytes)?;
+        }
+        Ok(is_possible)
+    }
+
     pub fn refund(&mut self, bytes: usize) {
         self.bytes -= bytes;
         self.totals.bytes.fetch_sub(bytes, Relaxed);
@@ -75,17 +91,36 @@ impl ResourceLimiter for Account {
         &mut self,
         now: usize,
         to: usize,
-        _: Option<usize>,
+        most: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        self.charge(to - now).map(|()| true)
+        self.grow(to - now, most.is_none_or(|most| to <= most))
     }
 
-    fn table_growing(&mut self, now: usize, to: usize, _: Option<usize>) -> wasmtime::Result<bool> {
-        self.charge((to - now).saturating_mul(size_of::<usize>())).map(|()| true)
+    fn table_growing(
+        &mut self,
+        now: usize,
+        to: usize,
+        most: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.grow((to - now).saturating_mul(size_of::<usize>()), most.is_none_or(|most| to <= most))
     }
 
     /// Each one reserves gigabytes of address space.
     fn memories(&self) -> usize {
         16
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn growth_that_cannot_happen_is_not_charged() {
+        let Ok(mut account) = Account::open(&Arc::default(), &Limits::default()) else { panic!() };
+        assert!(account.memory_growing(0, 1 << 16, Some(1 << 16)).unwrap());
+        assert!(!account.memory_growing(1 << 16, 1 << 20, Some(1 << 16)).unwrap());
+        assert!(!account.table_growing(0, 2, Some(1)).unwrap());
+        assert_eq!(account.bytes(), 1 << 16);
     }
 }

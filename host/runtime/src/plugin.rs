@@ -13,6 +13,7 @@ use crate::exports::ExportIndices;
 use crate::instance::{Code, Instance, explain_trap};
 use crate::memory::Account;
 use crate::output::PluginLog;
+use crate::pace::Pace;
 use crate::package::Source;
 use crate::runtime::{Shared, WeakRuntime};
 use crate::trace::{Started, Tracer};
@@ -34,6 +35,7 @@ pub(crate) struct Profile {
     /// By their names. No guest sees these.
     pub secrets: Vec<(String, String)>,
     pub limits: Limits,
+    pub pace: Pace,
     pub log: Arc<PluginLog>,
     pub tracer: Option<Tracer>,
     pub runtime: WeakRuntime,
@@ -79,7 +81,7 @@ macro_rules! invoke {
             let lent = wasmtime::component::Resource::new_borrow(0);
             let ticking = code.engine.keep_ticking();
             let running = guest.$method(&mut instance.store, lent, $($argument),*);
-            let outcome = instance.pauses.limit($budget, &$plugin.profile.limits, running).await;
+            let outcome = instance.pauses.limit($budget, &$plugin.profile, running).await;
             drop(ticking);
             $(if let Ok(Ok(_)) = outcome {
                 $after(instance.store.data_mut());
@@ -103,8 +105,18 @@ impl Plugin {
             .map_err(|cause| LoadError { origin: manifest.name.clone(), cause })?;
         let (limits, tracer, runtime) =
             (shared.limits, shared.tracer.get().cloned(), runtime.downgrade());
-        let profile =
-            Arc::new(Profile { id, manifest, settings, secrets, limits, log, tracer, runtime });
+        let pace = Pace::default();
+        let profile = Arc::new(Profile {
+            id,
+            manifest,
+            settings,
+            secrets,
+            limits,
+            pace,
+            log,
+            tracer,
+            runtime,
+        });
         Ok(Self {
             profile,
             origin,
@@ -135,7 +147,7 @@ impl Plugin {
                 cause => format!("at its start it {cause}"),
             },
         })?;
-        self.pool.lock().idle.push(instance);
+        self.offer_to_pool(instance);
         Ok(())
     }
 
@@ -183,12 +195,17 @@ impl Plugin {
         }
         let value = outcome?;
         state.end();
-        let is_small = state.account.bytes() <= IDLE_INSTANCE_BYTES;
+        self.offer_to_pool(instance);
+        Ok(value)
+    }
+
+    fn offer_to_pool(&self, instance: Box<Instance>) {
+        let fits = instance.store.data().account.bytes() <= IDLE_INSTANCE_BYTES
+            && self.shared.totals.has_room_for_idle(&self.shared.limits);
         let mut pool = self.pool.lock();
-        if is_small && pool.idle.len() < IDLE_INSTANCES && self.shared.reuses_instances() {
+        if fits && pool.idle.len() < IDLE_INSTANCES && self.shared.reuses_instances() {
             pool.idle.push(instance);
         }
-        Ok(value)
     }
 
     pub fn error(&self, cause: Cause) -> CallError {

@@ -135,6 +135,12 @@ impl State {
         Ok(&*self.call()?.agent)
     }
 
+    /// For a change that is stored.
+    fn agent_to_write(&self) -> Result<&dyn Agent> {
+        self.pauses.count_write();
+        self.agent()
+    }
+
     fn runtime(&self) -> Result<Runtime> {
         self.profile
             .runtime

@@ -35,7 +35,7 @@ impl Host for State {
         if !is_ephemeral {
             self.check_may_persist()?;
         }
-        Ok(self.agent()?.tell_model(self.plugin(), to, key.as_deref(), &text)?)
+        Ok(self.agent_to_write()?.tell_model(self.plugin(), to, key.as_deref(), &text)?)
     }
 
     fn tell_user(&mut self, to: Audience, level: Level, text: String) -> Answer<()> {

@@ -36,7 +36,7 @@ impl State {
         if !fork.ephemeral {
             self.check_may_persist()?;
         }
-        Ok(all(self.agent()?.delete(&fork.id)?))
+        Ok(all(self.agent_to_write()?.delete(&fork.id)?))
     }
 
     fn author(&self) -> Author {
@@ -143,7 +143,7 @@ impl HostSession for State {
         if !(options.ephemeral || parent.ephemeral) {
             self.check_may_persist()?;
         }
-        self.hand_out(self.agent()?.fork(&parent.id, self.plugin(), options)?)
+        self.hand_out(self.agent_to_write()?.fork(&parent.id, self.plugin(), options)?)
     }
 
     fn forks(&mut self, parent: Handle) -> Answer<Vec<Handle>> {
@@ -153,7 +153,10 @@ impl HostSession for State {
 
     fn submit(&mut self, session: Handle, text: String, when_busy: WhenBusy) -> Answer<Receipt> {
         let session = self.session_to_change(&session)?;
-        Ok(self.agent()?.submit(&session.id, text, when_busy.into(), self.author())?.into())
+        Ok(self
+            .agent_to_write()?
+            .submit(&session.id, text, when_busy.into(), self.author())?
+            .into())
     }
 
     async fn ask(&mut self, session: Handle, text: String) -> Answer<String> {
@@ -181,12 +184,12 @@ impl HostSession for State {
 
     fn edit_queued(&mut self, session: Handle, id: String, text: String) -> Answer<u32> {
         let session = self.session_to_change(&session)?;
-        Ok(self.agent()?.edit_queued(&session.id, &id, text)? as u32)
+        Ok(self.agent_to_write()?.edit_queued(&session.id, &id, text)? as u32)
     }
 
     fn cancel_queued(&mut self, session: Handle, id: String) -> Answer<(String, u32)> {
         let session = self.session_to_change(&session)?;
-        let (text, depth) = self.agent()?.cancel_queued(&session.id, &id)?;
+        let (text, depth) = self.agent_to_write()?.cancel_queued(&session.id, &id)?;
         Ok((text, depth as u32))
     }
 
@@ -202,7 +205,7 @@ impl HostSession for State {
 
     fn set_model(&mut self, session: Handle, model: String) -> Answer<()> {
         let session = self.session_to_change(&session)?;
-        Ok(self.agent()?.set_model(&session.id, &model, self.author())?)
+        Ok(self.agent_to_write()?.set_model(&session.id, &model, self.author())?)
     }
 
     fn close(&mut self, fork: Handle) -> Answer<Vec<Waiting>> {
@@ -222,13 +225,13 @@ impl HostSession for State {
         if self.call()?.caller != Author::User {
             return Err(Error::Denied("only the user can promote a fork".into()).into());
         }
-        Ok(self.agent()?.promote(&fork.id)?.id)
+        Ok(self.agent_to_write()?.promote(&fork.id)?.id)
     }
 
     fn append_entry(&mut self, session: Handle, data: String) -> Answer<()> {
         let session = self.session_to_change(&session)?;
         check_json(&data, "the entry")?;
-        Ok(self.agent()?.append_entry(&session.id, self.plugin(), &data)?)
+        Ok(self.agent_to_write()?.append_entry(&session.id, self.plugin(), &data)?)
     }
 
     fn entries(

@@ -21,7 +21,7 @@ impl Host for State {
     }
 
     fn set(&mut self, scope: Scope, key: String, value: Option<Vec<u8>>) -> Answer<()> {
-        self.agent()?.storage_set(
+        self.agent_to_write()?.storage_set(
             &self.shelf(scope)?,
             &key,
             value.as_deref(),
@@ -38,7 +38,7 @@ impl Host for State {
         value: Option<Vec<u8>>,
     ) -> Answer<bool> {
         let when = Condition::IfValueIs(expected.as_deref());
-        Ok(self.agent()?.storage_set(&self.shelf(scope)?, &key, value.as_deref(), when)?)
+        Ok(self.agent_to_write()?.storage_set(&self.shelf(scope)?, &key, value.as_deref(), when)?)
     }
 
     fn keys(&mut self, scope: Scope, prefix: String) -> Answer<Vec<String>> {
