@@ -1,13 +1,12 @@
 //! A private JSON file that is replaced whole, and that other processes follow.
 
-use std::fs::{File, Metadata};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use sideroom_api::{Error, Result};
-use tempfile::NamedTempFile;
 
 /// Differs once a file has been changed or replaced.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,16 +69,23 @@ impl<T: Default + DeserializeOwned> Document<T> {
 }
 
 /// The file appears whole or not at all, even after a power cut, and only its owner can read it.
+/// The caller holds the store's lock.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let folder = path.parent().expect("it lies in the store");
+    // One name, so that the next change takes away a draft that a kill has left, secrets and all.
+    let draft = folder.join("draft");
     let write = || {
-        let mut file = NamedTempFile::new_in(folder)?;
+        let mut file =
+            OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;
         file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
+        file.sync_all()?;
+        fs::rename(&draft, path)?;
         File::open(folder)?.sync_all()
     };
-    write().map_err(|error| cannot("write", path, error))
+    write().map_err(|error| {
+        let _ = fs::remove_file(&draft);
+        cannot("write", path, error)
+    })
 }
 
 pub fn cannot(verb: &str, path: &Path, error: io::Error) -> Error {
