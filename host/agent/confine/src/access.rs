@@ -1,5 +1,6 @@
 //! What one tool call may read and write.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -83,13 +84,14 @@ impl Access {
 
     /// The workspace comes first. `read-only` has none; `full-access` can write outside them too.
     pub fn writable_roots(&self) -> Vec<&Path> {
-        let mut writable = Vec::new();
-        for path in self.roots.iter().map(|root| root.path.as_path()) {
-            if self.root_for_writing(path).is_ok() && !writable.contains(&path) {
-                writable.push(path);
-            }
-        }
-        writable
+        // A root is the deepest for its own path, so only one with the same path can overrule it.
+        let read_only = self.roots.iter().filter(|root| !root.writable);
+        let mut decided: HashSet<_> = read_only.map(|root| root.path.as_path()).collect();
+        let paths = self.roots.iter().map(|root| root.path.as_path());
+        paths
+            .filter(|path| self.mode != Mode::ReadOnly && !self.protected.contains(path))
+            .filter(|path| decided.insert(path))
+            .collect()
     }
 
     pub fn check_read(&self, path: &Path) -> Result<(), Denial> {

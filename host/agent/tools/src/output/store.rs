@@ -119,10 +119,8 @@ impl Outputs {
         let (offset, id) = (text.len(), self.keep(session, "out", buffer));
         let missing = total - offset - tail.len();
         let call = format!(r#"job_output {{"id": "{id}", "offset": {offset}}}"#);
-        push_note(
-            &mut text,
-            format_args!("{missing} of {total} bytes are cut here. For them, call {call}"),
-        );
+        let cut = format!("{missing} of {total} bytes are cut here, by `tool_output_shown_bytes`");
+        push_note(&mut text, format_args!("{cut}. For them, call {call}"));
         text + "\n" + tail
     }
 
