@@ -30,7 +30,7 @@ pub fn capabilities(permissions: &[&str], more: &str) -> Vec<u8> {
 }
 
 /// An earlier manifest stays, under another name.
-fn with_manifest(component: &[u8], manifest: &str) -> Vec<u8> {
+pub fn with_manifest(component: &[u8], manifest: &str) -> Vec<u8> {
     let (mut bytes, name) = (component.to_vec(), MANIFEST_SECTION.as_bytes());
     if let Some(at) = bytes.windows(name.len()).position(|window| window == name) {
         bytes[at] = b'_';

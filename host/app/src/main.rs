@@ -1,5 +1,7 @@
 //! The `sideroom` binary: the command line and the server.
 
+#[cfg(target_env = "gnu")]
+mod address_space;
 mod cli;
 mod commands;
 mod server;
@@ -15,6 +17,8 @@ use crate::commands::Plugin;
 
 fn main() -> ExitCode {
     sideroom_agent::run_helper_if_asked();
+    #[cfg(target_env = "gnu")]
+    address_space::fit_allocator_to_cap();
     start(Cli::parse()).unwrap_or_else(|error| {
         terminal::progress(&format!("error: {error:#}"));
         ExitCode::FAILURE

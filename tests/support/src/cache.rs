@@ -17,6 +17,9 @@ pub(crate) fn seed(binary: &Path, plugin: Option<&Path>, home: &Path) {
     let shared = binary.with_file_name("test-home");
     let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
     if compiled.insert(plugin.map(Path::to_owned)) {
+        // Other test processes share the folder.
+        let lock = fs::File::create(shared.with_extension("lock")).unwrap();
+        lock.lock().unwrap();
         // Only the cache is worth keeping: a database from another build may not open.
         for old in fs::read_dir(&shared).into_iter().flatten().flatten() {
             let _ = fs::remove_file(old.path());

@@ -71,6 +71,19 @@ impl Client {
 
     #[track_caller]
     fn request(&self, method: &str, path: &str, body: Option<String>) -> Response {
+        match self.try_request(method, path, body) {
+            Ok(response) => response,
+            Err(error) => panic!("{method} {path}: {error}"),
+        }
+    }
+
+    /// For a server that may die meanwhile.
+    pub fn try_request(
+        &self,
+        method: &str,
+        path: &str,
+        body: Option<String>,
+    ) -> Result<Response, ureq::Error> {
         let url = format!("http://127.0.0.1:{}{path}", self.port);
         let request = Request::builder().method(method).uri(url);
         let request =
@@ -79,12 +92,9 @@ impl Client {
             Some(body) => self.agent.run(request.body(body).unwrap()),
             None => self.agent.run(request.body(()).unwrap()),
         };
-        let (head, body) = match sent {
-            Ok(response) => response.into_parts(),
-            Err(error) => panic!("{method} {path}: {error}"),
-        };
-        let body = body.into_with_config().read_to_string().unwrap();
-        Response { status: head.status.as_u16(), headers: head.headers, body }
+        let (head, body) = sent?.into_parts();
+        let body = body.into_with_config().read_to_string()?;
+        Ok(Response { status: head.status.as_u16(), headers: head.headers, body })
     }
 }
 

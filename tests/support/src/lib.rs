@@ -22,6 +22,7 @@ mod http;
 mod process;
 mod server;
 mod session;
+mod usage;
 mod world;
 
 use std::time::Duration;
@@ -33,6 +34,7 @@ pub use serde_json::Value;
 pub use server::Server;
 pub use session::Session;
 pub use sideroom_mock_model::{Format, Gate, MockModel, Reply, Request, Role, json};
+pub use usage::Usage;
 pub use world::{TOKEN, World, fixture};
 
 /// Long enough for a cold compile on a busy machine. Only a failing test waits this long.

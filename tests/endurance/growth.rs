@@ -1,0 +1,106 @@
+//! Ten times the job may cost ten times as much, and no more. Time is the server's own on the
+//! processor, so other work on the machine does not count.
+
+use std::fs;
+
+use sideroom_test_support::*;
+
+use crate::common::*;
+use crate::component::with_manifest;
+
+/// Room for noise. Quadratic growth would be 100.
+const MOST_GROWTH: f64 = 20.0;
+
+/// `prepare` makes a job of some size. It is done once to warm up, and then measured on a fresh server.
+fn check<Job: Fn(&World, &Server)>(
+    what: &str,
+    usual: usize,
+    prepare: impl Fn(&World, usize) -> Job,
+) {
+    let [small, large] = [usual, usual * 10].map(|size| {
+        let world = echoing();
+        world.configure("[limits]\nhook_ms = 60_000");
+        let job = prepare(&world, size);
+        job(&world, &world.serve());
+        let server = world.serve();
+        job(&world, &server);
+        let Usage { processor_time, peak_kib, .. } = server.process.usage();
+        println!("{size} {what}: {processor_time:.0?}, {} MiB at the peak", peak_kib / 1024);
+        [processor_time.as_secs_f64(), peak_kib as f64]
+    });
+    assert!(small[0] > 0.0, "this kernel does not count processor time");
+    assert!((0..2).all(|at| large[at] <= small[at] * MOST_GROWTH), "{small:?} became {large:?}");
+}
+
+#[test]
+fn history() {
+    check("messages", 300, |world, messages| {
+        world.write("a.txt", "a line of the file\n".repeat(50));
+        let read = |reply: Reply, _| reply.and_call("read", json!({ "path": "a.txt" }));
+        (0..messages / 100).for_each(|_| _ = world.model.push((1..100).fold(Reply::empty(), read)));
+        let id = world.run(&["Read"]).succeeds().session();
+        move |_: &World, server: &Server| {
+            let session = server.attach(&id);
+            assert_eq!(session.ask("Again")["last_turn"]["outcome"], "completed");
+            session.command("/aside \"Again\" Why?");
+            assert!(items(&server.get(&session.path("/export")).ok()["entries"]).len() > messages);
+        }
+    });
+}
+
+#[test]
+fn file() {
+    check("lines", 20_000, |_, lines| {
+        move |world: &World, server: &Server| {
+            world.write("a.txt", "one more line of the file\n".repeat(lines) + "the end\n");
+            let session = server.session();
+            let use_tool = |name, arguments| use_tool(world, &session, name, arguments).ok();
+            let edit = json!({ "path": "a.txt", "old_text": "more", "new_text": "other", "replace_all": true });
+            use_tool("edit", edit);
+            assert_contains(use_tool("read", json!({ "path": "a.txt", "offset": lines })), "other");
+            assert_contains(use_tool("grep", json!({ "pattern": "the end" })), "a.txt");
+        }
+    });
+}
+
+#[test]
+fn output() {
+    check("lines of output", 200_000, |_, lines| {
+        move |world: &World, server: &Server| {
+            let session = server.session_with(json!({ "mode": "full-access" }));
+            assert_contains(bash(world, &session, &format!("seq {lines}")).ok(), lines.to_string());
+        }
+    });
+}
+
+#[test]
+fn folders() {
+    check("folders", 3, |world, count| {
+        let folders: Vec<_> = (0..count).map(|it| world.folder(&format!("other/{it}"))).collect();
+        move |world: &World, server: &Server| {
+            let body = json!({ "workspace": world.workspace, "dirs": folders });
+            server.remote("multiFolder/set", body).ok();
+            let session = server.session_with(json!({ "mode": "full-access" }));
+            write(world, &session, folders[count - 1].join("a.txt")).ok();
+            bash(world, &session, "true").ok();
+        }
+    });
+}
+
+#[test]
+fn plugins() {
+    check("plugins", 10, |world, count| {
+        let server = world.serve();
+        for number in 0..count {
+            let manifest = format!("name = 'made-{number}'\nversion = '1'");
+            let component = with_manifest(b"\0asm\x0d\0\x01\0", &manifest);
+            let source = world.root.join(format!("{number}.wasm"));
+            fs::write(&source, component).unwrap();
+            server.post("/api/plugins", json!({ "source": source })).ok();
+        }
+        move |world: &World, server: &Server| {
+            assert!(items(&server.get("/api/plugins").ok()["plugins"]).len() > count);
+            write(world, &server.session(), "a.txt").ok();
+        }
+    });
+}
