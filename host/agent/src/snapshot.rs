@@ -41,6 +41,8 @@ pub struct MessageView {
     pub plugin: Option<String>,
     pub model: Option<String>,
     pub usage: Option<Usage>,
+    /// Of the turn that ended with it, if that used any tokens.
+    pub spending: Option<Spending>,
     /// It entered a turn that was already running.
     pub steer: bool,
     /// A compaction wrote it. The model reads it in place of earlier messages.
@@ -144,6 +146,7 @@ impl MessageView {
             plugin: Author::plugin(&author).map(|plugin| plugin.name().into()),
             model: message.model,
             usage,
+            spending: None,
             steer,
             summary,
             inherited: seq <= cut,
@@ -184,7 +187,16 @@ impl LocalAgent {
         let one_more = Page { limit: page.limit.saturating_add(1), ..page };
         let messages = self.log.messages(&session.id, one_more)?;
         let extra = messages.len().saturating_sub(page.limit);
-        let views = messages.into_iter().skip(extra).map(|it| MessageView::new(it, session.cut));
-        Ok((views.collect(), extra > 0))
+        let ids: Vec<_> = messages.iter().skip(extra).map(|it| it.seq).collect();
+        let mut views: Vec<_> =
+            messages.into_iter().skip(extra).map(|it| MessageView::new(it, session.cut)).collect();
+        if let Some(&first) = ids.first() {
+            for (end, turn) in self.log.turns_between(&session.id, first, page.before)? {
+                if turn.spending.usage != Usage::default() {
+                    views[ids.partition_point(|id| *id < end) - 1].spending = Some(turn.spending);
+                }
+            }
+        }
+        Ok((views, extra > 0))
     }
 }

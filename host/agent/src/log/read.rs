@@ -124,6 +124,23 @@ impl Log {
         })
     }
 
+    /// The turns that ended between two numbers, newest first.
+    pub fn turns_between(
+        &self,
+        session: &str,
+        after: Seq,
+        before: Option<Seq>,
+    ) -> Result<Vec<(Seq, TurnSummary)>> {
+        let mut turns = Vec::new();
+        self.walk_back(session, kind::TURN_ENDED, after, before, |logged| {
+            if let Entry::TurnEnded(turn) = logged.entry {
+                turns.push((logged.seq, turn));
+            }
+            ControlFlow::Continue(())
+        })?;
+        Ok(turns)
+    }
+
     /// The number of the last entry, and the step that is open there. Later entries do not count, so
     /// the two agree while a turn goes on.
     pub fn tip(&self, session: &str) -> Result<(Seq, Option<OpenStep>)> {
