@@ -9,10 +9,9 @@ use serde_json::{Value, json};
 use crate::Spec;
 use crate::connection::Connection;
 use crate::rpc::{Answer, Fault};
+use crate::settings::{CALL_KEY, START_KEY};
 use crate::tools::{self, Tool};
 use crate::transport::http::SESSION_EXPIRED;
-
-const START_KEY: &str = "startup_timeout_sec";
 
 pub struct Server {
     pub spec: Spec,
@@ -77,7 +76,7 @@ impl Server {
     async fn call_once(&self, params: Value) -> Answer {
         let connection = self.connection().await?;
         let request = connection.peer().request("tools/call", params);
-        within(self.spec.call_limit, "tool_timeout_sec", request).await
+        within(self.spec.call_limit, CALL_KEY, request).await
     }
 
     async fn connection(&self) -> Result<Arc<Connection>, Fault> {
@@ -114,6 +113,6 @@ async fn within<T>(
     key: &str,
     work: impl Future<Output = Result<T, Fault>>,
 ) -> Result<T, Fault> {
-    let late = format!("it gave no answer in {} s (raise its `{key}`)", limit.as_secs());
+    let late = format!("it gave no answer in {} s (raise its `{key}`)", limit.as_secs_f64());
     tokio::time::timeout(limit, work).await.unwrap_or_else(|_| Err(Fault::failed(late)))
 }

@@ -8,6 +8,9 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 
+pub const START_KEY: &str = "startup_timeout_sec";
+pub const CALL_KEY: &str = "tool_timeout_sec";
+
 const FILE_BYTES: u64 = 1 << 20;
 
 /// A server, with its variables filled in.
@@ -49,8 +52,8 @@ struct Entry {
     #[serde(alias = "serverUrl", alias = "httpUrl")]
     url: Option<String>,
     headers: Option<BTreeMap<String, Value>>,
-    startup_timeout_sec: Option<u32>,
-    tool_timeout_sec: Option<u32>,
+    startup_timeout_sec: Option<Value>,
+    tool_timeout_sec: Option<Value>,
 }
 
 /// What the entries of one file are read against.
@@ -86,14 +89,16 @@ impl File {
             blank if blank.trim().is_empty() => Top::default(),
             json => json5::from_str(json).map_err(|error| error.to_string())?,
         };
-        entries.retain(|_, entry| entry["disabled"] != true && entry["enabled"] != false);
+        let is = |flag: &Value, word| scalar(flag).is_some_and(|it| it.eq_ignore_ascii_case(word));
+        entries.retain(|_, it| !is(&it["disabled"], "true") && !is(&it["enabled"], "false"));
         Ok(Self { digest: blake3::hash(text.as_bytes()).to_string(), entries })
     }
 }
 
 impl Context<'_> {
     pub fn spec(&self, name: &str, entry: &Value) -> Result<Spec, String> {
-        let entry = Entry::deserialize(entry).map_err(|error| error.to_string())?;
+        let entry: Entry =
+            serde_path_to_error::deserialize(entry).map_err(|error| error.to_string())?;
         if entry.r#type.as_deref() == Some("sse") {
             return Err("the `sse` transport is not supported; give the server's streamable \
                 HTTP address, which often ends in /mcp, with \"type\": \"http\""
@@ -102,7 +107,7 @@ impl Context<'_> {
         let endpoint = match (entry.command, entry.url) {
             (Some(command), None) => Endpoint::Program {
                 command: self.fill_path(&command)?,
-                args: (entry.args.iter().map(|it| self.fill_path(&scalar(it)?)))
+                args: (entry.args.iter().map(|it| self.fill_path(&text_of("args", it)?)))
                     .collect::<Result<_, _>>()?,
                 env: self.fill_values(entry.env)?,
                 folder: self.folder.join(self.fill_path(&entry.cwd.unwrap_or_default())?),
@@ -113,9 +118,8 @@ impl Context<'_> {
             _ => return Err("it needs either `command` or `url`".into()),
         };
         let mut spec = Spec::new(name.into(), endpoint);
-        let seconds = |count: u32| Duration::from_secs(count.into());
-        spec.start_limit = entry.startup_timeout_sec.map_or(spec.start_limit, seconds);
-        spec.call_limit = entry.tool_timeout_sec.map_or(spec.call_limit, seconds);
+        spec.start_limit = seconds(START_KEY, entry.startup_timeout_sec, spec.start_limit)?;
+        spec.call_limit = seconds(CALL_KEY, entry.tool_timeout_sec, spec.call_limit)?;
         Ok(spec)
     }
 
@@ -123,7 +127,8 @@ impl Context<'_> {
         &self,
         values: Option<BTreeMap<String, Value>>,
     ) -> Result<Vec<(String, String)>, String> {
-        let fill = |(name, value)| Ok((name, self.fill(&scalar(&value)?)?));
+        let fill =
+            |(name, value): (String, _)| Ok((name.clone(), self.fill(&text_of(&name, &value)?)?));
         values.into_iter().flatten().map(fill).collect()
     }
 
@@ -164,40 +169,54 @@ impl Context<'_> {
     }
 }
 
-/// People write a port or a flag without quotes.
-fn scalar(value: &Value) -> Result<String, String> {
+/// People write a port without quotes, and a flag or a count with them.
+fn scalar(value: &Value) -> Option<String> {
     match value {
-        Value::String(text) => Ok(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
-        _ => Err("each of its `args`, `env` and `headers` must be a string".into()),
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
     }
+}
+
+fn text_of(key: &str, value: &Value) -> Result<String, String> {
+    scalar(value).ok_or_else(|| format!("`{key}` has {value} where it needs a string"))
+}
+
+fn seconds(key: &str, value: Option<Value>, default: Duration) -> Result<Duration, String> {
+    let Some(value) = value else { return Ok(default) };
+    (scalar(&value).and_then(|text| Duration::try_from_secs_f64(text.parse().ok()?).ok()))
+        .ok_or_else(|| format!("`{key}` has {value} where it needs a number of seconds"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn endpoints(text: &str) -> Result<Vec<Endpoint>, String> {
+    fn specs(text: &str) -> Result<Vec<Spec>, String> {
         let (workspace, folder) = (Path::new("/project"), Path::new("/start"));
         let context = Context { workspace, folder, withheld: &["THE_KEY".into()] };
         let entries = File::parse(text)?.entries;
-        entries.iter().map(|(name, entry)| Ok(context.spec(name, entry)?.endpoint)).collect()
+        entries.iter().map(|(name, entry)| context.spec(name, entry)).collect()
     }
 
     #[test]
     fn a_file_from_an_editor_is_read_as_it_is() {
         let text = "\u{feff}{ // Mine\r\n\"inputs\": [], \"servers\": {
             \"off\": { \"command\": \"${UNSET_ONE}\", \"disabled\": true },
-            \"on\": { \"command\": \"db\", \"args\": [\"${workspaceFolder}/a\", 80,],
+            \"off too\": { \"command\": \"db\", \"enabled\": \"False\" },
+            \"on\": { \"startup_timeout_sec\": \"20\", \"tool_timeout_sec\": 1.5,
+                \"command\": \"db\", \"args\": [\"${workspaceFolder}/a\", 80,],
                 \"env\": { \"A\": \"${env:UNSET_ONE:-b} $c ${\" }, \"autoApprove\": [] },
         }}";
-        let expected = Endpoint::Program {
+        let endpoint = Endpoint::Program {
             command: "db".into(),
             args: vec!["/project/a".into(), "80".into()],
             env: vec![("A".into(), "b $c ${".into())],
             folder: "/start".into(),
         };
-        assert_eq!(endpoints(text), Ok(vec![expected]));
+        let [start_limit, call_limit] = [20_000, 1_500].map(Duration::from_millis);
+        let expected = Spec { name: "on".into(), endpoint, start_limit, call_limit };
+        assert_eq!(specs(text), Ok(vec![expected]));
     }
 
     #[test]
@@ -207,9 +226,12 @@ mod tests {
             (r#"{"url": "${UNSET_ONE}"}"#, "UNSET_ONE is not set"),
             (r#"{"url": "a", "headers": {"A": "${THE_KEY:-}"}}"#, "cannot have THE_KEY"),
             (r#"{"url": "a", "type": "sse"}"#, "streamable HTTP"),
+            (r#"{"command": "a", "args": "-y b"}"#, "args: invalid type"),
+            (r#"{"command": "a", "env": {"KEY": null}}"#, "`KEY` has null"),
+            (r#"{"command": "a", "tool_timeout_sec": "n/a"}"#, "`tool_timeout_sec` has"),
             (r#"{"command": "a" "args": []}"#, "line 1"),
         ] {
-            let error = endpoints(&format!(r#"{{"mcpServers": {{"a": {entry}}}}}"#)).unwrap_err();
+            let error = specs(&format!(r#"{{"mcpServers": {{"a": {entry}}}}}"#)).unwrap_err();
             assert!(error.contains(cause), "{error}");
         }
     }
