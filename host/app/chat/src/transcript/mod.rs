@@ -239,6 +239,7 @@ mod tests {
         transcript.draw(buffer.area, &mut buffer);
         transcript.scroll_to_start();
         transcript.draw(buffer.area, &mut buffer);
-        assert_eq!(transcript.items.iter().filter(|item| item.lines.is_some()).count(), 20);
+        // Ten at each end, and the one that follows the last row.
+        assert_eq!(transcript.items.iter().filter(|item| item.lines.is_some()).count(), 21);
     }
 }
