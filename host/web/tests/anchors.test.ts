@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { expect, test } from "@playwright/test";
 import type { Anchor } from "../src/api/types";
 import { anchorAt, findPassage } from "../src/views/anchors";
@@ -61,13 +62,14 @@ test("any passage of a random text is found again, also after its white space ha
     const selected = below(2) ? repeats : some(5);
     const text = before + selected + repeats.repeat(below(40)) + some(20);
     const anchor = anchorAt("1", text, { start: before.length, end: (before + selected).length });
-    expect(anchor?.exact ?? "").toBe(selected.trim());
+    // Playwright records each `expect` as a step, which would take most of the time.
+    assert.equal(anchor?.exact ?? "", selected.trim());
     if (!anchor) continue;
     const start = before.length + selected.indexOf(anchor.exact);
-    expect(findPassage(text, anchor), text).toEqual({ start, end: start + anchor.exact.length });
+    assert.deepEqual(findPassage(text, anchor), { start, end: start + anchor.exact.length }, text);
 
     const moved = findPassage(respaced(text), anchor);
     const words = moved && respaced(text).slice(moved.start, moved.end);
-    expect(words, text).toBe(respaced(anchor.exact));
+    assert.equal(words, respaced(anchor.exact), text);
   }
 });

@@ -65,7 +65,7 @@ test("a shell command and the host's own commands run from the first page on", a
   await main.send("/sandbox read-only");
   await expect(main.root.getByLabel("Mode", { exact: true })).toHaveValue("read-only");
   await main.send("/help");
-  await expect(main.root).toContainText("List the commands");
+  await expect(main.root.getByRole("definition").first()).toHaveText("List the commands");
   await checkLooks(page, "commands");
   const first = page.url();
   await main.send("/new");

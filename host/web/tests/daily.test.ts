@@ -78,10 +78,11 @@ test("/diff draws a turn's changes, and /undo takes them back", async ({
   await checkLooks(page, "diff");
 });
 
-test("a turn shows its tokens, cache hits, context left and cost, also after a reload", async ({
+test("each turn shows its tokens, cache hits, context left and cost, also after a reload", async ({
   page,
   open,
   main,
+  model,
   exchange,
   sideroom,
 }) => {
@@ -90,9 +91,37 @@ context_window = 10000
 prices = [{ input = 10, cached_input = 1, output = 100 }]`);
   await open();
   await exchange("Birds", "A heron.");
-  // 300 tokens at $10 a million, 900 at $1 and 34 at $100.
-  const spent = "1.2K tokens in, 34 out · 75% cached · 87% of the context left · $0.0073";
+  await main.send("Fish");
+  (await model.asked("Fish")).call("glob", { pattern: "*" });
+  (await model.asked()).call("glob", { pattern: "*.md" });
+  (await model.asked()).fail(401, "the key is wrong");
+  await expect(main.root.getByRole("alert")).toBeVisible();
+  await main.send("Trees");
+  (await model.asked("Trees")).fail(401, "the key is still wrong");
+  await expect(main.root.getByRole("alert")).toContainText("still wrong");
+  // A request has 300 tokens at $10 a million, 900 at $1 and 34 at $100.
+  const spent = [
+    "1.2K tokens in, 34 out · 75% cached · 87% of the context left · $0.0073",
+    "2.4K tokens in, 68 out · 75% cached · 87% of the context left · $0.0146",
+  ];
   await expect(main.root.locator(".usage")).toHaveText(spent);
   await page.reload();
   await expect(main.root.locator(".usage")).toHaveText(spent);
+});
+
+test("a subagent's approval is asked in the session that waits for it", async ({
+  open,
+  main,
+  model,
+  sideroom,
+}) => {
+  await open({ mode: "read-only" });
+  await main.send("Have it written");
+  (await model.asked()).call("delegate", { task: "Write a.txt" });
+  (await model.asked("Write a.txt")).call("write", { path: "a.txt", content: "a" });
+  await main.button("Allow").click();
+  (await model.asked("Wrote")).end("It is there.");
+  (await model.asked("It is there.")).end("Done.");
+  await expect(main.messages).toHaveText(["Have it written", "Done."]);
+  expect(readFileSync(join(sideroom.workspace, "a.txt"), "utf8")).toBe("a");
 });

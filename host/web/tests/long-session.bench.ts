@@ -2,9 +2,10 @@
 // two sessions take turns so that they meet the same noise.
 
 import type { Page } from "@playwright/test";
-import { test } from "./support";
+import { expect, test } from "./support";
 
 const SIZES = [50, 5000];
+const LARGEST_RATIO = 2;
 const ROUNDS = 9;
 const KEYS = "a line of typed text";
 const CHUNK_MS = 10;
@@ -59,7 +60,7 @@ test("a long session opens and takes keys like a short one", async ({
   await page.addInitScript(instrument);
   await visit();
 
-  const table: Record<string, object> = {};
+  const table: Record<string, { ratio: number }> = {};
   for (const state of ["idle", "streaming"]) {
     const samples = sessions.map(({ id }) => ({ id, open: [] as number[], key: [] as number[] }));
     for (let round = 0; round < ROUNDS; round++) {
@@ -91,4 +92,7 @@ test("a long session opens and takes keys like a short one", async ({
     }
   }
   console.table(table);
+  for (const [work, { ratio }] of Object.entries(table)) {
+    expect(ratio, work).toBeLessThanOrEqual(LARGEST_RATIO);
+  }
 });

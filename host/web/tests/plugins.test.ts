@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { checkLooks, expect, test } from "./support";
-import { component, manifest } from "./support/components";
+import { component, FROZEN, manifest } from "./support/components";
 import type { Sideroom } from "./support/sideroom";
 
 const NOTICES = 'permissions = ["notices"]';
@@ -200,6 +200,51 @@ test("a watched plugin shows its build and its mistake, and asks before it gets 
   await button(consent, "Allow").click();
   await expect(consent).toBeHidden();
   expect(await nameFrom(sideroom)).toBe("notes 2.0.0");
+});
+
+test("a plugin's panel comes with its install and goes with its removal", async ({
+  page,
+  open,
+  main,
+  sideroom,
+}) => {
+  await open();
+  await main.button("Folders").click();
+  const { consent } = await sideroom.call("POST", "/plugins", { source: FROZEN });
+  await expect(main.root).toContainText("Waiting for your consent: frozen");
+  await main.send(`/allow ${consent.id}`);
+  await page.getByRole("tab", { name: "Ice" }).click();
+  await expect(page.getByRole("tabpanel", { name: "Ice" })).toBeVisible();
+  await expect(main.root).not.toContainText("Waiting for your consent");
+  await sideroom.call("POST", "/plugins/frozen/remove", {});
+  await expect(page.getByRole("tabpanel")).toBeHidden();
+});
+
+test("a crash shows with its plugin's name and in its log, and a quarantine can be lifted", async ({
+  page,
+  open,
+  main,
+  sideroom,
+}) => {
+  const source = join(sideroom.root, "notes.wasm");
+  writeFileSync(source, component(manifest("1.0.0")));
+  await sideroom.call("POST", "/plugins", { source });
+  const id = await open();
+  await main.send("/notes panic <i>oops</i>");
+  await expect(main.root.getByRole("alert").last()).toContainText(/notes.*<i>oops<\/i>/s);
+  const crash = () =>
+    sideroom.call("POST", `/sessions/${id}/messages`, { text: "/notes panic again" }).catch(String);
+  await expect.poll(crash, { intervals: [0] }).toContain("plugin-quarantined");
+
+  await page.getByRole("link", { name: "Plugins" }).click();
+  const card = cardOf(page);
+  await expect(card.getByText("Quarantined", { exact: true })).toBeVisible();
+  await button(card, "Log").click();
+  await expect(card.locator("pre")).toContainText("<i>oops</i>");
+  await checkLooks(page, "quarantine");
+  await button(card, "Lift the quarantine").click();
+  await expect(button(card, "Restart")).toBeVisible();
+  expect(await nameFrom(sideroom)).toBe("notes 1.0.0");
 });
 
 test.describe("in Chinese", () => {

@@ -807,6 +807,7 @@ export interface components {
             /** @description The plugin that wrote or submitted it. */
             plugin?: string | null;
             role: components["schemas"]["Role"];
+            spending?: null | components["schemas"]["Spending"];
             /** @description It entered a turn that was already running. */
             steer: boolean;
             /** @description A compaction wrote it. The model reads it in place of earlier messages. */

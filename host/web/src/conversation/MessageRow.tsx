@@ -7,6 +7,7 @@ import { Fold } from "../ui/Fold";
 import { MarkButtons, MessageActions, Passage } from "../views/Passage";
 import { t, when } from "../words";
 import { Picture } from "./images";
+import { Spending } from "./Spending";
 import { ToolCard } from "./ToolCard";
 
 interface Props {
@@ -17,6 +18,19 @@ interface Props {
 }
 
 export function MessageRow({ session, message, results = [] }: Props) {
+  return (
+    <>
+      <Content session={session} message={message} results={results} />
+      {!isFinalAnswer(message) && <Spending spending={(results.at(-1) ?? message).spending} />}
+    </>
+  );
+}
+
+/** Its footer has room for what the turn took. */
+const isFinalAnswer = ({ role, text, parts }: Message) =>
+  role === "assistant" && text.trim() !== "" && ofType(parts, "tool-call").length === 0;
+
+function Content({ session, message, results }: Required<Props>) {
   switch (message.role) {
     case "user":
       return <UserMessage message={message} />;
@@ -103,8 +117,7 @@ function Answer({ session, message, results }: Required<Props>) {
           <Markdown text={message.text} />
         </Passage>
       )}
-      {hasText && calls.length === 0 && <Footer message={message} />}
-      {hasText && calls.length > 0 && <Footer message={message} isFloating />}
+      {hasText && <Footer message={message} isFloating={calls.length > 0} />}
       {!hasText && calls.length === 0 && <p class="muted">{t().emptyAnswer}</p>}
       {calls.map((call) => (
         <ToolCard key={call.id} session={session} call={call} result={resultOf(call.id)} />
@@ -133,6 +146,7 @@ function Footer({ message, label, isFloating }: FooterProps) {
   return (
     <div class={`message-foot ${isFloating ? "floating" : ""}`}>
       {label && <span class="muted">{label}</span>}
+      {isFinalAnswer(message) && <Spending spending={message.spending} />}
       <MarkButtons message={message.id} />
       <div class="message-actions">
         <CopyButton text={message.text} />

@@ -2,9 +2,9 @@ import type { Schemas } from "../api/types";
 import { compact, t } from "../words";
 
 /** What a turn took. What the host does not know is left out. */
-export function Spending({ turn }: { turn: Schemas["TurnSummary"] }) {
-  const { usage, cost, context_tokens: used, context_window: size } = turn;
-  if (usage.input + usage.output === 0) return null;
+export function Spending({ spending }: { spending?: Schemas["Spending"] | null }) {
+  if (!spending) return null;
+  const { usage, cost, context_tokens: used, context_window: size } = spending;
   const percent = (part: number, whole: number) => Math.max(0, Math.floor((100 * part) / whole));
   const facts = [
     t().tokens(compact(usage.input), compact(usage.output)),

@@ -9,6 +9,7 @@ import { NoteCard } from "../ui/Notes";
 import { PassageContext } from "../views/Passage";
 import { t } from "../words";
 import { MessageRow } from "./MessageRow";
+import { Tips } from "./Tips";
 import { Turn } from "./Turn";
 import { useScrolling } from "./useScrolling";
 
@@ -53,8 +54,11 @@ export function Transcript({ session, toEndRef }: Props) {
   }, [session, lastRow, isAtEnd]);
 
   const ownNotes = notes.value.filter((note) => note.session === session.id);
+  const rows = rowsOf(messages, ownNotes);
+  const isBlank = rows.length === 0 && session.isLoaded.value && !session.approvals.value?.length;
   return (
     <div class="transcript">
+      {isBlank && !session.owner.value && <Tips />}
       <section
         ref={scroller}
         class="scroller"
@@ -64,7 +68,7 @@ export function Transcript({ session, toEndRef }: Props) {
       >
         <div class="rows">
           {session.hasMore.value && <Earlier key={messages[0]?.id} session={session} />}
-          {rowsOf(messages, ownNotes).map((row) =>
+          {rows.map((row) =>
             "note" in row ? (
               <NoteCard key={`note-${row.note.id}`} note={row.note} />
             ) : (

@@ -6,7 +6,6 @@ import { Problem } from "../ui/Notes";
 import { t } from "../words";
 import { ApprovalCard } from "./ApprovalCard";
 import { Thinking } from "./MessageRow";
-import { Spending } from "./Spending";
 
 export function Turn({ session }: { session: LiveSession }) {
   return (
@@ -50,15 +49,6 @@ function Status({ session }: { session: LiveSession }) {
   if (turn.outcome === "failed") return <Problem text={turn.error} />;
   if (turn.outcome === "stopped") return <p>{t().stopped}</p>;
   const last = session.messages.value.findLast((message) => message.role !== "notice");
-
-  return (
-    <>
-      {last?.role === "assistant" ? (
-        <span class="unseen">{t().finished}</span>
-      ) : (
-        <p>{t().emptyAnswer}</p>
-      )}
-      <Spending turn={turn} />
-    </>
-  );
+  if (last?.role !== "assistant") return <p>{t().emptyAnswer}</p>;
+  return <span class="unseen">{t().finished}</span>;
 }

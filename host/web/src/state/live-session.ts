@@ -30,7 +30,7 @@ export class LiveSession {
   }
   private readonly allMessages = this.field("messages");
   private readonly moreInLog = this.field("has_more");
-  private readonly owner = this.field("owner");
+  readonly owner = this.field("owner");
   private readonly closed = this.field("isClosed");
   readonly title = this.field("title");
   readonly workspace = this.field("workspace");

@@ -1,6 +1,6 @@
 // How each frame changes a session. Pure, and mirrors the host's own bookkeeping.
 
-import type { Frame, SessionState, Tagged } from "../api/types";
+import type { Frame, Message, Schemas, SessionState, Tagged } from "../api/types";
 import { without } from "./host";
 
 const OUTPUT_TAIL = 16 * 1024;
@@ -46,7 +46,13 @@ function changes(session: Session, { type, data }: Frame): Partial<Session> {
     case "session.inbox":
       return inboxChanges(session, data);
     case "session.turn-ended":
-      return { running: false, partial: null, retry: undefined, last_turn: data.turn };
+      return {
+        running: false,
+        partial: null,
+        retry: undefined,
+        last_turn: data.turn,
+        messages: charged(session.messages, data.turn),
+      };
     case "session.closed":
       return { isClosed: true, running: false, queue: [], steers: [], approvals: [] };
     case "approval.requested":
@@ -56,6 +62,12 @@ function changes(session: Session, { type, data }: Frame): Partial<Session> {
     default:
       return {};
   }
+}
+
+function charged(messages: Message[], spending: Schemas["Spending"]) {
+  const last = messages.at(-1);
+  const isFree = spending.usage.input + spending.usage.output === 0;
+  return last && !isFree ? messages.with(-1, { ...last, spending }) : messages;
 }
 
 function inboxChanges(

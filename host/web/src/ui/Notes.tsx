@@ -2,7 +2,7 @@ import { CircleAlert, Info, SquareTerminal, TriangleAlert, X } from "lucide-prea
 import { dismiss, type Note, toasts } from "../state/notes";
 import { t } from "../words";
 import { IconButton } from "./buttons";
-import { Diff, isUnifiedDiff, linesOf, withoutGitHeaders } from "./Diff";
+import { Printed } from "./Printed";
 import { withoutEscapes } from "./printable";
 
 const ICONS = { info: Info, warning: TriangleAlert, error: CircleAlert };
@@ -22,16 +22,6 @@ export function NoteCard({ note }: { note: Note & { id?: number } }) {
         {isOutput ? <Printed text={shown} /> : shown}
       </div>
       {id !== undefined && <IconButton icon={X} label={t().dismiss} onClick={() => dismiss(id)} />}
-    </div>
-  );
-}
-
-function Printed({ text }: { text: string }) {
-  if (isUnifiedDiff(text)) return <Diff lines={linesOf(withoutGitHeaders(text))} />;
-  const hasColumns = /\S {2,}\S/.test(text);
-  return (
-    <div class={`printed ${hasColumns ? "columns" : ""}`} tabIndex={0}>
-      {text}
     </div>
   );
 }

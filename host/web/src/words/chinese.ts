@@ -61,6 +61,13 @@ export const chinese: typeof english = {
   conversation: "对话",
   message: "消息",
   placeholder: "描述任务。输入 / 使用命令，@ 引用文件",
+  tips: {
+    "/": "运行命令",
+    "@": "引用文件",
+    "!": "运行 shell 命令",
+    "Ctrl+K": "搜索所有会话",
+    Esc: "停止当前回合",
+  },
   send: "发送",
   stop: "停止",
   commands: "命令",

@@ -68,6 +68,13 @@ export const english = {
   conversation: "Conversation",
   message: "Message",
   placeholder: "Describe a task. / for commands, @ for files",
+  tips: {
+    "/": "Run a command",
+    "@": "Attach a file",
+    "!": "Run a shell command",
+    "Ctrl+K": "Search all sessions",
+    Esc: "Stop a turn",
+  },
   send: "Send",
   stop: "Stop",
   commands: "Commands",

@@ -1,8 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-const FIXTURE = join(import.meta.dirname, "../../../../bundle/fixtures/bare.wasm");
+const REPOSITORY = join(import.meta.dirname, "../../../..");
+const FIXTURE = join(REPOSITORY, "bundle/fixtures/bare.wasm");
 const SECTION = "sideroom:manifest";
+
+/** Built with no SDK against the first WIT. It has one panel. */
+export const FROZEN = join(REPOSITORY, "tests/frozen/plugin.wasm");
 
 /** The manifest of a plugin whose command `/notes name` gives its setting `name`. */
 export function manifest(version: string, more = "") {

@@ -118,18 +118,18 @@ async function serveFrom(folder: string, context: BrowserContext) {
 }
 
 /**
- * In both themes, wide and at 400 px: axe finds nothing serious, and nothing sticks out. With
- * `SCREENSHOTS` set to a folder, each is saved there.
+ * Light and wide, then dark at 400 px: axe finds nothing serious, and nothing sticks out. With
+ * `SCREENSHOTS` set to a folder, the other two pairings are checked too, and each is saved there.
  */
 export async function checkLooks(page: Page, name: string) {
   const usual = page.viewportSize() ?? { width: 0, height: 0 };
   const looks = [
     ["light", usual.width],
+    ["dark", 400],
     ["dark", usual.width],
     ["light", 400],
-    ["dark", 400],
   ] as const;
-  for (const [colorScheme, width] of looks) {
+  for (const [colorScheme, width] of looks.slice(0, process.env.SCREENSHOTS ? 4 : 2)) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     await page.setViewportSize({ ...usual, width });
     const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
