@@ -7,6 +7,18 @@ use sideroom_api::{Message, Part};
 
 use crate::Cached;
 
+/// Mistral's models take only ids of this many letters and digits, which suit all others too.
+const SHORT: u32 = 9;
+
+pub(crate) fn short(number: u64) -> String {
+    let digit = |place| char::from_digit((number / 36u64.pow(place) % 36) as u32, 36);
+    (0..SHORT).filter_map(digit).collect()
+}
+
+pub(crate) fn is_short(id: &str) -> bool {
+    id.len() == SHORT as usize && id.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
 /// Gives a new id to each call whose own is empty, or taken in `history` or in this reply.
 pub(crate) fn make_unique(parts: &mut [Part], history: &[Arc<Cached<Message>>]) {
     let mut given = HashSet::new();
@@ -17,7 +29,7 @@ pub(crate) fn make_unique(parts: &mut [Part], history: &[Arc<Cached<Message>>]) 
             || !given.insert(call.id.clone())
             || earlier.any(|earlier| earlier.id == call.id)
         {
-            call.id = format!("call_{:016x}", fastrand::u64(..));
+            call.id = short(fastrand::u64(..));
         }
     }
 }

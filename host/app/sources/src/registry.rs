@@ -75,6 +75,8 @@ async fn connect(
         connect_timeout: Some(CONNECT_TIMEOUT),
         read_timeout,
         user_agent: concat!("sideroom/", env!("CARGO_PKG_VERSION")),
+        // In chunks, a layer over 4 MiB is refused by Artifact Registry and cut short by Artifactory.
+        use_monolithic_push: true,
         ..ClientConfig::default()
     };
     let plain = Url::parse(&format!("http://{}", image.resolve_registry())).ok();

@@ -28,7 +28,7 @@ pub(crate) struct Target {
 
 impl Target {
     fn gets_thinking_of(&self, message: &Message, replay: Replay) -> bool {
-        replay == Replay::AsWritten && message.model.as_deref() == Some(&self.id)
+        replay != Replay::Repaired && message.model.as_deref() == Some(&self.id)
     }
 }
 
@@ -47,12 +47,14 @@ pub(crate) struct Omissions {
     pub images: Option<(Range<usize>, String)>,
 }
 
-/// How the thinking of earlier replies is sent back.
+/// How earlier replies are sent back.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Replay {
     AsWritten,
-    /// The provider has refused it as written.
+    /// The provider has refused their thinking.
     Repaired,
+    /// The provider has refused the ids of their calls.
+    WithShortIds,
 }
 
 pub(crate) trait Format: Sync {

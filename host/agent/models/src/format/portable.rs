@@ -7,6 +7,8 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 use sideroom_api::{Image, Message, Part};
 
+use crate::call_ids;
+
 const TOOL_NAME_BYTES: usize = 64;
 
 /// For a message or result that has to be there, though it says nothing.
@@ -56,7 +58,7 @@ pub(super) fn call_id(id: &str, is_legal: bool) -> Cow<'_, str> {
     }
     let mut hasher = DefaultHasher::new();
     id.hash(&mut hasher);
-    format!("call_{:016x}", hasher.finish()).into()
+    call_ids::short(hasher.finish()).into()
 }
 
 /// A model may call a tool by a name that no API takes back, or by none.

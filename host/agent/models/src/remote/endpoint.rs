@@ -93,6 +93,10 @@ async fn read_error(mut response: Response) -> ApiError {
     ApiError {
         status: Some(response.status().as_u16()),
         retry_after: retry::requested_wait(response.headers()),
+        should_retry: response
+            .headers()
+            .get("x-should-retry")
+            .and_then(|it| it.to_str().ok()?.parse().ok()),
         ..ApiError::parse(&String::from_utf8_lossy(&body))
     }
 }

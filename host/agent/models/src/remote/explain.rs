@@ -40,7 +40,7 @@ fn fix(fault: &Fault, endpoint: &Endpoint) -> String {
         ),
         (Fault::Endless, _) => format!("Set `max_output_tokens` under {table}"),
         (Fault::Api(error), _) if error.is_out_of_credit() => {
-            "Add credit to the account, or choose another model".into()
+            "Add credit to the account or raise its spending limit, or choose another model".into()
         }
         (Fault::Api(error), ErrorKind::RateLimited | ErrorKind::Unavailable)
             if let Some(wait) = error.retry_after.filter(|wait| wait.as_secs() > 0) =>

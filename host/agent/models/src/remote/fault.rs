@@ -30,6 +30,15 @@ const OVERFLOW_PHRASES: &[&str] = &[
     "request_too_large",
 ];
 
+/// These come with a 400 or a 429, but neither another request nor a short wait helps.
+const NO_CREDIT_PHRASES: &[&str] = &[
+    "insufficient_quota",
+    "billing_error",
+    "enforced_spend_limit_reached",
+    "credit balance is too low",
+    "api usage limits",
+];
+
 /// Its text may quote a server, so users see it only through `explain`.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Fault {
@@ -54,7 +63,9 @@ pub(crate) enum Fault {
 pub(crate) struct ApiError {
     pub status: Option<u16>,
     pub retry_after: Option<Duration>,
-    /// The error's `type` and `code`.
+    /// The header `x-should-retry`, which outranks the status.
+    pub should_retry: Option<bool>,
+    /// The error's `type` and codes.
     pub codes: String,
     pub message: String,
 }
@@ -93,6 +104,11 @@ impl Fault {
         text.is_some_and(|text| phrases.iter().any(|it| text.contains(it)))
     }
 
+    pub fn is_about_call_ids(&self) -> bool {
+        // Where a chat template refuses them, the status is whatever its server makes of that.
+        self.refusal(|_| true).is_some_and(|text| text.contains("tool call id"))
+    }
+
     pub fn is_about_images(&self) -> bool {
         // llama.cpp refuses an image with a 500, and OpenRouter with a 404.
         let text =
@@ -121,24 +137,30 @@ impl From<reqwest::Error> for Fault {
 }
 
 impl ApiError {
-    /// Reads `{"error": {"message": …}}`, `{"error": "…"}` or `{"message": …}`. Anything else is
-    /// its own message.
+    /// Reads `{"error": {"message": …}}`, `{"error": "…"}` or `{"message": …}`, alone or in a
+    /// list. Anything else is its own message.
     pub fn parse(body: &str) -> Self {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
-        let error = json.get("error").unwrap_or(&json);
+        let json = json.get(0).unwrap_or(&json);
+        let error = json.get("error").unwrap_or(json);
         let message = error["message"].as_str().or(error.as_str()).unwrap_or(body);
         // OpenRouter's own message is only "Provider returned error".
         let upstream = error["metadata"]["raw"].as_str().map(|raw| format!(": {raw}"));
         Self {
             status: error["code"].as_u64().and_then(|code| code.try_into().ok()),
             retry_after: None,
-            codes: format!("{} {}", error["type"], error["code"]),
+            should_retry: None,
+            codes: format!(
+                "{} {} {}",
+                error["type"], error["code"], error["details"]["error_code"]
+            ),
             message: message.to_owned() + upstream.as_deref().unwrap_or_default(),
         }
     }
 
     pub fn is_out_of_credit(&self) -> bool {
-        self.status == Some(402) || self.codes.contains("insufficient_quota")
+        let text = self.text();
+        self.status == Some(402) || NO_CREDIT_PHRASES.iter().any(|it| text.contains(it))
     }
 
     fn text(&self) -> String {
@@ -151,6 +173,9 @@ impl ApiError {
         match self.status {
             _ if self.is_out_of_credit() => ErrorKind::Rejected,
             Some(401 | 403) => ErrorKind::Unauthorized,
+            None if has_code("authentication_error") || has_code("permission_error") => {
+                ErrorKind::Unauthorized
+            }
             Some(429) => ErrorKind::RateLimited,
             None if has_code("rate_limit") => ErrorKind::RateLimited,
             Some(413) => ErrorKind::ContextOverflow,

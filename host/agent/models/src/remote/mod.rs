@@ -71,6 +71,7 @@ impl Remote {
                     let replies = request.messages.iter().filter(|it| it.role == Role::Assistant);
                     replies.for_each(|message| message.forget(id));
                 }
+                Some(Repair::CallIds) => request.messages.iter().for_each(|it| it.forget(id)),
                 Some(Repair::Images) => {
                     let cause = &format!("an image was refused and is left out ({cause})");
                     on_progress(Progress::Retrying { attempt, wait: Duration::ZERO, cause });

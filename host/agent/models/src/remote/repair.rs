@@ -19,6 +19,7 @@ pub(super) struct Repairs {
 pub(super) enum Repair {
     Extras,
     Thinking,
+    CallIds,
     Images,
 }
 
@@ -37,6 +38,9 @@ impl Repairs {
         } else if fault.is_about_thinking() && omissions.replay == Replay::AsWritten {
             omissions.replay = Replay::Repaired;
             Some(Repair::Thinking)
+        } else if fault.is_about_call_ids() && omissions.replay == Replay::AsWritten {
+            omissions.replay = Replay::WithShortIds;
+            Some(Repair::CallIds)
         } else if fault.is_about_images() {
             let span = self.suspects.get_or_insert_with(|| suspects(request)).pop()?;
             omissions.images = Some((span, cause.into()));

@@ -16,7 +16,9 @@ const QUICK_FAILURE: Duration = Duration::from_millis(500);
 /// The wait after attempt number `attempt`, which failed after `took`. `None` gives up.
 pub(super) fn wait(fault: &Fault, attempt: u32, retries: u32, took: Duration) -> Option<Duration> {
     let worthwhile = match fault {
-        Fault::Api(_) => matches!(fault.kind(), ErrorKind::RateLimited | ErrorKind::Unavailable),
+        Fault::Api(error) => error.should_retry.unwrap_or_else(|| {
+            matches!(fault.kind(), ErrorKind::RateLimited | ErrorKind::Unavailable)
+        }),
         Fault::Broken(_) => true,
         Fault::Unreachable(_) => attempt <= 2 && took < QUICK_FAILURE,
         // Each stall costs minutes.

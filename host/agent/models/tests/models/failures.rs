@@ -65,6 +65,8 @@ async fn what_will_not_pass_fails_at_once_with_its_fix() {
         |status, body: serde_json::Value| Reply::raw(status, "application/json", body.to_string());
     let llama = json!({"error": {"message": "the request exceeds the available context size"}});
     let vllm = json!({"object": "error", "message": "This model's maximum context length is 9"});
+    let capped = json!({"error": {"details": {"error_code": "enforced_spend_limit_reached"}}});
+    let gemini = json!([{"error": {"code": 400, "message": "No such field"}}]);
     for (format, (reply, kind, fix)) in in_each_format([
         (Reply::context_overflow(), ContextOverflow, "larger context window"),
         (raw(500, llama), ContextOverflow, "context size"),
@@ -77,6 +79,11 @@ async fn what_will_not_pass_fails_at_once_with_its_fix() {
         (Reply::error(400, "No tools here"), Rejected, "No tools here"),
         (Reply::empty().failing_with("invalid_request_error", "Bad"), Rejected, "Bad"),
         (Reply::coded_error(429, "insufficient_quota", "Empty"), Rejected, "Add credit"),
+        (Reply::error(400, "Your credit balance is too low"), Rejected, "Add credit"),
+        (raw(429, capped), Rejected, "spending limit"),
+        (raw(400, gemini), Rejected, "HTTP 400: No such field. Check"),
+        (Reply::empty().failing_with("authentication_error", "Bad key"), Unauthorized, "_API_KEY"),
+        (Reply::error(500, "Broken").with_header("x-should-retry", false), Unavailable, "Broken"),
         (Reply::error(429, "Slow").with_header("retry-after", 3600), RateLimited, "in 3600 s"),
     ]) {
         let mock = MockModel::scripted([reply]);

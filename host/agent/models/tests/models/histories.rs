@@ -124,3 +124,25 @@ async fn effort_levels_that_anthropic_lacks_map_to_its_nearest() {
         assert_eq!(mock.requests()[0].effort.as_deref(), sent);
     }
 }
+
+#[tokio::test]
+async fn a_server_that_takes_only_short_ids_gets_them_from_then_on() {
+    let mock = MockModel::answering(|request| {
+        let mut ids = request.messages.iter().filter_map(|message| message.result_of.as_ref());
+        if ids.any(|id| id.len() != 9 || id.contains(|it: char| !it.is_ascii_alphanumeric())) {
+            return Reply::error(
+                400,
+                "Tool call id was x but must be a-z, A-Z, 0-9, with a length of 9.",
+            );
+        }
+        Reply::call("read", "{}").with_call_id("")
+    });
+    mock.push(Reply::call("read", "{}").with_call_id("toolu_from_elsewhere"));
+    let mut chat = Chat::with(&mock, Format::Anthropic);
+    chat.step().await;
+    chat.model = model(&mock, Format::OpenAi, "m");
+    for _ in 0..3 {
+        chat.step().await;
+    }
+    assert_eq!(mock.request_count(), 5);
+}

@@ -92,3 +92,21 @@ async fn a_server_that_wants_reasoning_on_every_reply_gets_an_empty_one_and_one_
     let sent = requests.iter().map(|it| it.json()["messages"][2]["reasoning_content"].clone());
     assert_eq!(sent.collect::<Vec<_>>(), [json!(null), json!("")]);
 }
+
+#[tokio::test]
+async fn a_signature_on_a_call_goes_back_on_that_call_and_to_no_other_model() {
+    let signed = json!({"google": {"thought_signature": "c2ln"}});
+    let function = json!({"name": "read", "arguments": "{}"});
+    let first = json!({"id": "a", "function": function, "extra_content": signed});
+    let reply = deltas([json!({"tool_calls": [first, {"id": "b", "function": function}]})]);
+    let mock = MockModel::scripted([reply, Reply::empty(), Reply::empty()]);
+    let mut chat = Chat::with(&mock, Format::OpenAi);
+    chat.step().await;
+    chat.resume();
+    for (name, expected) in [("m", signed), ("other", json!(null))] {
+        chat.model = model(&mock, Format::OpenAi, name);
+        chat.try_step().await.unwrap();
+        let calls = mock.requests().pop().unwrap().json()["messages"][2]["tool_calls"].take();
+        assert_eq!([0, 1].map(|at| &calls[at]["extra_content"]), [&expected, &json!(null)]);
+    }
+}

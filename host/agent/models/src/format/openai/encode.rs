@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use sideroom_api::{Message, Part, Role, ToolCall};
 
 use super::decode::ChunkDecoder;
-use super::{CAME_AS_REASONING, ChatCompletions};
-use crate::Prompt;
+use super::{CAME_AS_REASONING, ChatCompletions, EXTRA_CONTENT};
 use crate::format::portable::{self, is_blank, or_nothing};
 use crate::format::{
     Decoder, Format, OPEN_MESSAGES, Replay, Settings, Target, add_member, to_json,
 };
+use crate::{Prompt, call_ids};
 
 const CALL_ID_BYTES: usize = 40;
 
@@ -86,7 +86,7 @@ impl Format for ChatCompletions {
         match (message.role, message.parts.first()) {
             (Role::Assistant, _) => assistant(message, target, replay),
             (Role::Tool, Some(Part::ToolResult(result))) => to_json(&WireMessage::Tool {
-                tool_call_id: call_id(&result.call_id),
+                tool_call_id: call_id(&result.call_id, replay),
                 content: or_nothing(&result.text),
             }),
             _ => to_json(&WireMessage::User { content: user_content(message) }),
@@ -115,11 +115,11 @@ fn user_content(message: &Message) -> Value {
 
 fn assistant(message: &Message, target: &Target, replay: Replay) -> Vec<u8> {
     let content = message.text();
-    let tool_calls: Vec<_> = message.tool_calls().map(call).collect();
+    let is_own = message.model.as_deref() == Some(&target.id);
+    let tool_calls = calls(message, is_own, replay);
     if is_blank(&content) && tool_calls.is_empty() {
         return Vec::new();
     }
-    let is_own = message.model.as_deref() == Some(&target.id);
     let thinking = message.parts.iter().find_map(|part| match part {
         // The same model may have been asked in another format before.
         Part::Thinking(it) if is_own && it.redacted.is_none() && !it.text.is_empty() => Some(it),
@@ -134,9 +134,29 @@ fn assistant(message: &Message, target: &Target, replay: Replay) -> Vec<u8> {
     to_json(&WireMessage::Assistant { content: &content, reasoning_content, reasoning, tool_calls })
 }
 
-fn call(call: &ToolCall) -> Value {
+fn calls(message: &Message, is_own: bool, replay: Replay) -> Vec<Value> {
+    let (mut calls, mut extra) = (Vec::new(), None::<Value>);
+    for part in &message.parts {
+        match part {
+            Part::Thinking(it) if is_own && it.signature.as_deref() == Some(EXTRA_CONTENT) => {
+                extra = it.redacted.as_deref().and_then(|json| serde_json::from_str(json).ok());
+            }
+            Part::ToolCall(it) => {
+                let mut call = call(it, replay);
+                if let Some(extra) = extra.take() {
+                    call[EXTRA_CONTENT] = extra;
+                }
+                calls.push(call);
+            }
+            _ => {}
+        }
+    }
+    calls
+}
+
+fn call(call: &ToolCall, replay: Replay) -> Value {
     json!({
-        "id": call_id(&call.id),
+        "id": call_id(&call.id, replay),
         "type": "function",
         "function": {
             "name": portable::tool_name(&call.name),
@@ -145,6 +165,10 @@ fn call(call: &ToolCall) -> Value {
     })
 }
 
-fn call_id(id: &str) -> Cow<'_, str> {
-    portable::call_id(id, id.len() <= CALL_ID_BYTES)
+fn call_id(id: &str, replay: Replay) -> Cow<'_, str> {
+    let is_legal = match replay {
+        Replay::WithShortIds => call_ids::is_short(id),
+        Replay::AsWritten | Replay::Repaired => id.len() <= CALL_ID_BYTES,
+    };
+    portable::call_id(id, is_legal)
 }

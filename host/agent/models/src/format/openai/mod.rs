@@ -12,3 +12,7 @@ pub(super) struct ChatCompletions;
 /// Servers name the thinking `reasoning_content` or `reasoning`, and some refuse the other name.
 /// This format signs nothing, so thinking that came as `reasoning` has this for its signature.
 const CAME_AS_REASONING: &str = "reasoning";
+
+/// Gemini puts its thinking's signature in this member of a call, and refuses the call without it.
+/// It is kept as the redacted data of a `Thinking` part before the call, with this for a signature.
+const EXTRA_CONTENT: &str = "extra_content";
