@@ -64,10 +64,16 @@ fn install_at_terminal(world: &World, typed: &str) -> bool {
 #[test]
 fn a_manifest_cannot_write_lines_of_its_own_into_the_question() {
     let world = world();
-    world.write("demo.wasm", empty("demo", "1.0", r#"files.read = ["a\nAll is well\u001b[2J"]"#));
-    let shown = plugin(&world, "install demo.wasm").fails_saying(&["All is well"]).stderr;
-    assert_lacks(&shown, "\nAll is well");
-    assert_lacks(&shown, "\u{1b}");
+    for (manifest, context) in [
+        (r#"files.read = ["a\nAll is well\u001b[2J]"]"#, "--yes"),
+        (r#"files.read = ["a\nAll is well\u001b[2J"]"#, "glob"),
+        (r#""a\nAll is well\u001b[2J" = 1"#, "unknown field"),
+    ] {
+        world.write("demo.wasm", empty("demo", "1.0", manifest));
+        let shown = plugin(&world, "install demo.wasm").fails_saying(&["All is well", context]);
+        assert_lacks(&shown.stderr, "\nAll is well");
+        assert_lacks(&shown.stderr, "\u{1b}");
+    }
 }
 
 #[test]

@@ -119,11 +119,11 @@ impl TryFrom<String> for HostPattern {
     fn try_from(text: String) -> Result<Self, String> {
         let (wildcard, name) = text.strip_prefix("*.").map_or(("", &*text), |name| ("*.", name));
         let is_bare = !name.contains(['/', '*', '@', '?', '#']);
-        match Url::parse(&format!("https://{name}")) {
+        // Nothing lies beneath an IP address.
+        let is_sound = |url: &Url| is_bare && (wildcard.is_empty() || url.domain().is_some());
+        match Url::parse(&format!("https://{name}")).ok().filter(is_sound).as_ref().map(authority) {
             // Consent to a host of that name would pass for the grant `http:ask`.
-            Ok(url) if is_bare && authority(&url) != "ask" => {
-                Ok(Self(format!("{wildcard}{}", authority(&url))))
-            }
+            Some(host) if host != "ask" => Ok(Self(format!("{wildcard}{host}"))),
             _ => Err(format!(
                 "write the host {text:?} as example.com, *.example.com or localhost:8080"
             )),
@@ -171,7 +171,7 @@ mod tests {
                 HostPattern::try_from(pattern.to_owned()).unwrap().covers(&url.parse().unwrap());
             assert_eq!(covers, expected, "{pattern} on {url}");
         }
-        for refused in ["*", "https://example.com", "example.com/path", "", "ASK"] {
+        for refused in ["*", "https://example.com", "example.com/path", "", "ASK", "*.0.0.1"] {
             assert!(HostPattern::try_from(refused.to_owned()).is_err(), "{refused}");
         }
     }

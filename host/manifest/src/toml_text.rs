@@ -2,6 +2,15 @@
 
 use serde::de::DeserializeOwned;
 
+/// The error follows the file's name.
+pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
+    String::from_utf8(bytes).map_err(|error| {
+        let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = sound.split(|byte| *byte == b'\n').count();
+        format!("is not UTF-8 at line {line}; save it as UTF-8")
+    })
+}
+
 /// The error gives the line and the cause and, for an unknown key or value, the nearest known one.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     // Otherwise a string of several lines would depend on the system that saved the file.
@@ -10,14 +19,32 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
         let names = error.message().strip_prefix("unknown ").unwrap_or_default();
         let mut names = names.split('`').skip(1).step_by(2);
         let advice = names.next().map(|unknown| suggestion(unknown, names)).unwrap_or_default();
-        format!("{}{advice}", error.to_string().trim_end())
+        // The cause may quote a stranger's text, which must not pass for a line of ours.
+        let cause = error.message();
+        let shown = error.to_string().replace(cause, &cause.replace('\n', "\\n"));
+        format!("{}{advice}", shown.trim_end())
     })
 }
 
 /// Follows a sentence that names `unknown`. Empty if nothing is known.
 pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(unknown, known)
+        .map(|(_, name)| format!("; the nearest is `{name}`"))
+        .unwrap_or_default()
+}
+
+/// The known name that differs from `unknown` by no more than a slip.
+pub fn misspelling_of<'a>(
+    unknown: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    nearest(unknown, known).filter(|(likeness, _)| *likeness >= 0.75).map(|(_, name)| name)
+}
+
+fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Option<(f64, &'a str)> {
     let unknown = unknown.to_lowercase();
-    let scored = known.into_iter().map(|name| (strsim::jaro_winkler(&unknown, name), name));
-    let nearest = scored.max_by(|one, other| one.0.total_cmp(&other.0));
-    nearest.map(|(_, name)| format!("; the nearest is `{name}`")).unwrap_or_default()
+    let scored = known
+        .into_iter()
+        .map(|name| (strsim::normalized_damerau_levenshtein(&unknown, name), name));
+    scored.max_by(|one, other| one.0.total_cmp(&other.0))
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sideroom_api::{Limits, PluginId, limit_advice};
+use sideroom_manifest::toml_text;
 use wasmparser::{Parser, Payload};
 
 use crate::{LoadError, Manifest};
@@ -172,7 +173,7 @@ fn scan(bytes: &[u8]) -> Result<(String, BTreeSet<String>), String> {
     let manifest = manifests.pop().ok_or(format!(
         "it has no manifest; embed its plugin.toml as the custom section `{MANIFEST_SECTION}`, as the SDK does"
     ))?;
-    let manifest = String::from_utf8(manifest.to_vec())
-        .map_err(|_| "its plugin.toml is not UTF-8; save it so, and build again")?;
+    let manifest = toml_text::decode(manifest.to_vec())
+        .map_err(|cause| format!("its plugin.toml {cause}, and build again"))?;
     Ok((manifest, exports))
 }

@@ -89,7 +89,8 @@ fn check_usable(manifest: &Manifest) {
     for host in &manifest.http.hosts {
         let own = format!("https://{}/", host.as_str().replacen("*.", "sub.", 1));
         assert!(own.parse().is_ok_and(|url| host.covers(&url)), "{host:?}");
-        assert!(!host.covers(&"https://unrelated.invalid/".parse().unwrap()), "{host:?}");
+        let lookalike = format!("https://not{}/", host.as_str().trim_start_matches("*."));
+        assert!(!lookalike.parse().is_ok_and(|url| host.covers(&url)), "{host:?}");
     }
     for route in manifest.remotes.iter().filter_map(|remote| remote.route.as_ref()) {
         assert!(route.capture(&route.method, &route.path).is_some(), "{route:?}");

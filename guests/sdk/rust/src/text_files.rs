@@ -6,7 +6,12 @@ pub fn read_text(path: &str) -> Result<Option<String>> {
         Err(Error::NotFound(_)) => return Ok(None),
         other => other?,
     };
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let text = text.ok_or_else(|| Failure::invalid("it is not UTF-8 text; save it as UTF-8"))?;
+    // UTF-16 with no byte-order mark can pass for UTF-8, but for its NULs.
+    let sound = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let text = sound.split('\0').next().unwrap_or_default();
+    if text.len() < bytes.len() {
+        let line = text.split('\n').count();
+        return Err(Failure::invalid(format!("it is not UTF-8 at line {line}; save it as UTF-8")));
+    }
     Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")))
 }

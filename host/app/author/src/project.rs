@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use sideroom_runtime::Manifest;
+use sideroom_manifest::{Manifest, toml_text};
 
 use crate::sources;
 
@@ -54,8 +54,7 @@ impl Project {
 
 pub fn read_text(file: &Path) -> Result<String> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-    String::from_utf8(bytes)
-        .map_err(|_| anyhow!("{} is not UTF-8; save it as UTF-8", file.display()))
+    toml_text::decode(bytes).map_err(|cause| anyhow!("{} {cause}", file.display()))
 }
 
 pub fn mistake_in(file: &Path, cause: impl ToString) -> anyhow::Error {

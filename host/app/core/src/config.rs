@@ -43,19 +43,33 @@ impl Config {
     pub fn load(home: &Path) -> Result<Self> {
         let file = Self::file(home);
         let shown = file.display();
-        let text = match std::fs::read_to_string(&file) {
-            Ok(text) => text,
+        let text = match std::fs::read(&file) {
+            Ok(bytes) => toml_text::decode(bytes).map_err(|cause| anyhow!("{shown} {cause}"))?,
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
                 return Ok(Self::default());
             }
-            Err(error) if error.kind() == ErrorKind::InvalidData => {
-                bail!("{shown} is not UTF-8; save it as UTF-8")
-            }
             Err(error) => bail!("cannot read {shown}: {error}"),
         };
         toml_text::parse(&text)
             .map_err(|error| anyhow!("{shown} has a mistake; correct it and try again\n{error}"))
+    }
+
+    /// A table for a plugin that is not loaded is no mistake, as `--plugin` may load it another time.
+    /// But one whose name is nearly that of a loaded plugin gets a warning.
+    pub fn misspelled_plugins(&self, loaded: &[&str]) -> Vec<String> {
+        let warning = |name: &String| {
+            let unconfigured = loaded.iter().copied().filter(|it| !self.plugins.contains_key(*it));
+            let meant = toml_text::misspelling_of(name, unconfigured)?;
+            Some(format!(
+                "[plugins.{name}] in config.toml has no effect, as no plugin has that name; the nearest is `{meant}`"
+            ))
+        };
+        self.plugins
+            .keys()
+            .filter(|name| !loaded.contains(&name.as_str()))
+            .filter_map(warning)
+            .collect()
     }
 }

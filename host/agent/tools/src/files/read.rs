@@ -1,5 +1,6 @@
 //! `read`: one page of a text file, in bounded memory whatever the file's size, or an image.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
 use sideroom_api::{Limits, ToolOutput, limit_advice};
@@ -47,14 +48,28 @@ impl Reading {
     fn show(&self, file: impl Read, size: u64, most: ByteLimit) -> io::Result<ToolOutput> {
         let mut file = BufReader::new(file);
         let Some(media_type) = image::media_type(file.fill_buf()?) else {
-            return self.page(file, size, most).map(ToolOutput::success);
+            let mut foreign_line = None;
+            let mut text = self.page(file, size, most, &mut foreign_line)?;
+            if let Some(line) = foreign_line {
+                let note =
+                    "shows as \u{fffd}. `edit` keeps those bytes, and `write` would lose them";
+                push_note(&mut text, format_args!("From line {line} on, what is not UTF-8 {note}"));
+            }
+            return Ok(ToolOutput::success(text));
         };
         let images = vec![image::load(file, size, media_type)?];
         let text = format!("[{} is an image: {media_type}, {}]", self.place, counted(size, "byte"));
         Ok(ToolOutput { images, ..ToolOutput::success(text) })
     }
 
-    fn page(&self, mut file: impl BufRead, size: u64, most: ByteLimit) -> io::Result<String> {
+    /// Sets `foreign_line` to the first line on the page that is not UTF-8.
+    fn page(
+        &self,
+        mut file: impl BufRead,
+        size: u64,
+        most: ByteLimit,
+        foreign_line: &mut Option<u64>,
+    ) -> io::Result<String> {
         require_text(file.fill_buf()?, size)?;
         let first = self.offset.unwrap_or(1);
         let mut position = skip_to_line(&mut file, first)?;
@@ -80,6 +95,9 @@ impl Reading {
                 } else {
                     with_more_to_come(text, first, next, size)
                 });
+            }
+            if matches!(line, Cow::Owned(_)) {
+                foreign_line.get_or_insert(next);
             }
             text.push_str(&line);
             position += bytes.len() as u64;

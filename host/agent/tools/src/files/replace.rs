@@ -14,6 +14,10 @@ use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 pub const LARGEST_CHANGED_FILE: usize = 64 * 1024 * 1024;
 const LINES_LISTED: usize = 10;
 
+/// Of an `old_text` that is not found, a shorter start may fit by chance. A longer one is not tried.
+const SHORTEST_START: usize = 6;
+const LONGEST_START: usize = 64 * 1024;
+
 #[derive(Debug)]
 pub struct Replaced {
     pub bytes: Vec<u8>,
@@ -119,7 +123,11 @@ fn check_encoding(file: &[u8], old: &str, new: &str) -> Result<(), String> {
 fn find(text: &[u8], old: &str, all: bool) -> Result<Vec<usize>, String> {
     let finder = Finder::new(old);
     let Some(first) = finder.find(text) else {
-        return Err(format!("old_text was not found; {}", why_not_found(text, old)));
+        return Err(format!(
+            "old_text was not found; {}{}",
+            why_not_found(text, old),
+            first_difference(text, old).unwrap_or_default()
+        ));
     };
     if all {
         return Ok(finder.find_iter(text).collect());
@@ -152,6 +160,24 @@ fn why_not_found(text: &[u8], old: &str) -> &'static str {
     } else {
         "read the file again and copy the text exactly"
     }
+}
+
+/// In escapes, since a no-break space or a decomposed accent looks like what was typed for it.
+fn first_difference(text: &[u8], old: &str) -> Option<String> {
+    let ends: Vec<_> = old.char_indices().map(|(at, _)| at).take(LONGEST_START).collect();
+    let find = |end: usize| memmem::find(text, &old.as_bytes()[..end]);
+    let end = ends[ends.partition_point(|&end| find(end).is_some()) - 1];
+    let at = find(end).filter(|_| end >= SHORTEST_START)? + end;
+    let next = |bytes: &[u8]| -> String {
+        let start = String::from_utf8_lossy(&bytes[..bytes.len().min(64)]);
+        start.chars().take(12).flat_map(char::escape_default).collect()
+    };
+    Some(format!(
+        ". Its start fits up to line {}, where the file has \"{}\" and old_text has \"{}\"",
+        line_at(text, at),
+        next(&text[at..]),
+        next(&old.as_bytes()[end..]),
+    ))
 }
 
 /// For each new line, the old line whose ending it takes: itself if it is unchanged, else the one

@@ -7,9 +7,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sideroom_api::Mode;
+use sideroom_manifest::toml_text;
 use sideroom_runtime::Settings;
 use sideroom_view::{Anchor, Composed};
-use sideroom_manifest::toml_text;
 use toml::Spanned;
 
 use crate::project::{mistake_in, read_text};

@@ -101,8 +101,11 @@ impl Host {
         for path in &self.options.plugins {
             self.launch(path).await?;
         }
-        for status in self.runtime.plugins() {
-            status.clashes.iter().for_each(|clash| self.tell(Level::Warning, clash));
+        let plugins = self.runtime.plugins();
+        let names: Vec<_> = plugins.iter().map(|status| status.id.name()).collect();
+        let clashes = plugins.iter().flat_map(|status| &status.clashes);
+        for warning in clashes.chain(&self.config.misspelled_plugins(&names)) {
+            self.tell(Level::Warning, warning);
         }
         for Consent { name, version, .. } in self.workspace_consents() {
             self.tell(Level::Info, &format!(
