@@ -74,7 +74,7 @@ impl Events {
     }
 
     #[track_caller]
-    pub(crate) fn take(&mut self, awaited: &str, matches: impl Fn(&Frame) -> bool) -> Value {
+    pub fn take(&mut self, awaited: &str, matches: impl Fn(&Frame) -> bool) -> Value {
         let mut at = 0;
         loop {
             if at == self.frames.len() {

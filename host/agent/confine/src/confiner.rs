@@ -4,8 +4,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sideroom_api::Mode;
-
 use crate::git::Nested;
 use crate::layout::Layout;
 use crate::protocol::Sandbox;
@@ -64,7 +62,7 @@ impl Confiner {
         {
             return None;
         }
-        if report.backend == Backend::None && access.mode() != Mode::FullAccess {
+        if report.backend == Backend::None {
             return Some(
                 "commands cannot be confined here (`sideroom doctor` says why)".to_owned(),
             );

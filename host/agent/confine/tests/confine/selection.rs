@@ -100,7 +100,7 @@ async fn a_configured_back_end_that_fails_refuses_commands(f: Fixture) {
 async fn without_a_back_end_each_command_needs_approval(mut f: Fixture) {
     for mode in Mode::ALL {
         f.set_mode(mode);
-        assert_eq!(f.confiner.needs_approval(&f.access).is_some(), mode != Mode::FullAccess);
+        assert!(f.confiner.needs_approval(&f.access).is_some());
     }
     assert_has(&f.confiner.report().to_string(), &["each needs approval"]);
     let process = f.start(&format!("{HOLD_LOCK}; sleep 300 & echo ready; wait")).await;

@@ -1,0 +1,17 @@
+//! Shows through the binary that confinement holds, that secrets stay in, and that files work as
+//! people save them.
+
+#[allow(dead_code, reason = "shared with the tests of sharing")]
+#[path = "../sharing/component.rs"]
+mod component;
+mod confinement;
+mod odd_replies;
+mod orders;
+mod saved_files;
+mod secrets;
+
+use sideroom_test_support::World;
+
+fn world() -> World {
+    World::new(env!("CARGO_BIN_EXE_sideroom"))
+}
