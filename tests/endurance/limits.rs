@@ -9,8 +9,8 @@ use crate::component::empty;
 use crate::serve_after;
 
 const MIB: usize = 1 << 20;
-/// 4 GiB of address space, and 30 s of the processor.
-const CAPS: &str = "ulimit -v 4194304; ulimit -t 30";
+/// 4 GiB of address space, and 60 s of the processor.
+const CAPS: &str = "ulimit -v 4194304; ulimit -t 60";
 
 #[test]
 fn under_caps_large_input_is_refused_by_its_limit_and_nothing_is_lost() {
@@ -38,11 +38,21 @@ fn under_caps_large_input_is_refused_by_its_limit_and_nothing_is_lost() {
     }
     fs::remove_file(world.workspace.join("large.wasm")).unwrap();
 
+    // Outside the workspace, where no checkpoint copies it. Its start looks like text.
+    let path = world.write(world.folder("other").join("large.txt"), "a line\n".repeat(100_000));
+    File::options().write(true).open(&path).unwrap().set_len(8192 * MIB as u64).unwrap();
+    assert_contains(use_tool(&world, &session, "read", json!({ "path": path })).ok(), "a line");
+    let edit = json!({ "path": path, "old_text": "a", "new_text": "b" });
+    assert_contains(use_tool(&world, &session, "edit", edit).error(), "at most");
+    let search = json!({ "path": path, "pattern": "absent" });
+    assert_contains(use_tool(&world, &session, "grep", search).error(), "binary");
+    write(&world, &session, &path).ok();
+
     let flood = bash(&world, &session, "head -c 80000000 /dev/zero | tr '\\0' x").ok();
     assert!(flood.len() <= 64 * 1024);
     assert_contains(flood, "`tool_output_shown_bytes`");
     assert_contains(session.send("/probe eat").fails(500), "`guest_memory_bytes`");
-    assert_eq!(session.texts("user"), ["before", "Use a tool"]);
+    assert_eq!(session.texts("assistant")[0], "re: before");
     assert_eq!(session.command("/probe say alive"), "alive");
 }
 
