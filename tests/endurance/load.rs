@@ -3,7 +3,11 @@
 use std::collections::{HashMap, VecDeque};
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use sideroom_test_support::*;
@@ -14,20 +18,11 @@ const SIDE_CHAT: &[u8] = include_bytes!("../../bundle/guests/side-chat.wasm");
 const CHUNKS: usize = 20;
 const BETWEEN_CHUNKS: Duration = Duration::from_millis(100);
 const BETWEEN_RELOADS: Duration = Duration::from_secs(1);
-
-/// A session, and how far its conversations have come. Each visit asks both of them twice.
-struct Visited {
-    session: Session,
-    asked: Vec<String>,
-    /// What the main and the side conversation have still to answer.
-    awaited: [VecDeque<String>; 2],
-    streamed: [String; 2],
-}
+/// One client goes round this many.
+const SESSIONS_PER_CLIENT: usize = 10;
 
 #[test]
 fn streaming_sessions_lose_nothing_and_use_no_more_while_a_plugin_reloads() {
-    let (count, reloads) =
-        (number_from("SIDEROOM_SESSIONS", 100), number_from("SIDEROOM_RELOADS", 12));
     let mut world = crate::world();
     world.model = slow_model();
     world.sideroom(&["plugin", "disable", "side-chat"]).succeeds();
@@ -35,48 +30,101 @@ fn streaming_sessions_lose_nothing_and_use_no_more_while_a_plugin_reloads() {
     save(&plugin, 0);
     let mut command = world.command(&["--plugin"]);
     command.arg(&plugin);
-    let server = Server::start(command, &world.workspace);
+    let server = &Server::start(command, &world.workspace);
+    let sessions =
+        Vec::from_iter((0..number_from("SIDEROOM_SESSIONS", 100)).map(|_| server.session()));
+    let (wanted, reloads) = (number_from("SIDEROOM_RELOADS", 12), &AtomicUsize::new(0));
+    let (seq, started) = (server.seq(), Instant::now());
 
-    let mut idle: VecDeque<_> = (0..count).map(|_| Visited::new(server.session())).collect();
-    let (mut events, mut seq) = (server.events_after(server.seq()), server.seq());
-    let (mut busy, mut samples) = (HashMap::new(), Vec::new());
-    let (started, mut saves) = (Instant::now(), 0);
-    while samples.len() < reloads || !busy.is_empty() {
-        while samples.len() < reloads && busy.len() < count / 10 {
-            let visited = idle.pop_front().unwrap().visit();
-            busy.insert(visited.session.id.clone(), visited);
+    let (answers, samples) = thread::scope(|scope| {
+        let (mut routes, mut clients) = (HashMap::new(), Vec::new());
+        for own in sessions.chunks(SESSIONS_PER_CLIENT) {
+            let (route, frames) = channel();
+            routes.extend(own.iter().map(|session| (session.id.as_str(), route.clone())));
+            clients.push(
+                scope.spawn(move || go_round(own, &frames, || reloads.load(SeqCst) < wanted)),
+            );
         }
-        let is_due = started.elapsed() > BETWEEN_RELOADS * saves as u32;
-        if is_due && saves == samples.len() && saves < reloads {
-            saves += 1;
-            save(&plugin, saves);
+        let (saving, stopped) = channel::<()>();
+        let saver = scope.spawn(move || {
+            let mut samples = Vec::new();
+            while stopped.recv_timeout(BETWEEN_RELOADS) == Err(RecvTimeoutError::Timeout) {
+                samples.push(server.process.usage());
+                save(&plugin, samples.len());
+            }
+            samples
+        });
+        // The reloads keep frames coming once the clients have finished.
+        let mut events = server.events_after(seq);
+        for expected in (seq + 1..).take_while(|_| clients.iter().any(|it| !it.is_finished())) {
+            events.read_through(expected);
+            let frame = events.frames.pop().unwrap();
+            let Frame { seq, kind, data } = &frame;
+            assert_eq!(*seq, expected, "frames were missed before {kind}");
+            if kind == "host.notice" {
+                assert_eq!(data["level"], "info", "{data}");
+                reloads.fetch_add((data["text"] == "Built side-chat.").into(), SeqCst);
+            }
+            let session = data["slot"].as_str().or(data["session"].as_str());
+            if let Some(route) = session.and_then(|id| routes.get(id)) {
+                let _ = route.send(frame);
+            }
+            let allowed = PATIENCE + BETWEEN_RELOADS * 10 * wanted as u32;
+            assert!(started.elapsed() < allowed, "the reloads have stalled");
         }
-        events.read_through(seq + 1);
-        let Frame { seq: number, kind, data } = events.frames.pop().unwrap();
-        seq += 1;
-        assert_eq!(number, seq, "frames were missed before {kind}");
-        if kind == "host.notice" {
-            assert_eq!(data["level"], "info", "{data}");
-            samples.extend((data["text"] == "Built side-chat.").then(|| server.process.usage()));
-        }
-        let id = data["slot"].as_str().or(data["session"].as_str()).unwrap_or_default();
-        if busy.get_mut(id).is_some_and(|visited| visited.hear(&kind, &data)) {
-            server.post(&busy[id].side("close"), "").ok();
-            idle.extend(busy.remove(id));
-        }
+        drop(saving);
+        (clients.into_iter().map(|it| it.join().unwrap()).sum::<usize>(), saver.join().unwrap())
+    });
+
+    assert_eq!(world.model.request_count(), answers);
+    let (took, frames) = (started.elapsed(), server.seq() - seq);
+    println!("{answers} answers, {frames} frames and {reloads:?} reloads in {took:.0?}");
+    assert_flat(&samples);
+}
+
+/// Returns how many answers it got.
+fn go_round(sessions: &[Session], frames: &Receiver<Frame>, goes_on: impl Fn() -> bool) -> usize {
+    let mut asked = vec![Vec::new(); sessions.len()];
+    for (round, at) in (0..sessions.len()).cycle().enumerate().take_while(|_| goes_on()) {
+        asked[at].extend(visit(&sessions[at], round, frames));
     }
-
-    let took = started.elapsed();
-    for Visited { session, asked, .. } in &idle {
+    for (session, asked) in sessions.iter().zip(&asked) {
         assert_eq!(session.texts("user"), *asked);
         assert_eq!(session.texts("assistant"), Vec::from_iter(asked.iter().map(|it| answer(it))));
     }
-    let questions = 2 * idle.iter().map(|it| it.asked.len()).sum::<usize>();
-    assert_eq!(world.model.request_count(), questions);
-    println!(
-        "{count} sessions, {questions} answers, {seq} frames, {reloads} reloads in {took:.0?}"
-    );
-    assert_flat(&samples);
+    2 * asked.concat().len()
+}
+
+/// Asks the session and its side chat twice each, the second time through their queues, and checks
+/// each chunk that comes back. Returns the session's own questions.
+fn visit(session: &Session, round: usize, frames: &Receiver<Frame>) -> [String; 2] {
+    let side = |action: &str, body: Value| {
+        session.client.post(&format!("/api/chat/slots/{}/side/{action}", session.id), body).ok()
+    };
+    let questions =
+        ["main", "side"].map(|of| [0, 1].map(|it| format!("<<{of}-{}-{round}-{it}>>", session.id)));
+    side("open", json!({}));
+    for (main, aside) in questions[0].iter().zip(&questions[1]) {
+        session.send(main).ok();
+        side("turn", json!({ "question": aside }));
+    }
+    let (mut awaited, mut streamed) =
+        (questions.clone().map(VecDeque::from), [String::new(), String::new()]);
+    while awaited.iter().any(|it| !it.is_empty()) {
+        let Frame { kind, data, .. } = frames.recv_timeout(PATIENCE).unwrap();
+        let is_side = kind == "chat.side_result";
+        let (awaited, streamed) = (&mut awaited[is_side as usize], &mut streamed[is_side as usize]);
+        if kind == "session.turn-ended" || is_side && data["final"] == true {
+            assert_eq!(std::mem::take(streamed), answer(&awaited.pop_front().unwrap()), "{data}");
+        } else if kind == "session.text" {
+            *streamed += &text(&data["text"]);
+        } else if is_side && data["role"] == "assistant" {
+            *streamed += &text(&data["content"]);
+        }
+    }
+    side("close", json!({}));
+    let [own, _] = questions;
+    own
 }
 
 /// The most that the last third held, against the third before it.
@@ -93,51 +141,6 @@ fn assert_flat(samples: &[Usage]) {
     assert!((0..4).all(|at| thirds[2][at] <= thirds[1][at] + slack[at]), "something has grown");
 }
 
-impl Visited {
-    fn new(session: Session) -> Self {
-        Self {
-            session,
-            asked: Vec::new(),
-            awaited: Default::default(),
-            streamed: Default::default(),
-        }
-    }
-
-    fn side(&self, action: &str) -> String {
-        format!("/api/chat/slots/{}/side/{action}", self.session.id)
-    }
-
-    fn visit(mut self) -> Self {
-        let client = &self.session.client;
-        client.post(&self.side("open"), "").ok();
-        for _ in 0..2 {
-            let name = format!("{}-{}", self.session.id, self.asked.len());
-            let [main, side] = ["main", "side"].map(|it| format!("<<{it}-{name}>>"));
-            self.session.send(&main).ok();
-            client.post(&self.side("turn"), json!({ "question": side })).ok();
-            self.asked.push(main.clone());
-            self.awaited[0].push_back(main);
-            self.awaited[1].push_back(side);
-        }
-        self
-    }
-
-    /// Returns whether the visit is over.
-    fn hear(&mut self, kind: &str, data: &Value) -> bool {
-        let is_side = kind == "chat.side_result";
-        let (awaited, streamed) =
-            (&mut self.awaited[is_side as usize], &mut self.streamed[is_side as usize]);
-        if kind == "session.turn-ended" || is_side && data["final"] == true {
-            assert_eq!(std::mem::take(streamed), answer(&awaited.pop_front().unwrap()), "{data}");
-        } else if kind == "session.text" {
-            *streamed += &text(&data["text"]);
-        } else if is_side && data["role"] == "assistant" {
-            *streamed += &text(&data["content"]);
-        }
-        self.awaited.iter().all(VecDeque::is_empty)
-    }
-}
-
 fn chunks(question: &str) -> impl Iterator<Item = String> {
     (0..CHUNKS).map(move |number| format!("{}.{number};", question.trim_matches(['<', '>'])))
 }
@@ -150,9 +153,9 @@ fn answer(question: &str) -> String {
 fn slow_model() -> MockModel {
     let ticks = Arc::new(Mutex::new(VecDeque::from_iter((0..CHUNKS).map(|_| Gate::new()))));
     let clock = Arc::downgrade(&ticks);
-    std::thread::spawn(move || {
+    thread::spawn(move || {
         while let Some(ticks) = clock.upgrade() {
-            std::thread::sleep(BETWEEN_CHUNKS);
+            thread::sleep(BETWEEN_CHUNKS);
             let mut ticks = ticks.lock().unwrap();
             ticks.push_back(Gate::new());
             ticks.pop_front().unwrap().open();
