@@ -118,12 +118,14 @@ impl TryFrom<String> for HostPattern {
 
     fn try_from(text: String) -> Result<Self, String> {
         let (wildcard, name) = text.strip_prefix("*.").map_or(("", &*text), |name| ("*.", name));
-        let is_bare = !name.contains(['/', '*', '@', '?', '#']);
+        let is_bare = !name.contains(['/', '\\', '@', '?', '#']);
         // Nothing lies beneath an IP address.
         let is_sound = |url: &Url| is_bare && (wildcard.is_empty() || url.domain().is_some());
         match Url::parse(&format!("https://{name}")).ok().filter(is_sound).as_ref().map(authority) {
-            // Consent to a host of that name would pass for the grant `http:ask`.
-            Some(host) if host != "ask" => Ok(Self(format!("{wildcard}{host}"))),
+            // Parsing makes a star of `%2a`. Consent to `ask` would pass for the grant `http:ask`.
+            Some(host) if !host.contains('*') && host != "ask" => {
+                Ok(Self(format!("{wildcard}{host}")))
+            }
             _ => Err(format!(
                 "write the host {text:?} as example.com, *.example.com or localhost:8080"
             )),
@@ -171,7 +173,16 @@ mod tests {
                 HostPattern::try_from(pattern.to_owned()).unwrap().covers(&url.parse().unwrap());
             assert_eq!(covers, expected, "{pattern} on {url}");
         }
-        for refused in ["*", "https://example.com", "example.com/path", "", "ASK", "*.0.0.1"] {
+        for refused in [
+            "*",
+            "https://example.com",
+            "example.com/path",
+            "",
+            "ASK",
+            "*.0.0.1",
+            "%2a",
+            "＊a.test",
+        ] {
             assert!(HostPattern::try_from(refused.to_owned()).is_err(), "{refused}");
         }
     }
