@@ -31,7 +31,8 @@ pub fn confined() -> Option<World> {
     assert!(std::env::var_os("SIDEROOM_TEST_ALL_BACKENDS").is_none(), "there is no confinement");
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     // Unlike `eprintln!`, this is not captured.
-    writeln!(std::io::stderr(), "NOT TESTED: {test} needs bubblewrap or Landlock").unwrap();
+    let mut stderr = std::io::stderr();
+    writeln!(stderr, "NOT TESTED: {test} needs bubblewrap or Landlock").unwrap();
     None
 }
 

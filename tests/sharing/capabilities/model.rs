@@ -20,7 +20,7 @@ fn a_completion_uses_the_sessions_model_and_stays_out_of_its_conversation() {
         let request = model.requests().pop().unwrap();
         assert_eq!(request.json()["model"], "mock");
         assert_eq!(request.last_user_text(), "A riddle");
-        assert!(request.mentions("Be brief.") && request.tool_names().is_empty());
+        assert_eq!((request.system.as_str(), request.tool_names().len()), ("Be brief.", 0));
         assert_eq!(rig.server.attach(&session).state()["messages"], json!([]));
     }
     assert!(rig.world.files_holding("A riddle").is_empty());
