@@ -1,6 +1,7 @@
 //! From nothing to a plugin that reloads, outside the checkout.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use sideroom_test_support::{assert_contains, assert_lacks, json};
 
@@ -27,7 +28,8 @@ fn check_life_of_a_plugin(language: &str, source: &str) {
     assert_contains(plugin(&folder, &["test"]).succeeds().stdout, "1 passed, 0 failed");
 
     let server = serve_folder(&world, &folder);
-    let (client, mut events, mut count) = ((*server).clone(), server.events(), 0);
+    let (client, mut count) = ((*server).clone(), 0);
+    let mut events = server.events().with_patience(Duration::from_secs(600));
     let mut greeting = || {
         let answer = client.remote("my-hello/hello", json!({})).ok();
         count += 1;
@@ -43,6 +45,8 @@ fn check_life_of_a_plugin(language: &str, source: &str) {
         scope.spawn(|| {
             while !is_live.load(Ordering::Relaxed) {
                 greeting();
+                // Leaves the processor to the build.
+                std::thread::sleep(Duration::from_millis(2));
             }
         });
         edit(&folder.join(source), "\"Hello\"", "\"Howdy\"");

@@ -53,6 +53,8 @@ fn the_plugin_in_the_readme_asks_before_a_push() {
             world.write(Path::new("careful").join(file), text);
         }
     }
+    let folder = world.workspace.join("careful");
+    finish(with_toolchains(&world, BINARY, &folder).args(["plugin", "build"])).succeeds();
     let calls = ["call bash echo git push", "call bash echo $((6 * 7))nd"];
     let run =
         sideroom(&[&["--plugin", "careful", "run", "--model", "offline"], &calls[..]].concat());

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::net::{Ipv4Addr, TcpStream};
+use std::time::Duration;
 
 use serde_json::Value;
 use tungstenite::client::IntoClientRequest;
@@ -61,6 +62,12 @@ impl Client {
 }
 
 impl Events {
+    /// For waits that take longer than [`PATIENCE`] on a busy machine.
+    pub fn with_patience(self, patience: Duration) -> Self {
+        self.socket.get_ref().set_read_timeout(Some(patience)).unwrap();
+        self
+    }
+
     /// The data of the first frame of this type that no earlier wait has returned.
     #[track_caller]
     pub fn wait_for(&mut self, kind: &str) -> Value {

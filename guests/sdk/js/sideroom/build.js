@@ -4,7 +4,9 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { SourceMap } from "node:module";
-import { join } from "node:path";
+import { join, relative } from "node:path";
+// @ts-expect-error: it has no types. It is the path of this platform's program.
+import wizer from "@bytecodealliance/wizer";
 import { build } from "esbuild";
 import { parse } from "smol-toml";
 import { BUNDLE, placesIn } from "./src/origins.js";
@@ -76,6 +78,13 @@ function findOrigins(map, lines) {
   return origins;
 }
 
+/** Wizer is started with no environment, and then wants a cache in the home, which is read-only. */
+function wizerWithOwnCache() {
+  const script = `#!/bin/sh\nHOME="$PWD/.build" exec "./${relative(".", wizer)}" "$@"\n`;
+  writeFileSync(".build/wizer", script, { mode: 0o755 });
+  return "--wizer-bin=.build/wizer";
+}
+
 declareTypes();
 const { map, lines } = await bundle();
 const origins = findOrigins(map, lines);
@@ -83,4 +92,5 @@ lines[0] = `globalThis.sideroomOrigins = ${JSON.stringify(origins)};`;
 writeFileSync(join(".build", BUNDLE), lines.join("\n"));
 
 const world = [`--wit=${wit}`, "--world-name=guest", "--disable=http", "--disable=fetch-event"];
-jco(["componentize", join(".build", BUNDLE), ...world, "--out=.build/component.wasm"], origins);
+const options = [...world, wizerWithOwnCache(), "--out=.build/component.wasm"];
+jco(["componentize", join(".build", BUNDLE), ...options], origins);
