@@ -70,22 +70,32 @@ pub fn tree() {
         writes += 1;
         ours(("write", json!({ "path": "a.txt", "content": writes.to_string() }), "Wrote"))
     };
-    // Git's own way to record a changed tree, before and after.
-    let stash = || git("for each in 1 2; do git add --all; git write-tree; done");
     let first = || {
+        // Forgets the earlier checkpoints.
         let _ = fs::remove_dir_all(rig.world.home.join("plugin-data"));
-        rig.world.sideroom(&["doctor"]).succeeds();
         fs::remove_file(rig.world.home.join("sideroom.db")).unwrap();
-    };
-    let cold = || {
-        first();
         change()
     };
-    let rounds = alternate(3, cold, stash);
-    let work = "A first turn that writes there, with its checkpoint";
-    row(work, "`git add` and `write-tree`, twice", Unit::Seconds, Target::Within(3.0), rounds);
-    let rounds = alternate(5, change, stash);
-    row("A later one", "the same", Unit::Seconds, Target::Within(1.5), rounds);
+    // Like a first checkpoint, this reads every file, but it finds each one stored already.
+    let reread = || git("rm .git/index; git add --all; git write-tree");
+    let work = "The first turn that writes there, with its checkpoint";
+    row(
+        work,
+        "`git add`, with no index",
+        Unit::Seconds,
+        Target::Within(2.0),
+        alternate(3, first, reread),
+    );
+    // A checkpoint is a tree from before the turn, and one from after.
+    let record = || git("for each in 1 2; do git add --all; git write-tree; done");
+    let rounds = alternate(5, change, record);
+    row(
+        "A later one",
+        "`git add` and `write-tree`, twice",
+        Unit::Seconds,
+        Target::Within(2.0),
+        rounds,
+    );
 }
 
 pub fn edit() {

@@ -9,6 +9,7 @@ mod report;
 mod rig;
 mod sessions;
 mod turns;
+mod ways;
 
 use std::path::PathBuf;
 
@@ -27,6 +28,8 @@ const ROWS: &[(&str, fn())] = &[
     ("side", sessions::first_side_chunk),
     ("idle", sessions::idle_memory),
     ("neighbours", neighbours::slowdown),
+    ("ways", ways::reads),
+    ("mcp", ways::mcp),
     ("tree", large::tree),
     ("edit", large::edit),
     ("resume", large::resume),

@@ -7,10 +7,12 @@ use std::process::Command;
 
 use sideroom_api::Limits;
 use sideroom_runtime::{Package, Runtime};
-use sideroom_test_support::{Output, Server, World};
+use sideroom_test_support::{Output, Server, World, json};
 
 use crate::binary;
 use crate::report::{Target, Unit, alternate, row, seconds};
+use crate::rig::{Rig, repeating};
+use crate::turns::GO;
 
 pub fn rust() {
     let build = "cargo build --release --offline --target wasm32-wasip2 --target-dir target";
@@ -95,6 +97,18 @@ fn save_to_live(language: &str, option: &str, source: &str, bare_build: &str, ro
         Target::Within(1.5),
         alternate(rounds, ours, theirs),
     );
+    drop(server);
+    turn_with(language, &watched.join("plugin.wasm"));
+}
+
+/// A whole process, which loads the installed plugin's compiled code to call its tool once.
+fn turn_with(language: &str, component: &Path) {
+    let ours = Rig::new(repeating(1, "demo_greet", json!({ "name": "Ada" }), ", Ada!"));
+    Output::of(ours.world.command(&["plugin", "install", "--yes"]).arg(component)).succeeds();
+    let theirs = Rig::new(repeating(1, "read", json!({ "path": "a.txt" }), "a line of the file"));
+    let rounds = alternate(7, || ours.ours(GO).wall, || theirs.pi(GO).wall);
+    let work = format!("`run`, with one call of a {language} tool");
+    row(&work, "pi, with a read", Unit::Seconds, Target::Beats(2.0), rounds);
 }
 
 fn compile(component: &Path) -> f64 {

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use sideroom_test_support::*;
 
-use super::wire::Wire;
 use super::{PNG, results, scripted_server, watched_pipe, world};
 
 struct Editor {

@@ -4,7 +4,6 @@ mod acp;
 mod mcp_client;
 mod mcp_server;
 mod peers;
-mod wire;
 
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, channel};

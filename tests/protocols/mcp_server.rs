@@ -2,7 +2,6 @@
 
 use sideroom_test_support::*;
 
-use super::wire::Wire;
 use super::{scripted_server, server_log, set_up_servers, world};
 
 fn act(wire: &mut Wire, act: &str) -> Value {

@@ -5,12 +5,10 @@ mod composer;
 mod daily;
 mod leaving;
 mod panels;
-mod terminal;
 mod turns;
 
-use sideroom_test_support::World;
+use sideroom_test_support::{Terminal, World};
 
-use self::terminal::Terminal;
 use crate::world;
 
 const ENTER: &str = "\r";

@@ -22,7 +22,9 @@ mod http;
 mod process;
 mod server;
 mod session;
+mod terminal;
 mod usage;
+mod wire;
 mod world;
 
 use std::time::Duration;
@@ -34,7 +36,9 @@ pub use serde_json::Value;
 pub use server::Server;
 pub use session::Session;
 pub use sideroom_mock_model::{Format, Gate, MockModel, Reply, Request, Role, json};
+pub use terminal::Terminal;
 pub use usage::Usage;
+pub use wire::Wire;
 pub use world::{TOKEN, World, fixture};
 
 /// Long enough for a cold compile on a busy machine. Only a failing test waits this long.

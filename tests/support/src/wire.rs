@@ -1,10 +1,10 @@
 //! A JSON-RPC client on the binary's stdin and stdout. Any other output there fails the test.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 
-use sideroom_test_support::*;
+use crate::{PATIENCE, Value, World, json};
 
 pub struct Wire {
     child: Child,
@@ -16,7 +16,10 @@ pub struct Wire {
 
 impl Wire {
     pub fn start(world: &World, arguments: &[&str]) -> Self {
-        let mut command = world.command(arguments);
+        Self::to(world.command(arguments))
+    }
+
+    pub fn to(mut command: Command) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
         std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));

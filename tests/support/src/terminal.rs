@@ -12,8 +12,9 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Signal, ioctl_tiocsctty, kill_process, setsid};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use rustix::termios::{LocalModes, Winsize, tcgetattr, tcsetwinsize};
-use sideroom_test_support::PATIENCE;
 use vt100::{MouseProtocolMode, Parser, Screen};
+
+use crate::PATIENCE;
 
 const END_OF_PICTURE: &[u8] = b"\x1b[?2026l";
 
@@ -65,7 +66,7 @@ impl Terminal {
     }
 
     pub fn send(&mut self, text: &str) -> &mut Self {
-        self.press(text).press(super::ENTER)
+        self.press(text).press("\r")
     }
 
     pub fn paste(&mut self, text: &str) -> &mut Self {
