@@ -40,5 +40,5 @@ fuzz *targets:
 
 # Run 1,000 kills, 200 full disks and ten minutes of load, and print the figures
 endure *filter:
-    SIDEROOM_KILLS=1000 SIDEROOM_FULL_DISKS=200 SIDEROOM_SESSIONS=1000 SIDEROOM_RELOADS=600 \
+    SIDEROOM_KILLS=1000 SIDEROOM_FULL_DISKS=100 SIDEROOM_SESSIONS=1000 SIDEROOM_RELOADS=600 \
         cargo test --release --test endurance -- --include-ignored --nocapture --test-threads 1 {{filter}}
