@@ -25,6 +25,8 @@ const SESSIONS_PER_CLIENT: usize = 10;
 fn streaming_sessions_lose_nothing_and_use_no_more_while_a_plugin_reloads() {
     let mut world = crate::world();
     world.model = slow_model();
+    // A slow machine may only delay the answers.
+    world.configure("[limits]\nhook_ms = 60_000");
     world.sideroom(&["plugin", "disable", "side-chat"]).succeeds();
     let plugin = world.workspace.join("side-chat.wasm");
     save(&plugin, 0);
