@@ -14,6 +14,8 @@ const TRIES_AT_A_LOCK: usize = 40;
 const ATTRIBUTES: &str = "* -text -filter -ident !eol !working-tree-encoding";
 /// For a root whose .gitignore lies above it, or that has none.
 const EXCLUDED: &str = "node_modules/\n+.venv/\n+__pycache__/";
+/// Twice as quick as an object file for each, but never pruned, so only for the first snapshot.
+const INTO_ONE_PACK: [&str; 4] = ["-c", "core.bigFileThreshold=1", "-c", "pack.compression=0"];
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 struct Record {
@@ -53,14 +55,14 @@ impl Shadow {
         if record.is_too_large {
             return Ok(None);
         }
+        let mut add = vec!["add", "--all", "--ignore-errors"];
         if !record.is_ready {
             self.create()?;
+            add.splice(..0, INTO_ONE_PACK);
         }
         for attempt in 1..=TRIES_AT_A_LOCK + 1 {
             // Status 1 says that some file could not be read, and the others were added.
-            let added = self
-                .run(&["add", "--all", "--ignore-errors"], &[])
-                .map_err(|it| self.give_up_if_slow(it))?;
+            let added = self.run(&add, &[]).map_err(|it| self.give_up_if_slow(it))?;
             let tree = if added.status <= 1 { self.run(&["write-tree"], &[])? } else { added };
             if !String::from_utf8_lossy(&tree.stderr).contains(".lock") {
                 return Ok(Some(String::from_utf8_lossy(&succeeded(tree)?).trim().into()));
