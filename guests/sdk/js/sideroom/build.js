@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { SourceMap } from "node:module";
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 // @ts-expect-error: it has no types. It is the path of this platform's program.
 import wizer from "@bytecodealliance/wizer";
 import { build } from "esbuild";
@@ -80,9 +80,10 @@ function findOrigins(map, lines) {
 
 /** Wizer is started with no environment, and then wants a cache in the home, which is read-only. */
 function wizerWithOwnCache() {
-  const script = `#!/bin/sh\nHOME="$PWD/.build" exec "./${relative(".", wizer)}" "$@"\n`;
+  const program = relative(".build", wizer);
+  const script = `#!/bin/sh\nexport HOME="\${0%/*}"\nexec "$HOME/${program}" "$@"\n`;
   writeFileSync(".build/wizer", script, { mode: 0o755 });
-  return "--wizer-bin=.build/wizer";
+  return `--wizer-bin=${resolve(".build/wizer")}`;
 }
 
 declareTypes();
