@@ -49,6 +49,8 @@ async function bundle() {
     checkClaims(${JSON.stringify(manifest)});`;
   const { outputFiles } = await build({
     stdin: { contents, resolveDir: ".", sourcefile: ".build/entry.js" },
+    // A tsconfig.json further up must not lead to a second copy.
+    alias: { sideroom: `./${sdk}/src/index.js` },
     banner: { js: "//" },
     bundle: true,
     external: ["sideroom:*"],

@@ -61,7 +61,8 @@ export function refusable(request) {
   try {
     return request();
   } catch (error) {
-    if (!(error instanceof Error && "payload" in error)) throw error;
+    // The bindings have globals of their own, so their errors are no `instanceof Error`.
+    if (!(typeof error === "object" && error && "payload" in error)) throw error;
     const refusal = /** @type {import("sideroom:plugin/types@0.1.0").Error} */ (error.payload);
     throw new REFUSALS[refusal.tag](refusal.val);
   }
