@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use sideroom_test_support::{MockModel, Output, Reply, Value, json};
 
 use crate::peer;
-use crate::report::{Target, Unit, alternate, row};
+use crate::report::{Target, Unit, alternate, row, seconds};
 use crate::rig::{Rig, done_if, repeating};
 use crate::sessions::growing_model;
 use crate::turns::GO;
@@ -37,9 +37,13 @@ pub fn tree() {
         let usual = format!("pub fn handle_{number}(input: &str) -> usize {{ input.len() }}\n");
         rig.world.write(path, usual.repeat(5 + number % 40) + rare);
     }
-    let ours = |given| {
+    let server = rig.world.serve();
+    let search = |given| {
         *order.lock() = given;
-        rig.ours(GO).wall
+        let session = server.session();
+        let took = seconds(|| session.ask("Go"));
+        assert_eq!(session.texts("assistant").last().unwrap(), "Done.");
+        took
     };
     let ripgrep = |arguments: &[&str]| {
         let mut command = rig.world.program(peer("tools/bin/rg"));
@@ -52,12 +56,13 @@ pub fn tree() {
     ] {
         let rounds = alternate(
             9,
-            || ours((tool, json!({ "pattern": pattern }), "file99700.rs")),
+            || search((tool, json!({ "pattern": pattern }), "file99700.rs")),
             || ripgrep(&[&theirs[..], &[pattern]].concat()),
         );
-        let work = format!("A turn with a `{tool}` of 100,000 files");
+        let work = format!("A turn over HTTP with a `{tool}` of 100,000 files");
         row(&work, "ripgrep alone", Unit::Seconds, Target::Within(1.2), rounds);
     }
+    server.stop();
 
     let git = |line: &str| {
         let mut shell = rig.world.program("sh");
@@ -68,7 +73,9 @@ pub fn tree() {
     let mut writes = 0;
     let mut change = || {
         writes += 1;
-        ours(("write", json!({ "path": "a.txt", "content": writes.to_string() }), "Wrote"))
+        let write = json!({ "path": "a.txt", "content": writes.to_string() });
+        *order.lock() = ("write", write, "Wrote");
+        rig.ours(GO).wall
     };
     let first = || {
         // Forgets the earlier checkpoints.
@@ -124,6 +131,14 @@ pub fn edit() {
     };
     let work = "A turn with an edit in a 50 MB file, and its checkpoint";
     row(work, "pi, with none", Unit::Seconds, Target::Beats(2.0), alternate(5, ours, pi));
+    rig.world.sideroom(&["plugin", "disable", "checkpoints"]).succeeds();
+    row(
+        "The same with no checkpoint",
+        "pi",
+        Unit::Seconds,
+        Target::Beats(2.0),
+        alternate(5, ours, pi),
+    );
 }
 
 pub fn resume() {

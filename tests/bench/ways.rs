@@ -1,7 +1,7 @@
 //! The same work through each way in, each from the start of its process.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use sideroom_test_support::{Terminal, Value, Wire, World, fixture, json};
 
@@ -59,7 +59,8 @@ pub fn mcp() {
     row(work, beside, Unit::Seconds, Target::Beats(2.0), alternate(7, ours, theirs));
 }
 
-fn call_often(server: Command, call: &Value) -> f64 {
+fn call_often(mut server: Command, call: &Value) -> f64 {
+    server.stderr(Stdio::null());
     seconds(|| {
         let mut wire = Wire::to(server);
         let client = json!({ "name": "bench", "version": "0" });

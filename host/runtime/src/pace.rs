@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 const SHORTEST_CHARGED: Duration = Duration::from_millis(1);
 
 /// Of one call. Each write keeps every session from the database until the disk has answered.
-const FREE_WRITES: usize = 1000;
+const FREE_WRITES: usize = 100;
 const COST_OF_WRITING: u32 = 5;
 
 static CORES_ALLOWED: LazyLock<u32> = LazyLock::new(|| {

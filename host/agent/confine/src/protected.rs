@@ -66,6 +66,12 @@ impl Protected {
         self.paths().any(|protected| path.starts_with(protected)) || shows_process_memory(path)
     }
 
+    /// False if nothing beneath a canonical folder is protected, so that a walk need not ask.
+    pub fn overlaps(&self, folder: &Path) -> bool {
+        let mut tops = self.paths().map(PathBuf::as_path).chain([Path::new("/proc")]);
+        tops.any(|top| top.starts_with(folder) || folder.starts_with(top))
+    }
+
     /// Sideroom's.
     pub fn home(&self) -> &Path {
         &self.home

@@ -16,9 +16,13 @@ impl Found {
         Self { budget, bytes: 0, lines_by_path: BTreeMap::new() }
     }
 
+    pub fn is_full(&self) -> bool {
+        self.bytes > self.budget
+    }
+
     /// False once enough has been found that sorts before this path.
     pub fn has_room_for(&self, path: &Path) -> bool {
-        self.bytes <= self.budget
+        !self.is_full()
             || self.lines_by_path.last_key_value().is_some_and(|(last, _)| path < last.as_path())
     }
 

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::fs::File;
 use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::{Dir, OpenOptions};
@@ -19,6 +20,8 @@ use crate::invocation::brief;
 const LINE_BYTES_SHOWN: usize = 500;
 const BYTES_BEFORE_MATCH: usize = 100;
 const LONGEST_LINE_SEARCHED: usize = 64 * 1024 * 1024;
+/// As far into a slice as the searcher looks for a NUL.
+const SMALL_FILE: usize = 64 * 1024;
 
 pub fn compile(pattern: &str) -> Result<RegexMatcher, String> {
     let mut builder = RegexMatcherBuilder::new();
@@ -38,6 +41,7 @@ pub struct Scanner<'a> {
     searcher: Searcher,
     /// Files of one folder tend to come in a row.
     last_folder: Option<(PathBuf, Dir)>,
+    small: Vec<u8>,
     budget: usize,
     stop: &'a CancellationToken,
 }
@@ -55,7 +59,8 @@ impl<'a> Scanner<'a> {
             .binary_detection(BinaryDetection::quit(0))
             .heap_limit(Some(LONGEST_LINE_SEARCHED))
             .build();
-        Self { matcher: matcher.clone(), searcher, last_folder: None, budget, stop }
+        let small = vec![0; SMALL_FILE];
+        Self { matcher: matcher.clone(), searcher, last_folder: None, small, budget, stop }
     }
 
     /// `path` is resolved, and was a regular file a moment ago.
@@ -66,15 +71,20 @@ impl<'a> Scanner<'a> {
             _ => (parent.to_owned(), open_folder(parent)?),
         };
         let (_, folder) = self.last_folder.insert(folder);
-        let (file, _) = open_listed(folder, name, OpenOptions::new().read(true))?;
-        self.scan_open(file, label)
+        let (file, size) = open_listed(folder, name, OpenOptions::new().read(true))?;
+        self.scan_open(file, size, label)
     }
 
     /// Stops once past the budget.
-    pub fn scan_open(&mut self, file: File, label: &Path) -> io::Result<Scanned> {
+    pub fn scan_open(&mut self, file: File, size: u64, label: &Path) -> io::Result<Scanned> {
         let scanned = Scanned::default();
         let mut sink = Collector { matcher: &self.matcher, label, budget: self.budget, scanned };
-        self.searcher.search_reader(&self.matcher, Stoppable(file, self.stop), &mut sink)?;
+        // Most files are small, and take one read in place of the searcher's three.
+        if size < SMALL_FILE as u64 && file.read_at(&mut self.small, 0)? as u64 == size {
+            self.searcher.search_slice(&self.matcher, &self.small[..size as usize], &mut sink)?;
+        } else {
+            self.searcher.search_reader(&self.matcher, Stoppable(file, self.stop), &mut sink)?;
+        }
         // How many lines came before the first NUL was seen depends on the buffer's size.
         if sink.scanned.is_binary {
             sink.scanned.lines.clear();

@@ -5,6 +5,8 @@ mod grep;
 mod pattern;
 mod walk;
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -115,7 +117,7 @@ impl Search {
             Some(matcher) => {
                 let Place { path, label } = &self.start;
                 let scanned = open_to_read(path)
-                    .and_then(|(file, _)| scanner(matcher).scan_open(file, label))
+                    .and_then(|(file, size)| scanner(matcher).scan_open(file, size, label))
                     .map_err(|error| explain(&error))?;
                 if scanned.is_binary {
                     return Err("it is binary; search it with bash (grep -a)".into());
@@ -128,7 +130,10 @@ impl Search {
     }
 
     fn label_if_wanted(&self, entry: &DirEntry) -> Option<PathBuf> {
-        let relative = entry.path().strip_prefix(&self.start.path).ok()?;
+        // By bytes, since comparing components would take longer than all else.
+        let beneath =
+            entry.path().as_os_str().as_bytes().get(self.start.path.as_os_str().len()..)?;
+        let relative = Path::new(OsStr::from_bytes(beneath.strip_prefix(b"/").unwrap_or(beneath)));
         let is_wanted = self.files.as_ref().is_none_or(|files| files.matches(relative));
         is_wanted.then(|| self.start.label.join(relative))
     }

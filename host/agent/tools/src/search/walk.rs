@@ -13,6 +13,8 @@ use crate::blocking::STOPPED;
 use crate::output::counted;
 
 const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
+/// The stop and the results each sit behind a lock, which the threads would fight over.
+const ENTRIES_BETWEEN_LOCKS: usize = 32;
 
 pub struct Walk<'a> {
     /// Resolved. Links are never followed, so every path beneath it is resolved too.
@@ -55,10 +57,15 @@ impl Walk<'_> {
         let skipped = Arc::new(Mutex::new(Skipped::default()));
         self.builder(skipped.clone()).build_parallel().run(|| {
             let (mut visit, found, skipped) = (visitor(), &found, &skipped);
+            let (mut visited, mut is_full) = (0, false);
             Box::new(move |entry| {
-                if self.stop.is_cancelled() {
-                    return WalkState::Quit;
+                if visited % ENTRIES_BETWEEN_LOCKS == 0 {
+                    if self.stop.is_cancelled() {
+                        return WalkState::Quit;
+                    }
+                    is_full = found.lock().is_full();
                 }
+                visited += 1;
                 let entry = match entry {
                     Ok(entry) => entry,
                     Err(error) => {
@@ -69,7 +76,7 @@ impl Walk<'_> {
                         return WalkState::Continue;
                     }
                 };
-                if !found.lock().has_room_for(entry.path()) {
+                if is_full && !found.lock().has_room_for(entry.path()) {
                     return WalkState::Skip;
                 }
                 if !is_folder(&entry) {
@@ -94,11 +101,13 @@ impl Walk<'_> {
     fn builder(&self, skipped: Arc<Mutex<Skipped>>) -> WalkBuilder {
         // In a repository, ignore files above its top do not count. Outside one, they all do.
         let in_repository = self.folder.ancestors().any(|folder| folder.join(".git").exists());
-        let protected = self.protected.clone();
+        let protected = self.protected.overlaps(self.folder).then(|| self.protected.clone());
         let mut builder = WalkBuilder::new(self.folder);
         builder.hidden(false).require_git(in_repository).max_depth(self.depth);
         builder.current_dir(self.folder).filter_entry(move |entry| {
-            if entry.file_name() == ".git" || protected.contains(entry.path()) {
+            let path = entry.path().as_os_str().as_encoded_bytes();
+            let is_protected = protected.as_ref().is_some_and(|it| it.contains(entry.path()));
+            if is_protected || path.ends_with(b"/.git") {
                 return false;
             }
             let odd = is_folder(entry).then(|| odd_ignore_file(entry.path())).flatten();

@@ -7,7 +7,8 @@ use extism::{CompiledPlugin, Error, Manifest, Plugin, PluginBuilder, Wasm};
 
 fn main() -> Result<(), Error> {
     let guard = std::env::args().nth(1).ok_or(Error::msg("give the guard's .wasm file"))?;
-    let builder = PluginBuilder::new(Manifest::new([Wasm::file(guard)])).with_wasi(false);
+    let builder =
+        PluginBuilder::new(Manifest::new([Wasm::data(std::fs::read(guard)?)])).with_wasi(false);
     let compiled = CompiledPlugin::new(builder)?;
     let mut kept = Plugin::new_from_compiled(&compiled)?;
     for line in std::io::stdin().lines() {
