@@ -14,8 +14,10 @@ const TRIES_AT_A_LOCK: usize = 40;
 const ATTRIBUTES: &str = "* -text -filter -ident !eol !working-tree-encoding";
 /// For a root whose .gitignore lies above it, or that has none.
 const EXCLUDED: &str = "node_modules/\n+.venv/\n+__pycache__/";
-/// Twice as quick as an object file for each, but never pruned, so only for the first snapshot.
-const INTO_ONE_PACK: [&str; 4] = ["-c", "core.bigFileThreshold=1", "-c", "pack.compression=0"];
+/// Quicker than an object file for each, but never pruned, so only for the first snapshot. The packs
+/// are small because git compares each file with all before it in the same pack.
+const INTO_PACKS: [&str; 3] =
+    ["core.bigFileThreshold=1", "pack.compression=0", "pack.packSizeLimit=16m"];
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 struct Record {
@@ -58,7 +60,7 @@ impl Shadow {
         let mut add = vec!["add", "--all", "--ignore-errors"];
         if !record.is_ready {
             self.create()?;
-            add.splice(..0, INTO_ONE_PACK);
+            add.splice(..0, INTO_PACKS.into_iter().flat_map(|setting| ["-c", setting]));
         }
         for attempt in 1..=TRIES_AT_A_LOCK + 1 {
             // Status 1 says that some file could not be read, and the others were added.
