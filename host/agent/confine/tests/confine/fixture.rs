@@ -33,19 +33,29 @@ pub fn trial(
 ) -> Trial {
     let needs = needs.to_vec();
     Trial::ignorable_test(name, move || {
-        for &backend in &needs {
-            let report = confiner(backend).report();
-            if report.backend != backend {
-                let reason = format!("NO {backend} HERE: {}", report.unavailable[0].reason);
-                return match runs_everything() {
-                    true => Err(reason.into()),
-                    false => Ok(Completion::ignored_with(reason)),
-                };
-            }
+        if let Some(reason) = lack(&needs) {
+            return match runs_everything() {
+                true => Err(reason.into()),
+                false => Ok(Completion::ignored_with(reason)),
+            };
         }
         let fixture = Fixture::new(needs.first().copied().unwrap_or(Backend::None));
         runtime().block_on(async { tokio::time::timeout(HUNG, test(fixture)).await })?;
         Ok(Completion::Completed)
+    })
+}
+
+/// Why a test cannot run on this machine.
+fn lack(needs: &[Backend]) -> Option<String> {
+    static HAS_PYTHON: LazyLock<bool> =
+        LazyLock::new(|| std::process::Command::new("python3").arg("-V").output().is_ok());
+    if !needs.is_empty() && !*HAS_PYTHON {
+        return Some("NO python3 HERE, which these tests use inside the sandbox".into());
+    }
+    needs.iter().find_map(|&backend| {
+        let report = confiner(backend).report();
+        (report.backend != backend)
+            .then(|| format!("NO {backend} HERE: {}", report.unavailable[0].reason))
     })
 }
 

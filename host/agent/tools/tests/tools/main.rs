@@ -40,6 +40,10 @@ fn main() -> std::process::ExitCode {
     ] {
         trials.extend(tests.iter().map(|test| trial(group, test, Backend::None)));
     }
+    let lacks_python = std::process::Command::new("python3").arg("-V").output().is_err();
+    if lacks_python {
+        eprintln!("\nWARNING: there is no python3, so the tests of ports DO NOT RUN.\n");
+    }
     for (name, backend) in [("bubblewrap", Backend::Bubblewrap), ("landlock", Backend::Landlock)] {
         let report = block_on(async {
             let rig = Rig::new(backend);
@@ -55,10 +59,14 @@ fn main() -> std::process::ExitCode {
         if is_missing {
             eprintln!("\nWARNING: {name} does not work here, so its tests DO NOT RUN.\n{report}\n");
         }
-        let tests = [caches::TESTS, commands::TESTS, jobs::TESTS, programs::TESTS, serving::TESTS]
-            .into_iter()
-            .flatten();
-        trials.extend(tests.map(|test| trial(name, test, backend).with_ignored_flag(is_missing)));
+        let tests = [caches::TESTS, commands::TESTS, jobs::TESTS, programs::TESTS].concat();
+        for (tests, cannot_run) in
+            [(&tests[..], is_missing), (serving::TESTS, is_missing || lacks_python)]
+        {
+            trials.extend(
+                tests.iter().map(|it| trial(name, it, backend).with_ignored_flag(cannot_run)),
+            );
+        }
     }
     let unconfined = commands::without_a_back_end::TESTS.iter();
     trials.extend(unconfined.map(|test| trial("no_back_end", test, Backend::None)));
