@@ -106,6 +106,15 @@ impl Host {
         models
     }
 
+    /// For the menu of a session, whose own model need not be a known one.
+    pub fn models_beside(&self, current: &str) -> Vec<String> {
+        let mut models = self.known_models();
+        if !models.iter().any(|model| model == current) {
+            models.insert(0, current.into());
+        }
+        models
+    }
+
     /// For a new session. With no usable model, it is on `offline`.
     pub fn default_settings(&self) -> Settings {
         let mode = self.options.sandbox.unwrap_or(self.config.sandbox);

@@ -19,10 +19,7 @@ impl App {
     pub(super) fn choose_model(&mut self, pane: &Pane) {
         let Some(conversation) = self.conversation(pane.session.as_deref()) else { return };
         let (session, now) = (conversation.summary.id.clone(), conversation.summary.model.clone());
-        let mut models = self.host.known_models();
-        if !models.contains(&now) {
-            models.insert(0, now.clone());
-        }
+        let models = self.host.models_beside(&now);
         let chosen = models.iter().position(|model| *model == now).unwrap_or(0);
         let choose = move |app: &mut Self, _, model: String| {
             let change = SettingsChange { model: Some(model), ..SettingsChange::default() };

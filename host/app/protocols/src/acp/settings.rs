@@ -36,10 +36,7 @@ impl Chosen {
 
 impl Editor {
     pub(super) fn config_options(&self, Chosen { mode, model }: &Chosen) -> Value {
-        let select = |id: &str, name: &str, now: &str, mut values: Vec<String>| {
-            if !values.iter().any(|value| value == now) {
-                values.insert(0, now.into());
-            }
+        let select = |id: &str, name: &str, now: &str, values: Vec<String>| {
             let options: Vec<_> =
                 values.iter().map(|value| json!({ "value": value, "name": value })).collect();
             json!({
@@ -53,7 +50,7 @@ impl Editor {
         };
         json!([
             select("mode", "Sandbox", mode.name(), Mode::ALL.map(|it| it.name().into()).into()),
-            select("model", "Model", model, self.host.known_models()),
+            select("model", "Model", model, self.host.models_beside(model)),
         ])
     }
 
