@@ -46,7 +46,7 @@ fn a_steer_is_consumed_by_the_next_step_of_its_turn() {
     gate.open();
     assert_eq!(session.wait_until_idle()["last_turn"]["run"], run);
     assert_eq!(last_request(&world).last().text, "turn left");
-    let consumed = events.wait_where("session.inbox", |it| it["change"]["action"] == "consumed");
+    let consumed = events.wait_where("session.inbox", |it| it["action"] == "consumed");
     assert_eq!(consumed["message"]["id"], receipt["id"]);
 }
 
@@ -61,7 +61,7 @@ fn steers_that_the_turn_ended_without_head_the_queue_in_order() {
     assert_eq!(session.texts("user"), ["first", "one", "two", "queued"]);
     for steer in steers {
         events.wait_where("session.inbox", |it| {
-            it["change"]["action"] == "demoted" && it["message"]["id"] == steer["id"]
+            it["action"] == "demoted" && it["message"]["id"] == steer["id"]
         });
     }
 }

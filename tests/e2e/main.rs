@@ -12,6 +12,7 @@ mod interruptions;
 mod jobs;
 mod multi_folder;
 mod plugins;
+mod questions;
 mod run;
 mod server;
 mod sessions;

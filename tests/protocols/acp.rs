@@ -115,6 +115,23 @@ fn a_permission_request_shows_the_change_and_only_a_choice_to_allow_allows_it() 
 }
 
 #[test]
+fn a_plugins_choices_become_options_and_its_wish_for_a_text_is_declined() {
+    let world = world().with_plugin(fixture("probe"));
+    let mut editor = Editor::open(&world, &[]);
+    let prompt = editor.begin_saying("/probe choose Which? tea milk");
+    let request = editor.permission_request();
+    let options = &request["params"]["options"];
+    assert_eq!(column(options, "name"), ["tea", "milk", "Skip"]);
+    let outcome = json!({ "outcome": "selected", "optionId": options[1]["optionId"] });
+    editor.wire.send(json!({ "id": request["id"], "result": { "outcome": outcome } }));
+    editor.ends(prompt, "end_turn");
+    assert_contains(editor.chunks("agent_message_chunk"), "Got Some(\"milk\")");
+    let said = editor.ask("/probe input Why?");
+    assert_contains(&said, "an editor cannot give: Why?");
+    assert_contains(&said, "Got None");
+}
+
+#[test]
 fn cancel_stops_an_answer_or_a_wait_for_permission_and_the_session_goes_on() {
     let (world, gate) = (world(), Gate::new());
     let mut editor = Editor::open(&world, &["--sandbox", "read-only"]);

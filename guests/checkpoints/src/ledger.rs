@@ -49,21 +49,24 @@ impl Ledger {
         })?;
         sessions::current()?.follow_turn()?;
         let covered: Vec<_> = self.of_turn(run)?.into_iter().map(|it| it.root).collect();
-        let cover = |root: &String| {
-            let Some(before) = self.shadow(root)?.snapshot()? else { return Ok(()) };
-            let new = Checkpoint {
-                session: self.session.clone(),
-                run: run.into(),
-                root: root.clone(),
-                before,
-                after: None,
-            };
-            self.all.update(|all| {
-                all.push(new.clone());
-                Ok(())
-            })
-        };
-        roots.iter().filter(|root| !covered.contains(root)).map(cover).fold(Ok(()), Result::and)
+        let (mut outcome, mut new) = (Ok(()), Vec::new());
+        for root in roots.iter().filter(|root| !covered.contains(root)) {
+            match self.shadow(root).and_then(|shadow| shadow.snapshot()) {
+                Ok(before) => new.extend(before.map(|before| Checkpoint {
+                    session: self.session.clone(),
+                    run: run.into(),
+                    root: root.clone(),
+                    before,
+                    after: None,
+                })),
+                Err(failure) => outcome = Err(failure),
+            }
+        }
+        self.all.update(|all| {
+            all.extend_from_slice(&new);
+            Ok(())
+        })?;
+        outcome
     }
 
     pub fn finish(&self, run: &str) -> Result<()> {

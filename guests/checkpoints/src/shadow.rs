@@ -19,9 +19,10 @@ const EXCLUDED: &str = "node_modules/\n+.venv/\n+__pycache__/";
 const INTO_PACKS: [&str; 3] =
     ["core.bigFileThreshold=1", "pack.compression=0", "pack.packSizeLimit=16m"];
 
-#[derive(Default, Clone, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Record {
-    root: String,
+    /// Names the root's repository. It counts from 1.
+    number: u32,
     /// Counts up when a killed git has left the index locked.
     index: u32,
     is_ready: bool,
@@ -31,9 +32,7 @@ struct Record {
 pub struct Shadow {
     root: String,
     data_folder: String,
-    /// Its place among `records`, which also names its repository.
-    number: usize,
-    records: Stored<Vec<Record>>,
+    record: Stored<Record>,
 }
 
 /// A path within the root, as git gives it, and whether it is new.
@@ -41,25 +40,29 @@ pub type Change = (Vec<u8>, bool);
 
 impl Shadow {
     pub fn of(workspace: &str, root: &str) -> Result<Self> {
-        let records = Stored::<Vec<Record>>::new(Scope::Workspace(workspace.into()), "roots");
-        let number = records.update(|all| {
-            Ok(all.iter().position(|it| it.root == root).unwrap_or_else(|| {
-                all.push(Record { root: root.into(), ..Record::default() });
-                all.len() - 1
-            }))
+        let scope = || Scope::Workspace(workspace.into());
+        let record = Stored::<Record>::new(scope(), root);
+        record.update(|record| {
+            if record.number == 0 {
+                record.number = Stored::<u32>::new(scope(), "repositories").update(|count| {
+                    *count += 1;
+                    Ok(*count)
+                })?;
+            }
+            Ok(())
         })?;
-        Ok(Self { root: root.into(), data_folder: exec::data_folder()?, number, records })
+        Ok(Self { root: root.into(), data_folder: exec::data_folder()?, record })
     }
 
     /// The id of a tree with all that is not ignored. None for a root that has been given up on.
     pub fn snapshot(&self) -> Result<Option<String>> {
-        let record = self.record()?;
+        let record = self.record.get()?;
         if record.is_too_large {
             return Ok(None);
         }
         let mut add = vec!["add", "--all", "--ignore-errors"];
         if !record.is_ready {
-            self.create()?;
+            self.create(record.number)?;
             add.splice(..0, INTO_PACKS.into_iter().flat_map(|setting| ["-c", setting]));
         }
         for attempt in 1..=TRIES_AT_A_LOCK + 1 {
@@ -145,8 +148,8 @@ impl Shadow {
     }
 
     /// Only git may write in the data folder, so the two files arrive as a patch.
-    fn create(&self) -> Result<()> {
-        let name = format!("{}.git", self.number);
+    fn create(&self, number: u32) -> Result<()> {
+        let name = format!("{number}.git");
         let outside = |arguments: &[&str], stdin: &[u8]| {
             git(&[&["-C", &self.data_folder], arguments].concat(), Vec::new(), stdin)
         };
@@ -179,13 +182,9 @@ impl Shadow {
             .unwrap_or(Failure { message, ..failure })
     }
 
-    fn record(&self) -> Result<Record> {
-        Ok(self.records.get()?.swap_remove(self.number))
-    }
-
     fn change_record(&self, change: impl Fn(&mut Record)) -> Result<()> {
-        self.records.update(|all| {
-            change(&mut all[self.number]);
+        self.record.update(|record| {
+            change(record);
             Ok(())
         })
     }
@@ -195,8 +194,9 @@ impl Shadow {
     }
 
     fn run(&self, arguments: &[&str], stdin: &[u8]) -> Result<Finished> {
-        let repository = format!("{}/{}.git", self.data_folder, self.number);
-        let index = format!("{repository}/index-{}", self.record()?.index);
+        let Record { number, index, .. } = self.record.get()?;
+        let repository = format!("{}/{number}.git", self.data_folder);
+        let index = format!("{repository}/index-{index}");
         let places = vec![
             ("GIT_DIR", repository),
             ("GIT_INDEX_FILE", index),

@@ -2,12 +2,12 @@
 
 use std::mem::take;
 
-use sideroom_api::{Happening, InboxAction, Role, Waiting};
+use sideroom_api::{Happening, Role, Waiting, now};
 use sideroom_models::Progress;
 
-use crate::inbox::{Action, Change};
+use crate::inbox::Change;
 use crate::live::{Claim, LiveTurn};
-use crate::log::{Entry, Logged, MessageEntry, now};
+use crate::log::{Entry, Logged, MessageEntry};
 use crate::{LocalAgent, MessageView, Partial, SessionSummary, TurnSummary, Update};
 
 /// How much of a running command's output a client that joins late is given.
@@ -145,26 +145,9 @@ impl LocalAgent {
     }
 
     fn announce_inbox(&self, claim: &Claim, Change { action, item, depth }: Change) {
-        let action = match action {
-            Action::Steered => InboxAction::Steered {
-                run: claim.turn.as_ref().map(|turn| turn.run.clone()).unwrap_or_default(),
-            },
-            Action::Consumed => InboxAction::Consumed,
-            Action::Queued => InboxAction::Queued,
-            Action::Demoted => InboxAction::Demoted,
-            Action::Returned => InboxAction::Returned,
-            Action::Edited => InboxAction::Edited,
-            Action::Cancelled => InboxAction::Cancelled,
-            Action::Drained => InboxAction::Drained,
-        };
         let (session, message) = (claim.header.id.clone(), Waiting::from(&item));
-        self.observer.update(Update::Inbox {
-            session,
-            change: action.clone(),
-            message: message.clone(),
-            depth,
-        });
-        self.tell_plugins(claim, Happening::Inbox { action, message, depth });
+        self.observer.update(Update::Inbox { session, action, message: message.clone(), depth });
+        self.tell_plugins(claim, Happening::Inbox { action, run: claim.run(), message, depth });
     }
 
     fn tell_plugins(&self, claim: &Claim, happening: Happening) {

@@ -3,59 +3,13 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 use sideroom_api::{Approval, Call, Condition, Error, Header, Result, Scope, Shelf};
 use tokio::sync::oneshot;
-use utoipa::ToSchema;
 
 use crate::log::new_id;
 use crate::notices::the_host;
 use crate::question::Question;
-use crate::{LocalAgent, Update};
-
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct ApprovalRequest {
-    pub id: String,
-    /// Where to ask: for a turn that another session waits for, that one.
-    pub session: String,
-    /// The user's own session that `session` is, or was forked from.
-    pub root: String,
-    /// The model's call that waits for it. None if a plugin made the call.
-    pub call_id: Option<String>,
-    pub tool: String,
-    pub title: String,
-    /// The tool's own, and each guard's.
-    pub reasons: Vec<String>,
-    pub shown: Shown,
-}
-
-#[derive(Debug, Clone, Serialize, ToSchema)]
-#[serde(tag = "type", content = "text", rename_all = "kebab-case")]
-pub enum Shown {
-    Command(String),
-    /// In the unified format.
-    Diff(String),
-    /// As JSON.
-    Arguments(String),
-}
-
-#[derive(Debug, Clone, Copy, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Decision {
-    pub allow: bool,
-    /// For how long the very same call is allowed without asking. A refusal is never remembered.
-    #[serde(default)]
-    pub remember: Remember,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, ToSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Remember {
-    #[default]
-    Once,
-    Session,
-    Workspace,
-}
+use crate::{ApprovalRequest, Decision, LocalAgent, Remember, Update};
 
 pub(crate) struct Approvals {
     can_ask: bool,
@@ -66,8 +20,8 @@ pub(crate) struct Approvals {
 struct Pending {
     request: ApprovalRequest,
     call: Arc<Call>,
-    key: String,
-    answer: oneshot::Sender<bool>,
+    key: Option<String>,
+    answer: oneshot::Sender<Decision>,
 }
 
 /// Takes a request back when its call is stopped.
@@ -103,7 +57,8 @@ impl LocalAgent {
     }
 
     /// Returns once what is to be remembered is stored.
-    pub fn answer_approval(&self, id: &str, Decision { allow, remember }: Decision) -> Result<()> {
+    pub fn answer_approval(&self, id: &str, decision: Decision) -> Result<()> {
+        self.check_size(None, decision.text.as_ref().map_or(0, String::len))?;
         let mut pending = self.approvals.pending.lock();
         let gone = || {
             Error::NotFound(format!(
@@ -112,14 +67,15 @@ impl LocalAgent {
         };
         let Pending { call, key, request, .. } =
             pending.iter().find(|it| it.request.id == id).ok_or_else(gone)?;
-        let scope = match (remember, &call.session) {
+        decision.check_fits(request.form.as_ref())?;
+        let scope = match (decision.remember, &call.session) {
             (Remember::Session, _) => Some(Scope::Session(request.session.clone())),
             (Remember::Workspace, Some(session)) => {
                 Some(Scope::Workspace(session.workspace.clone()))
             }
             _ => None,
         };
-        if let Some(scope) = scope.filter(|_| allow) {
+        if let (true, Some(scope), Some(key)) = (decision.allow, scope, key) {
             self.log.storage_set(
                 &Shelf { plugin: &the_host(), scope, call },
                 key,
@@ -128,24 +84,42 @@ impl LocalAgent {
             )?;
         }
         // The call may have been stopped just now.
-        self.settle_approval(&mut pending, id).map(|settled| settled.answer.send(allow));
+        self.settle_approval(&mut pending, id).map(|settled| settled.answer.send(decision));
         Ok(())
     }
 
-    /// The error is what the model is told.
+    /// For a client that asks only once: an answer that cannot be taken counts as a no, so that its
+    /// call does not wait for good. One whose call has been stopped meanwhile is no error.
+    pub fn answer_or_refuse(&self, id: &str, decision: Decision) -> Result<()> {
+        match self.answer_approval(id, decision) {
+            Err(error) if self.answer_approval(id, Decision::NO).is_ok() => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// A command that waits for the user has no turn whose end would take its request back.
+    pub(crate) fn withdraw_approvals(&self, session: &str) {
+        let mut pending = self.approvals.pending.lock();
+        while let Some(own) = pending.iter().find(|it| it.request.session == session) {
+            let id = own.request.id.clone();
+            self.settle_approval(&mut pending, &id);
+        }
+    }
+
+    /// Returns the text that a form has asked for. The error is what the model is told.
     pub(crate) async fn seek_approval(
         &self,
         call: &Arc<Call>,
         session: &Header,
         question: Question,
-    ) -> Result<(), String> {
+    ) -> Result<String, String> {
         let refusal = |why: &str| format!("{}\n{why}", question.refusal);
         let watched_from = self.watched_from(&session.id);
         if self
             .is_remembered(call, session, &watched_from, &question)
             .map_err(|error| error.to_string())?
         {
-            return Ok(());
+            return Ok(String::new());
         }
         if session.settings.posture.approval == Approval::Never {
             return Err(refusal("This conversation can never ask for approval."));
@@ -154,7 +128,7 @@ impl LocalAgent {
             return Err(refusal("Nobody is there to approve it."));
         }
         let said_no = refusal("The user said no.");
-        let Question { call_id, tool, title, reasons, shown, key, .. } = question;
+        let Question { call_id, tool, title, reasons, shown, form, key, .. } = question;
         let root = self.origin_of(&watched_from).map_err(|error| error.to_string())?.0.id;
         let call_id = call_id.filter(|_| watched_from == session.id);
         let request = ApprovalRequest {
@@ -166,6 +140,7 @@ impl LocalAgent {
             title,
             reasons,
             shown,
+            form,
         };
         let (answer, answered) = oneshot::channel();
         let _withdrawal = Withdrawal(self, request.id.clone());
@@ -175,7 +150,7 @@ impl LocalAgent {
             self.observer.update(Update::ApprovalRequested(request));
         }
         match answered.await {
-            Ok(true) => Ok(()),
+            Ok(Decision { allow: true, text, .. }) => Ok(text.unwrap_or_default()),
             _ => Err(said_no),
         }
     }
@@ -187,6 +162,7 @@ impl LocalAgent {
         watched_from: &str,
         question: &Question,
     ) -> Result<bool> {
+        let Some(key) = &question.key else { return Ok(false) };
         let mut scopes =
             vec![Scope::Workspace(session.workspace.clone()), Scope::Session(watched_from.into())];
         if question.passes_to_forks {
@@ -197,11 +173,7 @@ impl LocalAgent {
             return Ok(false);
         }
         for scope in scopes {
-            if self
-                .log
-                .storage_get(&Shelf { plugin: &the_host(), scope, call }, &question.key)?
-                .is_some()
-            {
+            if self.log.storage_get(&Shelf { plugin: &the_host(), scope, call }, key)?.is_some() {
                 return Ok(true);
             }
         }

@@ -82,6 +82,17 @@ impl Slot {
     pub fn turn(&self) -> Option<&LiveTurn> {
         self.claim.as_ref()?.turn.as_ref()
     }
+
+    pub fn turn_mut(&mut self) -> Option<&mut LiveTurn> {
+        self.claim.as_mut()?.turn.as_mut()
+    }
+}
+
+impl Claim {
+    /// Empty while no turn runs.
+    pub fn run(&self) -> String {
+        self.turn.as_ref().map(|turn| turn.run.clone()).unwrap_or_default()
+    }
 }
 
 impl Slots {

@@ -48,8 +48,7 @@ impl LocalAgent {
     /// Whether the running turn has shown this already.
     fn has_warned(&self, session: &str, text: &str) -> bool {
         self.slots.with(session, |slot| {
-            let turn = slot.claim.as_mut().and_then(|claim| claim.turn.as_mut());
-            turn.is_some_and(|turn| !turn.warnings.insert(text.into()))
+            slot.turn_mut().is_some_and(|turn| !turn.warnings.insert(text.into()))
         })
     }
 }

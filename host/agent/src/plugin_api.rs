@@ -6,9 +6,9 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::value::RawValue;
 use sideroom_api::{
-    Agent, Audience, Author, Call, Condition, Error, Exec, ExecOutput, FileInfo, ForkOptions,
-    Header, Level, Located, LoggedMessage, Page, PluginId, Receipt, Result, Seq, Shelf, ToolOutput,
-    Waiting, WhenBusy,
+    Agent, AnswerForm, Audience, Author, Call, Condition, Error, Exec, ExecOutput, FileInfo,
+    ForkOptions, Header, Level, Located, LoggedMessage, Page, PluginId, Receipt, Result, Seq,
+    Shelf, ToolOutput, Waiting, WhenBusy,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -110,30 +110,30 @@ impl Agent for LocalAgent {
         }
     }
 
-    async fn ask(&self, call: Arc<Call>, session: &str, text: String) -> Result<String> {
-        self.run_turn_for(&call, session, text).await
+    async fn ask(&self, call: &Arc<Call>, session: &str, text: String) -> Result<String> {
+        self.run_turn_for(call, session, text).await
     }
 
-    async fn compact(&self, call: Arc<Call>, session: &str, instructions: &str) -> Result<()> {
-        self.compact_idle(&call, session, instructions).await
+    async fn compact(&self, call: &Arc<Call>, session: &str, instructions: &str) -> Result<()> {
+        self.compact_idle(call, session, instructions).await
     }
 
     async fn complete(
         &self,
-        call: Arc<Call>,
+        call: &Arc<Call>,
         model: Option<&str>,
         system: String,
         prompt: String,
     ) -> Result<String> {
-        self.complete_once(&call, model, system, prompt).await
+        self.complete_once(call, model, system, prompt).await
     }
 
-    async fn call_tool(&self, call: Arc<Call>, name: &str, arguments: &str) -> Result<ToolOutput> {
+    async fn call_tool(&self, call: &Arc<Call>, name: &str, arguments: &str) -> Result<ToolOutput> {
         let sessionless =
             || Error::Invalid("a tool runs only in a call that is made for a session".into());
         let session = self.log.header(&call.session.as_ref().ok_or_else(sessionless)?.id)?;
         let id = session.id.clone();
-        let call = Arc::new(Call { session: Some(Arc::new(session)), ..Call::clone(&call) });
+        let call = Arc::new(Call { session: Some(Arc::new(session)), ..Call::clone(call) });
         // The plugin's own call is dropped on a stop, and this one with it.
         let never = CancellationToken::new();
         let done =
@@ -154,6 +154,17 @@ impl Agent for LocalAgent {
 
     fn tell_user(&self, plugin: &PluginId, to: Option<Audience>, level: Level, text: &str) {
         self.show_notice(Some(plugin), to, level, text);
+    }
+
+    async fn ask_user(
+        &self,
+        call: &Arc<Call>,
+        plugin: &PluginId,
+        question: String,
+        form: AnswerForm,
+    ) -> Option<String> {
+        let question = Question::of_plugin(plugin, question, form);
+        self.seek_approval(call, call.session.as_ref()?, question).await.ok()
     }
 
     fn send_frame(&self, about: Option<&str>, kind: &str, data: String) {
@@ -187,8 +198,8 @@ impl Agent for LocalAgent {
         self.log.storage_keys(shelf, prefix)
     }
 
-    async fn locate(&self, call: Arc<Call>, path: &Path, with_roots: bool) -> Result<Located> {
-        self.locate_for(&call, path, with_roots).await
+    async fn locate(&self, call: &Arc<Call>, path: &Path, with_roots: bool) -> Result<Located> {
+        self.locate_for(call, path, with_roots).await
     }
 
     fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
@@ -203,25 +214,30 @@ impl Agent for LocalAgent {
         self.toolbox.list_folder(&self.unaliased(path)?)
     }
 
-    async fn write_file(&self, call: Arc<Call>, path: &Path, content: Option<&[u8]>) -> Result<()> {
-        self.write_for(&call, path, content).await
+    async fn write_file(
+        &self,
+        call: &Arc<Call>,
+        path: &Path,
+        content: Option<&[u8]>,
+    ) -> Result<()> {
+        self.write_for(call, path, content).await
     }
 
-    async fn exec(&self, call: Arc<Call>, plugin: &PluginId, command: Exec) -> Result<ExecOutput> {
-        self.exec_for(&call, plugin, command).await
+    async fn exec(&self, call: &Arc<Call>, plugin: &PluginId, command: Exec) -> Result<ExecOutput> {
+        self.exec_for(call, plugin, command).await
     }
 
     fn data_folder(&self, call: &Call, plugin: &PluginId) -> Result<PathBuf> {
         self.make_data_folder(call, plugin)
     }
 
-    async fn writable_roots(&self, call: Arc<Call>) -> Result<Vec<PathBuf>> {
-        self.writable_roots_for(&call).await
+    async fn writable_roots(&self, call: &Arc<Call>) -> Result<Vec<PathBuf>> {
+        self.writable_roots_for(call).await
     }
 
     async fn approve_host(
         &self,
-        call: Arc<Call>,
+        call: &Arc<Call>,
         plugin: &PluginId,
         host: &str,
         request: &str,
@@ -231,7 +247,7 @@ impl Agent for LocalAgent {
         };
         let session = call.session.as_ref().ok_or_else(sessionless)?;
         let question = Question::about_host(plugin, host, request);
-        self.seek_approval(&call, session, question).await.map_err(Error::Denied)
+        self.seek_approval(call, session, question).await.map(drop).map_err(Error::Denied)
     }
 
     fn resolve_folder(&self, path: &Path) -> Result<PathBuf> {

@@ -1,6 +1,6 @@
 //! What the user is asked, and what a remembered answer covers.
 
-use sideroom_api::{Attributed, PluginId};
+use sideroom_api::{AnswerForm, Attributed, PluginId};
 use sideroom_tools::ApprovalNeed;
 
 use crate::Shown;
@@ -11,8 +11,9 @@ pub struct Question {
     pub title: String,
     pub reasons: Vec<String>,
     pub shown: Shown,
-    /// A digest, so that no command is stored with a remembered answer.
-    pub key: String,
+    pub form: Option<AnswerForm>,
+    /// A digest, so that no command is stored with a remembered answer. Without one, none is remembered.
+    pub key: Option<String>,
     /// The start of what the model is told if the answer is no.
     pub refusal: String,
     /// A remembered yes holds in forks too, even in those that can never ask.
@@ -42,7 +43,8 @@ impl Question {
                 Some(sideroom_tools::Shown::Diff(diff)) => Shown::Diff(diff),
                 None => Shown::Arguments(arguments.into()),
             },
-            key: digest((tool, need.map_or(arguments, |need| &need.remember_key), askers)),
+            form: None,
+            key: Some(digest((tool, need.map_or(arguments, |need| &need.remember_key), askers))),
             refusal: need.map_or_else(
                 || format!("Not run. {}", reasons.join(" ")),
                 |need| need.refusal.clone(),
@@ -62,9 +64,24 @@ impl Question {
                 plugin.name()
             )],
             shown: Shown::Command(request.into()),
-            key: digest(("host", plugin.as_str(), host)),
+            form: None,
+            key: Some(digest(("host", plugin.as_str(), host))),
             refusal: format!("The host {host} has not been approved."),
             passes_to_forks: true,
+        }
+    }
+
+    pub fn of_plugin(plugin: &PluginId, question: String, form: AnswerForm) -> Self {
+        Self {
+            call_id: None,
+            tool: plugin.name().into(),
+            title: format!("The plugin {} asks", plugin.name()),
+            reasons: Vec::new(),
+            shown: Shown::Question(question),
+            form: Some(form),
+            key: None,
+            refusal: String::new(),
+            passes_to_forks: false,
         }
     }
 }

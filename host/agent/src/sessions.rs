@@ -1,10 +1,9 @@
 //! Making, finding, changing and deleting sessions.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use sideroom_api::{Author, Error, Header, Mode, PluginId, Result, Settings, Waiting};
+use sideroom_api::{Author, Error, Header, Mode, Result, Settings, Waiting};
 use utoipa::ToSchema;
 
 use crate::log::{Batch, Durability, Entry, new_session_id, title_from};
@@ -103,14 +102,6 @@ impl LocalAgent {
                 .any(|other| other.parent.as_ref() == Some(&session.id)))
     }
 
-    pub fn disabled_plugins(&self) -> Result<HashSet<PluginId>> {
-        self.log.disabled_plugins()
-    }
-
-    pub fn set_plugin_enabled(&self, plugin: &PluginId, enabled: bool) -> Result<()> {
-        self.log.set_plugin_enabled(plugin, enabled)
-    }
-
     /// Its ephemeral forks go with it. Its durable ones keep what they refer to.
     pub(crate) fn delete_session(&self, id: &str) -> Result<Vec<Waiting>> {
         let undelivered = self.claimed(id, |claim| {
@@ -122,6 +113,7 @@ impl LocalAgent {
             self.announce_closing(claim, undelivered.clone());
             Ok(undelivered)
         })?;
+        self.withdraw_approvals(id);
         self.histories.forget(id);
         self.toolbox.end_session(id);
         for child in self.log.ephemeral_children(id)? {

@@ -7,7 +7,7 @@ use sideroom_api::{
 use utoipa::ToSchema;
 
 use crate::log::{Logged, MessageEntry};
-use crate::{ApprovalRequest, LocalAgent};
+use crate::{ApprovalRequest, LocalAgent, Spending};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct SessionSummary {
@@ -58,32 +58,6 @@ pub struct TurnSummary {
     pub outcome: Outcome,
     #[serde(flatten)]
     pub spending: Spending,
-}
-
-/// Of a turn's requests, with those that its compactions, subagents and plugins made.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Spending {
-    pub usage: Usage,
-    /// In US dollars, if the model's prices are known.
-    pub cost: Option<f64>,
-    /// How full the context was after the last request.
-    pub context_tokens: u64,
-    pub context_window: Option<u64>,
-}
-
-impl std::fmt::Display for Spending {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Usage { input, cached_input, output, .. } = self.usage;
-        write!(out, "{input} tokens in ({cached_input} cached), {output} out")?;
-        if let Some(window) = self.context_window.filter(|window| *window > 0) {
-            write!(
-                out,
-                ", {}% of the context left",
-                window.saturating_sub(self.context_tokens) * 100 / window
-            )?;
-        }
-        self.cost.map_or(Ok(()), |cost| write!(out, ", ${cost:.4}"))
-    }
 }
 
 /// What the running turn has streamed and not yet stored.

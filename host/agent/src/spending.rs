@@ -1,9 +1,37 @@
 //! Adds what each request to a model has used to the turns that it was made for.
 
+use serde::{Deserialize, Serialize};
 use sideroom_api::Usage;
+use utoipa::ToSchema;
 
+use crate::LocalAgent;
 use crate::speaker::Speaker;
-use crate::{LocalAgent, Spending};
+
+/// Of a turn's requests, with those that its compactions, subagents and plugins made.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Spending {
+    pub usage: Usage,
+    /// In US dollars, if the model's prices are known.
+    pub cost: Option<f64>,
+    /// How full the context was after the last request.
+    pub context_tokens: u64,
+    pub context_window: Option<u64>,
+}
+
+impl std::fmt::Display for Spending {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Usage { input, cached_input, output, .. } = self.usage;
+        write!(out, "{input} tokens in ({cached_input} cached), {output} out")?;
+        if let Some(window) = self.context_window.filter(|window| *window > 0) {
+            write!(
+                out,
+                ", {}% of the context left",
+                window.saturating_sub(self.context_tokens) * 100 / window
+            )?;
+        }
+        self.cost.map_or(Ok(()), |cost| write!(out, ", ${cost:.4}"))
+    }
+}
 
 impl LocalAgent {
     /// A request of the turn itself, which also tells how full its context is.
@@ -27,10 +55,6 @@ impl LocalAgent {
     }
 
     fn change_spending(&self, session: &str, change: impl FnOnce(&mut Spending)) {
-        self.slots.with(session, |slot| {
-            if let Some(turn) = slot.claim.as_mut().and_then(|claim| claim.turn.as_mut()) {
-                change(&mut turn.spending);
-            }
-        });
+        self.slots.with(session, |slot| slot.turn_mut().map(|turn| change(&mut turn.spending)));
     }
 }

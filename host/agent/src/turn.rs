@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use sideroom_api::{
-    Author, Call, Error, Header, Level, Message, Outcome, Part, Result, Role, ToolCall,
+    Audience, Author, Call, Error, Header, Level, Message, Outcome, Part, Result, Role, ToolCall,
 };
 use sideroom_models::{Finish, Reply, Request};
 use tokio_util::sync::CancellationToken;
@@ -227,7 +227,7 @@ impl Turn {
     fn warn(&self, text: &str) {
         self.agent.show_notice(
             None,
-            Some(sideroom_api::Audience::Session(self.session.clone())),
+            Some(Audience::Session(self.session.clone())),
             Level::Warning,
             text,
         );

@@ -42,7 +42,7 @@ pub enum Update {
     ToolOutput { session: String, call_id: String, text: String },
     /// `depth` counts the queue afterwards.
     #[serde(rename = "session.inbox")]
-    Inbox { session: String, change: InboxAction, message: Waiting, depth: usize },
+    Inbox { session: String, action: InboxAction, message: Waiting, depth: usize },
     #[serde(rename = "session.turn-ended")]
     TurnEnded { session: String, turn: TurnSummary },
     /// The session is gone, and these messages were never delivered.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use crate::{
-    Author, Call, Error, Exec, ExecOutput, FileInfo, ForkOptions, Header, Level, Located,
-    LoggedMessage, Page, PluginId, Receipt, Result, Seq, ToolOutput, Waiting, WhenBusy,
+    AnswerForm, Author, Call, Error, Exec, ExecOutput, FileInfo, ForkOptions, Header, Level,
+    Located, LoggedMessage, Page, PluginId, Receipt, Result, Seq, ToolOutput, Waiting, WhenBusy,
 };
 
 /// Whom a notice is for. A workspace is canonical.
@@ -109,16 +109,16 @@ pub trait Agent: Send + Sync {
     }
 
     /// Runs a turn on behalf of `call`, and stops it if the future is dropped.
-    async fn ask(&self, call: Arc<Call>, session: &str, text: String) -> Result<String> {
+    async fn ask(&self, call: &Arc<Call>, session: &str, text: String) -> Result<String> {
         unsupported("ask")
     }
-    async fn compact(&self, call: Arc<Call>, session: &str, instructions: &str) -> Result<()> {
+    async fn compact(&self, call: &Arc<Call>, session: &str, instructions: &str) -> Result<()> {
         unsupported("compact")
     }
     /// [`Error::TooLarge`] says that the prompt does not fit.
     async fn complete(
         &self,
-        call: Arc<Call>,
+        call: &Arc<Call>,
         model: Option<&str>,
         system: String,
         prompt: String,
@@ -126,7 +126,7 @@ pub trait Agent: Send + Sync {
         unsupported("complete")
     }
 
-    async fn call_tool(&self, call: Arc<Call>, name: &str, arguments: &str) -> Result<ToolOutput> {
+    async fn call_tool(&self, call: &Arc<Call>, name: &str, arguments: &str) -> Result<ToolOutput> {
         unsupported("call_tool")
     }
 
@@ -140,6 +140,16 @@ pub trait Agent: Send + Sync {
         unsupported("tell_model")
     }
     fn tell_user(&self, plugin: &PluginId, to: Option<Audience>, level: Level, text: &str) {}
+    /// Returns what the user chose or typed, an empty text for a yes, and none for a no.
+    async fn ask_user(
+        &self,
+        call: &Arc<Call>,
+        plugin: &PluginId,
+        question: String,
+        form: AnswerForm,
+    ) -> Option<String> {
+        None
+    }
     /// `data` is valid JSON. The frame is dropped if the session `about` has been closed.
     fn send_frame(&self, about: Option<&str>, kind: &str, data: String) {}
 
@@ -161,7 +171,7 @@ pub trait Agent: Send + Sync {
     }
 
     /// Refuses what no tool may read. A path in `{sideroom}` keeps that spelling.
-    async fn locate(&self, call: Arc<Call>, path: &Path, with_roots: bool) -> Result<Located> {
+    async fn locate(&self, call: &Arc<Call>, path: &Path, with_roots: bool) -> Result<Located> {
         unsupported("locate")
     }
     /// These take a path from [`Agent::locate`] that the plugin has been granted.
@@ -175,23 +185,28 @@ pub trait Agent: Send + Sync {
         unsupported("list_folder")
     }
     /// No content removes the file.
-    async fn write_file(&self, call: Arc<Call>, path: &Path, content: Option<&[u8]>) -> Result<()> {
+    async fn write_file(
+        &self,
+        call: &Arc<Call>,
+        path: &Path,
+        content: Option<&[u8]>,
+    ) -> Result<()> {
         unsupported("write_file")
     }
 
-    async fn exec(&self, call: Arc<Call>, plugin: &PluginId, command: Exec) -> Result<ExecOutput> {
+    async fn exec(&self, call: &Arc<Call>, plugin: &PluginId, command: Exec) -> Result<ExecOutput> {
         unsupported("exec")
     }
     fn data_folder(&self, call: &Call, plugin: &PluginId) -> Result<PathBuf> {
         unsupported("data_folder")
     }
-    async fn writable_roots(&self, call: Arc<Call>) -> Result<Vec<PathBuf>> {
+    async fn writable_roots(&self, call: &Arc<Call>) -> Result<Vec<PathBuf>> {
         unsupported("writable_roots")
     }
     /// Asks the user whether the plugin may make `request` to a host that it has not been granted.
     async fn approve_host(
         &self,
-        call: Arc<Call>,
+        call: &Arc<Call>,
         plugin: &PluginId,
         host: &str,
         request: &str,

@@ -7,12 +7,32 @@ use crate::Waiting;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Happening {
-    TurnStarted { run: String, text: String },
-    Text { run: String, text: String },
-    TurnEnded { run: String, outcome: Outcome, answer: String },
-    Inbox { action: InboxAction, message: Waiting, depth: usize },
-    Closed { undelivered: Vec<Waiting> },
-    Timer { name: String },
+    TurnStarted {
+        run: String,
+        text: String,
+    },
+    Text {
+        run: String,
+        text: String,
+    },
+    TurnEnded {
+        run: String,
+        outcome: Outcome,
+        answer: String,
+    },
+    /// `run` is empty while no turn runs.
+    Inbox {
+        action: InboxAction,
+        run: String,
+        message: Waiting,
+        depth: usize,
+    },
+    Closed {
+        undelivered: Vec<Waiting>,
+    },
+    Timer {
+        name: String,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -24,10 +44,10 @@ pub enum Outcome {
 }
 
 /// See `inbox-action` in wit/events.wit.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(tag = "action", rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum InboxAction {
-    Steered { run: String },
+    Steered,
     Consumed,
     Queued,
     Demoted,

@@ -1,10 +1,13 @@
 //! Plain types and the two traits that join an agent to its plugins: [`Agent`] and [`Plugins`].
 
 mod agent;
+mod answer_form;
 mod call;
 mod error;
 mod event;
+mod exec;
 mod external_tools;
+mod files;
 mod limits;
 mod message;
 mod model;
@@ -12,14 +15,16 @@ mod plugin_id;
 mod plugins;
 mod posture;
 mod session;
-mod system;
 mod tool;
 
 pub use agent::*;
+pub use answer_form::*;
 pub use call::*;
 pub use error::*;
 pub use event::*;
+pub use exec::*;
 pub use external_tools::*;
+pub use files::*;
 pub use limits::*;
 pub use message::*;
 pub use model::*;
@@ -27,5 +32,4 @@ pub use plugin_id::*;
 pub use plugins::*;
 pub use posture::*;
 pub use session::*;
-pub use system::*;
 pub use tool::*;

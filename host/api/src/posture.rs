@@ -1,9 +1,12 @@
 //! What a session may do.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use crate::Error;
 
 /// Ordered from the strictest to the widest, as are [`Approval`] and [`ToolSet`].
 #[derive(
@@ -37,6 +40,16 @@ impl Mode {
             Self::WorkspaceWrite => "workspace-write",
             Self::FullAccess => "full-access",
         }
+    }
+}
+
+impl FromStr for Mode {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let unknown =
+            || Error::Invalid(format!("the modes are {}", Self::ALL.map(Self::name).join(", ")));
+        Self::ALL.into_iter().find(|mode| mode.name() == name).ok_or_else(unknown)
     }
 }
 

@@ -47,7 +47,7 @@ pub(crate) struct Registry {
     pub loaded: Vec<Arc<Plugin>>,
     pub disabled: HashSet<PluginId>,
     /// The host's own.
-    pub reserved: Vec<Claim>,
+    reserved: Vec<Claim>,
     pub enabled: Vec<Arc<Plugin>>,
     /// Each with the plugin that lost.
     pub clashes: Vec<(PluginId, String)>,
@@ -56,12 +56,20 @@ pub(crate) struct Registry {
 }
 
 impl Registry {
+    pub fn with_loaded(&self, loaded: Vec<Arc<Plugin>>) -> Arc<Self> {
+        Self::new(loaded, self.disabled.clone(), self.reserved.clone()).into()
+    }
+
+    pub fn with_disabled(&self, disabled: HashSet<PluginId>) -> Arc<Self> {
+        Self::new(self.loaded.clone(), disabled, self.reserved.clone()).into()
+    }
+
+    pub fn with_reserved(&self, reserved: Vec<Claim>) -> Arc<Self> {
+        Self::new(self.loaded.clone(), self.disabled.clone(), reserved).into()
+    }
+
     /// In a clash, the first keeps the name.
-    pub fn new(
-        loaded: Vec<Arc<Plugin>>,
-        disabled: HashSet<PluginId>,
-        reserved: Vec<Claim>,
-    ) -> Self {
+    fn new(loaded: Vec<Arc<Plugin>>, disabled: HashSet<PluginId>, reserved: Vec<Claim>) -> Self {
         let enabled: Vec<_> =
             loaded.iter().filter(|plugin| !disabled.contains(plugin.id())).cloned().collect();
         let mut holders: HashMap<_, _> =

@@ -128,8 +128,8 @@ impl From<api::Happening> for events::Happening {
             TurnEnded { run, outcome, answer } => {
                 Self::TurnEnded(events::TurnEnd { run, outcome: outcome.into(), answer })
             }
-            Inbox { action, message, depth } => Self::Inbox(events::InboxChange {
-                action: action.into(),
+            Inbox { action, run, message, depth } => Self::Inbox(events::InboxChange {
+                action: inbox_action(action, run),
                 message: message.into(),
                 depth: depth as u32,
             }),
@@ -149,19 +149,17 @@ impl From<api::Outcome> for events::Outcome {
     }
 }
 
-impl From<api::InboxAction> for events::InboxAction {
-    fn from(action: api::InboxAction) -> Self {
-        use api::InboxAction::*;
-        match action {
-            Steered { run } => Self::Steered(run),
-            Consumed => Self::Consumed,
-            Queued => Self::Queued,
-            Demoted => Self::Demoted,
-            Returned => Self::Returned,
-            Edited => Self::Edited,
-            Cancelled => Self::Cancelled,
-            Drained => Self::Drained,
-        }
+fn inbox_action(action: api::InboxAction, run: String) -> events::InboxAction {
+    use events::InboxAction::*;
+    match action {
+        api::InboxAction::Steered => Steered(run),
+        api::InboxAction::Consumed => Consumed,
+        api::InboxAction::Queued => Queued,
+        api::InboxAction::Demoted => Demoted,
+        api::InboxAction::Returned => Returned,
+        api::InboxAction::Edited => Edited,
+        api::InboxAction::Cancelled => Cancelled,
+        api::InboxAction::Drained => Drained,
     }
 }
 

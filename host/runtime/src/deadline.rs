@@ -16,7 +16,7 @@ use crate::plugin::Profile;
 /// How often a paused call with little time left is looked at.
 const SHORTEST_WAIT: Duration = Duration::from_millis(20);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Budget {
     Hook,
     Call,

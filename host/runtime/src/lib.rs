@@ -19,6 +19,7 @@ mod output;
 mod pace;
 mod package;
 mod plugin;
+mod pool;
 mod runtime;
 mod trace;
 

@@ -4,6 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use bstr::ByteSlice;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::{Client, Url};
 use sideroom_api::{Error, Result};
@@ -116,15 +117,7 @@ impl Scrubber {
     }
 
     fn replace(&self, bytes: Vec<u8>) -> Vec<u8> {
-        self.secrets.iter().fold(bytes, |bytes, secret| {
-            let (mut clean, mut copied) = (Vec::new(), 0);
-            for at in memchr::memmem::find_iter(&bytes, secret) {
-                clean.extend([&bytes[copied..at], IN_PLACE_OF_SECRET].concat());
-                copied = at + secret.len();
-            }
-            clean.extend(&bytes[copied..]);
-            clean
-        })
+        self.secrets.iter().fold(bytes, |bytes, secret| bytes.replace(secret, IN_PLACE_OF_SECRET))
     }
 }
 

@@ -1,8 +1,7 @@
 //! One version of one plugin: its code, compiled when first needed, and its pool of instances.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use sideroom_api::{Call, Limits, PluginId, ToolDefinition};
@@ -15,17 +14,10 @@ use crate::memory::Account;
 use crate::output::PluginLog;
 use crate::pace::Pace;
 use crate::package::Source;
+use crate::pool::Pool;
 use crate::runtime::{Shared, WeakRuntime};
 use crate::trace::{Started, Tracer};
 use crate::{LoadError, Manifest, Package, Runtime, Settings};
-
-/// A plugin is quarantined while this many of its calls have crashed within the window.
-const CRASHES_ALLOWED: usize = 5;
-const CRASH_WINDOW: Duration = Duration::from_secs(600);
-
-const IDLE_INSTANCES: usize = 8;
-/// Linear memory never shrinks, so an instance that has grown past this is not kept.
-const IDLE_INSTANCE_BYTES: usize = 128 << 20;
 
 /// What a plugin's instances know of it.
 pub(crate) struct Profile {
@@ -52,19 +44,6 @@ pub(crate) struct Plugin {
     pool: Mutex<Pool>,
 }
 
-#[derive(Default)]
-struct Pool {
-    #[expect(clippy::vec_box, reason = "each call moves an instance out and back")]
-    idle: Vec<Box<Instance>>,
-    crashes: VecDeque<(Instant, String)>,
-}
-
-impl Pool {
-    fn is_quarantined(&self) -> bool {
-        self.crashes.len() == CRASHES_ALLOWED && self.crashes[0].0.elapsed() < CRASH_WINDOW
-    }
-}
-
 /// Calls an export: `invoke!(plugin, call, budget, interface.method(arguments))`. Two functions may
 /// follow, which are given the instance's state before the call and after it has returned.
 macro_rules! invoke {
@@ -75,6 +54,7 @@ macro_rules! invoke {
                 let export = concat!(stringify!($interface), ".", stringify!($method));
                 $crate::trace::Started::new(export, &[$(&$argument),*])
             });
+            instance.store.data_mut().budget = $budget;
             $($before(instance.store.data_mut());)?
             let guest = instance.exports.$interface.as_ref();
             let guest = guest.expect("claims were checked against exports at load");
@@ -160,13 +140,7 @@ impl Plugin {
         if call.depth >= deepest {
             return Err(self.error(Cause::TooDeep(deepest)));
         }
-        let idle = {
-            let mut pool = self.pool.lock();
-            if pool.is_quarantined() {
-                return Err(self.error(Cause::Quarantined));
-            }
-            pool.idle.pop()
-        };
+        let idle = self.pool.lock().take().map_err(|cause| self.error(cause))?;
         if let (Some(Ok(code)), Some(mut instance)) = (self.code.get(), idle) {
             instance.store.data_mut().begin(call.clone());
             instance.store.set_epoch_deadline(1);
@@ -200,11 +174,11 @@ impl Plugin {
     }
 
     fn offer_to_pool(&self, instance: Box<Instance>) {
-        let fits = instance.store.data().account.bytes() <= IDLE_INSTANCE_BYTES
-            && self.shared.totals.has_room_for_idle(&self.shared.limits);
-        let mut pool = self.pool.lock();
-        if fits && pool.idle.len() < IDLE_INSTANCES && self.shared.reuses_instances() {
-            pool.idle.push(instance);
+        if self.shared.reuses_instances()
+            && self.shared.totals.has_room_for_idle(&self.shared.limits)
+        {
+            let spare = self.pool.lock().offer(instance);
+            drop(spare);
         }
     }
 
@@ -225,7 +199,7 @@ impl Plugin {
     pub fn last_error(&self) -> Option<String> {
         match self.code.get() {
             Some(Err(cause)) => Some(cause.clone()),
-            _ => self.pool.lock().crashes.back().map(|(_, text)| text.clone()),
+            _ => self.pool.lock().last_crash(),
         }
     }
 
@@ -234,11 +208,7 @@ impl Plugin {
         self.profile.log.push(format!("error: {error}\n").as_bytes(), is_private);
         if matches!(error.cause, Cause::Trapped(_) | Cause::TimedOut { .. } | Cause::Unloadable(_))
         {
-            let crashes = &mut self.pool.lock().crashes;
-            if crashes.len() == CRASHES_ALLOWED {
-                crashes.pop_front();
-            }
-            crashes.push_back((Instant::now(), error.to_string()));
+            self.pool.lock().count_crash(error.to_string());
         }
         error
     }

@@ -102,8 +102,7 @@ impl Runtime {
         let reserved =
             tools.chain(commands).chain(providers.into_iter().map(Claim::provider_of)).collect();
         let mut registry = self.registry.write();
-        *registry =
-            Registry::new(registry.loaded.clone(), registry.disabled.clone(), reserved).into();
+        *registry = registry.with_reserved(reserved);
     }
 
     /// Reports each call into the plugins that are added from now on. Only the first tracer counts.
@@ -144,8 +143,7 @@ impl Runtime {
     pub fn remove(&self, id: &PluginId) {
         let mut registry = self.registry.write();
         let loaded = registry.loaded.iter().filter(|plugin| plugin.id() != id).cloned().collect();
-        *registry =
-            Registry::new(loaded, registry.disabled.clone(), registry.reserved.clone()).into();
+        *registry = registry.with_loaded(loaded);
     }
 
     /// Compiles a plugin that was added unchecked, and checks its types.
@@ -164,8 +162,7 @@ impl Runtime {
         }
         let switched = |id| disabled.contains(id) != registry.disabled.contains(id);
         registry.loaded.iter().filter(|plugin| switched(plugin.id())).for_each(|it| it.restart());
-        *registry =
-            Registry::new(registry.loaded.clone(), disabled, registry.reserved.clone()).into();
+        *registry = registry.with_disabled(disabled);
         true
     }
 
@@ -245,8 +242,7 @@ impl Runtime {
             Some(earlier) => *earlier = Arc::new(plugin),
             None => loaded.push(Arc::new(plugin)),
         }
-        *registry =
-            Registry::new(loaded, registry.disabled.clone(), registry.reserved.clone()).into();
+        *registry = registry.with_loaded(loaded);
         Ok(())
     }
 }

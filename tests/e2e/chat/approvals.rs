@@ -1,4 +1,4 @@
-use sideroom_test_support::{Reply, assert_contains, json};
+use sideroom_test_support::{Reply, assert_contains, fixture, json};
 
 use super::*;
 
@@ -57,4 +57,17 @@ fn run_asks_on_a_terminal_and_takes_no_for_the_default() {
         assert!(run.ends().success());
         assert_eq!(world.read("a.txt").as_deref(), content);
     }
+}
+
+#[test]
+fn each_form_of_a_plugins_question_is_answered_by_keys() {
+    let world = world().with_plugin(fixture("probe"));
+    let mut chat = chat(&world, &[]);
+    chat.send("/probe confirm Sure?").sees("The plugin probe asks");
+    chat.control('g').sees("y yes").press("y").sees("Got true");
+    chat.send("/probe choose Which? tea milk").sees("Ctrl+G to answer");
+    chat.control('g').sees("Skip").press("\x1b[B\r").sees("Got Some(\"milk\")");
+    chat.send("/probe input Why?").sees("Ctrl+G to answer");
+    chat.control('g').sees("Enter answers").press("no ").paste("reason").sees("│ no reason");
+    chat.press("\r").sees("Got Some(\"no reason\")");
 }

@@ -128,6 +128,16 @@ fn floods_of_log_lines_notices_and_storage_are_capped() {
 }
 
 #[test]
+fn a_plugins_entries_count_as_its_storage_until_their_session_is_deleted() {
+    let (_world, server, session) = with(&["probe"], "plugin_storage_bytes = 10_000");
+    let store = format!("/probe set everywhere key {}", "x".repeat(1000));
+    assert_contains(session.send("/probe times 1000 entry [#]").fails(413), "plugin_storage_bytes");
+    assert_contains(session.send(&store).fails(413), "plugin_storage_bytes");
+    server.delete(&session.path("")).ok();
+    server.session().command(&store);
+}
+
+#[test]
 fn a_plugins_control_characters_and_html_stay_attributed_text() {
     let (world, server, session) = with(&["probe"], "");
     let hostile = "<b>bold</b>\u{1b}[2J\"}\nerror: forged";

@@ -49,7 +49,7 @@ fn flood(world: &World, server: &Server, reader: &mut Events) {
     let path = session.path(&format!("/queue/{}", text(&session.send("a").ok()["id"])));
     for _ in 0..12 {
         server.patch(&path, json!({ "text": "x".repeat(1 << 20) })).ok();
-        reader.wait_where("session.inbox", |it| it["change"]["action"] == "edited");
+        reader.wait_where("session.inbox", |it| it["action"] == "edited");
     }
     session.stop();
     reader.wait_for("session.turn-ended");

@@ -103,6 +103,10 @@ sideroom.remote("every/imports", ({ session }) => {
   };
 });
 
+sideroom.remote("every/ask", () => {
+  return [ui.confirm("Sure?"), ui.choose("Which?", ["tea", "milk"]), ui.input("Why?")];
+});
+
 sideroom.remote("every/fork", () => {
   const fork = sessions.current().fork({
     ephemeral: true,

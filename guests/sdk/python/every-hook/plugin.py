@@ -116,6 +116,11 @@ def imports(session: str) -> dict[str, object]:
     }
 
 
+@sideroom.remote("every/ask")
+def ask() -> list[object]:
+    return [ui.confirm("Sure?"), ui.choose("Which?", ["tea", "milk"]), ui.input("Why?")]
+
+
 @sideroom.remote("every/fork")
 def fork() -> dict[str, object]:
     fork = sessions.current().fork(

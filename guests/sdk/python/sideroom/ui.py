@@ -26,3 +26,21 @@ def show_panel(panel: str, state: str | None = None) -> None:
 def open_session(id: str) -> None:
     """Takes the user to another session. Works only in a call that they caused."""
     host.open_session(id)
+
+
+@refusable
+def confirm(question: str) -> bool:
+    """Waits for the user's yes or no. With nobody to ask, it is no. A hook or a view cannot ask."""
+    return host.confirm(question)
+
+
+@refusable
+def choose(question: str, choices: list[str]) -> str | None:
+    """Like `confirm`, for one of the choices."""
+    return host.choose(question, choices)
+
+
+@refusable
+def input(question: str) -> str | None:
+    """Like `confirm`, for a line of text."""
+    return host.input(question)

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sideroom_api::{Author, Error, Message, Part, Result, Role, Waiting, WhenBusy};
+use sideroom_api::{Author, Error, InboxAction, Message, Part, Result, Role, Waiting, WhenBusy};
 
 #[cfg(test)]
 mod tests;
@@ -26,24 +26,10 @@ pub struct Item {
 /// The log of these is the ledger: a steer is pending until it is consumed or demoted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Change {
-    pub action: Action,
+    pub action: InboxAction,
     pub item: Item,
     /// Of the queue, afterwards.
     pub depth: usize,
-}
-
-/// See `inbox-action` in wit/events.wit.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Action {
-    Steered,
-    Consumed,
-    Queued,
-    Demoted,
-    Returned,
-    Edited,
-    Cancelled,
-    Drained,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -114,7 +100,7 @@ impl Change {
     /// Nothing waits after it and the rest of its batch, so a replay can start there. A queue drains
     /// only once no steer is pending, and a step consumes all steers at once.
     pub fn empties_inbox(&self) -> bool {
-        self.depth == 0 && matches!(self.action, Action::Drained | Action::Consumed)
+        self.depth == 0 && matches!(self.action, InboxAction::Drained | InboxAction::Consumed)
     }
 }
 
@@ -163,10 +149,10 @@ impl Inbox {
                 (Ok(Accepted::Started), vec![Effect::Start(item)])
             }
             Some(Turn { stop: None, .. }) if is_steer => {
-                (Ok(Accepted::Steered), vec![self.apply(Action::Steered, item)])
+                (Ok(Accepted::Steered), vec![self.apply(InboxAction::Steered, item)])
             }
             _ => {
-                let mut effects = vec![self.apply(Action::Queued, item)];
+                let mut effects = vec![self.apply(InboxAction::Queued, item)];
                 effects.extend(self.resume());
                 (Ok(Accepted::Queued { depth: self.queue.len(), demoted: is_steer }), effects)
             }
@@ -182,7 +168,7 @@ impl Inbox {
             (None, None) => Vec::new(),
             (None, Some(next)) => {
                 self.turn = Some(Turn { returnable: Some(next.clone()), stop: None });
-                vec![self.apply(Action::Drained, next.clone()), Effect::Start(next)]
+                vec![self.apply(InboxAction::Drained, next.clone()), Effect::Start(next)]
             }
         }
     }
@@ -194,8 +180,9 @@ impl Inbox {
         }
         self.progressed();
         let steers = self.steers.clone();
-        let consume =
-            |steer: Item| [self.apply(Action::Consumed, steer.clone()), Effect::Deliver(steer)];
+        let consume = |steer: Item| {
+            [self.apply(InboxAction::Consumed, steer.clone()), Effect::Deliver(steer)]
+        };
         steers.into_iter().flat_map(consume).collect()
     }
 
@@ -216,7 +203,7 @@ impl Inbox {
         let Some(Turn { returnable, stop }) = self.turn.take() else { return Vec::new() };
         let mut effects = self.demote_steers();
         if let (Ending::Failed, Some(item)) = (ending, returnable) {
-            effects.extend([Effect::Withdraw, self.apply(Action::Returned, item)]);
+            effects.extend([Effect::Withdraw, self.apply(InboxAction::Returned, item)]);
         }
         if stop.map_or(ending == Ending::Completed, |after| after == AfterStop::Resume) {
             effects.extend(self.resume());
@@ -228,7 +215,7 @@ impl Inbox {
     pub fn edit(&mut self, id: &str, text: Arc<str>) -> (Result<usize>, Vec<Effect>) {
         match self.queued(id) {
             Ok(item) => {
-                (Ok(self.queue.len()), vec![self.apply(Action::Edited, Item { text, ..item })])
+                (Ok(self.queue.len()), vec![self.apply(InboxAction::Edited, Item { text, ..item })])
             }
             Err(gone) => (Err(gone), Vec::new()),
         }
@@ -239,7 +226,7 @@ impl Inbox {
         match self.queued(id) {
             Ok(item) => {
                 let answer = (item.text.to_string(), self.queue.len() - 1);
-                (Ok(answer), vec![self.apply(Action::Cancelled, item)])
+                (Ok(answer), vec![self.apply(InboxAction::Cancelled, item)])
             }
             Err(gone) => (Err(gone), Vec::new()),
         }
@@ -255,19 +242,19 @@ impl Inbox {
     /// Last first, since each goes to the head.
     fn demote_steers(&mut self) -> Vec<Effect> {
         let steers = self.steers.clone();
-        steers.into_iter().rev().map(|steer| self.apply(Action::Demoted, steer)).collect()
+        steers.into_iter().rev().map(|steer| self.apply(InboxAction::Demoted, steer)).collect()
     }
 
-    fn apply(&mut self, action: Action, item: Item) -> Effect {
+    fn apply(&mut self, action: InboxAction, item: Item) -> Effect {
         let is_other = |other: &Item| other.id != item.id;
         self.steers.retain(is_other);
         match action {
-            Action::Steered => self.steers.push_back(item.clone()),
-            Action::Consumed => {}
-            Action::Queued => self.queue.push_back(item.clone()),
-            Action::Demoted | Action::Returned => self.queue.push_front(item.clone()),
-            Action::Cancelled | Action::Drained => self.queue.retain(is_other),
-            Action::Edited => {
+            InboxAction::Steered => self.steers.push_back(item.clone()),
+            InboxAction::Consumed => {}
+            InboxAction::Queued => self.queue.push_back(item.clone()),
+            InboxAction::Demoted | InboxAction::Returned => self.queue.push_front(item.clone()),
+            InboxAction::Cancelled | InboxAction::Drained => self.queue.retain(is_other),
+            InboxAction::Edited => {
                 self.queue
                     .iter_mut()
                     .filter(|it| it.id == item.id)

@@ -1,12 +1,12 @@
 //! Writing entries.
 
 use rusqlite::{Connection, OptionalExtension, params};
-use sideroom_api::{Author, Result, Role, Seq};
+use sideroom_api::{Author, Result, Role, Seq, now};
 
 use super::entry::VERSION;
 use super::headers::no_session;
 use super::store::{Attempt, Durability};
-use super::{Entry, Log, Logged, now};
+use super::{Entry, Log, Logged};
 
 const TITLE_CHARACTERS: usize = 80;
 
@@ -56,6 +56,9 @@ impl Log {
             for entry in &logged {
                 insert(db, session, entry)?;
                 update_header(db, session, entry)?;
+                if let Entry::Plugin(_) = entry.entry {
+                    self.check_storage(db, entry.author.as_str(), 0)?;
+                }
             }
             Ok(logged)
         })

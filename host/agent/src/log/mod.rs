@@ -14,7 +14,6 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::OnceLock;
 
-pub use sideroom_api::now;
 use sideroom_api::{Limits, PluginId, Result};
 
 pub use self::append::{Batch, title_from};

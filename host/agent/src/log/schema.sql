@@ -64,5 +64,13 @@ END;
 CREATE TRIGGER storage_removed AFTER DELETE ON storage BEGIN
     UPDATE storage_used SET bytes = bytes - old.bytes WHERE plugin = old.plugin;
 END;
+-- A plugin's own entries count too, each with as much besides as a row of storage.
+CREATE TRIGGER entry_added AFTER INSERT ON entries WHEN new.kind = 'plugin' BEGIN
+    INSERT INTO storage_used VALUES (new.author, 64 + octet_length(new.body))
+    ON CONFLICT DO UPDATE SET bytes = bytes + excluded.bytes;
+END;
+CREATE TRIGGER entry_removed AFTER DELETE ON entries WHEN old.kind = 'plugin' BEGIN
+    UPDATE storage_used SET bytes = bytes - 64 - octet_length(old.body) WHERE plugin = old.author;
+END;
 
 CREATE TABLE disabled_plugins (id TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -59,15 +59,9 @@ impl Log {
                     return Ok(false);
                 }
             }
-            let before = top.used(db)?;
+            let before = used(db, top.plugin)?;
             top.put(db, key, (value.is_some() || hidden.is_some()).then_some(value))?;
-            let limit = self.limits.plugin_storage_bytes;
-            if top.used(db)? > limit.max(before) {
-                let advice = limit_advice("plugin_storage_bytes", limit);
-                return Err(
-                    Error::TooLarge(format!("the plugin's storage is full: {advice}")).into()
-                );
-            }
+            self.check_storage(db, top.plugin, before)?;
             Ok(true)
         })
     }
@@ -79,6 +73,21 @@ impl Log {
             is_set.extend(rows.store.read(|db| rows.keys(db, prefix))?);
         }
         Ok(is_set.into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| key).collect())
+    }
+
+    /// After a write. A plugin that was past the limit `before` it can still make room.
+    pub(super) fn check_storage(
+        &self,
+        db: &Connection,
+        plugin: &str,
+        before: usize,
+    ) -> Attempt<()> {
+        let limit = self.limits.plugin_storage_bytes;
+        if used(db, plugin)? > limit.max(before) {
+            let advice = limit_advice("plugin_storage_bytes", limit);
+            return Err(Error::TooLarge(format!("the plugin's storage is full: {advice}")).into());
+        }
+        Ok(())
     }
 
     /// The rows to write to. In a call for an ephemeral session they lie over the durable ones.
@@ -144,10 +153,9 @@ impl Rows<'_> {
         })?;
         Ok(keys.collect::<Result<_, _>>()?)
     }
+}
 
-    fn used(&self, db: &Connection) -> Attempt<usize> {
-        let mut used = db.prepare_cached("SELECT bytes FROM storage_used WHERE plugin = ?")?;
-        Ok(used.query_row([self.plugin], |row| row.get::<_, i64>(0)).optional()?.unwrap_or(0)
-            as usize)
-    }
+fn used(db: &Connection, plugin: &str) -> Attempt<usize> {
+    let mut used = db.prepare_cached("SELECT bytes FROM storage_used WHERE plugin = ?")?;
+    Ok(used.query_row([plugin], |row| row.get::<_, i64>(0)).optional()?.unwrap_or(0) as usize)
 }

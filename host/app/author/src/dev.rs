@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::Value;
-use sideroom_agent::{ApprovalRequest, Decision, OFFLINE, Observer, Remember, Shown, Update};
+use sideroom_agent::{OFFLINE, Observer, Update};
 use sideroom_api::{Agent, Header, Level, Outcome, Role, WhenBusy};
-use sideroom_core::terminal::{answer, progress, spelled_out};
-use sideroom_core::{Host, Launch, Options, Sent, signals};
+use sideroom_core::terminal::{answer, progress};
+use sideroom_core::{Host, Launch, Options, Sent, signals, typed_approval};
 use sideroom_runtime::{Place, Trace};
 use tokio::sync::Notify;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
@@ -73,7 +73,16 @@ pub async fn dev(project: &Project, options: &Options) -> Result<ExitCode> {
 impl Prompt {
     async fn converse(&self) {
         let mut lines = typed_lines();
-        while let Some(line) = lines.recv().await.filter(|line| line.trim() != ":quit") {
+        loop {
+            // An event may ask at any time.
+            let line = tokio::select! {
+                line = lines.recv() => line,
+                () = self.screen.approval_requested.notified() => {
+                    self.ask_approvals(&mut lines).await;
+                    continue;
+                }
+            };
+            let Some(line) = line.filter(|line| line.trim() != ":quit") else { return };
             let mut running = Box::pin(self.obey(line.trim()));
             let outcome = loop {
                 tokio::select! {
@@ -129,20 +138,11 @@ impl Prompt {
     }
 
     async fn ask_approvals(&self, lines: &mut UnboundedReceiver<String>) {
-        for ApprovalRequest { id, title, reasons, shown, .. } in self.host.agent.pending_approvals()
-        {
-            let (Shown::Command(text) | Shown::Diff(text) | Shown::Arguments(text)) = shown;
+        for request in self.host.agent.pending_approvals() {
             // What was typed before the question was not an answer to it.
             while lines.try_recv().is_ok() {}
-            progress(&spelled_out(&format!(
-                "{title}\n{}\n\n{}\nAllow it? [y/N]",
-                reasons.join("\n"),
-                text.trim_end()
-            )));
-            let allow = lines.recv().await.is_some_and(|line| matches!(line.trim(), "y" | "yes"));
-            // It may have been withdrawn meanwhile.
-            let _ =
-                self.host.agent.answer_approval(&id, Decision { allow, remember: Remember::Once });
+            typed_approval::show(&request);
+            typed_approval::answer(&self.host, &request, &lines.recv().await.unwrap_or_default());
         }
     }
 }

@@ -128,7 +128,7 @@ impl Conversation {
             }
             Update::ToolStarted { call_id, .. } => self.add_output(&call_id, ""),
             Update::ToolOutput { call_id, text, .. } => self.add_output(&call_id, &text),
-            Update::Inbox { change, message, .. } => self.change_inbox(change, message),
+            Update::Inbox { action, message, .. } => self.change_inbox(action, message),
             Update::TurnEnded { turn, .. } => {
                 self.running_since = None;
                 self.transcript.remove_streamed();
@@ -184,11 +184,11 @@ impl Conversation {
         self.transcript.card(call).into_iter().for_each(|card| card.add_output(text));
     }
 
-    fn change_inbox(&mut self, change: InboxAction, message: Waiting) {
+    fn change_inbox(&mut self, action: InboxAction, message: Waiting) {
         let is_other = |other: &Waiting| other.id != message.id;
         self.steers.retain(is_other);
-        match change {
-            InboxAction::Steered { .. } => self.steers.push(message),
+        match action {
+            InboxAction::Steered => self.steers.push(message),
             InboxAction::Consumed => {}
             InboxAction::Queued => self.queue.push(message),
             InboxAction::Demoted | InboxAction::Returned => {

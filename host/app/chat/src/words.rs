@@ -61,6 +61,9 @@ words! {
     approval_keys: "y allow · n refuse · Esc later", "y 允许 · n 拒绝 · Esc 稍后";
     approval_lasting_keys: "Allow this very call from now on: s in this session · w in this workspace",
         "今后都允许这个调用：s 本会话内 · w 本工作区内";
+    confirm_keys: "y yes · n no · Esc later", "y 是 · n 否 · Esc 稍后";
+    input_keys: "Enter answers, or skips if empty · Esc later", "Enter 作答，留空则跳过 · Esc 稍后";
+    skip: "Skip", "跳过";
     approval_elsewhere: "Asked in another conversation.", "来自另一个对话。";
     approval_hidden: "↑↓ {} lines are out of view", "↑↓ 还有 {} 行未显示";
     approvals_waiting: "{} more waiting", "另有 {} 个在等待";

@@ -60,10 +60,7 @@ pub async fn mentioned_files(call: &Arc<Call>, text: &str) -> Result<Vec<Part>> 
     }
     let mut parts = Vec::new();
     for path in paths {
-        let read = call
-            .agent
-            .call_tool(call.clone(), "read", &json!({ "path": path }).to_string())
-            .await?;
+        let read = call.agent.call_tool(call, "read", &json!({ "path": path }).to_string()).await?;
         parts.push(Part::File(File { path: path.into(), text: read.text }));
         parts.extend(read.images.into_iter().map(Part::Image));
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::json;
 use sideroom_agent::{SessionFilter, SettingsChange};
-use sideroom_api::{Author, Call, Error, Failure, Header, Mode};
+use sideroom_api::{Author, Call, Error, Failure, Header};
 use sideroom_mcp::Servers;
 use sideroom_runtime::CommandClaim;
 use sideroom_view::Open;
@@ -136,14 +136,8 @@ impl Host {
     }
 
     fn sandbox_command(&self, session: &Header, mode: Option<&str>) -> Result<String, Error> {
-        let unknown =
-            || Error::Invalid(format!("the modes are {}", Mode::ALL.map(Mode::name).join(", ")));
-        let mode =
-            mode.map(|name| Mode::ALL.into_iter().find(|it| it.name() == name).ok_or_else(unknown));
-        let now = self.change(
-            session,
-            SettingsChange { mode: mode.transpose()?, ..SettingsChange::default() },
-        )?;
+        let mode = mode.map(str::parse).transpose()?;
+        let now = self.change(session, SettingsChange { mode, ..SettingsChange::default() })?;
         Ok(format!("The mode is {}.", now.settings.posture.mode.name()))
     }
 

@@ -164,13 +164,7 @@ impl Host {
     }
 }
 
-/// `zh_CN.UTF-8` gives `zh-CN`.
 fn system_locale() -> Arc<str> {
-    let set =
-        ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().filter_map(|name| std::env::var(name).ok());
-    let posix = set.into_iter().find(|value| !value.is_empty()).unwrap_or_default();
-    match posix.split(['.', '@']).next() {
-        None | Some("" | "C" | "POSIX") => "en".into(),
-        Some(tag) => tag.replace('_', "-").into(),
-    }
+    let tag = sys_locale::get_locale().filter(|tag| !matches!(tag.as_str(), "C" | "POSIX"));
+    tag.as_deref().unwrap_or("en").into()
 }

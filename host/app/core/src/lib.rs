@@ -14,6 +14,7 @@ mod send;
 pub mod signals;
 mod slash;
 pub mod terminal;
+pub mod typed_approval;
 
 pub use commands::CommandInfo;
 pub use host::{Host, Launch};

@@ -26,6 +26,5 @@ pub struct Options {
 }
 
 fn mode_parser() -> impl TypedValueParser<Value = Mode> {
-    PossibleValuesParser::new(Mode::ALL.map(Mode::name))
-        .map(|name| Mode::ALL.into_iter().find(|mode| mode.name() == name).unwrap_or_default())
+    PossibleValuesParser::new(Mode::ALL.map(Mode::name)).try_map(|name| name.parse())
 }

@@ -84,7 +84,7 @@ impl Host {
             }
             let output = match command {
                 Command::Slash(command) => self.run_command(&call, command).await,
-                Command::Shell(line) => self.run_in_shell(call, session, line).await,
+                Command::Shell(line) => self.run_in_shell(&call, session, line).await,
             };
             self.agent.recheck_jobs().await;
             return Ok(Sent::Command { output: output? });
@@ -109,7 +109,7 @@ impl Host {
     /// Confined like the model's own commands. The model reads of it at its next step.
     async fn run_in_shell(
         &self,
-        call: Arc<Call>,
+        call: &Arc<Call>,
         session: &str,
         line: &str,
     ) -> Result<String, Failure> {

@@ -74,7 +74,7 @@ async fn answer(host: Arc<Host>, call: Arc<Call>, method: String, params: Value)
                 return Err(Fault::invalid_params(why));
             }
             let arguments = arguments.unwrap_or_else(|| json!({})).to_string();
-            host.agent.call_tool(call, &name, &arguments).await.map(result).map_err(Fault::failed)
+            host.agent.call_tool(&call, &name, &arguments).await.map(result).map_err(Fault::failed)
         }
         _ => Err(Fault::unknown_method(&method)),
     }

@@ -17,13 +17,13 @@ struct ApprovalList {
     approvals: Vec<ApprovalRequest>,
 }
 
-/// The calls that wait for the user, in all sessions, oldest first.
+/// The calls and plugins' questions that wait for the user, in all sessions, oldest first.
 #[utoipa::path(get, path = "/api/approvals", responses((status = 200, body = ApprovalList)))]
 async fn list_approvals(State(server): Shared) -> Json<ApprovalList> {
     Json(ApprovalList { approvals: server.host.agent.pending_approvals() })
 }
 
-/// Allow or refuse one.
+/// Allow, answer or refuse one.
 #[utoipa::path(post, path = "/api/approvals/{id}", request_body = Decision, responses((status = 200, body = Done)))]
 async fn answer_approval(
     State(server): Shared,

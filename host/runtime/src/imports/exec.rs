@@ -48,7 +48,7 @@ impl Host for State {
             timeout,
         };
         let call = self.nested_call()?;
-        let running = call.agent.exec(call.clone(), &self.profile.id, exec);
+        let running = call.agent.exec(&call, &self.profile.id, exec);
         let ExecOutput { status, stdout, stderr } = self.pauses.during(running).await?;
         Ok(Finished { status, stdout, stderr })
     }
@@ -61,6 +61,6 @@ impl Host for State {
     async fn writable_roots(&mut self) -> Answer<Vec<String>> {
         self.require_any_program()?;
         let call = self.nested_call()?;
-        call.agent.writable_roots(call.clone()).await?.into_iter().map(as_text).collect()
+        call.agent.writable_roots(&call).await?.into_iter().map(as_text).collect()
     }
 }

@@ -26,7 +26,7 @@ impl State {
                 break;
             }
             let call = self.nested_call()?;
-            let located = call.agent.locate(call.clone(), Path::new(path), with_roots).await?;
+            let located = call.agent.locate(&call, Path::new(path), with_roots).await?;
             if patterns.iter().any(|pattern| pattern.covers(&located)) {
                 return Ok(located.path);
             }
@@ -39,7 +39,7 @@ impl State {
 
     async fn replace(&mut self, path: &str, content: Option<&[u8]>) -> Answer<()> {
         let (path, call) = (self.granted_path(path, Use::Write).await?, self.nested_call()?);
-        Ok(call.agent.write_file(call.clone(), &path, content).await?)
+        Ok(call.agent.write_file(&call, &path, content).await?)
     }
 }
 

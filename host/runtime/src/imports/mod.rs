@@ -28,7 +28,7 @@ use wasmtime_wasi::{ResourceTable, WasiCtx, WasiCtxView, WasiView};
 
 use crate::Runtime;
 use crate::bindings::host::types;
-use crate::deadline::Pauses;
+use crate::deadline::{Budget, Pauses};
 use crate::memory::Account;
 use crate::output::Output;
 use crate::plugin::Profile;
@@ -48,7 +48,9 @@ pub(crate) struct State {
     /// In an event's call, frames wait for its return: after a trap it is made again.
     pub holds_frames: bool,
     held_frames: Vec<(String, String)>,
-    /// Notices and frames that the current call has sent.
+    /// Of the current call.
+    pub budget: Budget,
+    /// Notices, questions and frames that the current call has sent.
     announcements: usize,
     /// Set while the plugin answers as a model.
     pub on_text: Option<OnText>,
@@ -86,6 +88,7 @@ impl State {
             handles: handles::Handles::default(),
             holds_frames: false,
             held_frames: Vec::new(),
+            budget: Budget::Hook,
             announcements: 0,
             on_text: None,
             refusals: Vec::new(),

@@ -6,16 +6,19 @@ use crate::bindings::host::notices::{Audience, Host};
 use crate::bindings::host::types::Level;
 
 impl State {
-    /// Also says whether all of that audience is ephemeral.
-    fn admit_notice(&self, to: Audience, bytes: usize) -> api::Result<(api::Audience, bool)> {
-        self.require(Permission::Notices)?;
+    pub(super) fn check_notice_size(&self, bytes: usize) -> api::Result<()> {
         let limit = self.profile.limits.notice_bytes;
         if bytes > limit {
             let advice = limit_advice("notice_bytes", limit);
-            return Err(api::Error::TooLarge(format!(
-                "the notice has {bytes} bytes, and {advice}"
-            )));
+            return Err(api::Error::TooLarge(format!("the text has {bytes} bytes, and {advice}")));
         }
+        Ok(())
+    }
+
+    /// Also says whether all of that audience is ephemeral.
+    fn admit_notice(&self, to: Audience, bytes: usize) -> api::Result<(api::Audience, bool)> {
+        self.require(Permission::Notices)?;
+        self.check_notice_size(bytes)?;
         Ok(match to {
             Audience::Session(id) => {
                 let ephemeral = self.reach_session(&id)?.ephemeral;

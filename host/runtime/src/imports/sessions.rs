@@ -161,7 +161,7 @@ impl HostSession for State {
 
     async fn ask(&mut self, session: Handle, text: String) -> Answer<String> {
         let (session, call) = (self.session_to_change(&session)?, self.nested_call()?);
-        Ok(self.pauses.during(call.agent.ask(call.clone(), &session.id, text)).await?)
+        Ok(self.pauses.during(call.agent.ask(&call, &session.id, text)).await?)
     }
 
     fn follow_turn(&mut self, session: Handle) -> Answer<()> {
@@ -175,7 +175,7 @@ impl HostSession for State {
 
     async fn compact(&mut self, session: Handle, instructions: String) -> Answer<()> {
         let (session, call) = (self.session_to_change(&session)?, self.nested_call()?);
-        Ok(self.pauses.during(call.agent.compact(call.clone(), &session.id, &instructions)).await?)
+        Ok(self.pauses.during(call.agent.compact(&call, &session.id, &instructions)).await?)
     }
 
     fn queue(&mut self, session: Handle) -> Answer<Vec<Waiting>> {

@@ -1,9 +1,12 @@
 use serde_json::json;
-use sideroom_api::{self as api, Author, Error, limit_advice};
+use sideroom_api::{self as api, AnswerForm, Author, Error, limit_advice};
 use sideroom_view::{Open, Show, Stale};
 
 use super::{Answer, State, check_json};
 use crate::bindings::host::ui::Host;
+use crate::deadline::Budget;
+
+const MOST_CHOICES: usize = 100;
 
 impl State {
     /// Sends the frames that an event's call has held back. `about` is its session, unless the
@@ -23,7 +26,9 @@ impl State {
             return Ok(());
         }
         let advice = limit_advice("pending_notices", limit);
-        Err(api::Error::TooMany(format!("one call sent too many notices and frames: {advice}")))
+        Err(api::Error::TooMany(format!(
+            "one call sent too many notices, questions and frames: {advice}"
+        )))
     }
 
     fn announce(&mut self, kind: String, data: String) -> api::Result<()> {
@@ -37,9 +42,39 @@ impl State {
         }
         Ok(())
     }
+
+    async fn ask_user(&mut self, question: String, form: AnswerForm) -> Answer<Option<String>> {
+        if self.budget == Budget::Hook {
+            let why = "a hook, a prompt section or a view cannot wait for the user; answer `ask` in a guard, or ask from a command, a tool, an action or an event";
+            return Err(Error::Conflict(why.into()).into());
+        }
+        if self.calling_session().is_none() {
+            return Err(Error::Invalid("this call has no session to ask in".into()).into());
+        }
+        let choices = if let AnswerForm::Choose { choices } = &form { &choices[..] } else { &[] };
+        self.check_notice_size(choices.iter().chain([&question]).map(String::len).sum())?;
+        self.count_announcement()?;
+        let call = self.call()?.clone();
+        Ok(self.pauses.during(call.agent.ask_user(&call, &self.profile.id, question, form)).await)
+    }
 }
 
 impl Host for State {
+    async fn confirm(&mut self, question: String) -> Answer<bool> {
+        Ok(self.ask_user(question, AnswerForm::Confirm).await?.is_some())
+    }
+
+    async fn choose(&mut self, question: String, choices: Vec<String>) -> Answer<Option<String>> {
+        if !(1..=MOST_CHOICES).contains(&choices.len()) {
+            return Err(Error::Invalid(format!("give 1 to {MOST_CHOICES} choices")).into());
+        }
+        self.ask_user(question, AnswerForm::Choose { choices }).await
+    }
+
+    async fn input(&mut self, question: String) -> Answer<Option<String>> {
+        self.ask_user(question, AnswerForm::Input).await
+    }
+
     fn send_frame(&mut self, kind: String, data: String) -> Answer<()> {
         if !self.profile.manifest.frames.contains(&kind) {
             return Err(Error::Denied(format!("add {kind:?} to `frames` in plugin.toml")).into());

@@ -7,7 +7,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The calls that wait for the user, in all sessions, oldest first. */
+        /** The calls and plugins' questions that wait for the user, in all sessions, oldest first. */
         get: operations["list_approvals"];
         put?: never;
         post?: never;
@@ -26,7 +26,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Allow or refuse one. */
+        /** Allow, answer or refuse one. */
         post: operations["answer_approval"];
         delete?: never;
         options?: never;
@@ -553,6 +553,18 @@ export interface components {
             startOffset?: number | null;
             suffix?: string | null;
         };
+        /** @description What answers it. */
+        AnswerForm: {
+            /** @enum {string} */
+            type: "confirm";
+        } | {
+            choices: string[];
+            /** @enum {string} */
+            type: "choose";
+        } | {
+            /** @enum {string} */
+            type: "input";
+        };
         /**
          * @description Whether the user may be asked to allow more than the mode does.
          * @enum {string}
@@ -564,6 +576,7 @@ export interface components {
         ApprovalRequest: {
             /** @description The model's call that waits for it. None if a plugin made the call. */
             call_id?: string | null;
+            form?: null | components["schemas"]["AnswerForm"];
             id: string;
             /** @description The tool's own, and each guard's. */
             reasons: string[];
@@ -648,6 +661,8 @@ export interface components {
             allow: boolean;
             /** @description For how long the very same call is allowed without asking. A refusal is never remembered. */
             remember?: components["schemas"]["Remember"];
+            /** @description The choice or the text, where a `form` asks for one. */
+            text?: string | null;
         };
         Deleted: {
             undelivered: components["schemas"]["Waiting"][];
@@ -718,33 +733,11 @@ export interface components {
             base64: string;
             media_type: string;
         };
-        /** @description See `inbox-action` in wit/events.wit. */
-        InboxAction: {
-            /** @enum {string} */
-            action: "steered";
-            run: string;
-        } | {
-            /** @enum {string} */
-            action: "consumed";
-        } | {
-            /** @enum {string} */
-            action: "queued";
-        } | {
-            /** @enum {string} */
-            action: "demoted";
-        } | {
-            /** @enum {string} */
-            action: "returned";
-        } | {
-            /** @enum {string} */
-            action: "edited";
-        } | {
-            /** @enum {string} */
-            action: "cancelled";
-        } | {
-            /** @enum {string} */
-            action: "drained";
-        };
+        /**
+         * @description See `inbox-action` in wit/events.wit.
+         * @enum {string}
+         */
+        InboxAction: "steered" | "consumed" | "queued" | "demoted" | "returned" | "edited" | "cancelled" | "drained";
         Info: {
             config_file: string;
             /** @description That of a new session. */
@@ -1121,6 +1114,10 @@ export interface components {
             text: string;
             /** @enum {string} */
             type: "arguments";
+        } | {
+            text: string;
+            /** @enum {string} */
+            type: "question";
         };
         Slot: (components["schemas"]["Panel"] & {
             /** @enum {string} */
@@ -1279,7 +1276,7 @@ export interface components {
         } | {
             /** @description `depth` counts the queue afterwards. */
             data: {
-                change: components["schemas"]["InboxAction"];
+                action: components["schemas"]["InboxAction"];
                 depth: number;
                 message: components["schemas"]["Waiting"];
                 session: string;

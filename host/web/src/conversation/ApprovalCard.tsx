@@ -1,31 +1,28 @@
-import { ShieldQuestionMark } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { MessageCircleQuestionMark, ShieldQuestionMark } from "lucide-preact";
+import { useRef } from "preact/hooks";
 import { api, byId } from "../api/client";
-import type { Approval, Schemas } from "../api/types";
+import type { Approval } from "../api/types";
 import { Diff, linesOf } from "../ui/Diff";
 import { Problem } from "../ui/Notes";
-import { Picker } from "../ui/Picker";
 import { unmasked } from "../ui/printable";
 import { useTask } from "../ui/useTask";
 import { t } from "../words";
+import { Answers, type Decide } from "./Answers";
 
 /** It never takes the focus, so a key that was meant for the composer cannot answer it. */
 export function ApprovalCard({ approval }: { approval: Approval }) {
-  const { id, title, reasons, shown } = approval;
-  const [remember, setRemember] = useState<Schemas["Remember"]>("once");
+  const { id, title, reasons, shown, form } = approval;
+  const card = useRef<HTMLFieldSetElement>(null);
   const task = useTask();
-  const answer = (allow: boolean) => (event: { currentTarget: HTMLElement }) => {
-    const conversation = event.currentTarget.closest(".conversation");
+  const decide: Decide = (body) => {
+    const conversation = card.current?.closest(".conversation");
     conversation?.querySelector<HTMLElement>(".composer textarea")?.focus();
-    void task.run(() =>
-      api.POST("/api/approvals/{id}", { ...byId(id), body: { allow, remember } }),
-    );
+    void task.run(() => api.POST("/api/approvals/{id}", { ...byId(id), body }));
   };
-  const text = unmasked(shown.text);
   return (
-    <fieldset class="approval" aria-label={t().needsApproval} disabled={task.isBusy}>
+    <fieldset ref={card} class="approval" aria-label={t().needsApproval} disabled={task.isBusy}>
       <div class="approval-title">
-        <ShieldQuestionMark />
+        {form ? <MessageCircleQuestionMark /> : <ShieldQuestionMark />}
         <strong>{unmasked(title)}</strong>
       </div>
       {reasons.map((reason) => (
@@ -33,27 +30,17 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
           {unmasked(reason)}
         </p>
       ))}
-      {shown.type === "diff" ? (
-        // The title names the file, as the first two lines do.
-        <Diff lines={linesOf(text.replace(/^--- .*\n\+\+\+ .*\n/, ""))} />
-      ) : (
-        <pre>{text}</pre>
-      )}
+      <Subject shown={shown} />
       <Problem text={task.error} />
-      <div class="buttons">
-        <button type="button" class="button primary" onClick={answer(true)}>
-          {t().allow}
-        </button>
-        <button type="button" class="button" onClick={answer(false)}>
-          {t().deny}
-        </button>
-        <Picker
-          label={t().remember}
-          value={remember}
-          options={t().rememberFor}
-          onPick={setRemember}
-        />
-      </div>
+      <Answers approval={approval} decide={decide} />
     </fieldset>
   );
+}
+
+function Subject({ shown }: Pick<Approval, "shown">) {
+  const text = unmasked(shown.text);
+  if (shown.type === "question") return <p class="plain">{text}</p>;
+  if (shown.type !== "diff") return <pre>{text}</pre>;
+  // The title names the file, as the first two lines do.
+  return <Diff lines={linesOf(text.replace(/^--- .*\n\+\+\+ .*\n/, ""))} />;
 }

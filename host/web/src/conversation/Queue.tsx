@@ -75,7 +75,7 @@ function Card({ session, entry, draft }: { session: string; entry: Waiting; draf
       // The answer and the frame each bring the text, so it comes back if either is lost.
       const stop = onFrame(({ type, data }) => {
         if (type !== "session.inbox" || data.message.id !== entry.id) return;
-        if (data.change.action === "cancelled") draft.takeBack([data.message]);
+        if (data.action === "cancelled") draft.takeBack([data.message]);
         stop();
       });
       const { text } = await body(api.DELETE("/api/sessions/{id}/queue/{entry}", { params }));

@@ -122,7 +122,7 @@ export class LiveSession {
   private noteDemotion({ type, data }: Frame) {
     if (type !== "session.inbox" || data.session !== this.id) return;
     const wasSteer = this.steering.delete(data.message.text);
-    if (data.change.action === "demoted" || (wasSteer && data.change.action === "queued")) {
+    if (data.action === "demoted" || (wasSteer && data.action === "queued")) {
       addNote(this.id, { level: "info", text: t().demoted });
     }
   }

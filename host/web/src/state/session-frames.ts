@@ -72,11 +72,11 @@ function charged(messages: Message[], spending: Schemas["Spending"]) {
 
 function inboxChanges(
   session: Session,
-  { change, message }: Tagged<Frame, "session.inbox">["data"],
+  { action, message }: Tagged<Frame, "session.inbox">["data"],
 ) {
   const steers = without(session.steers, message.id);
   const queue = without(session.queue, message.id);
-  switch (change.action) {
+  switch (action) {
     case "steered":
       return { steers: [...steers, message] };
     case "queued":

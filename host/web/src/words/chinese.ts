@@ -116,6 +116,10 @@ export const chinese: typeof english = {
   running: "运行中",
   allow: "允许",
   deny: "拒绝",
+  yes: "是",
+  no: "否",
+  answer: "作答",
+  skip: "跳过",
   remember: "允许相同调用的范围",
   rememberFor: { once: "仅此一次", session: "本会话内始终", workspace: "此工作区内始终" },
 

@@ -127,6 +127,10 @@ export const english = {
   running: "Running",
   allow: "Allow",
   deny: "Deny",
+  yes: "Yes",
+  no: "No",
+  answer: "Answer",
+  skip: "Skip",
   remember: "Allow the same call",
   rememberFor: {
     once: "Just this once",

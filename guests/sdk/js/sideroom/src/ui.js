@@ -34,3 +34,31 @@ export function showPanel(panel, state) {
 export function openSession(id) {
   refusable(() => host.openSession(id));
 }
+
+/**
+ * Waits for the user's yes or no. With nobody to ask, it is no. A hook or a view cannot ask.
+ * @param {string} question
+ * @returns {boolean}
+ */
+export function confirm(question) {
+  return refusable(() => host.confirm(question));
+}
+
+/**
+ * Like `confirm`, for one of the choices.
+ * @param {string} question
+ * @param {string[]} choices
+ * @returns {string | undefined}
+ */
+export function choose(question, choices) {
+  return refusable(() => host.choose(question, choices));
+}
+
+/**
+ * Like `confirm`, for a line of text.
+ * @param {string} question
+ * @returns {string | undefined}
+ */
+export function input(question) {
+  return refusable(() => host.input(question));
+}

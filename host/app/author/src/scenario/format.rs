@@ -52,6 +52,7 @@ pub struct Step {
 
     pub wait: Option<Awaited>,
     pub approve: bool,
+    pub reply: Option<String>,
     pub session: Option<String>,
     pub place: Screen,
     pub save: BTreeMap<String, String>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use serde_json::{Map, Value, json};
-use sideroom_agent::{MessageView, Shown, Update};
+use sideroom_agent::{MessageView, Update};
 use sideroom_api::{Agent, Call, Outcome as TurnOutcome, Page, Part, Plugins, Role, Scope, Shelf};
 
 use super::format::{Aspect, Step};
@@ -23,9 +23,7 @@ pub fn heard(Record { updates, frames, .. }: &Record) -> Outcome {
             Update::Message { session, message } => messages.push((session, message)),
             Update::Notice { text, .. } => notices.push(text),
             Update::ApprovalRequested(it) => {
-                let (Shown::Command(shown) | Shown::Diff(shown) | Shown::Arguments(shown)) =
-                    &it.shown;
-                approvals.push(json!({ "tool": it.tool, "title": it.title, "reasons": it.reasons, "shown": shown }));
+                approvals.push(json!({ "tool": it.tool, "title": it.title, "reasons": it.reasons, "shown": it.shown.text(), "form": it.form }));
             }
             Update::TurnEnded { turn, .. } => {
                 if let TurnOutcome::Failed { error: message } = &turn.outcome {

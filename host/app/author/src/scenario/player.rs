@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Value, json};
 use sideroom_agent::{Decision, OFFLINE, Remember, Update};
-use sideroom_api::{Agent, Author, Call, Failure, WhenBusy};
+use sideroom_api::{Agent, AnswerForm, Author, Call, Failure, WhenBusy};
 use sideroom_core::terminal::progress;
 use sideroom_core::{Options, Sent};
 use sideroom_runtime::{Package, Place};
@@ -156,11 +156,13 @@ impl Player<'_> {
                 () = recorder.approval_requested.notified() => {}
             }
             for request in agent.pending_approvals() {
-                // It may have been withdrawn meanwhile.
-                let _ = agent.answer_approval(
-                    &request.id,
-                    Decision { allow: step.approve, remember: Remember::Once },
-                );
+                let decision = match request.form {
+                    Some(AnswerForm::Choose { .. } | AnswerForm::Input) => {
+                        step.reply.clone().map(Decision::saying)
+                    }
+                    _ => step.approve.then(|| Decision::yes(Remember::Once)),
+                };
+                agent.answer_or_refuse(&request.id, decision.unwrap_or(Decision::NO))?;
             }
         }
     }

@@ -123,6 +123,9 @@ impl App {
     }
 
     fn on_paste(&mut self, text: &str) {
+        if let (Some(field), words) = (self.answer_field(), self.words) {
+            return self.composer(&field).paste(text.trim_matches(['\r', '\n']), words);
+        }
         self.set_mode(Mode::Typing);
         self.completion = Completion::default();
         let (draft, words) = (self.focus_for_text(), self.words);

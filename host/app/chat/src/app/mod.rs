@@ -1,6 +1,7 @@
 //! The state of the interface.
 
 mod act;
+mod answer;
 mod choose;
 mod focus;
 mod keys;

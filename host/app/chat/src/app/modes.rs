@@ -1,7 +1,6 @@
 //! The states in which keys do something else than write. Only the user enters one.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use sideroom_agent::{Decision, Remember};
 use sideroom_api::Level;
 use sideroom_view::Interaction;
 
@@ -111,14 +110,6 @@ impl App {
         }
     }
 
-    /// The focused conversation's comes first.
-    pub(super) fn go_to_approval(&mut self) {
-        let near = self.focused_pane().and_then(|pane| self.approvals_in(&pane).first().copied());
-        if let Some(id) = near.or(self.approvals.first()).map(|request| request.id.clone()) {
-            self.set_mode(Mode::Approval { id, scroll: 0 });
-        }
-    }
-
     pub(super) fn on_key_in_mode(&mut self, key: KeyEvent) {
         let step = match key.code {
             KeyCode::Up => -1,
@@ -128,8 +119,13 @@ impl App {
             _ => 0,
         };
         let is_plain = (key.modifiers - KeyModifiers::SHIFT).is_empty();
+        let field = self.answer_field();
         match &mut self.mode {
             _ if key.code == KeyCode::Esc => _ = self.set_mode(Mode::Typing),
+            Mode::Approval { id, .. } if step == 0 && (is_plain || field.is_some()) => {
+                let id = id.clone();
+                self.on_approval_key(&id, key)
+            }
             _ if !is_plain => {}
             Mode::Approval { scroll, .. } | Mode::Help { scroll } if step != 0 => {
                 *scroll = scroll.saturating_add_signed(step)
@@ -142,31 +138,14 @@ impl App {
                     (menu.choose)(self, menu.chosen, menu.options.swap_remove(menu.chosen));
                 }
             }
-            Mode::Approval { id, .. } => {
-                let id = id.clone();
-                self.on_approval_key(&id, key.code)
-            }
             Mode::Queue(entry) => {
                 let entry = entry.clone();
                 self.on_queue_key(&entry, key)
             }
             Mode::Picking => self.on_picking_key(key, step),
             Mode::Help { .. } => self.mode = Mode::Typing,
-            Mode::Menu(_) | Mode::Typing => {}
+            Mode::Approval { .. } | Mode::Menu(_) | Mode::Typing => {}
         }
-    }
-
-    fn on_approval_key(&mut self, id: &str, key: KeyCode) {
-        let (allow, remember) = match key {
-            KeyCode::Char('y') => (true, Remember::Once),
-            KeyCode::Char('s') => (true, Remember::Session),
-            KeyCode::Char('w') => (true, Remember::Workspace),
-            KeyCode::Char('n') => (false, Remember::Once),
-            // Whoever types on is not answering, and a later letter must not do it for them.
-            _ => return self.mode = Mode::Typing,
-        };
-        self.mode = Mode::Typing;
-        self.or_complain(self.host.agent.answer_approval(id, Decision { allow, remember }));
     }
 
     fn on_queue_key(&mut self, entry: &str, key: KeyEvent) {

@@ -30,7 +30,7 @@ impl App {
             self.render_views();
         }
         let Some(conversation) = self.conversation(Some(&session)) else { return };
-        let is_demotion = matches!(update, Update::Inbox { change: InboxAction::Demoted, .. });
+        let is_demotion = matches!(update, Update::Inbox { action: InboxAction::Demoted, .. });
         conversation.apply(number, update);
         if is_demotion {
             self.show_toast(Level::Info, self.words.demoted);

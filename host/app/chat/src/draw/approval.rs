@@ -1,10 +1,11 @@
-//! An approval, above the composer of its conversation.
+//! An approval or a plugin's question, above the composer of its conversation.
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 use sideroom_agent::Shown;
+use sideroom_api::AnswerForm;
 use sideroom_core::terminal::spelled_out;
 
 use super::{caption, frame_in, put, rows};
@@ -41,8 +42,7 @@ impl Card {
         if width_of(&title) > width {
             body.extend(paragraph(&title, theme::STRONG, width));
         }
-        let (Shown::Command(text) | Shown::Diff(text) | Shown::Arguments(text)) = &request.shown;
-        let mut source = text.split_terminator('\n');
+        let mut source = request.shown.text().split_terminator('\n');
         for line in source.by_ref().take(if has_keys { usize::MAX } else { PREVIEW_LINES }) {
             let is_diff = matches!(request.shown, Shown::Diff(_));
             let style = if is_diff { diff::style_of(line) } else { theme::STRONG };
@@ -51,11 +51,18 @@ impl Card {
         let reasons = request.reasons.iter();
         body.extend(reasons.flat_map(|it| paragraph(&spelled_out(it), theme::MUTED, width)));
 
-        let mut keys = Vec::new();
-        if has_keys {
-            keys.extend(paragraph(words.approval_keys, theme::WARNING.bold(), width));
-            keys.extend(paragraph(words.approval_lasting_keys, theme::WARNING, width));
-        }
+        let strong = |keys| paragraph(keys, theme::WARNING.bold(), width);
+        let keys = match request.form {
+            _ if !has_keys => Vec::new(),
+            None => [
+                strong(words.approval_keys),
+                paragraph(words.approval_lasting_keys, theme::WARNING, width),
+            ]
+            .concat(),
+            // The first row is the field's.
+            Some(AnswerForm::Input) => [vec![Line::default()], strong(words.input_keys)].concat(),
+            Some(_) => strong(words.confirm_keys),
+        };
         Some(Self { title, body, skipped: source.count(), keys, others: waiting.len() - 1 })
     }
 
@@ -95,5 +102,8 @@ impl Card {
         frame.render_widget(block, area);
         put(frame, body, &self.body[top..]);
         put(frame, keys, &self.keys);
+        if let Some(field) = app.answer_field().filter(|_| self.has_keys()) {
+            app.composer(&field).draw(frame, Rect { height: keys.height.min(1), ..keys }, true);
+        }
     }
 }

@@ -1,36 +1,42 @@
-//! An approval, as a permission request.
+//! An approval or a plugin's question, as a permission request.
 
 use std::sync::Arc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use sideroom_agent::{ApprovalRequest, Decision, Remember, Shown};
+use sideroom_api::AnswerForm;
 use sideroom_core::terminal::spelled_out;
 
 use super::thread::Thread;
 use super::{Editor, tool_calls};
 use crate::blocks::fenced;
 
-pub const REFUSAL: Decision = Decision { allow: false, remember: Remember::Once };
-
-/// An id, a kind, a label, and for how long it allows the call.
-const OPTIONS: [(&str, &str, &str, Option<Remember>); 4] = [
-    ("once", "allow_once", "Allow", Some(Remember::Once)),
-    ("session", "allow_always", "Allow in this session", Some(Remember::Session)),
-    ("workspace", "allow_always", "Allow in this workspace", Some(Remember::Workspace)),
-    ("refuse", "reject_once", "Refuse", None),
-];
-
 /// Anything but a choice to allow is a no.
 pub async fn ask(editor: Arc<Editor>, thread: Arc<Thread>, request: ApprovalRequest) {
-    let ApprovalRequest { id, session, call_id, title, reasons, shown, .. } = request;
-    let (language, subject) = match &shown {
-        Shown::Command(line) => ("sh", line),
-        Shown::Diff(diff) => ("diff", diff),
-        Shown::Arguments(json) => ("json", json),
+    let ApprovalRequest { id, session, call_id, title, reasons, shown, form, .. } = request;
+    let Some(options) = options_for(form) else {
+        thread
+            .remark(&format!("{title} for a text, which an editor cannot give: {}", shown.text()));
+        let _ = editor.host.agent.answer_approval(&id, Decision::NO);
+        return;
+    };
+    let subject = shown.text();
+    let language = match shown {
+        Shown::Command(_) => "sh",
+        Shown::Diff(_) => "diff",
+        Shown::Arguments(_) => "json",
+        Shown::Question(_) => "",
     };
     // These take the place of the model's arguments, which a hook may have rewritten.
-    let content = [("", &reasons.join("\n")), (language, subject)]
-        .map(|(language, text)| tool_calls::content(&fenced(language, &spelled_out(text))));
+    let reasons = reasons.join(
+        "
+",
+    );
+    let content: Vec<_> = [("", reasons.as_str()), (language, subject)]
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(language, text)| tool_calls::content(&fenced(language, &spelled_out(text))))
+        .collect();
     let shown_id = tool_calls::id(&session, call_id.as_ref().unwrap_or(&id));
     let call = json!({
         "toolCallId": shown_id,
@@ -42,25 +48,66 @@ pub async fn ask(editor: Arc<Editor>, thread: Arc<Thread>, request: ApprovalRequ
     if call_id.is_none() {
         thread.update("tool_call", call.clone());
     }
-    let options =
-        OPTIONS.map(|(id, kind, name, _)| json!({ "optionId": id, "kind": kind, "name": name }));
-    let params = json!({ "sessionId": thread.id, "toolCall": call, "options": options });
+    let offered: Vec<_> = options.iter().map(Choice::offered).collect();
+    let params = json!({ "sessionId": thread.id, "toolCall": call, "options": offered });
     let answer = editor.peer.request("session/request_permission", params).await;
 
     let outcome = &answer.unwrap_or_default()["outcome"];
-    let chosen = OPTIONS.iter().find(|(id, ..)| outcome["optionId"] == *id);
-    let remember = chosen.filter(|_| outcome["outcome"] == "selected").and_then(|option| option.3);
-    let status = match (remember, call_id) {
-        (None, _) => "failed",
-        (Some(_), Some(_)) => "in_progress",
+    let chosen = options
+        .into_iter()
+        .find(|it| outcome["outcome"] == "selected" && outcome["optionId"] == it.id);
+    let decision = chosen.map_or(Decision::NO, |it| it.decision);
+    let status = match (decision.allow, call_id) {
+        (false, _) => "failed",
+        (true, Some(_)) => "in_progress",
         // No result will follow for a call that a plugin made.
-        (Some(_), None) => "completed",
+        (true, None) => "completed",
     };
     thread.update("tool_call_update", json!({ "toolCallId": shown_id, "status": status }));
-    let decision = remember.map_or(REFUSAL, |remember| Decision { allow: true, remember });
-    if let Err(error) = editor.host.agent.answer_approval(&id, decision)
-        && editor.host.agent.answer_approval(&id, REFUSAL).is_ok()
-    {
+    if let Err(error) = editor.host.agent.answer_or_refuse(&id, decision) {
         thread.remark(&format!("The call was refused, as your answer was not stored: {error}"));
     }
+}
+
+struct Choice {
+    id: String,
+    label: String,
+    decision: Decision,
+}
+
+impl Choice {
+    fn new(id: impl ToString, label: &str, decision: Decision) -> Self {
+        Self { id: id.to_string(), label: spelled_out(label), decision }
+    }
+
+    fn offered(&self) -> Value {
+        let kind = match self.decision {
+            Decision { allow: false, .. } => "reject_once",
+            Decision { remember: Remember::Once, .. } => "allow_once",
+            _ => "allow_always",
+        };
+        json!({ "optionId": self.id, "kind": kind, "name": self.label })
+    }
+}
+
+/// None for a form that takes more than a click.
+fn options_for(form: Option<AnswerForm>) -> Option<Vec<Choice>> {
+    let yes = |id, label, remember| Choice::new(id, label, Decision::yes(remember));
+    let no = |label| Choice::new("refuse", label, Decision::NO);
+    Some(match form {
+        None => vec![
+            yes("once", "Allow", Remember::Once),
+            yes("session", "Allow in this session", Remember::Session),
+            yes("workspace", "Allow in this workspace", Remember::Workspace),
+            no("Refuse"),
+        ],
+        Some(AnswerForm::Confirm) => vec![yes("once", "Yes", Remember::Once), no("No")],
+        Some(AnswerForm::Choose { choices }) => {
+            let choice = |(id, text): (usize, &String)| {
+                Choice::new(id, text, Decision::saying(text.clone()))
+            };
+            choices.iter().enumerate().map(choice).chain([no("Skip")]).collect()
+        }
+        Some(AnswerForm::Input) => return None,
+    })
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::json;
-use sideroom_agent::{MessageView, Observer, TurnSummary, Update};
+use sideroom_agent::{Decision, MessageView, Observer, TurnSummary, Update};
 use sideroom_api::{Agent, Outcome, Role};
 use sideroom_core::PLUGINS_CHANGED;
 use sideroom_view::Open;
@@ -96,9 +96,7 @@ impl Relay {
                         tokio::spawn(permission::ask(self.editor.clone(), thread, request));
                     self.questions.insert(id, asking.abort_handle());
                 }
-                None => {
-                    _ = self.editor.host.agent.answer_approval(&request.id, permission::REFUSAL)
-                }
+                None => _ = self.editor.host.agent.answer_approval(&request.id, Decision::NO),
             },
             Update::ApprovalSettled { id, .. } => {
                 self.questions.remove(&id).inspect(|asking| asking.abort());

@@ -1,25 +1,7 @@
-//! Files and programs, as plugins use them. See wit/files.wit and wit/exec.wit.
+//! Programs, as plugins run them. See wit/exec.wit.
 
 use std::path::PathBuf;
 use std::time::Duration;
-
-/// Where a path leads.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Located {
-    /// Canonical as far as it exists.
-    pub path: PathBuf,
-    /// The same path from the deepest of the session's roots that it lies in.
-    pub from_root: Option<PathBuf>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct FileInfo {
-    pub name: String,
-    pub is_folder: bool,
-    pub bytes: u64,
-    /// Nanoseconds since the Unix epoch.
-    pub modified: u64,
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Exec {
@@ -41,6 +23,3 @@ pub struct ExecOutput {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
-
-/// Stands for Sideroom's home at the start of a plugin's path.
-pub const HOME_ALIAS: &str = "{sideroom}";

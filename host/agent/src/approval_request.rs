@@ -1,0 +1,90 @@
+//! What waits for the user, and their answer, as clients see them.
+
+use serde::{Deserialize, Serialize};
+use sideroom_api::{AnswerForm, Error, Result};
+use utoipa::ToSchema;
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct ApprovalRequest {
+    pub id: String,
+    /// Where to ask: for a turn that another session waits for, that one.
+    pub session: String,
+    /// The user's own session that `session` is, or was forked from.
+    pub root: String,
+    /// The model's call that waits for it. None if a plugin made the call.
+    pub call_id: Option<String>,
+    pub tool: String,
+    pub title: String,
+    /// The tool's own, and each guard's.
+    pub reasons: Vec<String>,
+    pub shown: Shown,
+    /// Set for a plugin's own question. `tool` then names the plugin, and no answer is remembered.
+    pub form: Option<AnswerForm>,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[serde(tag = "type", content = "text", rename_all = "kebab-case")]
+pub enum Shown {
+    Command(String),
+    /// In the unified format.
+    Diff(String),
+    /// As JSON.
+    Arguments(String),
+    Question(String),
+}
+
+impl Shown {
+    pub fn text(&self) -> &str {
+        let (Self::Command(text) | Self::Diff(text) | Self::Arguments(text) | Self::Question(text)) =
+            self;
+        text
+    }
+}
+
+#[derive(Debug, Clone, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Decision {
+    pub allow: bool,
+    /// For how long the very same call is allowed without asking. A refusal is never remembered.
+    #[serde(default)]
+    pub remember: Remember,
+    /// The choice or the text, where a `form` asks for one.
+    pub text: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Remember {
+    #[default]
+    Once,
+    Session,
+    Workspace,
+}
+
+impl Decision {
+    pub const NO: Self = Self { allow: false, remember: Remember::Once, text: None };
+
+    pub fn yes(remember: Remember) -> Self {
+        Self { allow: true, remember, text: None }
+    }
+
+    pub fn saying(text: String) -> Self {
+        Self { text: Some(text), ..Self::yes(Remember::Once) }
+    }
+
+    /// A no fits every form.
+    pub(crate) fn check_fits(&self, form: Option<&AnswerForm>) -> Result<()> {
+        let wanted = match (form, &self.text) {
+            _ if !self.allow => return Ok(()),
+            (None | Some(AnswerForm::Confirm), Some(_)) => "a yes or a no, with no text".into(),
+            (Some(AnswerForm::Input), None) => "a text".into(),
+            (Some(AnswerForm::Choose { choices }), text)
+                if !text.as_ref().is_some_and(|it| choices.contains(it)) =>
+            {
+                format!("a text that is one of {choices:?}")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Invalid(format!("this question takes {wanted}")))
+    }
+}

@@ -1,0 +1,49 @@
+//! An approval or a plugin's question, where the user answers with a typed line.
+
+use sideroom_agent::{ApprovalRequest, Decision, Remember};
+use sideroom_api::AnswerForm;
+
+use crate::Host;
+use crate::terminal::{progress, spelled_out};
+
+pub fn show(request: &ApprovalRequest) {
+    let ApprovalRequest { title, reasons, shown, form, .. } = request;
+    let how = match form {
+        None => {
+            "Allow it? [y]es, [s] also later in this session, [w] in this workspace, or [N]o".into()
+        }
+        Some(AnswerForm::Confirm) => "[y]es or [N]o".into(),
+        Some(AnswerForm::Input) => "Type your answer, or nothing to give none.".into(),
+        Some(AnswerForm::Choose { choices }) => {
+            let list: String =
+                (1..).zip(choices).map(|(number, it)| format!("{number}. {it}\n")).collect();
+            list + "Type a number, or nothing to choose none."
+        }
+    };
+    let reasons: String = reasons.iter().map(|reason| format!("{reason}\n")).collect();
+    progress(&spelled_out(&format!("\n{title}\n{reasons}\n{}\n\n{how}", shown.text().trim_end())));
+}
+
+/// A line that is no answer is a no.
+pub fn answer(host: &Host, request: &ApprovalRequest, line: &str) {
+    let decision = decision(request.form.as_ref(), line.trim()).unwrap_or(Decision::NO);
+    if let Err(error) = host.agent.answer_or_refuse(&request.id, decision) {
+        progress(&format!("error: {error}"));
+    }
+}
+
+fn decision(form: Option<&AnswerForm>, typed: &str) -> Option<Decision> {
+    Some(match (form, typed.to_lowercase().as_str()) {
+        (_, "") => return None,
+        (Some(AnswerForm::Input), _) => Decision::saying(typed.into()),
+        (Some(AnswerForm::Choose { choices }), _) => {
+            let numbered =
+                typed.parse::<usize>().ok().and_then(|it| choices.get(it.checked_sub(1)?));
+            Decision::saying(numbered.map_or(typed, String::as_str).into())
+        }
+        (_, "y" | "yes") => Decision::yes(Remember::Once),
+        (None, "s") => Decision::yes(Remember::Session),
+        (None, "w") => Decision::yes(Remember::Workspace),
+        _ => return None,
+    })
+}
