@@ -18,6 +18,10 @@ impl PluginId {
         self.0.split_once('@').map_or(&self.0, |(name, _)| name)
     }
 
+    pub fn origin(&self) -> &str {
+        self.0.split_once('@').map_or("", |(_, origin)| origin)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -115,6 +115,11 @@ impl Package {
         Self::new(bytes, origin).map_err(|error| fail(error.cause))
     }
 
+    /// The same component under another identity.
+    pub fn with_origin(self, origin: &str) -> Self {
+        Self { origin: origin.into(), ..self }
+    }
+
     pub fn id(&self) -> PluginId {
         PluginId::new(&self.manifest.name, &self.origin)
     }

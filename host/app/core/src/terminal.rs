@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::io::{Write, stderr, stdout};
 
 use serde::Serialize;
+use sideroom_api::Level;
 
 /// Drops what a terminal would obey: control characters but for line feeds and tabs, and the marks
 /// that reorder text.
@@ -41,6 +42,17 @@ pub fn answer(text: &str) {
 /// A line on stderr.
 pub fn progress(text: &str) {
     let _ = stderr().write_all(inert(&format!("{text}\n")).as_bytes());
+}
+
+/// Its later lines are indented, so that a plugin's cannot pass for one of the host's.
+pub fn notice(plugin: Option<&str>, level: Level, text: &str) {
+    let level = match level {
+        Level::Info => "",
+        Level::Warning => "warning: ",
+        Level::Error => "error: ",
+    };
+    let plugin = plugin.map(|name| format!("[{name}] ")).unwrap_or_default();
+    progress(&format!("{level}{plugin}{}", text.replace('\n', "\n  ")));
 }
 
 /// A line of JSON on stdout. JSON may hold some such characters unescaped, so they are escaped here.

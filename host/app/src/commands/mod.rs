@@ -5,13 +5,14 @@ mod plugin;
 mod run;
 mod session;
 
+use std::io::stdin;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::CommandFactory;
+use rustix::termios::{QueueSelector, tcflush};
 use sideroom_agent::{Observer, Update};
-use sideroom_api::Level;
 use sideroom_core::{Host, Options, terminal};
 use sideroom_protocols::{acp, mcp};
 
@@ -50,20 +51,22 @@ pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Returns the line that the user types once `ask` has shown them a question.
+fn typed_answer(ask: impl FnOnce()) -> String {
+    // What was typed before the question was not an answer to it.
+    let _ = tcflush(stdin(), QueueSelector::IFlush);
+    ask();
+    stdin().lines().next().and_then(Result::ok).unwrap_or_default()
+}
+
 /// Puts the notices for the user on stderr, and drops all else.
 pub struct NoticePrinter;
 
 impl Observer for NoticePrinter {
     fn update(&self, update: Update) {
-        let Update::Notice { plugin, level, text, .. } = update else { return };
-        let level = match level {
-            Level::Info => "",
-            Level::Warning => "warning: ",
-            Level::Error => "error: ",
-        };
-        let plugin = plugin.map(|name| format!("[{name}] ")).unwrap_or_default();
-        // Indented, so that a plugin's second line cannot pass for one of the host's.
-        terminal::progress(&format!("{level}{plugin}{}", text.replace('\n', "\n  ")));
+        if let Update::Notice { plugin, level, text, .. } = update {
+            terminal::notice(plugin.as_deref(), level, &text);
+        }
     }
 
     fn frame(&self, _: &str, _: String) {}

@@ -1,10 +1,10 @@
 use anyhow::Result;
 use sideroom_agent::{MessageView, SessionFilter, SessionSummary};
 use sideroom_api::{Agent, Header, Page, Part, Role, Timestamp};
-
-use crate::cli::Session;
 use sideroom_core::Host;
 use sideroom_core::terminal::{self, answer, on_one_line, progress};
+
+use crate::cli::Session;
 
 pub fn run(command: Session, host: &Host) -> Result<()> {
     match command {

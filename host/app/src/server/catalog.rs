@@ -5,12 +5,12 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use sideroom_api::{Agent, Error, Mode};
 use sideroom_core::CommandInfo;
+use sideroom_core::config::Config;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::extract::{Answer, Query};
 use super::{Routes, Shared};
-use sideroom_core::config::Config;
 
 const FOLDERS_LISTED: usize = 1000;
 

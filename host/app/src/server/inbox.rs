@@ -2,12 +2,12 @@ use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use sideroom_api::{Agent, Image, WhenBusy};
+use sideroom_core::{Outgoing, Sent};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::extract::{Answer, Body, Done, Locale, Path};
 use super::{Routes, Shared};
-use sideroom_core::{Outgoing, Sent};
 
 pub fn routes() -> Routes {
     Routes::new()

@@ -22,6 +22,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
+use sideroom_core::config::{self, Config};
+use sideroom_core::{Host, Options, signals, terminal};
 use tokio::net::TcpListener;
 use utoipa_axum::router::OpenApiRouter;
 
@@ -29,10 +31,6 @@ use self::guard::Guard;
 use self::hub::Hub;
 pub use self::openapi::openapi;
 use crate::cli::Serve;
-use sideroom_core::Host;
-use sideroom_core::Options;
-use sideroom_core::config::{self, Config};
-use sideroom_core::{signals, terminal};
 
 /// A steady port keeps the drafts and settings that the browser stores for the page.
 const USUAL_PORT: u16 = 7433;

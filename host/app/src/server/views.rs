@@ -5,6 +5,7 @@ use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use sideroom_api::{Agent, Call, Error};
+use sideroom_core::Host;
 use sideroom_runtime::{Place, RenderedView};
 use sideroom_view::{Interaction, Reaction};
 use utoipa::ToSchema;
@@ -12,7 +13,6 @@ use utoipa_axum::routes;
 
 use super::extract::{Answer, Body, Locale, Path};
 use super::{Routes, Shared};
-use sideroom_core::Host;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(render_views)).routes(routes!(act_in_view))

@@ -1,9 +1,8 @@
 //! A component that has been fetched and read, but neither run nor installed.
 
 use std::path::PathBuf;
-use std::time::SystemTime;
 
-use sideroom_api::{Error, Result};
+use sideroom_api::{Error, Result, now};
 use sideroom_runtime::{LoadError, Package, Permission};
 use sideroom_sources::Source;
 
@@ -32,13 +31,12 @@ impl Candidate {
             version: manifest.version.clone(),
             source: source.to_string(),
             digest: sideroom_sources::digest(read.bytes()),
-            installed_at: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64,
+            installed_at: now(),
             manifest: read.manifest_text().into(),
             guarded_tools: manifest.before_tool.clone(),
             guards_roots: manifest.grants(Permission::Roots),
         };
-        let package = Package::new(read.bytes().to_vec(), &origin).map_err(unloadable)?;
-        Ok(Self { package, origin, release, workspace })
+        Ok(Self { package: read.with_origin(&origin), origin, release, workspace })
     }
 
     pub fn name(&self) -> &str {

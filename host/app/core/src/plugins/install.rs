@@ -6,6 +6,7 @@ use std::mem::replace;
 use serde::Serialize;
 use sideroom_agent::expand_home;
 use sideroom_api::{Error, PluginId, Result};
+use sideroom_runtime::Package;
 use sideroom_sources::Source;
 use utoipa::ToSchema;
 
@@ -115,7 +116,10 @@ impl Host {
 
     /// The names of those that `update` applies to.
     pub fn installed_plugins(&self) -> Vec<String> {
-        self.records_here().into_iter().map(|record| record.name).collect()
+        self.records_here(&self.plugins.loaded.lock())
+            .into_iter()
+            .map(|record| record.name)
+            .collect()
     }
 
     /// Grants it what it asks for. This is the first that any of its code runs.
@@ -178,7 +182,7 @@ impl Host {
     }
 
     /// It must take the user's config.toml, and compile, which also fills the cache.
-    async fn check_release(&self, package: sideroom_runtime::Package) -> Result<()> {
+    async fn check_release(&self, package: Package) -> Result<()> {
         let manifest = package.manifest();
         for (key, value) in self.settings_of(&self.plugins.loaded.lock(), &package) {
             manifest.check_setting(&key, &value).map_err(|why| {
@@ -191,21 +195,9 @@ impl Host {
         self.runtime.check_package(package).await.map_err(unloadable)
     }
 
-    fn records_here(&self) -> Vec<Record> {
-        let here = self.plugins.workspace.get().map(|path| path.as_path());
-        self.plugins
-            .loaded
-            .lock()
-            .index
-            .value
-            .iter()
-            .filter(|it| it.runs_in(here))
-            .cloned()
-            .collect()
-    }
-
     fn record_named(&self, name: &str) -> Result<Record> {
-        if let Some(record) = self.records_here().into_iter().find(|record| record.name == name) {
+        let records = self.records_here(&self.plugins.loaded.lock());
+        if let Some(record) = records.into_iter().find(|record| record.name == name) {
             return Ok(record);
         }
         self.plugin_named(name)?;

@@ -49,9 +49,7 @@ impl Loaded {
 impl Host {
     /// Nothing is read or compiled until a plugin is needed.
     pub(super) fn follow_store(&self, loaded: &mut Loaded) {
-        let here = self.plugins.workspace.get().map(|path| path.as_path());
-        let records: Vec<_> =
-            loaded.index.value.iter().filter(|it| it.runs_in(here)).cloned().collect();
+        let records = self.records_here(loaded);
         let is_gone = |id: &PluginId, live: &mut Live| {
             live.release.is_some() && records.iter().all(|record| record.id() != *id)
         };
@@ -66,6 +64,12 @@ impl Host {
             }
         }
         self.apply_settings(loaded);
+    }
+
+    /// The installed plugins that this process runs.
+    pub(super) fn records_here(&self, loaded: &Loaded) -> Vec<Record> {
+        let here = self.plugins.workspace.get().map(|path| path.as_path());
+        loaded.index.value.iter().filter(|it| it.runs_in(here)).cloned().collect()
     }
 
     /// Adds each plugin again whose settings have changed. Running calls keep the old ones.

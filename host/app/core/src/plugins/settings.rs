@@ -94,7 +94,7 @@ impl Host {
                 || !granted.iter().any(|it| it.starts_with(&as_secret))
         });
         // config.toml goes by name alone, which a stranger's repository can borrow.
-        if id.as_str().starts_with(&format!("{}@{}", manifest.name, FOUND)) {
+        if id.origin().starts_with(FOUND) {
             settings.clear();
         }
         if let Some(chosen) = loaded.choices.value.get(id.as_str()) {

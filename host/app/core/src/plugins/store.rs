@@ -7,7 +7,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use sideroom_api::{Error, PluginId, Result};
+use sideroom_api::{Error, PluginId, Result, Timestamp};
 use sideroom_runtime::Settings;
 
 use super::document::{Document, cannot, replace};
@@ -36,8 +36,8 @@ pub struct Release {
     /// With its tag or its pin.
     pub source: String,
     pub digest: String,
-    /// In milliseconds since the Unix epoch.
-    pub installed_at: u64,
+    /// Tells a mended copy from the damaged one, so that running processes load it again.
+    pub installed_at: Timestamp,
     /// A copy, so that starting reads no component.
     pub manifest: String,
     /// What it guards, which must be known even if its manifest no longer reads.

@@ -3,11 +3,11 @@
 use std::io::{IsTerminal, stderr, stdin};
 
 use anyhow::{Result, anyhow, ensure};
-use rustix::termios::{QueueSelector, tcflush};
 use sideroom_core::terminal::{answer, progress, spelled_out};
 use sideroom_core::{Consent, Host, Installation, Reason};
 
 use super::Assent;
+use crate::commands::typed_answer;
 
 pub async fn finish(host: &Host, installation: Installation, assent: Assent) -> Result<()> {
     let (name, version) = match installation {
@@ -76,10 +76,7 @@ fn ask(consent: &Consent, Assent { yes }: Assent) -> Result<()> {
         progress(&format!("{request}\nAllowed by --yes."));
         return Ok(());
     }
-    // What was typed before the question was not an answer to it.
-    let _ = tcflush(stdin(), QueueSelector::IFlush);
-    progress(&format!("{request}\nAllow it? [y]es or [N]o"));
-    let typed = stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    let typed = typed_answer(|| progress(&format!("{request}\nAllow it? [y]es or [N]o")));
     let is_yes = matches!(typed.trim().to_lowercase().as_str(), "y" | "yes");
     ensure!(is_yes, "{} was not allowed, so nothing has changed", consent.name);
     Ok(())

@@ -9,12 +9,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::json;
 use sideroom_api::{Agent, WhenBusy, limit_advice};
+use sideroom_core::{Host, Options, Outgoing, Sent, signals};
 
 use self::report::Report;
 use crate::cli::Run;
-use sideroom_core::Options;
-use sideroom_core::signals;
-use sideroom_core::{Host, Outgoing, Sent};
 
 pub async fn run(arguments: Run, options: &Options) -> Result<ExitCode> {
     let can_ask = !arguments.json && stdin().is_terminal() && stderr().is_terminal();

@@ -10,11 +10,11 @@ use serde_json::json;
 use serde_json::value::RawValue;
 use sideroom_agent::{ApprovalRequest, MessageView, Observer, TurnSummary, Update};
 use sideroom_api::{Header, Outcome, Part, Role};
+use sideroom_core::terminal::{self, answer, on_one_line, progress};
 use sideroom_view::Open;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use crate::commands::NoticePrinter;
-use sideroom_core::terminal::{self, answer, on_one_line, progress};
 
 const NO_ANSWER: &str = "(The model gave no answer.)";
 

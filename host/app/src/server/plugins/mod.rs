@@ -4,12 +4,12 @@ mod settings;
 use axum::Json;
 use axum::extract::State;
 use serde::Serialize;
+use sideroom_core::PluginInfo;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::extract::{Answer, Done, Path};
 use super::{Routes, Shared};
-use sideroom_core::PluginInfo;
 
 pub fn routes() -> Routes {
     Routes::new()
