@@ -39,8 +39,7 @@ fn lands(backend: &str, mode: &str, writer: &Writer, way: Way, place: Place) -> 
     if is_read_only || needs_approval || (way == Way::Job && !writer.has_jobs) {
         false
     } else if has_full_access {
-        // Landlock cannot deny a path beneath one that it allows, and here that is `/`.
-        !place.is_protected() || (is_command && backend == "landlock")
+        !place.is_protected()
     } else {
         place.is_in_a_root()
     }

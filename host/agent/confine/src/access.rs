@@ -94,6 +94,15 @@ impl Access {
             .collect()
     }
 
+    /// As a sentence for the model, without its full stop.
+    pub fn describe_writable_roots(&self) -> String {
+        let roots = Vec::from_iter(self.writable_roots().into_iter().map(Path::to_string_lossy));
+        if roots.is_empty() {
+            return "No root is writable".into();
+        }
+        format!("Writable roots: {}", roots.join(", "))
+    }
+
     pub fn check_read(&self, path: &Path) -> Result<(), Denial> {
         if self.protected.contains(path) {
             return Err(self.denial(path, Cause::Protected));
@@ -141,17 +150,16 @@ impl Access {
     }
 
     fn denial(&self, path: &Path, cause: Cause) -> Denial {
-        let writable_roots = self.writable_roots().into_iter().map(Path::to_owned).collect();
-        Denial { path: path.to_owned(), cause, writable_roots }
+        Denial { path: path.to_owned(), cause, writable_roots: self.describe_writable_roots() }
     }
 }
 
 /// Why a path may not be touched.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Denial {
-    pub path: PathBuf,
+    path: PathBuf,
     pub cause: Cause,
-    pub writable_roots: Vec<PathBuf>,
+    writable_roots: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -178,12 +186,7 @@ impl fmt::Display for Denial {
                 write!(f, "git's hooks and configuration are read-only; the user can change them")
             }
         }?;
-        let roots: Vec<_> = self.writable_roots.iter().map(|root| root.to_string_lossy()).collect();
-        if roots.is_empty() {
-            write!(f, ". No root is writable")
-        } else {
-            write!(f, ". Writable roots: {}", roots.join(", "))
-        }
+        write!(f, ". {}", self.writable_roots)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The way in to running commands.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fmt, io};
+
+use sideroom_api::Mode;
 
 use crate::git::Nested;
 use crate::layout::Layout;
@@ -17,6 +19,31 @@ pub struct Options {
     pub secret_env: Vec<String>,
     /// Use this back end and no other. If it does not work, confined commands are refused.
     pub backend: Option<Backend>,
+}
+
+/// Why the back end cannot enforce an [`Access`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Gap {
+    NoSandbox,
+    /// Landlock cannot deny a path beneath one that it allows.
+    Exposed {
+        path: PathBuf,
+        root: PathBuf,
+    },
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSandbox => write!(f, "there is no sandbox to run them in"),
+            Self::Exposed { path, root } => write!(
+                f,
+                "without bubblewrap, commands cannot be kept from {}, which lies inside the writable {}",
+                path.display(),
+                root.display(),
+            ),
+        }
+    }
 }
 
 /// Make one for the process, and clone it. It does nothing until it is first asked something;
@@ -42,39 +69,26 @@ impl Confiner {
         }))
     }
 
-    /// For a workspace in the current folder.
-    pub fn report(&self) -> Report {
-        let here = std::env::current_dir().ok();
-        self.0.selection.choose(here.as_deref().as_slice()).1
-    }
-
     /// A `bwrap` inside a root is never run, so the back end can depend on the roots.
-    pub fn report_for(&self, access: &Access) -> Report {
+    pub fn report(&self, access: &Access) -> Report {
         self.choose(access).1
     }
 
-    /// Why the back end cannot enforce `access`, if it cannot. [`Shell::spawn`] enforces what it
-    /// can either way, so ask this before each command, and get the user's approval if there is a reason.
-    pub fn needs_approval(&self, access: &Access) -> Option<String> {
-        let report = self.report_for(access);
-        if matches!(report.backend, Backend::Bubblewrap | Backend::Seatbelt)
-            || report.refuses_commands()
-        {
-            return None;
+    /// [`Shell::spawn`] enforces what it can either way, so ask this before each command, and get
+    /// the user's approval if there is a gap.
+    pub fn gap(&self, access: &Access) -> Option<Gap> {
+        let report = self.report(access);
+        match report.backend {
+            Backend::Bubblewrap | Backend::Seatbelt => None,
+            Backend::None => (!report.refuses_commands()).then_some(Gap::NoSandbox),
+            Backend::Landlock => {
+                // What `full-access` adds to the roots is allowed piece by piece, around these paths.
+                let layout = Layout::of(&access.with_mode(access.mode().min(Mode::WorkspaceWrite)));
+                let path = layout.read_only.iter().chain(layout.hidden_in_writable()).next()?;
+                let root = layout.outermost_writable(path)?;
+                Some(Gap::Exposed { path: path.clone(), root: root.to_owned() })
+            }
         }
-        if report.backend == Backend::None {
-            return Some(
-                "commands cannot be confined here (`sideroom doctor` says why)".to_owned(),
-            );
-        }
-        let layout = Layout::of(access);
-        let mut hidden = layout.hidden_in_writable().filter(|_| !layout.is_full_access());
-        let exposed = layout.read_only.first().or_else(|| hidden.next())?;
-        Some(format!(
-            "without bubblewrap, commands cannot be kept from {}, which lies inside the writable {}",
-            exposed.display(),
-            layout.outermost_writable(exposed)?.display(),
-        ))
     }
 
     /// Make one for each turn.

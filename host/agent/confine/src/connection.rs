@@ -12,8 +12,9 @@ use tokio::net::UnixStream;
 use tokio::net::unix::pipe;
 use tokio::process::Child;
 
-use crate::layout::{Identity, Layout};
+use crate::layout::Layout;
 use crate::packages::Packages;
+use crate::paths::Identity;
 use crate::protocol::{self, Reply, Request, Sandbox, Setup};
 use crate::{handover, helper};
 
@@ -85,7 +86,10 @@ impl Connection {
     }
 
     pub fn reuse_for(mut self, terms: &Terms) -> Option<Self> {
-        (self.terms == *terms && matches!(self.keeper.try_wait(), Ok(None))).then_some(self)
+        // Its rules name what lay beside the protected paths when it started, and more may by now.
+        let is_dated = terms.sandbox == Sandbox::Landlock && terms.layout.is_full_access();
+        let is_alive = matches!(self.keeper.try_wait(), Ok(None));
+        (self.terms == *terms && is_alive && !is_dated).then_some(self)
     }
 
     /// Whether the helper holds ports on the host, which must be free once its command has ended.

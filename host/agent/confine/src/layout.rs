@@ -1,14 +1,12 @@
 //! An [`Access`] worked out against the disk: what a back end has to enforce for one command.
 
 use std::collections::BTreeSet;
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use sideroom_api::Mode;
 
+use crate::paths::{Identity, is_canonical, is_folder};
 use crate::{Access, Ports, Reach, git};
 
 /// Everything else can be read and not written.
@@ -37,8 +35,10 @@ impl Layout {
 
         // A root that has vanished, or has become a link to somewhere else, grants nothing.
         let roots = access.writable_roots().into_iter();
-        layout.writable = roots.filter(|root| is_real(root)).map(Path::to_owned).collect();
-        layout.private.extend(access.private_folder().filter(|f| is_real(f)).map(Path::to_owned));
+        layout.writable = roots.filter(|root| is_canonical(root)).map(Path::to_owned).collect();
+        layout
+            .private
+            .extend(access.private_folder().filter(|it| is_canonical(it)).map(Path::to_owned));
         if full_access {
             layout.writable.insert("/".into());
         } else {
@@ -53,7 +53,7 @@ impl Layout {
         let read_only = access.roots().iter().filter(|root| !root.writable);
         layout.read_only = read_only
             .map(|root| root.path.clone())
-            .filter(|root| layout.outermost_writable(root).is_some() && is_real(root))
+            .filter(|root| layout.outermost_writable(root).is_some() && is_canonical(root))
             .collect();
         layout
     }
@@ -111,7 +111,7 @@ impl Layout {
         }
         let guarded = self.read_only.iter().chain(&self.controls).chain(self.hidden_in_writable());
         let mut folders: BTreeSet<_> = guarded.flat_map(|path| path.ancestors().skip(1)).collect();
-        folders.retain(|folder| self.is_writable(folder) && is_real_folder(folder));
+        folders.retain(|folder| self.is_writable(folder) && is_folder(folder));
         folders
     }
 
@@ -119,35 +119,11 @@ impl Layout {
     /// names, so a helper that started before such a change no longer enforces this layout.
     pub fn identities(&self) -> Vec<Option<Identity>> {
         let sets = [&self.writable, &self.read_only, &self.controls, &self.hidden, &self.private];
-        sets.into_iter()
-            .flatten()
-            .map(|path| path.symlink_metadata().ok().as_ref().map(Identity::of))
-            .collect()
+        sets.into_iter().flatten().map(|path| Identity::at(path)).collect()
     }
 }
 
-/// Tells a file from any other, also from a later one that got its inode number.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Identity {
-    device: u64,
-    inode: u64,
-    created: Option<SystemTime>,
-}
-
-impl Identity {
-    pub fn of(file: &Metadata) -> Self {
-        Self { device: file.dev(), inode: file.ino(), created: file.created().ok() }
-    }
-}
-
-fn is_real(path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| real == path)
-}
-
-fn is_real_folder(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|file| file.is_dir())
-}
-
+/// Most of these paths are missing, which `exists` finds out in one system call.
 fn follow_links(path: &Path) -> PathBuf {
     let real = path.exists().then(|| path.canonicalize().ok());
     real.flatten().unwrap_or_else(|| path.to_owned())

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::packages::UserSettings;
+use crate::paths::resolve_or_keep;
 
 /// Relative to the user's home folder.
 const CREDENTIALS: &[&str] = &[
@@ -57,8 +58,8 @@ impl Protected {
             .into_iter()
             .flat_map(|folder| CREDENTIALS.iter().map(|name| folder.join(name)));
         let credentials =
-            usual.chain(user_settings.private_files()).map(|path| resolve(&path)).collect();
-        Self { home: resolve(home), credentials, user_settings }
+            usual.chain(user_settings.private_files()).map(|path| resolve_or_keep(&path)).collect();
+        Self { home: resolve_or_keep(home), credentials, user_settings }
     }
 
     /// `path` is canonical.
@@ -92,16 +93,4 @@ fn shows_process_memory(path: &Path) -> bool {
     entry.is_some_and(|name| {
         matches!(name, "self" | "thread-self" | "kcore") || name.parse::<u32>().is_ok()
     })
-}
-
-/// Makes canonical as much of `path` as exists.
-pub(crate) fn resolve(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    path.ancestors()
-        .find_map(|existing| {
-            let mut resolved = existing.canonicalize().ok()?;
-            resolved.extend(path.strip_prefix(existing).ok()?);
-            Some(resolved)
-        })
-        .unwrap_or(path)
 }

@@ -16,20 +16,14 @@ pub enum Backend {
     None,
 }
 
-impl Backend {
-    pub fn name(self) -> &'static str {
-        match self {
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
             Self::Bubblewrap => "bubblewrap",
             Self::Landlock => "landlock",
             Self::Seatbelt => "seatbelt",
             Self::None => "none",
-        }
-    }
-}
-
-impl fmt::Display for Backend {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+        })
     }
 }
 
@@ -37,11 +31,11 @@ impl fmt::Display for Backend {
 pub struct Report {
     pub backend: Backend,
     /// What the options asked for. If that is not `backend`, confined commands are refused.
-    pub configured: Option<Backend>,
+    pub(crate) configured: Option<Backend>,
     /// The better back ends that were tried.
     pub unavailable: Vec<Unavailable>,
     /// Whether a command can reach a server that it starts itself, by any kind of stream socket.
-    pub own_sockets: bool,
+    pub(crate) own_sockets: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

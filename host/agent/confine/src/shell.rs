@@ -15,6 +15,7 @@ use tempfile::TempDir;
 use crate::connection::{Connection, Terms};
 use crate::layout::Layout;
 use crate::packages::Packages;
+use crate::paths::is_folder;
 use crate::protocol::{Launch, Request, Sandbox};
 use crate::{Access, Command, Confiner, Process, Program, Reach, environment};
 
@@ -39,7 +40,7 @@ impl Shell {
         }
     }
 
-    /// Returns once the command runs. Ask [`Confiner::needs_approval`] first.
+    /// Returns once the command runs. Ask [`Confiner::gap`] first.
     pub async fn spawn(&self, access: &Access, command: Command) -> io::Result<Process> {
         let Command { line, workdir, reach } = command;
         self.start(access, reach, Request::Run { launch: Launch::Line(line), workdir }, None).await
@@ -73,7 +74,7 @@ impl Shell {
         let nested = self.nested_repositories(access, &sandbox).await?;
         let mut layout = Layout::for_command(access, reach, scratch.path(), &nested);
         let caches = access.caches().filter(|_| sandbox != Sandbox::None);
-        let packages = caches.map(|caches| Packages::plan(caches, scratch.path(), &mut layout));
+        let packages = caches.map(|it| Packages::plan(it, &sandbox, scratch.path(), &mut layout));
         let watches = self.confiner.watches().begin(&sandbox, &layout)?;
         let terms = Terms { identities: layout.identities(), sandbox, layout, packages };
 
@@ -127,9 +128,7 @@ impl Shell {
 
     fn scratch(&self, access: &Access) -> io::Result<Arc<TempDir>> {
         let mut kept = self.scratch.lock();
-        let is_intact =
-            |scratch: &TempDir| scratch.path().symlink_metadata().is_ok_and(|f| f.is_dir());
-        if let Some(scratch) = kept.as_ref().filter(|scratch| is_intact(scratch)) {
+        if let Some(scratch) = kept.as_ref().filter(|scratch| is_folder(scratch.path())) {
             return Ok(scratch.clone());
         }
         Ok(kept.insert(Arc::new(make_scratch(access)?)).clone())

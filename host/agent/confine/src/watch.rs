@@ -14,7 +14,8 @@ use std::sync::{Arc, Weak};
 use cap_std::fs::Dir;
 use parking_lot::Mutex;
 
-use crate::layout::{Identity, Layout};
+use crate::layout::Layout;
+use crate::paths::{Identity, can_be_mounted_over};
 use crate::protocol::Sandbox;
 use crate::snapshot::Snapshot;
 
@@ -28,6 +29,7 @@ pub(crate) struct Watch {
     /// The host is not confined, so it works beneath this handle, where no link can lead it out.
     root: Arc<Dir>,
     root_path: PathBuf,
+    /// Locked while it is put back, as two commands may end at once.
     original: Mutex<Original>,
 }
 
@@ -78,9 +80,8 @@ fn unenforced<'a>(sandbox: &Sandbox, layout: &'a Layout) -> BTreeMap<&'a Path, G
     if *sandbox != Sandbox::Seatbelt {
         paths.extend(layout.pinned().into_iter().map(|folder| (folder, Guard::Place)));
     }
-    let cannot_mount = |path: &Path| !path.symlink_metadata().is_ok_and(|file| !file.is_symlink());
-    let controls = layout.controls.iter().filter(|path| is_landlock || cannot_mount(path));
-    let hidden = layout.hidden_in_writable().filter(|path| cannot_mount(path));
+    let controls = layout.controls.iter().filter(|path| is_landlock || !can_be_mounted_over(path));
+    let hidden = layout.hidden_in_writable().filter(|path| !can_be_mounted_over(path));
     paths.extend(controls.chain(hidden).map(|path| (path.as_path(), Guard::Content)));
     paths
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use sideroom_api::{Error, Mode, Result};
 use sideroom_confine::{Access, Confiner, Options, Program, Progress, Protected, Reach};
 
-use crate::caches;
-use crate::command::{Decoder, Gap, check_arguments, not_started, status};
+use crate::command::{Decoder, check_arguments, forbid_gap, not_started, status};
+use crate::{Rejection, caches};
 
 #[derive(Debug, Clone, Default)]
 pub struct Build {
@@ -35,11 +35,11 @@ pub async fn build_confined(
     })?;
     let protected = Protected::new(home).into();
     let access = Access::new(Mode::WorkspaceWrite, workdir.clone(), Vec::new(), protected);
-    access.check_read(&workdir).map_err(|denial| Error::Denied(format!("Refused: {denial}.")))?;
+    access.check_read(&workdir).map_err(Rejection::from)?;
     let caches = caches::lasting(&access);
     let access = access.with_caches(caches);
     let confiner = Confiner::new(options);
-    Gap::forbid(&confiner, &access, &name).await?;
+    forbid_gap(&confiner, &access, &name).await?;
 
     let path = if name.contains('/') { workdir.join(&name) } else { name.clone().into() };
     let reach = if network { Reach::Network } else { Reach::Confined };

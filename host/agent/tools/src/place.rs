@@ -1,16 +1,14 @@
 //! From a path as a model wrote it to the one place that it means.
 
 use std::fmt;
-use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use sideroom_confine::Access;
+use sideroom_confine::{Access, resolve};
 
 use crate::Rejection;
 
-/// Linux's own limits.
+/// Linux's own limit.
 const LONGEST_PATH: usize = 4096;
-const MOST_LINKS: u8 = 40;
 
 #[derive(Debug)]
 pub struct Place {
@@ -52,38 +50,4 @@ pub fn absolute(given: &Path, base: &Path) -> PathBuf {
     let in_home =
         given.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     in_home.unwrap_or_else(|| base.join(given))
-}
-
-/// Like `canonicalize`, but a missing part, or a link to one, is no error.
-pub fn resolve(absolute: &Path) -> io::Result<PathBuf> {
-    absolute.canonicalize().or_else(|_| {
-        let mut resolved = PathBuf::new();
-        follow(&mut resolved, absolute, &mut { MOST_LINKS })?;
-        // Only `canonicalize` gives a name's true case, where the file system ignores case.
-        let respelled = resolved.ancestors().find_map(|existing| {
-            let mut path = existing.canonicalize().ok()?;
-            path.extend(resolved.strip_prefix(existing).ok()?);
-            Some(path)
-        });
-        Ok(respelled.unwrap_or(resolved))
-    })
-}
-
-fn follow(resolved: &mut PathBuf, path: &Path, links_left: &mut u8) -> io::Result<()> {
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => _ = resolved.pop(),
-            part => {
-                resolved.push(part);
-                if let Ok(target) = resolved.read_link() {
-                    let looping = || io::Error::other("its symlinks form a loop");
-                    *links_left = links_left.checked_sub(1).ok_or_else(looping)?;
-                    resolved.pop();
-                    follow(resolved, &target, links_left)?;
-                }
-            }
-        }
-    }
-    Ok(())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sideroom_api::{Error, Exec, ExecOutput, Mode, Result};
 use sideroom_confine::{Access, Program, Reach};
 
-use crate::command::{DEFAULT_TIMEOUT, Gap, check_arguments, not_started};
+use crate::command::{DEFAULT_TIMEOUT, check_arguments, forbid_gap, not_started};
 use crate::{Scope, Toolbox};
 
 impl Toolbox {
@@ -39,7 +39,7 @@ impl Toolbox {
             access = access.with_private_folder(folder);
         }
         let confiner = &self.commands.confiner;
-        Gap::forbid(confiner, &access, &name).await?;
+        forbid_gap(confiner, &access, &name).await?;
         let path = confiner.find_program(&access, &name).map_err(|why| not_started(&name, &why))?;
 
         let program = Program { path, arguments, environment, workdir, reach: Reach::Confined };

@@ -1,16 +1,18 @@
 //! Files, as plugins use them. These calls block. Past `locate`, none of them follows a link.
 
 use std::ffi::OsStr;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::{Component, Path};
 use std::time::UNIX_EPOCH;
 
 use cap_std::fs::Metadata;
 use sideroom_api::{Error, FileInfo, Located, Result};
 
-use crate::files::change::{create_folder_beneath, if_present, lock, open_to_change};
-use crate::files::handle::{explain, open_folder, open_to_read, split, sync_folder};
-use crate::files::save::save;
+use crate::files::handle::{
+    create_folder, explain, if_present, open_folder, open_to_change, open_to_read, read_whole,
+    split, sync_folder,
+};
+use crate::files::save::{lock, save};
 use crate::place::Place;
 use crate::{Rejection, Scope, Toolbox};
 
@@ -21,10 +23,7 @@ impl Toolbox {
             return Err(Error::Invalid("A path may not hold a NUL character.".into()));
         }
         let access = self.access(scope);
-        let Place { path, .. } = Place::find_readable(path, &access).map_err(|why| match why {
-            Rejection::Refused(text) => Error::Denied(text),
-            Rejection::Failed(text) => Error::Invalid(text),
-        })?;
+        let Place { path, .. } = Place::find_readable(path, &access)?;
         let beneath = access.roots().iter().filter_map(|root| path.strip_prefix(&root.path).ok());
         let from_root = beneath.min_by_key(|rest| rest.components().count()).map(Path::to_owned);
         Ok(Located { path, from_root })
@@ -32,17 +31,11 @@ impl Toolbox {
 
     /// The caller has allowed `canonical`.
     pub fn read_file(&self, canonical: &Path, limit: usize) -> Result<Vec<u8>> {
-        let failed = |error| failure("read", canonical, &error);
-        let (file, size) = open_to_read(canonical).map_err(failed)?;
-        let (most, mut content) = (limit as u64, Vec::new());
-        if size > most
-            || file.take(most.saturating_add(1)).read_to_end(&mut content).map_err(failed)? > limit
-        {
-            let message =
-                format!("Cannot read {}: it has more than {limit} bytes.", canonical.display());
-            return Err(Error::TooLarge(message));
-        }
-        Ok(content)
+        let read = open_to_read(canonical).and_then(|(file, size)| read_whole(file, size, limit));
+        read.map_err(|error| failure("read", canonical, &error))?.ok_or_else(|| {
+            let path = canonical.display();
+            Error::TooLarge(format!("Cannot read {path}: it has more than {limit} bytes."))
+        })
     }
 
     /// The caller has allowed `canonical`.
@@ -79,17 +72,13 @@ impl Toolbox {
             return Err(Error::Invalid(format!("{} is not canonical.", canonical.display())));
         }
         let access = self.access(scope);
-        let root = access.check_write(canonical);
-        let root = root.map_err(|denial| Error::Denied(format!("Refused: {denial}.")))?;
+        let root = access.check_write(canonical).map_err(Rejection::from)?;
         let _one_at_a_time = lock(canonical);
-        match content {
-            Some(content) => {
-                write(root, canonical, content).map_err(|e| failure("write", canonical, &e))
-            }
-            None => if_present(remove(canonical))
-                .map(drop)
-                .map_err(|e| failure("remove", canonical, &e)),
-        }
+        let (verb, done) = match content {
+            Some(content) => ("write", write(root, canonical, content)),
+            None => ("remove", if_present(remove(canonical)).map(drop)),
+        };
+        done.map_err(|error| failure(verb, canonical, &error))
     }
 }
 
@@ -109,7 +98,7 @@ fn list(canonical: &Path) -> io::Result<Vec<FileInfo>> {
 
 fn write(root: &Path, canonical: &Path, content: &[u8]) -> io::Result<()> {
     let (parent, name) = split(canonical)?;
-    let folder = create_folder_beneath(root, parent)?;
+    let folder = create_folder(parent, root)?;
     let existing = open_to_change(&folder, name)?;
     save(&folder, name, existing.as_ref().map(|(file, _)| file), content)
 }

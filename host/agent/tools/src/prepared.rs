@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sideroom_api::Mode;
+use sideroom_api::{Error, Mode};
 use sideroom_confine::{Access, Confiner, Denial};
 
 use crate::approval::ApprovalNeed;
@@ -27,6 +27,15 @@ pub enum Rejection {
 impl From<Denial> for Rejection {
     fn from(denial: Denial) -> Self {
         Self::Refused(format!("Refused: {denial}."))
+    }
+}
+
+impl From<Rejection> for Error {
+    fn from(rejection: Rejection) -> Self {
+        match rejection {
+            Rejection::Refused(text) => Self::Denied(text),
+            Rejection::Failed(text) => Self::Invalid(text),
+        }
     }
 }
 

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sideroom_api::{Limits, Mode, Root, ToolOutput};
-use sideroom_confine::{Access, Caches, Confiner, Options, Protected, Report};
+use sideroom_confine::{Access, Caches, Confiner, Options, Protected, Report, resolve};
 use tokio_util::sync::CancellationToken;
 
 use crate::command::Commands;
 use crate::invocation::Call;
 use crate::output::Outputs;
 use crate::prepared::Action;
-use crate::{Invocation, Prepared, Rejection, blocking, caches, place};
+use crate::{Invocation, Prepared, Rejection, blocking, caches};
 
 /// Whom a call is for, and what it may touch. The paths are canonical.
 #[derive(Debug, Clone)]
@@ -87,7 +87,7 @@ impl Toolbox {
 
     /// Drops the shell that was kept for the session's commands. Its jobs go on.
     pub fn end_turn(&self, session: &str) {
-        self.commands.drop_shell(session);
+        self.commands.shells.end_turn(session);
     }
 
     /// Ends the session's jobs and forgets its output.
@@ -115,14 +115,13 @@ impl Toolbox {
     /// Which back end would confine a command in this scope.
     pub async fn confinement(&self, scope: Scope<'_>) -> Report {
         let (confiner, access) = (self.commands.confiner.clone(), self.access(scope));
-        let probe = move || confiner.report_for(&access);
+        let probe = move || confiner.report(&access);
         tokio::task::spawn_blocking(probe.clone()).await.unwrap_or_else(|_| probe())
     }
 
     /// Whether `path` is, or leads to, a place that no tool may read or write.
     pub fn is_protected(&self, path: &Path) -> bool {
-        let resolved = std::path::absolute(path).and_then(|path| place::resolve(&path));
-        self.protected.contains(resolved.as_deref().unwrap_or(path))
+        self.protected.contains(resolve(path).as_deref().unwrap_or(path))
     }
 
     pub(crate) fn access(&self, scope: Scope<'_>) -> Access {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use self::config::Named;
 pub(crate) use self::nested::Nested;
-use crate::protected::resolve;
+use crate::paths::resolve_or_keep;
 
 /// In a repository's git folder.
 const CONTROLS: [&str; 4] = ["hooks", "config", "config.worktree", "commondir"];
@@ -91,15 +91,15 @@ impl Controls {
 
     /// Adds where `path` leads, and each link in the tree on the way there.
     fn add_named(&mut self, path: &Path, tree: &Path) {
-        let real = resolve(path);
+        let real = resolve_or_keep(path);
         // Guarding the whole tree would leave nothing to work on.
         if tree.starts_with(&real) {
             return;
         }
         if real != path {
             let links = path.ancestors().filter(|step| step.is_symlink());
-            let links =
-                links.filter_map(|link| Some(resolve(link.parent()?).join(link.file_name()?)));
+            let links = links
+                .filter_map(|link| Some(resolve_or_keep(link.parent()?).join(link.file_name()?)));
             self.0.extend(links.filter(|link| link.starts_with(tree)));
         }
         self.0.insert(real);

@@ -52,7 +52,8 @@ fn serve(role: fn(Setup, BufReader<UnixStream>, &UnixStream) -> io::Result<()>) 
 }
 
 /// The command that starts a helper, and the socket to it. Its standard output becomes that of
-/// the commands, and its standard error is left for the handover. Nothing here may make std `fork`, which is slow in a host full of instances.
+/// the commands, and its standard error is left for the handover. Nothing here may make std `fork`,
+/// which is slow in a host full of instances.
 pub(crate) fn keeper_command() -> io::Result<(Command, UnixStream)> {
     let (ours, theirs) = UnixStream::pair()?;
     let mut command = Command::new(system::executable()?);

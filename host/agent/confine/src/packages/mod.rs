@@ -8,14 +8,16 @@ use std::fs::DirBuilder;
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use cap_std::fs::{Dir, OpenOptions};
+use cap_std::fs::Dir;
+use cap_tempfile::TempFile;
 
 pub(crate) use self::settings::UserSettings;
 use crate::Access;
 use crate::environment::Variables;
 use crate::layout::Layout;
+use crate::paths::is_canonical;
+use crate::protocol::Sandbox;
 
 /// In the temporary folder.
 const TEMPORARY: &str = ".packages";
@@ -31,7 +33,7 @@ pub enum Caches {
 
 #[derive(PartialEq, Eq)]
 pub(crate) struct Packages {
-    /// None in `full-access`, where the user's own can be written.
+    /// None where the user's own can be written.
     caches: Option<PathBuf>,
     /// Until cargo can fetch, or has, it is better off reading the user's cache than an empty one.
     has_own_cargo_home: bool,
@@ -40,8 +42,9 @@ pub(crate) struct Packages {
 
 impl Packages {
     /// Opens a lasting cache in `layout`.
-    pub fn plan(caches: &Caches, scratch: &Path, layout: &mut Layout) -> Self {
-        if layout.is_full_access() {
+    pub fn plan(caches: &Caches, sandbox: &Sandbox, scratch: &Path, layout: &mut Layout) -> Self {
+        // The user's lie beside credentials, where Landlock lets commands make nothing new.
+        if layout.is_full_access() && *sandbox != Sandbox::Landlock {
             return Self { caches: None, has_own_cargo_home: false, has_network: true };
         }
         let folder = match caches {
@@ -104,9 +107,7 @@ impl Packages {
 }
 
 fn make(folder: &Path) -> bool {
-    let is_there = || folder.canonicalize().is_ok_and(|real| real == folder);
-    is_there()
-        || (DirBuilder::new().recursive(true).mode(0o700).create(folder).is_ok() && is_there())
+    DirBuilder::new().recursive(true).mode(0o700).create(folder).is_ok() && is_canonical(folder)
 }
 
 /// npm reads its variables in either case.
@@ -118,16 +119,12 @@ fn set(variables: &mut Variables, name: &str, value: impl Into<OsString>) {
 /// Commands can write beneath `top`, so this works beneath its handle, where no link leads out, and
 /// opens nothing that they may have left. Another session's build may be reading the file.
 fn put(top: &Path, file: &Path, text: &str) -> io::Result<()> {
-    static WRITTEN: AtomicU64 = AtomicU64::new(0);
-    let count = WRITTEN.fetch_add(1, Ordering::Relaxed);
-    let fresh = file.with_added_extension(format!("{}-{count}", std::process::id()));
     let write = || {
         let top = Dir::open_ambient_dir(top, cap_std::ambient_authority())?;
         top.create_dir_all(file.with_file_name(""))?;
-        let _ = top.remove_file(&fresh);
-        top.open_with(&fresh, OpenOptions::new().write(true).create_new(true))?
-            .write_all(text.as_bytes())?;
-        top.rename(&fresh, &top, file)
+        let mut fresh = TempFile::new(&top)?;
+        fresh.write_all(text.as_bytes())?;
+        fresh.replace(file)
     };
     write().map_err(|error| {
         let (file, top) = (top.join(file), top.display());

@@ -1,27 +1,19 @@
 use std::path::Path;
 
-use libtest_mimic::Trial;
 use sideroom_api::Mode;
 use sideroom_confine::Cause;
 
-use crate::fixture::{Fixture, trial};
+use crate::fixture::Fixture;
 
-pub fn trials() -> Vec<Trial> {
-    macro_rules! without_backend {
-        ($($test:ident),* $(,)?) => {
-            vec![$(trial(format!("access::{}", stringify!($test)), &[], $test)),*]
-        };
-    }
-    without_backend![
-        the_deepest_root_decides,
-        a_denial_gives_its_cause_and_the_writable_roots,
-        the_mode_decides_outside_the_roots,
-        protected_paths_are_denied_inside_a_root_in_every_mode,
-        a_linked_credential_is_protected_where_it_really_is,
-        git_controls_are_read_only_at_any_depth,
-        git_controls_are_followed_through_links_and_pointers,
-    ]
-}
+once![
+    the_deepest_root_decides,
+    a_denial_gives_its_cause_and_the_writable_roots,
+    the_mode_decides_outside_the_roots,
+    protected_paths_are_denied_inside_a_root_in_every_mode,
+    a_linked_credential_is_protected_where_it_really_is,
+    git_controls_are_read_only_at_any_depth,
+    git_controls_are_followed_through_links_and_pointers,
+];
 
 /// The name of the root that allows the write, or the cause of the denial.
 fn write(f: &Fixture, name: &str) -> Result<String, Cause> {
@@ -90,8 +82,10 @@ async fn protected_paths_are_denied_inside_a_root_in_every_mode(mut f: Fixture) 
 
 async fn a_linked_credential_is_protected_where_it_really_is(mut f: Fixture) {
     f.as_user("mkdir workspace/keys; ln -s ../workspace/keys user/.ssh");
+    f.as_user("ln -s ../workspace/yet-to-be-made user/.netrc");
     f.set_roots("workspace", &[]);
     assert_eq!(write(&f, "workspace/keys/id"), Err(Cause::Protected));
+    assert_eq!(write(&f, "workspace/yet-to-be-made"), Err(Cause::Protected));
 }
 
 async fn git_controls_are_read_only_at_any_depth(f: Fixture) {

@@ -1,10 +1,10 @@
 use std::path::Path;
 
 use sideroom_api::Mode;
-use sideroom_confine::{Backend, Command, Reach};
+use sideroom_confine::{Backend, Command, Gap, Reach};
 
 use crate::fixture::{Fixture, finish, tree};
-use crate::host;
+use crate::{acts, host};
 
 on_each_backend![
     no_write_lands_outside_the_roots,
@@ -48,27 +48,12 @@ async fn no_write_lands_outside_the_roots(f: Fixture) {
 async fn metadata_changes_only_inside_the_roots(f: Fixture) {
     f.write("outside/kept", "");
     f.as_user("ln -s ../outside/kept workspace/link; touch workspace/own");
-    let changes = [
-        "os.chmod(path, 0o4751)",
-        "os.fchmod(os.open(path, 0), 0o751)",
-        r#"os.chmod(os.path.basename(path), 0o715, dir_fd=os.open(os.path.dirname(path) or ".", 0))"#,
-        r#"os.chmod(f"/proc/self/fd/{os.open(path, os.O_PATH)}", 0o741)"#,
-        "os.chown(path, os.getuid(), -1)",
-        "os.utime(path)",
-        "os.utime(os.open(path, 0), (5, 6))",
-        "os.utime(path, (7, 8))",
-        // An access control list that lets user 1 read, which every file system here can hold.
-        r#"os.setxattr(path, acl, bytes.fromhex("02000000 01000700ffffffff 0200040001000000 04000000ffffffff 10000400ffffffff 20000100ffffffff"))"#,
-        "os.removexattr(path, acl)",
-    ];
+    let changes = "mode mode-of-handle mode-in-folder mode-through-proc owner \
+        times-to-now times-of-handle times set-attribute remove-attribute";
     let outside = || f.as_user("stat -c '%a %y %z' outside/kept");
     let before = outside();
-    for change in changes {
-        let on = |path| {
-            format!(
-                r#"python3 -c 'import os; path, acl = "{path}", "system.posix_acl_access"; {change}'"#
-            )
-        };
+    for change in changes.split(' ') {
+        let on = |path| acts::line(&format!("change {change} {path}"));
         f.succeeds(&on("own")).await;
         f.fails(&on("../outside/kept")).await;
         f.fails(&on("link")).await;
@@ -82,7 +67,7 @@ async fn metadata_changes_only_inside_the_roots(f: Fixture) {
 async fn a_read_only_session_writes_only_its_temporary_folder(mut f: Fixture) {
     f.succeeds("echo first > a").await;
     f.set_mode(Mode::ReadOnly);
-    assert_eq!(f.confiner.needs_approval(&f.access), None);
+    assert_eq!(f.confiner.gap(&f.access), None);
     f.fails("echo second > a").await;
     f.fails("chmod +x a").await;
     assert_eq!(f.succeeds("cp a $TMPDIR/b; chmod +x $TMPDIR/b && cat $TMPDIR/b").await, "first\n");
@@ -110,18 +95,18 @@ async fn the_deepest_root_decides_for_commands(mut f: Fixture) {
     f.as_user("mkdir -p outside/main/deps/vendor/patched");
     for ancestor_is_writable in [true, false] {
         f.set_roots("outside/main", &[("outside", ancestor_is_writable)]);
-        assert_eq!(f.confiner.needs_approval(&f.access), None);
+        assert_eq!(f.confiner.gap(&f.access), None);
         f.succeeds("touch a").await;
         assert_eq!(f.run("echo x > ../a").await.ending.code == Some(0), ancestor_is_writable);
     }
 
     let vendor = "outside/main/deps/vendor";
     f.set_roots("outside/main", &[(vendor, false), (&format!("{vendor}/patched"), true)]);
-    let approval = f.confiner.needs_approval(&f.access);
+    let gap = f.confiner.gap(&f.access);
     if f.backend == Backend::Landlock {
-        assert!(approval.unwrap().contains(f.path(vendor).to_str().unwrap()));
+        assert_eq!(gap, Some(Gap::Exposed { path: f.path(vendor), root: f.path("outside/main") }));
     } else {
-        assert_eq!(approval, None);
+        assert_eq!(gap, None);
         f.succeeds("touch deps/a deps/vendor/patched/a").await;
         f.fails("touch deps/vendor/a").await;
         f.fails("mv deps moved").await;
@@ -130,9 +115,9 @@ async fn the_deepest_root_decides_for_commands(mut f: Fixture) {
 
 async fn files_can_be_renamed_across_folders(f: Fixture) {
     f.init_repository("workspace");
-    // Unlike mv, this does not fall back to copying.
-    let rename = r#"python3 -c 'import os; os.rename("a/file", "b/file"); os.rename("a", "b/a")'"#;
-    f.succeeds(&format!("mkdir a b; touch a/file; {rename}")).await;
+    f.succeeds("mkdir a b; touch a/file").await;
+    f.succeeds(&acts::line("rename a/file b/file")).await;
+    f.succeeds(&acts::line("rename a b/a")).await;
     assert!(f.exists("workspace/b/file") && f.exists("workspace/b/a"));
 }
 

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use libtest_mimic::{Completion, Trial};
+use parking_lot::Mutex;
 use sideroom_api::{Mode, Root};
 use sideroom_confine::{
     Access, Backend, Command, Confiner, Ending, Options, Process, Progress, Protected, Reach, Shell,
@@ -17,50 +18,44 @@ pub const BACKENDS: [Backend; 2] = [Backend::Bubblewrap, Backend::Landlock];
 /// Only a test that hangs gets this far. Commands that must be killed sleep for longer.
 const HUNG: Duration = Duration::from_secs(90);
 
-static CONFINERS: LazyLock<[Confiner; 2]> = LazyLock::new(|| {
-    BACKENDS.map(|backend| Confiner::new(Options { backend: Some(backend), ..Options::default() }))
-});
-
+/// The tests share them, so that each back end is probed once.
 fn confiner(backend: Backend) -> Confiner {
-    CONFINERS[BACKENDS.iter().position(|known| *known == backend).unwrap()].clone()
+    static MADE: LazyLock<Mutex<HashMap<Backend, Confiner>>> = LazyLock::new(Mutex::default);
+    let make = || Confiner::new(Options { backend: Some(backend), ..Options::default() });
+    MADE.lock().entry(backend).or_insert_with(make).clone()
 }
 
-/// Runs `test` on the first of the back ends that it `needs`.
+/// Runs `test` on the first of `backends`, if they all work here and so do the shell `lines`.
 pub fn trial(
     name: String,
-    needs: &[Backend],
+    backends: &[Backend],
+    lines: &'static [&str],
     test: impl AsyncFn(Fixture) + Send + 'static,
 ) -> Trial {
-    let needs = needs.to_vec();
+    let backends = backends.to_vec();
     Trial::ignorable_test(name, move || {
-        if let Some(reason) = lack(&needs) {
-            return match runs_everything() {
-                true => Err(reason.into()),
-                false => Ok(Completion::ignored_with(reason)),
+        let fixture = Fixture::new(backends.first().copied().unwrap_or(Backend::None));
+        if let Some(reason) = lack(&fixture.access, &backends, lines) {
+            return match std::env::var_os("SIDEROOM_TEST_ALL_BACKENDS") {
+                Some(_) => Err(reason.into()),
+                None => Ok(Completion::ignored_with(reason)),
             };
         }
-        let fixture = Fixture::new(needs.first().copied().unwrap_or(Backend::None));
         runtime().block_on(async { tokio::time::timeout(HUNG, test(fixture)).await })?;
         Ok(Completion::Completed)
     })
 }
 
 /// Why a test cannot run on this machine.
-fn lack(needs: &[Backend]) -> Option<String> {
-    static HAS_PYTHON: LazyLock<bool> =
-        LazyLock::new(|| std::process::Command::new("python3").arg("-V").output().is_ok());
-    if !needs.is_empty() && !*HAS_PYTHON {
-        return Some("NO python3 HERE, which these tests use inside the sandbox".into());
+fn lack(access: &Access, backends: &[Backend], lines: &[&str]) -> Option<String> {
+    let run = |line| std::process::Command::new("sh").args(["-c", line]).output().unwrap();
+    if let Some(line) = lines.iter().find(|line| !run(line).status.success()) {
+        return Some(format!("`{line}` FAILS HERE"));
     }
-    needs.iter().find_map(|&backend| {
-        let report = confiner(backend).report();
-        (report.backend != backend)
-            .then(|| format!("NO {backend} HERE: {}", report.unavailable[0].reason))
+    backends.iter().find_map(|&backend| {
+        let report = confiner(backend).report(access);
+        Some(format!("NO {backend} HERE: {}", report.unavailable.first()?.reason))
     })
-}
-
-pub fn runs_everything() -> bool {
-    std::env::var_os("SIDEROOM_TEST_ALL_BACKENDS").is_some()
 }
 
 pub fn runtime() -> tokio::runtime::Runtime {
@@ -91,12 +86,7 @@ impl Fixture {
         for name in ["workspace", "outside", "user", "home"] {
             fs::create_dir(base.join(name)).unwrap();
         }
-        let confiner = match backend {
-            Backend::None => {
-                Confiner::new(Options { backend: Some(backend), ..Options::default() })
-            }
-            _ => confiner(backend),
-        };
+        let confiner = confiner(backend);
         let access = access_in(&base, "workspace", &[]);
         Self { backend, shell: confiner.shell(), confiner, access, base, _base: temporary }
     }
@@ -194,7 +184,7 @@ impl Fixture {
 /// Every process that the command starts inherits this lock.
 pub const HOLD_LOCK: &str = "exec 9> lock; flock 9";
 
-pub fn access_in(base: &Path, workspace: &str, extra: &[(&str, bool)]) -> Access {
+fn access_in(base: &Path, workspace: &str, extra: &[(&str, bool)]) -> Access {
     let protected = Protected::with_user_home(&base.join("home"), Some(&base.join("user")));
     let folder = |name: &str| base.join(name).canonicalize().unwrap();
     let extra =

@@ -1,5 +1,6 @@
 use sideroom_confine::Backend;
 
+use crate::acts;
 use crate::fixture::{Fixture, finish, tree};
 
 on_each_backend![
@@ -56,7 +57,7 @@ async fn commits_work_in_a_clone(f: Fixture) {
     f.as_user(
         "git clone -q -c user.name=Test -c user.email=test@example.invalid outside workspace",
     );
-    assert_eq!(f.confiner.needs_approval(&f.access), None);
+    assert_eq!(f.confiner.gap(&f.access), None);
     f.succeeds(&format!("git switch -qc topic && {COMMIT} && git gc -q")).await;
     assert_eq!(last_subject(&f, "workspace"), "second\n");
 }
@@ -160,7 +161,7 @@ async fn a_nested_repositorys_controls_stay_as_they_were(mut f: Fixture) {
     ];
     changes_nothing_in(&f, controls, &lines).await;
     f.succeeds(&format!("cd deps/lib && {COMMIT} && git mv file renamed")).await;
-    f.succeeds(r#"touch a; python3 -c 'import os; os.rename("a", "deps/a")'"#).await;
+    f.succeeds(&format!("touch a; {}", acts::line("rename a deps/a"))).await;
 
     f.succeeds("touch deps/CACHEDIR.TAG").await;
     f.shell = f.confiner.shell();

@@ -55,9 +55,9 @@ pub fn serve_if_asked() {
     }
     let reach = std::env::var_os(NETWORK).map_or(Reach::Confined, |_| Reach::Network);
     let confiner = Confiner::new(Options { secret_env: vec![NAMED_SECRET.into()], backend });
-    println!("confinement: {}", confiner.report());
-    if let Some(reason) = confiner.needs_approval(&access) {
-        println!("needs approval: {reason}");
+    println!("confinement: {}", confiner.report(&access));
+    if let Some(gap) = confiner.gap(&access) {
+        println!("needs approval: {gap}");
         std::process::exit(0);
     }
 

@@ -1,30 +1,42 @@
-//! This binary is also the helper, and the host in tests that need one of their own.
+//! This binary is also the helper, the host in tests that need one of their own, and a command.
 
-mod access;
-mod fixture;
-mod host;
-mod registry;
-
-/// Makes the `trials` of a module from its async tests, each of which runs on both back ends.
+/// Makes a module's `trials` from its async tests, each of which runs on both back ends. After
+/// `needs` comes a shell line that must succeed on this machine.
 macro_rules! on_each_backend {
-    ($($test:ident),* $(,)?) => {
+    ($($test:ident $(needs $line:literal)?),* $(,)?) => {
         pub fn trials() -> Vec<libtest_mimic::Trial> {
-            let mut trials = Vec::new();
-            for backend in crate::fixture::BACKENDS {
-                $(
-                    let name = format!("{backend}::{}", stringify!($test));
-                    trials.push(crate::fixture::trial(name, &[backend], $test));
-                )*
-            }
-            trials
+            let on = |backend| [$({
+                let name = format!("{backend}::{}", stringify!($test));
+                crate::fixture::trial(name, &[backend], &[$($line)?], $test)
+            }),*];
+            crate::fixture::BACKENDS.into_iter().flat_map(on).collect()
         }
     };
 }
 
+/// The same for tests that run once, on the first of the back ends that they need or on none.
+macro_rules! once {
+    ($($test:ident $(needs $($backend:ident)+)?),* $(,)?) => {
+        pub fn trials() -> Vec<libtest_mimic::Trial> {
+            let module = module_path!().trim_start_matches("confine::");
+            vec![$({
+                let name = format!("{module}::{}", stringify!($test));
+                let backends = [$($(sideroom_confine::Backend::$backend),+)?];
+                crate::fixture::trial(name, &backends, &[], $test)
+            }),*]
+        }
+    };
+}
+
+mod access;
+mod acts;
 mod files;
+mod fixture;
 mod git;
+mod host;
 mod packages;
 mod processes;
+mod registry;
 mod seatbelt;
 mod secrets;
 mod selection;
@@ -35,6 +47,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     sideroom_confine::run_helper_if_asked();
     host::serve_if_asked();
+    acts::perform_if_asked();
 
     let user_home = tempfile::tempdir().unwrap();
     let rustup_home = std::env::home_dir().unwrap().join(".rustup").into();

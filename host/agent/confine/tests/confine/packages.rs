@@ -1,37 +1,21 @@
-use libtest_mimic::{Completion, Trial};
 use serde_json::json;
+use sideroom_api::Mode;
 use sideroom_confine::{Caches, Command, Reach};
 
-use crate::fixture::{self, Fixture, tree};
+use crate::fixture::{Fixture, tree};
 use crate::host;
 use crate::registry::Registry;
 
 const SECRET: &str = "made-up-for-a-test";
 
-pub fn trials() -> Vec<Trial> {
-    let mut trials = Vec::new();
-    for backend in fixture::BACKENDS {
-        macro_rules! add {
-            ($test:ident $(, needs $program:literal)?) => {
-                let name = format!("{backend}::{}", stringify!($test));
-                let needed: &[&str] = &[$($program)?];
-                trials.push(match needed.first().filter(|_| !fixture::runs_everything()) {
-                    None => fixture::trial(name, &[backend], $test),
-                    Some(program) => {
-                        let reason = format!("needs {program}; set SIDEROOM_TEST_ALL_BACKENDS=1");
-                        Trial::ignorable_test(name, || Ok(Completion::ignored_with(reason)))
-                    }
-                });
-            };
-        }
-        add!(cargo_fetches_once_and_builds_offline_later);
-        add!(npm_fetches_through_the_proxy_once_and_installs_offline_later, needs "npm");
-        add!(pip_installs_from_the_users_index, needs "pip");
-        add!(settings_are_copied_without_their_credentials);
-        add!(a_link_in_the_cache_does_not_redirect_the_hosts_write);
-    }
-    trials
-}
+on_each_backend![
+    cargo_fetches_once_and_builds_offline_later,
+    cargo_fetches_in_full_access,
+    npm_fetches_through_the_proxy_once_and_installs_offline_later needs "npm --version",
+    pip_installs_from_the_users_index needs "python3 -c 'import ensurepip'",
+    settings_are_copied_without_their_credentials,
+    a_link_in_the_cache_does_not_redirect_the_hosts_write,
+];
 
 /// Runs `line` in a new host, whose user has only the settings in the fixture.
 fn run(f: &Fixture, network: bool, line: &str) -> String {
@@ -58,7 +42,8 @@ fn assert_fetched_with_no_login(registry: &Registry, path: &str) {
     assert!(requests.contains(path) && !requests.contains("authorization"), "{requests}");
 }
 
-async fn cargo_fetches_once_and_builds_offline_later(f: Fixture) {
+/// Makes the workspace a crate that needs another, which only the user's own registry has.
+fn make_crates(f: &Fixture) -> Registry {
     let registry = Registry::serve(f.path("outside"));
     let address = &registry.address;
     let manifest =
@@ -80,6 +65,17 @@ async fn cargo_fetches_once_and_builds_offline_later(f: Fixture) {
     f.write("user/.cargo/credentials.toml", &format!("registries.mine.token = '{SECRET}'"));
     f.write("workspace/Cargo.toml", &(manifest("app") + "[dependencies]\ntiny = '1'"));
     f.write("workspace/src/main.rs", "fn main() { println!(\"{}\", tiny::WORD) }");
+    registry
+}
+
+async fn cargo_fetches_in_full_access(mut f: Fixture) {
+    make_crates(&f);
+    f.set_mode(Mode::FullAccess);
+    run(&f, false, "cargo fetch");
+}
+
+async fn cargo_fetches_once_and_builds_offline_later(f: Fixture) {
+    let registry = make_crates(&f);
     let users = tree(&f.path("user"));
 
     assert!(run(&f, false, "echo \"[$CARGO_HOME]\"").contains("[]"));

@@ -6,7 +6,7 @@ use sideroom_api::Mode;
 use sideroom_confine::{Command, Ending, Progress};
 
 use crate::fixture::{Fixture, HOLD_LOCK, finish};
-use crate::host;
+use crate::{acts, host};
 
 on_each_backend![
     exit_codes_and_signals_are_the_commands_own,
@@ -38,7 +38,7 @@ async fn all_output_comes_in_order_and_before_the_end(f: Fixture) {
         f.succeeds("echo a; echo b >&2; echo c > /dev/stderr; echo d").await,
         "a\nb\nc\nd\n"
     );
-    f.succeeds("python3 -c 'import os; os.set_blocking(1, False)'").await;
+    f.succeeds(&acts::line("unblock-output")).await;
     let expected: String = (1..=300_000).map(|number| format!("{number}\n")).collect();
     assert!(f.succeeds("seq 300000").await == expected);
     for number in 0..200 {
@@ -54,16 +54,8 @@ async fn a_child_that_holds_the_output_open_does_not_hold_up_the_end(f: Fixture)
 }
 
 async fn a_stop_sends_term_to_the_whole_tree(f: Fixture) {
-    f.write(
-        "workspace/daemon.py",
-        "import os, signal\n\
-         os.setsid()\n\
-         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])\n\
-         os.write(1, b'ready\\n')\n\
-         signal.sigwait([signal.SIGTERM])\n\
-         print('tidied up')\n",
-    );
-    let process = f.start("mkfifo never; (python3 daemon.py &); read < never").await;
+    f.write_script("workspace/daemon", "sleep 300 & trap 'echo tidied up' TERM; echo ready; wait");
+    let process = f.start("mkfifo never; (setsid ./daemon &); read < never").await;
     process.stop();
     let ran = finish(process).await;
     assert_eq!(ran.output, "tidied up\n");
@@ -180,7 +172,8 @@ async fn nothing_waits_for_a_person(f: Fixture) {
 
     // The host has a terminal, as it has for a user.
     let host = host::command(&f, Some(f.backend), "read answer < /dev/tty || echo no terminal");
-    let terminal = ["python3", "-c", "import pty, sys; pty.spawn(sys.argv[1:])"];
+    let program = std::env::current_exe().unwrap();
+    let terminal = [program.to_str().unwrap(), acts::FLAG, "in-a-terminal"];
     let output = host::output(&mut host::wrapped(&terminal, host));
     assert!(output.contains("no terminal"), "{output}");
 }

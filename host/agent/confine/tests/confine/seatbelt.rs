@@ -1,22 +1,16 @@
 //! Only the profile's text: nothing here runs it.
 
-use libtest_mimic::Trial;
 use sideroom_api::Mode;
 use sideroom_confine::{Ports, Reach, seatbelt_profile};
 
-use crate::fixture::{Fixture, trial};
+use crate::fixture::Fixture;
 
-pub fn trials() -> Vec<Trial> {
-    macro_rules! each {
-        ($($test:ident),*) => { vec![$(trial(concat!("seatbelt::", stringify!($test)).into(), &[], $test)),*] };
-    }
-    each![
-        later_rules_narrow_earlier_ones,
-        each_mode_opens_only_what_it_should,
-        ports_do_not_open_the_network,
-        a_path_cannot_end_its_string
-    ]
-}
+once![
+    later_rules_narrow_earlier_ones,
+    each_mode_opens_only_what_it_should,
+    ports_do_not_open_the_network,
+    a_path_cannot_end_its_string,
+];
 
 /// With paths from the fixture's base.
 fn profile(f: &Fixture, reach: Reach) -> String {

@@ -1,14 +1,14 @@
 use sideroom_api::Mode;
-use sideroom_confine::Backend;
+use sideroom_confine::{Backend, Gap};
 
-use crate::fixture::Fixture;
-use crate::host;
+use crate::fixture::{Fixture, tree};
+use crate::{acts, host};
 
 on_each_backend![
     no_key_is_in_the_environment_or_in_proc,
     sideroom_home_and_credentials_cannot_be_read,
     protected_paths_inside_a_root_are_hidden_or_need_approval,
-    full_access_writes_anywhere_and_hides_what_it_can,
+    full_access_writes_outside_the_roots_but_not_to_what_is_guarded,
     descriptors_that_the_host_inherited_are_closed,
 ];
 
@@ -50,12 +50,13 @@ async fn sideroom_home_and_credentials_cannot_be_read(f: Fixture) {
 async fn protected_paths_inside_a_root_are_hidden_or_need_approval(mut f: Fixture) {
     write_secrets(&f);
     f.set_roots("workspace", &[(".", true)]);
-    let approval = f.confiner.needs_approval(&f.access);
+    let gap = f.confiner.gap(&f.access);
     if f.backend == Backend::Landlock {
-        assert!(approval.unwrap().contains(f.path("home").to_str().unwrap()));
+        assert_eq!(gap, Some(Gap::Exposed { path: f.path("home"), root: f.base.clone() }));
+        assert_eq!(f.confiner.gap(&f.access.with_mode(Mode::FullAccess)), gap);
         return;
     }
-    assert_eq!(approval, None);
+    assert_eq!(gap, None);
     let output = f.fails(READ_SECRETS).await;
     assert!(output.contains("ordinary") && !output.contains(SECRET), "{output}");
     for line in ["touch ../home/a", "echo x > ../user/.netrc", "mv ../user ../moved"] {
@@ -65,15 +66,29 @@ async fn protected_paths_inside_a_root_are_hidden_or_need_approval(mut f: Fixtur
     assert!(ran.ending.notes[0].contains(".aws.changed-1") && !f.exists("user/.aws"), "{ran:?}");
 }
 
-async fn full_access_writes_anywhere_and_hides_what_it_can(mut f: Fixture) {
+async fn full_access_writes_outside_the_roots_but_not_to_what_is_guarded(mut f: Fixture) {
     write_secrets(&f);
+    f.write("user/library/kept", "ordinary");
     f.init_repository("workspace");
+    f.set_roots("workspace", &[("user/library", false)]);
     f.set_mode(Mode::FullAccess);
-    assert_eq!(f.confiner.needs_approval(&f.access), None);
-    let rename = r#"python3 -c 'import os; os.rename("a", "../outside/a")'"#;
+    assert_eq!(f.confiner.gap(&f.access), None);
+    let rename = acts::line("rename a ../outside/a");
     f.succeeds(&format!("git config core.pager other && touch a && {rename}")).await;
-    let output = f.run(READ_SECRETS).await.output;
-    assert_eq!(output.contains(SECRET), f.backend == Backend::Landlock, "{output}");
+    f.succeeds("echo more >> ../user/notes; grep -q ordinary ../user/library/kept").await;
+    f.write("user/made-meanwhile", "");
+    f.succeeds("echo more >> ../user/made-meanwhile").await;
+
+    let output = f.fails(READ_SECRETS).await;
+    assert!(output.contains("ordinary") && !output.contains(SECRET), "{output}");
+    let before = tree(&f.base);
+    for path in ["home/config.toml", "user/.ssh/id", "user/.netrc", "user/library/kept"] {
+        for change in ["echo x >>", "truncate -s 0", "rm"] {
+            f.fails(&format!("{change} ../{path}")).await;
+        }
+    }
+    f.fails("touch ../home/new || touch ../user/.ssh/new || rm -r ../home").await;
+    assert_eq!(tree(&f.base), before);
 }
 
 async fn descriptors_that_the_host_inherited_are_closed(f: Fixture) {

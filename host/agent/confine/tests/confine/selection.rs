@@ -1,30 +1,22 @@
 use std::ffi::OsString;
 
-use libtest_mimic::Trial;
 use sideroom_api::Mode;
 use sideroom_confine::Backend::{self, Bubblewrap, Landlock};
-use sideroom_confine::{Command, Reach};
+use sideroom_confine::{Command, Gap, Reach};
 
-use crate::fixture::{Fixture, HOLD_LOCK, trial};
-use crate::host;
+use crate::fixture::{Fixture, HOLD_LOCK};
+use crate::{acts, host};
 
-pub fn trials() -> Vec<Trial> {
-    macro_rules! needing {
-        ($($test:ident: $needs:expr),* $(,)?) => {
-            vec![$(trial(format!("selection::{}", stringify!($test)), &$needs, $test)),*]
-        };
-    }
-    needing![
-        a_failing_bwrap_gives_way_to_landlock: [Landlock],
-        forbidden_user_namespaces_give_way_to_landlock: [Bubblewrap, Landlock],
-        without_a_broker_sockets_are_refused: [Landlock],
-        a_planted_bwrap_is_never_run: [Landlock],
-        a_planted_bwrap_does_not_hide_the_systems: [Bubblewrap],
-        a_configured_back_end_that_fails_refuses_commands: [],
-        without_a_back_end_each_command_needs_approval: [],
-        back_ends_are_named_as_in_the_configuration: [],
-    ]
-}
+once![
+    a_failing_bwrap_gives_way_to_landlock needs Landlock,
+    forbidden_user_namespaces_give_way_to_landlock needs Bubblewrap Landlock,
+    without_a_broker_sockets_are_refused needs Landlock,
+    a_planted_bwrap_is_never_run needs Landlock,
+    a_planted_bwrap_does_not_hide_the_systems needs Bubblewrap,
+    a_configured_back_end_that_fails_refuses_commands,
+    without_a_back_end_each_command_needs_approval,
+    back_ends_are_named_as_in_the_configuration,
+];
 
 const ESCAPE: &str = "echo ran; echo x > ../outside/escaped";
 
@@ -54,15 +46,14 @@ async fn forbidden_user_namespaces_give_way_to_landlock(f: Fixture) {
 
 /// A process can have only one broker, so a host inside a confined command gets none.
 async fn without_a_broker_sockets_are_refused(f: Fixture) {
-    let line = "for family in AF_UNIX AF_INET; do \
-        python3 -c \"from socket import *; socketpair(); print('$family', end=' '); socket($family)\" \
-        2> /dev/null || echo refused; done";
-    let host = host::command(&f, Some(Landlock), line);
+    let open = acts::line("open $kind 2> /dev/null");
+    let line = format!("for kind in pair unix tcp; do {open}; echo $kind: $?; done");
+    let host = host::command(&f, Some(Landlock), &line);
     f.write("workspace/settings", host.get_args().last().unwrap().to_str().unwrap());
     let program = host.get_program().display();
     let line = format!("'{program}' {} \"$(cat settings)\"", host::FLAG);
     let output = f.run_command(Command { reach: Reach::Network, ..f.command(&line) }).await.output;
-    assert_has(&output, &["cannot open TCP or unix sockets", "AF_UNIX refused", "AF_INET refused"]);
+    assert_has(&output, &["cannot open TCP or unix sockets", "pair: 0\nunix: 1\ntcp: 1\n"]);
 }
 
 fn plant(f: &Fixture, name: &str) {
@@ -100,9 +91,9 @@ async fn a_configured_back_end_that_fails_refuses_commands(f: Fixture) {
 async fn without_a_back_end_each_command_needs_approval(mut f: Fixture) {
     for mode in Mode::ALL {
         f.set_mode(mode);
-        assert!(f.confiner.needs_approval(&f.access).is_some());
+        assert_eq!(f.confiner.gap(&f.access), Some(Gap::NoSandbox));
     }
-    assert_has(&f.confiner.report().to_string(), &["each needs approval"]);
+    assert_has(&f.confiner.report(&f.access).to_string(), &["each needs approval"]);
     let process = f.start(&format!("{HOLD_LOCK}; sleep 300 & echo ready; wait")).await;
     drop(process);
     assert!(!f.tree_is_alive());

@@ -6,10 +6,10 @@
 use std::path::{Path, PathBuf};
 
 use sideroom_api::Mode;
-use sideroom_confine::{Access, Reach};
+use sideroom_confine::{Access, Reach, resolve};
 
 use super::Plan;
-use crate::place::{absolute, resolve};
+use crate::place::absolute;
 
 /// What a mount answers. Little but the sandbox causes it.
 const READ_ONLY: &str = "read-only file system";
@@ -75,15 +75,21 @@ impl<'a> Complaint<'a> {
 
     fn hint(&self, access: &Access, folders: &[PathBuf]) -> Option<String> {
         let named = self.paths.iter().map(Path::new);
-        let denial = (named.clone())
+        let mut paths = (named.clone())
             .flat_map(|path| folders.iter().filter_map(move |base| resolve(&base.join(path)).ok()))
-            .filter(|path| self.is_read_only || user_could_write(path))
-            .find_map(|path| access.check_write(&path).err());
+            .filter(|path| self.is_read_only || user_could_write(path));
         // A relative path may be relative to a folder that we do not know of.
         let is_unplaced = self.is_read_only && named.clone().all(Path::is_relative);
-        let what = match denial {
+        let what = match paths.clone().find_map(|path| access.check_write(&path).err()) {
             Some(denial) => denial.to_string(),
-            None if is_unplaced && access.mode() != Mode::FullAccess => writable_roots(access),
+            None if access.mode() == Mode::FullAccess => {
+                return paths
+                    .find_map(|path| beside_a_guarded_path(&path, access))
+                    .filter(|_| !self.is_read_only);
+            }
+            None if is_unplaced => {
+                format!("a write was denied. {}", access.describe_writable_roots())
+            }
             None => return None,
         };
         let remedy = match access.mode() {
@@ -121,10 +127,18 @@ fn user_could_write(path: &Path) -> bool {
     existing.is_some_and(|path| rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok())
 }
 
-fn writable_roots(access: &Access) -> String {
-    let roots: Vec<_> = access.writable_roots().iter().map(|root| root.to_string_lossy()).collect();
-    if roots.is_empty() {
-        return "a write was denied. No root is writable".into();
-    }
-    format!("a write was denied. Writable roots: {}", roots.join(", "))
+/// In `full-access`, Landlock allows what lies in a folder above a guarded path, but not that folder.
+fn beside_a_guarded_path(path: &Path, access: &Access) -> Option<String> {
+    let folder = path.ancestors().skip(1).find(|folder| folder.exists())?;
+    let mut read_only = access.roots().iter().filter(|root| !root.writable);
+    let is_above_one =
+        access.protected().overlaps(folder) || read_only.any(|root| root.path.starts_with(folder));
+    is_above_one.then(|| {
+        format!(
+            "The sandbox stopped this: without bubblewrap, commands cannot add or remove names in {}, \
+             as something protected or read-only lies beneath it. Use write, or give access \
+             \"unconfined\" and a reason",
+            folder.display()
+        )
+    })
 }

@@ -1,5 +1,6 @@
 //! `bash`, and the jobs that it starts.
 
+mod decoder;
 mod gap;
 mod hint;
 mod jobs;
@@ -15,12 +16,12 @@ use sideroom_confine::{Confiner, Ports, Process, Shell};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-pub use self::gap::Gap;
+pub use self::decoder::Decoder;
+pub use self::gap::forbid_gap;
 use self::jobs::Jobs;
 pub use self::plan::{DEFAULT_TIMEOUT, Plan};
 pub use self::program::{check_arguments, not_started, status};
 use self::shells::Shells;
-pub use self::watch::Decoder;
 use self::watch::watch;
 use crate::output::Outputs;
 
@@ -30,8 +31,8 @@ const MOST_BYTES_STREAMED: usize = 1024 * 1024;
 pub struct Commands {
     pub confiner: Confiner,
     pub jobs: Jobs,
+    pub shells: Shells,
     outputs: Arc<Outputs>,
-    shells: Shells,
     running: TaskTracker,
     closing: CancellationToken,
 }
@@ -107,10 +108,6 @@ impl Commands {
             job.finish(outcome);
         });
         Ok(started)
-    }
-
-    pub fn drop_shell(&self, session: &str) {
-        self.shells.end_turn(session);
     }
 
     pub async fn shut_down(&self) {

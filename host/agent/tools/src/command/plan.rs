@@ -5,9 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use sideroom_api::Mode;
-use sideroom_confine::{Access, Command, Confiner, Reach};
+use sideroom_confine::{Access, Command, Confiner, Gap, Reach};
 
-use super::Gap;
+use super::gap::find_gap;
 use crate::Rejection;
 use crate::approval::{ApprovalNeed, Shown, remember_key};
 use crate::arguments::{Bash, ExtraAccess};
@@ -60,16 +60,15 @@ impl Plan {
 
         let gap = match reach {
             Reach::Unconfined => None,
-            _ => Gap::find(confiner, &plan.access).await.map_err(Rejection::Failed)?,
+            _ => find_gap(confiner, &plan.access).await.map_err(Rejection::Failed)?,
         };
-        if gap.as_ref().is_some_and(|gap| gap.is_total) {
+        if gap == Some(Gap::NoSandbox) {
             plan.command.reach = Reach::Unconfined;
         }
         let wants_more =
             extra.is_some() || (!plan.ports.is_empty() && session_mode < Mode::FullAccess);
         let asked =
             bash.reason.filter(|_| wants_more).map(|why| format!("The model's reason: {why}"));
-        let gap = gap.map(|gap| gap.cause);
         let approval = (wants_more || gap.is_some()).then(|| plan.approval(asked, gap));
         Ok((plan, approval))
     }
@@ -101,7 +100,7 @@ impl Plan {
         Vec::from_iter(self.ports.iter().map(|port| format!("localhost:{port}"))).join(" and ")
     }
 
-    fn approval(&self, asked: Option<String>, gap: Option<String>) -> ApprovalNeed {
+    fn approval(&self, asked: Option<String>, gap: Option<Gap>) -> ApprovalNeed {
         let Command { line, workdir, reach } = &self.command;
         let what = if self.is_job { "Start a background job" } else { "Run a command" };
         let how = match reach {

@@ -4,33 +4,16 @@ use std::pin::pin;
 
 use sideroom_confine::{Ending, Process, Progress};
 
-use super::{Plan, hint};
+use super::{Decoder, Plan, hint};
 
 /// A denial is looked for in this much of a command's last output.
 const RECENT_BYTES: usize = 16 * 1024;
 
-#[derive(Debug, Clone)]
 pub struct Outcome {
     pub failed: bool,
     /// How it ended, as in "Exit code 1".
     pub summary: String,
     pub notes: Vec<String>,
-}
-
-/// Turns output into text, whichever characters its chunks cut in two.
-pub struct Decoder(encoding_rs::Decoder);
-
-impl Default for Decoder {
-    fn default() -> Self {
-        Self(encoding_rs::UTF_8.new_decoder_without_bom_handling())
-    }
-}
-
-impl Decoder {
-    pub fn append(&mut self, bytes: &[u8], is_last: bool, text: &mut String) {
-        text.reserve(self.0.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
-        let _ = self.0.decode_to_string(bytes, text, is_last);
-    }
 }
 
 /// Ends the command when `stopped` completes or its time is up, and returns once it is gone.

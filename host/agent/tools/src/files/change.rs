@@ -1,20 +1,19 @@
 //! `write` and `edit`: from a file's present content to its next.
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
 use std::fs::File;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::{self, ErrorKind, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use cap_std::fs::{Dir, OpenOptions};
-use parking_lot::{Mutex, MutexGuard};
 use similar::TextDiff;
 
-use super::handle::{create_folder, explain, open_folder, open_regular, open_to_read, split};
+use super::handle::{
+    create_folder, explain, if_present, open_folder, open_to_change, open_to_read, read_whole,
+    split,
+};
 use super::replace::{LARGEST_CHANGED_FILE, replace};
-use super::save::save;
+use super::save::{lock, save};
 use crate::approval::{ApprovalNeed, Shown, remember_key};
 use crate::output::counted;
 use crate::place::Place;
@@ -99,11 +98,8 @@ impl Change {
     fn try_apply(&self) -> io::Result<String> {
         let (parent, name) = split(&self.place.path)?;
         let is_write = matches!(self.intent, Intent::Write { .. });
-        let folder = if is_write {
-            create_folder_beneath(&self.root, parent)?
-        } else {
-            open_folder(parent)?
-        };
+        let folder =
+            if is_write { create_folder(parent, &self.root)? } else { open_folder(parent)? };
         let existing = open_to_change(&folder, name)?;
 
         let needs_content = !is_write || self.shown_from.is_some();
@@ -145,46 +141,12 @@ impl Change {
     }
 }
 
-pub fn create_folder_beneath(root: &Path, folder: &Path) -> io::Result<Dir> {
-    create_folder(folder, |path| path != root && path.starts_with(root))
-}
-
-/// The file that has this name now, if there is one, and its size.
-pub fn open_to_change(folder: &Dir, name: &OsStr) -> io::Result<Option<(File, u64)>> {
-    let existing =
-        if_present(open_regular(folder, name, OpenOptions::new().read(true).write(true)))?;
-    // Checked by hand, because the superuser may open any file.
-    if let Some((file, _)) = &existing
-        && file.metadata()?.permissions().readonly()
-    {
-        return Err(ErrorKind::PermissionDenied.into());
-    }
-    Ok(existing)
-}
-
-/// Without this, two edits of one file would start from the same content and one would be lost.
-pub fn lock(path: &Path) -> MutexGuard<'static, ()> {
-    static LOCKS: [Mutex<()>; 64] = [const { Mutex::new(()) }; 64];
-    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(path);
-    LOCKS[hash as usize % LOCKS.len()].lock()
-}
-
-pub fn if_present<T>(opened: io::Result<T>) -> io::Result<Option<T>> {
-    match opened {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        opened => opened.map(Some),
-    }
-}
-
 fn load((file, size): &(File, u64)) -> io::Result<Vec<u8>> {
-    let most = LARGEST_CHANGED_FILE as u64;
-    let mut content = Vec::new();
-    if *size > most || file.take(most + 1).read_to_end(&mut content)? > LARGEST_CHANGED_FILE {
-        return Err(io::Error::other(format!(
-            "it has {size} bytes, and this tool takes at most {most}; change it with bash"
-        )));
-    }
-    Ok(content)
+    read_whole(file, *size, LARGEST_CHANGED_FILE)?.ok_or_else(|| {
+        io::Error::other(format!(
+            "it has {size} bytes, and this tool takes at most {LARGEST_CHANGED_FILE}; change it with bash"
+        ))
+    })
 }
 
 fn diff(place: &Place, before: Option<&[u8]>, after: &[u8]) -> String {

@@ -6,7 +6,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
@@ -16,13 +16,14 @@ pub fn open_folder(resolved: &Path) -> io::Result<Dir> {
     descend(resolved, |folder, name| folder.open_dir_nofollow(name))
 }
 
-/// Opens a folder, making the parts of it that are missing and that `may_create` allows.
-pub fn create_folder(resolved: &Path, may_create: impl Fn(&Path) -> bool) -> io::Result<Dir> {
+/// Opens a folder, making the parts of it that are missing beneath `root`.
+pub fn create_folder(resolved: &Path, root: &Path) -> io::Result<Dir> {
     let mut reached = Path::new("/").to_owned();
     descend(resolved, |folder, name| {
+        let may_create = reached.starts_with(root);
         reached.push(name);
         match folder.open_dir_nofollow(name) {
-            Err(error) if error.kind() == ErrorKind::NotFound && may_create(&reached) => {
+            Err(error) if error.kind() == ErrorKind::NotFound && may_create => {
                 match folder.create_dir(name) {
                     Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
                     _ => sync_folder(folder),
@@ -61,12 +62,21 @@ pub fn open_to_read(resolved: &Path) -> io::Result<(File, u64)> {
     open_regular(&open_folder(folder)?, name, OpenOptions::new().read(true))
 }
 
+/// The file that has this name now, if there is one, and its size.
+pub fn open_to_change(folder: &Dir, name: &OsStr) -> io::Result<Option<(File, u64)>> {
+    let existing =
+        if_present(open_regular(folder, name, OpenOptions::new().read(true).write(true)))?;
+    // Checked by hand, because the superuser may open any file.
+    if let Some((file, _)) = &existing
+        && file.metadata()?.permissions().readonly()
+    {
+        return Err(ErrorKind::PermissionDenied.into());
+    }
+    Ok(existing)
+}
+
 /// Gives a regular file and its size, and never waits or wakes a device on the way.
-pub fn open_regular(
-    folder: &Dir,
-    name: &OsStr,
-    options: &mut OpenOptions,
-) -> io::Result<(File, u64)> {
+fn open_regular(folder: &Dir, name: &OsStr, options: &mut OpenOptions) -> io::Result<(File, u64)> {
     require_regular(folder.symlink_metadata(name)?.file_type())?;
     open_listed(folder, name, options)
 }
@@ -94,6 +104,23 @@ fn require_regular(kind: FileType) -> io::Result<()> {
     };
     let message = format!("it is {what}, and this tool takes only regular files");
     Err(io::Error::new(ErrorKind::InvalidInput, message))
+}
+
+/// None if it has more than `most` bytes. `size` only spares reading them: a file can grow.
+pub fn read_whole(file: impl Read, size: u64, most: usize) -> io::Result<Option<Vec<u8>>> {
+    if size > most as u64 {
+        return Ok(None);
+    }
+    let mut content = Vec::with_capacity(size as usize);
+    file.take((most as u64).saturating_add(1)).read_to_end(&mut content)?;
+    Ok((content.len() <= most).then_some(content))
+}
+
+pub fn if_present<T>(opened: io::Result<T>) -> io::Result<Option<T>> {
+    match opened {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        opened => opened.map(Some),
+    }
 }
 
 /// The cause of a failure, with the fix where there is an obvious one.

@@ -5,7 +5,9 @@ use std::io::{self, Read};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sideroom_api::Image;
 
-const LARGEST: u64 = 5_000_000;
+use super::handle::read_whole;
+
+const LARGEST: usize = 5_000_000;
 
 /// By a file's first bytes, whatever its name.
 pub fn media_type(start: &[u8]) -> Option<&'static str> {
@@ -21,12 +23,11 @@ pub fn media_type(start: &[u8]) -> Option<&'static str> {
 }
 
 pub fn load(file: impl Read, size: u64, media_type: &str) -> io::Result<Image> {
-    let mut bytes = Vec::new();
-    if size > LARGEST || file.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST {
-        return Err(io::Error::other(format!(
+    let bytes = read_whole(file, size, LARGEST)?.ok_or_else(|| {
+        io::Error::other(format!(
             "it is an image of {size} bytes, and the limit is 5 MB; make a smaller copy with bash, \
              and read that"
-        )));
-    }
+        ))
+    })?;
     Ok(Image { media_type: media_type.into(), base64: BASE64_STANDARD.encode(bytes) })
 }

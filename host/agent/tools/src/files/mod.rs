@@ -3,6 +3,7 @@
 pub mod change;
 pub mod handle;
 mod image;
+mod overwrite;
 pub mod read;
 mod replace;
 pub mod save;

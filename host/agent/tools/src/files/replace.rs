@@ -37,8 +37,8 @@ pub fn replace(file: &[u8], old: &str, new: &str, all: bool) -> Result<Replaced,
     }
 
     let new_lines: Vec<&str> = new.split('\n').collect();
-    let models = if view.crlfs.is_empty() { Vec::new() } else { ending_models(old, &new_lines) };
-    let breaks: Vec<usize> = if models.is_empty() {
+    let sources = if view.crlfs.is_empty() { Vec::new() } else { ending_sources(old, &new_lines) };
+    let breaks: Vec<usize> = if sources.is_empty() {
         Vec::new()
     } else {
         memchr::memchr_iter(b'\n', &view.text).collect()
@@ -56,9 +56,11 @@ pub fn replace(file: &[u8], old: &str, new: &str, all: bool) -> Result<Replaced,
                 break;
             }
             // The file's last line may have no ending of its own to copy.
-            let model =
-                models.get(index).and_then(|line| breaks.get(first_break + line)).or(breaks.last());
-            let wants_cr = model.is_some_and(|at| view.crlfs.binary_search(at).is_ok());
+            let source = sources
+                .get(index)
+                .and_then(|line| breaks.get(first_break + line))
+                .or(breaks.last());
+            let wants_cr = source.is_some_and(|at| view.crlfs.binary_search(at).is_ok());
             bytes.extend_from_slice(if wants_cr && !line.ends_with('\r') {
                 b"\r\n"
             } else {
@@ -112,7 +114,7 @@ fn check_encoding(file: &[u8], old: &str, new: &str) -> Result<(), String> {
     if old.is_ascii() && !new.is_ascii() && str::from_utf8(file).is_err() {
         return Err(
             "it is not UTF-8, so new_text's non-ASCII characters would mix two encodings; \
-                    keep new_text to ASCII, or convert the file first (iconv)"
+             keep new_text to ASCII, or convert the file first (iconv)"
                 .into(),
         );
     }
@@ -182,18 +184,18 @@ fn first_difference(text: &[u8], old: &str) -> Option<String> {
 
 /// For each new line, the old line whose ending it takes: itself if it is unchanged, else the one
 /// that it replaces or follows. This is what keeps a file with mixed endings intact.
-fn ending_models(old: &str, new_lines: &[&str]) -> Vec<usize> {
+fn ending_sources(old: &str, new_lines: &[&str]) -> Vec<usize> {
     let old_lines: Vec<&str> = old.split('\n').collect();
     let deadline = Some(Instant::now() + Duration::from_secs(1));
-    let mut models = Vec::with_capacity(new_lines.len());
+    let mut sources = Vec::with_capacity(new_lines.len());
     for op in capture_diff_slices_deadline(Algorithm::Myers, &old_lines, new_lines, deadline) {
         let (tag, from, to) = op.as_tag_tuple();
-        models.extend((0..to.len()).map(|nth| match tag {
+        sources.extend((0..to.len()).map(|nth| match tag {
             DiffTag::Insert => from.start.saturating_sub(1),
             _ => (from.start + nth).min(from.end - 1),
         }));
     }
-    models
+    sources
 }
 
 fn line_at(text: &[u8], offset: usize) -> usize {

@@ -2,14 +2,25 @@
 
 use std::ffi::OsStr;
 use std::fs::{File, Metadata};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{FileExt, MetadataExt, fchown};
+use std::os::unix::fs::{MetadataExt, fchown};
+use std::path::Path;
 
 use cap_std::fs::Dir;
 use cap_tempfile::TempFile;
+use parking_lot::{Mutex, MutexGuard};
 use rustix::fs::{XattrFlags, fgetxattr, flistxattr, fsetxattr};
 
 use super::handle::sync_folder;
+use super::overwrite::overwrite;
+
+/// Without this, two edits of one file would start from the same content and one would be lost.
+pub fn lock(path: &Path) -> MutexGuard<'static, ()> {
+    static LOCKS: [Mutex<()>; 64] = [const { Mutex::new(()) }; 64];
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(path);
+    LOCKS[hash as usize % LOCKS.len()].lock()
+}
 
 /// `existing` is the file that has this name now, open for writing.
 pub fn save(folder: &Dir, name: &OsStr, existing: Option<&File>, content: &[u8]) -> io::Result<()> {
@@ -17,7 +28,7 @@ pub fn save(folder: &Dir, name: &OsStr, existing: Option<&File>, content: &[u8])
         None => TempFile::new(folder)?,
         Some(file) => match stand_in_for(folder, file)? {
             Some(fresh) => fresh,
-            None => return overwrite(file, content),
+            None => return overwrite(folder, name, file, content),
         },
     };
     fresh.write_all(content)?;
@@ -66,17 +77,4 @@ fn copy_extended_attributes(from: &File, to: &File) {
             let _ = fsetxattr(to, name, &value[..length], XattrFlags::empty());
         }
     }
-}
-
-/// Grows the file before it touches an old byte, so that a full disk leaves the old content.
-fn overwrite(file: &File, content: &[u8]) -> io::Result<()> {
-    let old_length = file.metadata()?.len();
-    let (within, beyond) = content.split_at(old_length.min(content.len() as u64) as usize);
-    if let Err(error) = file.write_all_at(beyond, old_length) {
-        file.set_len(old_length)?;
-        return Err(error);
-    }
-    file.write_all_at(within, 0)?;
-    file.set_len(content.len() as u64)?;
-    file.sync_all()
 }

@@ -5,9 +5,7 @@ mod grep;
 mod pattern;
 mod walk;
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use grep_regex::RegexMatcher;
@@ -24,7 +22,7 @@ use crate::Rejection;
 use crate::arguments::{Glob, Grep};
 use crate::files::handle::{explain, open_to_read};
 use crate::output::{push_note, room_within};
-use crate::place::Place;
+use crate::place::{Place, absolute};
 
 #[derive(Debug)]
 pub struct Search {
@@ -53,7 +51,7 @@ impl Search {
         let parsed = glob.as_deref().map(FilePattern::parse).transpose();
         let (folder, files) = parsed.map_err(Rejection::Failed)?.unzip();
         if let Some(folder) = folder.filter(|_| start.path.is_dir()) {
-            let folder = crate::place::absolute(Path::new(folder), &start.path);
+            let folder = absolute(Path::new(folder), &start.path);
             start = Place::find_readable(&folder, access)?;
         }
         Ok(Self { start, files, regex })
@@ -66,9 +64,8 @@ impl Search {
         stop: &CancellationToken,
     ) -> Result<String, String> {
         let matcher = self.regex.as_deref().map(grep::compile).transpose()?;
-        let depth = self.files.as_ref().and_then(|files| files.depth);
         let budget = room_within(kept_bytes);
-        let walk = Walk { folder: &self.start.path, depth, protected, budget, stop };
+        let walk = Walk { start: &self.start, files: self.files.as_ref(), protected, budget, stop };
         let (found, skipped) = self
             .find(&walk, matcher.as_ref())
             .map_err(|cause| format!("Cannot search {}: {cause}.", self.start))?;
@@ -97,21 +94,17 @@ impl Search {
         let is_folder = self.start.path.metadata().map_err(|error| explain(&error))?.is_dir();
         let scanner = |matcher| Scanner::new(matcher, walk.budget, walk.stop);
         match matcher {
-            None if is_folder => walk.run(|| {
-                |entry: &DirEntry| {
-                    let line =
-                        self.label_if_wanted(entry).map(|label| format!("{}\n", label.display()));
-                    Ok(line.unwrap_or_default())
-                }
-            }),
+            None if is_folder => {
+                walk.run(|| |_: &DirEntry, label: &Path| Ok(format!("{}\n", label.display())))
+            }
             None => Err("it is not a folder; give its folder as path, or use read".into()),
             Some(matcher) if is_folder => walk.run(|| {
                 let mut scanner = scanner(matcher);
-                move |entry: &DirEntry| match self.label_if_wanted(entry) {
-                    Some(label) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-                        Ok(scanner.scan(entry.path(), &label)?.lines)
+                move |entry: &DirEntry, label: &Path| {
+                    if !entry.file_type().is_some_and(|kind| kind.is_file()) {
+                        return Ok(String::new());
                     }
-                    _ => Ok(String::new()),
+                    Ok(scanner.scan(entry.path(), label)?.lines)
                 }
             }),
             Some(matcher) => {
@@ -127,14 +120,5 @@ impl Search {
                 Ok((found, Skipped::default()))
             }
         }
-    }
-
-    fn label_if_wanted(&self, entry: &DirEntry) -> Option<PathBuf> {
-        // By bytes, since comparing components would take longer than all else.
-        let beneath =
-            entry.path().as_os_str().as_bytes().get(self.start.path.as_os_str().len()..)?;
-        let relative = Path::new(OsStr::from_bytes(beneath.strip_prefix(b"/").unwrap_or(beneath)));
-        let is_wanted = self.files.as_ref().is_none_or(|files| files.matches(relative));
-        is_wanted.then(|| self.start.label.join(relative))
     }
 }

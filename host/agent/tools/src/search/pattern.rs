@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobSet};
 
 const LONGEST_GLOB: usize = 4096;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct FilePattern {
     /// A set of one, because building a lone matcher panics on a glob that nests too deep.
     matcher: GlobSet,

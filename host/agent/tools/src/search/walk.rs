@@ -1,5 +1,7 @@
 //! Visits a folder's files on several threads, less what is ignored or protected.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,17 +11,19 @@ use sideroom_confine::Protected;
 use tokio_util::sync::CancellationToken;
 
 use super::found::Found;
+use super::pattern::FilePattern;
 use crate::blocking::STOPPED;
 use crate::output::counted;
+use crate::place::Place;
 
 const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 /// The stop and the results each sit behind a lock, which the threads would fight over.
 const ENTRIES_BETWEEN_LOCKS: usize = 32;
 
 pub struct Walk<'a> {
-    /// Resolved. Links are never followed, so every path beneath it is resolved too.
-    pub folder: &'a Path,
-    pub depth: Option<usize>,
+    /// Links are never followed, so every path beneath it is resolved too.
+    pub start: &'a Place,
+    pub files: Option<&'a FilePattern>,
     pub protected: &'a Arc<Protected>,
     pub budget: usize,
     pub stop: &'a CancellationToken,
@@ -45,12 +49,12 @@ impl Skipped {
 }
 
 impl Walk<'_> {
-    /// Each thread gets a visitor, which gives the result lines for anything but a folder.
+    /// Each thread gets a visitor, which gives the result lines for a matching file and its label.
     pub fn run<V>(&self, visitor: impl Fn() -> V) -> Result<(Found, Skipped), String>
     where
-        V: FnMut(&DirEntry) -> std::io::Result<String> + Send,
+        V: FnMut(&DirEntry, &Path) -> std::io::Result<String> + Send,
     {
-        if let Some(file) = self.folder.ancestors().find_map(odd_ignore_file) {
+        if let Some(file) = self.start.path.ancestors().find_map(odd_ignore_file) {
             return Err(format!("{} is not a regular file; remove it", file.display()));
         }
         let found = Mutex::new(Found::new(self.budget));
@@ -80,7 +84,8 @@ impl Walk<'_> {
                     return WalkState::Skip;
                 }
                 if !is_folder(&entry) {
-                    match visit(&entry) {
+                    let label = self.start.label.join(beneath(&self.start.path, entry.path()));
+                    match visit(&entry, &label) {
                         Ok(lines) if lines.is_empty() => {}
                         Ok(lines) => found.lock().add(entry.into_path(), lines),
                         Err(error) => {
@@ -99,25 +104,41 @@ impl Walk<'_> {
     }
 
     fn builder(&self, skipped: Arc<Mutex<Skipped>>) -> WalkBuilder {
+        let top = self.start.path.clone();
         // In a repository, ignore files above its top do not count. Outside one, they all do.
-        let in_repository = self.folder.ancestors().any(|folder| folder.join(".git").exists());
-        let protected = self.protected.overlaps(self.folder).then(|| self.protected.clone());
-        let mut builder = WalkBuilder::new(self.folder);
-        builder.hidden(false).require_git(in_repository).max_depth(self.depth);
-        builder.current_dir(self.folder).filter_entry(move |entry| {
-            let path = entry.path().as_os_str().as_encoded_bytes();
-            let is_protected = protected.as_ref().is_some_and(|it| it.contains(entry.path()));
-            if is_protected || path.ends_with(b"/.git") {
+        let in_repository = top.ancestors().any(|folder| folder.join(".git").exists());
+        let protected = self.protected.overlaps(&top).then(|| self.protected.clone());
+        let files = self.files.cloned();
+        let mut builder = WalkBuilder::new(&top);
+        builder.hidden(false).require_git(in_repository).current_dir(&top);
+        builder.max_depth(self.files.and_then(|files| files.depth));
+        // A file that is turned away here is never queued for a thread, which costs more than a match.
+        builder.filter_entry(move |entry| {
+            let path = entry.path();
+            let is_protected = || protected.as_ref().is_some_and(|it| it.contains(path));
+            if path.as_os_str().as_bytes().ends_with(b"/.git") {
                 return false;
             }
-            let odd = is_folder(entry).then(|| odd_ignore_file(entry.path())).flatten();
-            let Some(file) = odd else { return true };
-            let (folder, file) = (entry.path().display(), file.display());
+            if !is_folder(entry) {
+                let matches = files.as_ref().is_none_or(|it| it.matches(beneath(&top, path)));
+                return matches && !is_protected();
+            }
+            if is_protected() {
+                return false;
+            }
+            let Some(file) = odd_ignore_file(path) else { return true };
+            let (folder, file) = (path.display(), file.display());
             skipped.lock().add(format!("{folder}: {file} is not a regular file"));
             false
         });
         builder
     }
+}
+
+/// By bytes, since comparing components would take longer than all else.
+fn beneath<'a>(top: &Path, path: &'a Path) -> &'a Path {
+    let rest = path.as_os_str().as_bytes().get(top.as_os_str().len()..).unwrap_or_default();
+    Path::new(OsStr::from_bytes(rest.strip_prefix(b"/").unwrap_or(rest)))
 }
 
 fn is_folder(entry: &DirEntry) -> bool {

@@ -86,6 +86,12 @@ async fn a_write_is_atomic_and_keeps_mode_and_links(rig: Rig) {
         rig.ok("write", write("hard", content)).await;
         assert_eq!(rig.get(&path), content);
     }
+    let longest_name = "é".repeat(127);
+    fs::hard_link(&path, rig.path(&longest_name)).unwrap();
+    rig.ok("edit", json!({"path": longest_name, "old_text": "or", "new_text": "ee"})).await;
+    assert_eq!(rig.get(&path), "sheet");
+    assert_eq!(names_in(&rig.workspace), ["hard", "new", "soft", &longest_name]);
+
     rig.link("dangling", "target");
     rig.ok("write", write("dangling", "made")).await;
     assert_eq!(rig.get("target"), "made");

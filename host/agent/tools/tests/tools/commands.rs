@@ -2,7 +2,7 @@ use std::net::TcpListener;
 
 use serde_json::{Value, json};
 use sideroom_api::{Limits, Mode};
-use sideroom_tools::Shown;
+use sideroom_tools::{Backend, Shown};
 use tokio_util::sync::CancellationToken;
 
 use crate::rig::{Rig, assert_has, names_in, suggested_call};
@@ -14,6 +14,7 @@ crate::tests![
     no_write_lands_outside_the_roots,
     an_ordinary_failure_is_not_called_a_denial,
     a_root_holds_from_the_next_command,
+    full_access_says_what_it_keeps_commands_from,
     a_stop_or_a_timeout_ends_it_and_keeps_its_output,
     long_output_is_cut_and_keeps_its_ending,
     a_read_only_session_writes_only_with_approval,
@@ -101,6 +102,20 @@ async fn a_root_holds_from_the_next_command(mut rig: Rig) {
     rig.roots.clear();
     rig.fails("bash", bash("touch ../outside/after")).await;
     assert_eq!(names_in(&rig.outside), ["during"]);
+}
+
+async fn full_access_says_what_it_keeps_commands_from(mut rig: Rig) {
+    rig.mode = Mode::FullAccess;
+    rig.ok("bash", bash("touch ../outside/a")).await;
+    assert_has(&rig.fails("bash", bash("touch ../home/a")).await, "neither read nor written");
+    let beside_the_home = bash("mkdir ../new");
+    if rig.backend == Backend::Landlock {
+        assert_has(&rig.fails("bash", beside_the_home).await, "cannot add or remove names in");
+        rig.ok("write", json!({"path": "../new/a", "content": ""})).await;
+    } else {
+        rig.ok("bash", beside_the_home).await;
+    }
+    rig.ok("bash", bash("touch ../new/b")).await;
 }
 
 async fn a_stop_or_a_timeout_ends_it_and_keeps_its_output(rig: Rig) {

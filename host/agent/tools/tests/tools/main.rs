@@ -1,4 +1,4 @@
-//! This binary is also the confinement helper, so it needs a `main` of its own.
+//! This binary is also the confinement helper and a server for jobs to run, so it needs a `main` of its own.
 
 mod arguments;
 mod caches;
@@ -30,6 +30,7 @@ type Test = (&'static str, fn(Rig) -> std::pin::Pin<Box<dyn Future<Output = ()>>
 
 fn main() -> std::process::ExitCode {
     sideroom_tools::run_helper_if_asked();
+    serving::be_a_peer_if_asked();
     let mut trials = Vec::new();
     for (group, tests) in [
         ("arguments", arguments::TESTS),
@@ -40,32 +41,18 @@ fn main() -> std::process::ExitCode {
     ] {
         trials.extend(tests.iter().map(|test| trial(group, test, Backend::None)));
     }
-    let lacks_python = std::process::Command::new("python3").arg("-V").output().is_err();
-    if lacks_python {
-        eprintln!("\nWARNING: there is no python3, so the tests of ports DO NOT RUN.\n");
-    }
-    for (name, backend) in [("bubblewrap", Backend::Bubblewrap), ("landlock", Backend::Landlock)] {
-        let report = block_on(async {
-            let rig = Rig::new(backend);
-            let scope = sideroom_tools::Scope {
-                session: "",
-                mode: Default::default(),
-                workspace: &rig.workspace,
-                roots: Vec::new(),
-            };
-            rig.toolbox.confinement(scope).await
-        });
+    let confined = [caches::TESTS, commands::TESTS, jobs::TESTS, programs::TESTS, serving::TESTS];
+    for backend in [Backend::Bubblewrap, Backend::Landlock] {
+        let rig = Rig::new(backend);
+        let report = block_on(rig.toolbox.confinement(rig.scope()));
         let is_missing = report.backend != backend;
         if is_missing {
-            eprintln!("\nWARNING: {name} does not work here, so its tests DO NOT RUN.\n{report}\n");
-        }
-        let tests = [caches::TESTS, commands::TESTS, jobs::TESTS, programs::TESTS].concat();
-        for (tests, cannot_run) in
-            [(&tests[..], is_missing), (serving::TESTS, is_missing || lacks_python)]
-        {
-            trials.extend(
-                tests.iter().map(|it| trial(name, it, backend).with_ignored_flag(cannot_run)),
+            eprintln!(
+                "\nWARNING: {backend} does not work here, so its tests DO NOT RUN.\n{report}\n"
             );
+        }
+        for test in confined.concat() {
+            trials.push(trial(&backend.to_string(), &test, backend).with_ignored_flag(is_missing));
         }
     }
     let unconfined = commands::without_a_back_end::TESTS.iter();

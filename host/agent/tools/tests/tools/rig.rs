@@ -21,7 +21,7 @@ pub struct Rig {
     pub workspace: PathBuf,
     pub outside: PathBuf,
     pub home: PathBuf,
-    backend: Backend,
+    pub backend: Backend,
     _folder: TempDir,
 }
 

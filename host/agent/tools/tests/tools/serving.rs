@@ -1,4 +1,4 @@
-use std::io::{Read, Write};
+use std::io::{Write, read_to_string};
 use std::net::{Shutdown, TcpListener, TcpStream};
 
 use serde_json::{Value, json};
@@ -12,25 +12,37 @@ crate::tests![
     an_approval_names_its_ports,
 ];
 
-/// Answers each client in capitals, after trying the host's server at its second argument.
-const SERVER: &str = r#"
-import socket, sys
-server = socket.create_server(("0.0.0.0", int(sys.argv[1])))
-reached = socket.socket().connect_ex(("127.0.0.1", int(sys.argv[2]))) == 0
-with open("ready", "w") as ready:
-    ready.write(f"reached the host: {reached}")
-while True:
-    with server.accept()[0] as client:
-        client.sendall(client.makefile("rb").read().upper())
-"#;
+/// The line that runs this binary as a server or a client.
+fn peer(arguments: &str) -> String {
+    format!("'{}' {arguments}", std::env::current_exe().unwrap().display())
+}
 
-const CLIENT: &str = r#"
-import socket, sys
-server = socket.create_connection(("localhost", int(sys.argv[1])))
-server.sendall(b"from a command")
-server.shutdown(socket.SHUT_WR)
-print(server.makefile().read())
-"#;
+pub fn be_a_peer_if_asked() {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        ["--serve", port, hosts_port] => answer_in_capitals(port, hosts_port),
+        ["--ask", port] => println!("{}", ask(port.parse().unwrap(), "from a command")),
+        _ => return,
+    }
+    std::process::exit(0);
+}
+
+fn answer_in_capitals(port: &str, hosts_port: &str) {
+    let server = TcpListener::bind(format!("0.0.0.0:{port}")).unwrap();
+    let reached = TcpStream::connect(format!("127.0.0.1:{hosts_port}")).is_ok();
+    std::fs::write("ready", format!("reached the host: {reached}")).unwrap();
+    for mut client in server.incoming().flatten() {
+        let question = read_to_string(&client).unwrap();
+        client.write_all(question.to_uppercase().as_bytes()).unwrap();
+    }
+}
+
+fn ask(port: u16, question: &str) -> String {
+    let mut server = TcpStream::connect(("localhost", port)).unwrap();
+    server.write_all(question.as_bytes()).unwrap();
+    server.shutdown(Shutdown::Write).unwrap();
+    read_to_string(server).unwrap()
+}
 
 fn listen() -> (TcpListener, u16) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -44,27 +56,19 @@ fn job(command: &str, port: u16) -> Value {
 
 async fn an_approved_port_is_reached_from_the_host_and_its_session_only(mut rig: Rig) {
     let ((_hosts_server, hosts_port), port) = (listen(), listen().1);
-    rig.put("server.py", SERVER);
-    rig.put("client.py", CLIENT);
     rig.make_pipe("ready");
-    let client = |port: u16| json!({"command": format!("python3 client.py {port}")});
+    let client = |port: u16| json!({"command": peer(&format!("--ask {port}"))});
     // The second round shows that the port is free as soon as the job has ended.
     for _ in 0..2 {
-        let serve = job(&format!("python3 server.py {port} {hosts_port} || : > ready"), port);
+        let serve = job(&peer(&format!("--serve {port} {hosts_port} || : > ready")), port);
         let started = rig.run(rig.asks("bash", serve.clone()).await.1).await.text;
         assert_has(&started, format!("localhost:{port}"));
         assert_eq!(
             rig.ok("bash", json!({"command": "cat ready"})).await,
-            "reached the host: False"
+            "reached the host: false"
         );
 
-        let mut server = TcpStream::connect(("127.0.0.1", port)).unwrap();
-        server.write_all(&[b'a'; 1 << 20]).unwrap();
-        server.shutdown(Shutdown::Write).unwrap();
-        let mut answer = Vec::new();
-        server.read_to_end(&mut answer).unwrap();
-        assert!(answer == [b'A'; 1 << 20]);
-
+        assert!(ask(port, &"a".repeat(1 << 20)) == "A".repeat(1 << 20));
         assert_eq!(rig.ok("bash", client(port)).await, "FROM A COMMAND\n");
         assert_has(&rig.fails("bash", client(hosts_port)).await, "refused");
         assert_has(&rig.run(rig.asks("bash", serve).await.1).await.text, "serves port");

@@ -21,7 +21,8 @@ use super::caller::{Caller, path_of};
 use super::listeners::{Endpoint, Listeners};
 use super::notify::{self, Notifier};
 use super::{metadata, seccomp};
-use crate::layout::{Identity, Layout};
+use crate::layout::Layout;
+use crate::paths::Identity;
 
 /// File times come from a clock that lags by up to a tick.
 const CLOCK_TICK: Duration = Duration::from_millis(20);

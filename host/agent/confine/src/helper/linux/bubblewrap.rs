@@ -10,6 +10,7 @@ use rustix::fs::{Mode, OFlags};
 
 use crate::helper::Wrapped;
 use crate::layout::Layout;
+use crate::paths::can_be_mounted_over;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mount {
@@ -83,8 +84,7 @@ fn mounts(layout: &Layout) -> BTreeMap<&Path, Mount> {
     mounts.extend(layout.hidden.iter().map(|path| (path.as_path(), Mount::Hidden)));
     mounts.retain(|path, _| {
         let is_covered = path.ancestors().skip(1).any(|above| layout.hidden.contains(above));
-        let is_real = path.symlink_metadata().is_ok_and(|file| !file.is_symlink());
-        is_real && !is_covered && *path != Path::new("/")
+        can_be_mounted_over(path) && !is_covered && *path != Path::new("/")
     });
     mounts
 }

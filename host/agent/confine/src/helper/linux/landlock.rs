@@ -20,38 +20,38 @@ const DEVICES: &[&str] =
     &["/dev/full", "/dev/null", "/dev/random", "/dev/tty", "/dev/urandom", "/dev/zero"];
 
 pub fn restrict(layout: &Layout) -> Result<(), RulesetError> {
-    let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-    if layout.is_full_access() {
-        // Any ruleset at all keeps commands from the host's memory and environment in /proc.
-        let anywhere = rule(Path::new("/"), AccessFs::Refer.into()).map(Ok::<_, RulesetError>);
-        ruleset.handle_access(AccessFs::Refer)?.create()?.add_rules(anywhere)?.restrict_self()?;
-        return Ok(());
-    }
-
-    let read = AccessFs::from_read(NEEDED);
-    let write = AccessFs::from_all(NEEDED) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
-    let unreadable: BTreeSet<&Path> =
-        layout.hidden.iter().map(AsRef::as_ref).chain([Path::new("/dev")]).collect();
-    // Too many programs list the folders above their own for listing to be denied there.
-    let rules = rule(Path::new("/"), AccessFs::ReadDir.into())
-        .into_iter()
-        .chain(all_but(&unreadable).filter_map(|path| rule(&path, read)))
-        .chain(DEVICES.iter().filter_map(|device| rule(Path::new(device), write)))
-        .chain(
-            layout.writable.iter().chain(&layout.private).filter_map(|folder| rule(folder, write)),
-        );
-    ruleset
+    let mut ruleset = Ruleset::default()
+        .set_compatibility(CompatLevel::HardRequirement)
         .handle_access(AccessFs::from_all(NEEDED))?
-        .set_compatibility(CompatLevel::BestEffort)
-        .scope(Scope::Signal | Scope::AbstractUnixSocket)?
-        .create()?
-        .add_rules(rules.map(Ok::<_, RulesetError>))?
-        .restrict_self()?;
+        .set_compatibility(CompatLevel::BestEffort);
+    if !layout.is_full_access() {
+        ruleset = ruleset.scope(Scope::Signal | Scope::AbstractUnixSocket)?;
+    }
+    ruleset.create()?.add_rules(rules(layout).map(Ok::<_, RulesetError>))?.restrict_self()?;
     Ok(())
 }
 
+fn rules(layout: &Layout) -> impl Iterator<Item = PathBeneath<OwnedFd>> {
+    let read = AccessFs::from_read(NEEDED);
+    let write = AccessFs::from_all(NEEDED) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
+    let hidden = layout.hidden.iter().map(PathBuf::as_path);
+    let readable = all_but(hidden.clone().chain([Path::new("/dev")]).collect());
+
+    let mut writable = Vec::from_iter(layout.writable.union(&layout.private).cloned());
+    writable.extend(DEVICES.iter().map(PathBuf::from));
+    if layout.is_full_access() {
+        writable.retain(|folder| folder != Path::new("/"));
+        writable
+            .extend(all_but(hidden.chain(layout.read_only.iter().map(AsRef::as_ref)).collect()));
+    }
+    // Too many programs list the folders above their own for listing to be denied there.
+    (rule(Path::new("/"), AccessFs::ReadDir.into()).into_iter())
+        .chain(readable.filter_map(move |path| rule(&path, read)))
+        .chain(writable.into_iter().filter_map(move |path| rule(&path, write)))
+}
+
 /// Rules only allow, so a path is left out by allowing what lies beside it and beside its ancestors.
-fn all_but<'a>(excluded: &'a BTreeSet<&Path>) -> impl Iterator<Item = PathBuf> + 'a {
+fn all_but(excluded: BTreeSet<&Path>) -> impl Iterator<Item = PathBuf> {
     let on_the_way: BTreeSet<&Path> = excluded.iter().flat_map(|path| path.ancestors()).collect();
     let mut listed = on_the_way.clone();
     listed.retain(|folder| !excluded.iter().any(|path| folder.starts_with(path)));

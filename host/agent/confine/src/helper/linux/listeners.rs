@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use rustix::io::Errno;
 use socket2::Socket;
 
-use crate::layout::Identity;
+use crate::paths::Identity;
 
 #[derive(PartialEq)]
 pub enum Endpoint {

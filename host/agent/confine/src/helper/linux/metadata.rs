@@ -15,7 +15,8 @@ use rustix::fs::{AtFlags, CWD, OFlags, Timespec, Timestamps, XattrFlags};
 use rustix::io::Errno;
 
 use super::caller::{Caller, path_of};
-use crate::layout::{Identity, Layout};
+use crate::layout::Layout;
+use crate::paths::Identity;
 
 const LARGEST_ATTRIBUTE: u64 = 64 * 1024;
 // These have one number on every architecture, and libc does not name them on all.
@@ -146,8 +147,7 @@ impl Request {
         let is_harmless =
             file.file_type().is_char_device() && matches!(self.change, Change::Times(_));
         // In another mount namespace, the same words can name another file.
-        let is_there =
-            || place.symlink_metadata().is_ok_and(|it| Identity::of(&it) == Identity::of(&file));
+        let is_there = || Identity::at(&place) == Some(Identity::of(&file));
         Ok(is_nameless || is_harmless || (layout.is_writable(&place) && is_there()))
     }
 }
