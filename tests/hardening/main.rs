@@ -1,6 +1,7 @@
-//! Shows through the binary that confinement holds, that secrets stay in, and that files work as
-//! people save them.
+//! Shows through the binary that confinement holds and breaks no everyday command, that secrets stay
+//! in, and that files work as people save them.
 
+mod commands;
 #[allow(dead_code, reason = "shared with the tests of sharing")]
 #[path = "../sharing/component.rs"]
 mod component;

@@ -160,6 +160,12 @@ fn read_grep_and_edit_take_a_file_as_it_is_and_leave_it_so() {
         assert_eq!(results[0], saved);
         assert_eq!(results[1].trim_end(), format!("{path}:1:first\n{path}:2:café\n{path}:4:last"));
         assert_eq!(world.read(path).unwrap(), saving("1\n2\nthé\n缓存\nlast\n"));
+
+        world.write(path, saving("a\nb\nc\na\nb\n"));
+        let all =
+            json!({ "path": path, "old_text": "a\nb", "new_text": "x\ny\nz", "replace_all": true });
+        order(&session, &[("edit", all)]);
+        assert_eq!(world.read(path).unwrap(), saving("x\ny\nz\nc\nx\ny\nz\n"));
     }
 }
 

@@ -1,5 +1,7 @@
 //! What must never reach a file, a log or an export.
 
+use std::path::PathBuf;
+
 use sideroom_mock_model::KEY;
 use sideroom_test_support::*;
 
@@ -10,7 +12,7 @@ const MARKER: &str = "marker-7c1e";
 /// In any file, with the server running and after it has stopped, and in all that the binary prints.
 #[track_caller]
 fn assert_nowhere(secret: &str, world: &World, server: Server, main: &Session) {
-    assert_eq!(world.files_holding(secret), [""; 0].map(std::path::PathBuf::from));
+    assert_eq!(world.files_holding(secret), Vec::<PathBuf>::new());
     for path in [&main.path("/export"), &main.path(""), "/api/sessions", "/api/info"] {
         assert_lacks(server.get(path).ok().to_string(), secret);
     }
@@ -29,7 +31,7 @@ fn assert_nowhere(secret: &str, world: &World, server: Server, main: &Session) {
     for Output { stdout, stderr, .. } in printed {
         assert_lacks(stdout + &stderr, secret);
     }
-    assert_eq!(world.files_holding(secret), [""; 0].map(std::path::PathBuf::from));
+    assert_eq!(world.files_holding(secret), Vec::<PathBuf>::new());
 }
 
 #[test]
@@ -43,7 +45,7 @@ fn what_is_typed_into_a_side_chat_is_kept_nowhere() {
     let calls = [
         ("grep", json!({ "pattern": format!("{MARKER}|line") })),
         ("write", json!({ "path": MARKER, "content": MARKER })),
-        // Output this long is otherwise put in a file.
+        // Long enough to be cut, and kept for `job_output`.
         ("bash", json!({ "command": format!("yes {MARKER} | head -c 2000000") })),
     ];
     order(&side, &calls);
