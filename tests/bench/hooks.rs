@@ -9,7 +9,7 @@ use sideroom_runtime::{Package, Runtime, Settings};
 use tempfile::TempDir;
 
 use crate::peer;
-use crate::report::{Target, Unit, alternate, row, seconds};
+use crate::report::{Target, alternate, row, seconds};
 
 const ROUNDS: usize = 15;
 
@@ -23,13 +23,7 @@ pub fn hook() {
             || ours.time(repeats, &arguments),
             || extism.time("hook", repeats, &arguments),
         );
-        row(
-            &format!("A before-tool hook, {size}"),
-            "Extism",
-            Unit::Seconds,
-            Target::Beats(target),
-            rounds,
-        );
+        row(&format!("A before-tool hook, {size}"), "Extism", Target::Beats(target), rounds);
     }
 }
 
@@ -41,7 +35,7 @@ pub fn instance() {
         || ours.time(200, &arguments),
         || extism.time("instance", 200, &arguments),
     );
-    row("A new instance and its first call", "Extism", Unit::Seconds, Target::Beats(3.0), rounds);
+    row("A new instance and its first call", "Extism", Target::Beats(3.0), rounds);
 }
 
 /// Those of a `write` of source code, with the escapes that JSON gives it.

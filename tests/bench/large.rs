@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use sideroom_test_support::{MockModel, Output, Reply, Value, json};
 
 use crate::peer;
-use crate::report::{Target, Unit, alternate, row, seconds};
+use crate::report::{Target, alternate, row, seconds};
 use crate::rig::{Rig, done_if, repeating};
 use crate::sessions::growing_model;
 use crate::turns::GO;
@@ -60,7 +60,7 @@ pub fn tree() {
             || ripgrep(&[&theirs[..], &[pattern]].concat()),
         );
         let work = format!("A turn over HTTP with a `{tool}` of 100,000 files");
-        row(&work, "ripgrep alone", Unit::Seconds, Target::Within(1.2), rounds);
+        row(&work, "ripgrep alone", Target::Within(1.2), rounds);
     }
     server.stop();
 
@@ -86,23 +86,11 @@ pub fn tree() {
     // Like a first checkpoint, this reads every file, but it finds each one stored already.
     let reread = || git("rm .git/index; git add --all; git write-tree");
     let work = "The first turn that writes there, with its checkpoint";
-    row(
-        work,
-        "`git add`, with no index",
-        Unit::Seconds,
-        Target::Within(2.0),
-        alternate(3, first, reread),
-    );
+    row(work, "`git add`, with no index", Target::Within(2.0), alternate(3, first, reread));
     // A checkpoint is a tree from before the turn, and one from after.
     let record = || git("for each in 1 2; do git add --all; git write-tree; done");
     let rounds = alternate(5, change, record);
-    row(
-        "A later one",
-        "`git add` and `write-tree`, twice",
-        Unit::Seconds,
-        Target::Within(2.0),
-        rounds,
-    );
+    row("A later one", "`git add` and `write-tree`, twice", Target::Within(2.0), rounds);
 }
 
 pub fn edit() {
@@ -130,15 +118,9 @@ pub fn edit() {
         rig.pi(GO).wall
     };
     let work = "A turn with an edit in a 50 MB file, and its checkpoint";
-    row(work, "pi, with none", Unit::Seconds, Target::Beats(2.0), alternate(5, ours, pi));
+    row(work, "pi, with none", Target::Beats(2.0), alternate(5, ours, pi));
     rig.world.sideroom(&["plugin", "disable", "checkpoints"]).succeeds();
-    row(
-        "The same with no checkpoint",
-        "pi",
-        Unit::Seconds,
-        Target::Beats(2.0),
-        alternate(5, ours, pi),
-    );
+    row("The same with no checkpoint", "pi", Target::Beats(2.0), alternate(5, ours, pi));
 }
 
 pub fn resume() {
@@ -148,7 +130,7 @@ pub fn resume() {
     rig.pi(&["grow to 10000;"]);
     let again = &["--continue", "Go"];
     let rounds = alternate(7, || rig.ours(again).wall, || rig.pi(again).wall);
-    row("Resume 10,000 messages, and answer", "pi", Unit::Seconds, Target::Beats(2.0), rounds);
+    row("Resume 10,000 messages, and answer", "pi", Target::Beats(2.0), rounds);
 }
 
 /// Each is a guard with code of its own, and the turn's one call passes them all.
@@ -166,5 +148,5 @@ pub fn plugins() {
     }
     let rounds = alternate(9, || rig.ours(GO).wall, || rig.pi(GO).wall);
     let work = "A turn with a read, past 50 installed guards";
-    row(work, "pi, 50 extensions", Unit::Seconds, Target::Beats(2.0), rounds);
+    row(work, "pi, 50 extensions", Target::Beats(2.0), rounds);
 }

@@ -3,7 +3,7 @@
 use sideroom_test_support::{MockModel, Reply, World, fixture, json};
 
 use crate::binary;
-use crate::report::{Target, Unit, alternate, row, seconds};
+use crate::report::{Target, alternate, row, seconds};
 
 /// Each with the act of the `probe` fixture, and in how many sessions it goes on at once.
 const NUISANCES: [(&str, &str, usize); 4] = [
@@ -42,6 +42,6 @@ pub fn slowdown() {
         };
         let work = format!("Ten turns of 20 reads while a plugin {what}");
         let rounds = alternate(9, disturbed, turns);
-        row(&work, "while it is idle", Unit::Seconds, Target::Within(2.0), rounds);
+        row(&work, "while it is idle", Target::Within(2.0), rounds);
     }
 }

@@ -10,7 +10,7 @@ use sideroom_runtime::{Package, Runtime};
 use sideroom_test_support::{Output, Server, World, json};
 
 use crate::binary;
-use crate::report::{Target, Unit, alternate, row, seconds};
+use crate::report::{Target, alternate, row, seconds};
 use crate::rig::{Rig, repeating};
 use crate::turns::GO;
 
@@ -20,13 +20,8 @@ pub fn rust() {
 }
 
 pub fn python() {
-    save_to_live(
-        "Python",
-        "python",
-        "plugin.py",
-        ".venv/bin/python .build/sdk/sideroom/_build.py",
-        3,
-    );
+    let build = ".venv/bin/python .build/sdk/sideroom/_build.py";
+    save_to_live("Python", "python", "plugin.py", build, 3);
 }
 
 pub fn javascript() {
@@ -49,14 +44,9 @@ fn save_to_live(language: &str, option: &str, source: &str, bare_build: &str, ro
         let parent = world.folder(parent);
         Output::of(tool(&binary(), &parent).args(["plugin", "new", "demo", "--lang", option]))
             .succeeds();
-        assert!(
-            tool(&binary(), &parent.join("demo"))
-                .args(["plugin", "build"])
-                .output()
-                .unwrap()
-                .status
-                .success()
-        );
+        // A first build may take longer than `Output::of` waits.
+        let built = tool(&binary(), &parent.join("demo")).args(["plugin", "build"]).output();
+        assert!(built.as_ref().is_ok_and(|it| it.status.success()), "{built:?}");
         parent.join("demo")
     });
     let (original, saves) = (fs::read_to_string(bare.join(source)).unwrap(), Cell::new(0));
@@ -90,13 +80,7 @@ fn save_to_live(language: &str, option: &str, source: &str, bare_build: &str, ro
         build + compile(&bare.join("plugin.wasm"))
     };
     let work = format!("Save to live, {language}");
-    row(
-        &work,
-        "its own build and compile",
-        Unit::Seconds,
-        Target::Within(1.5),
-        alternate(rounds, ours, theirs),
-    );
+    row(&work, "its own build and compile", Target::Within(1.5), alternate(rounds, ours, theirs));
     drop(server);
     turn_with(language, &watched.join("plugin.wasm"));
 }
@@ -108,15 +92,13 @@ fn turn_with(language: &str, component: &Path) {
     let theirs = Rig::new(repeating(1, "read", json!({ "path": "a.txt" }), "a line of the file"));
     let rounds = alternate(7, || ours.ours(GO).wall, || theirs.pi(GO).wall);
     let work = format!("`run`, with one call of a {language} tool");
-    row(&work, "pi, with a read", Unit::Seconds, Target::Beats(2.0), rounds);
+    row(&work, "pi, with a read", Target::Beats(2.0), rounds);
 }
 
 fn compile(component: &Path) -> f64 {
     let (cache, limits) = (tempfile::tempdir().unwrap(), Limits::default());
-    let (runtime, package) = (
-        Runtime::new(cache.path().into(), limits),
-        Package::read(component, "bench", &limits).unwrap(),
-    );
+    let runtime = Runtime::new(cache.path().into(), limits);
+    let package = Package::read(component, "bench", &limits).unwrap();
     let executor = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     seconds(|| executor.block_on(runtime.check_package(package)).unwrap())
 }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 #[derive(Clone, Copy)]
-pub enum Unit {
+enum Unit {
     Seconds,
     Bytes,
 }
@@ -44,8 +44,21 @@ pub fn heading() {
     );
 }
 
+pub fn row(work: &str, beside: &str, target: Target, rounds: impl IntoIterator<Item = (f64, f64)>) {
+    print_row(work, beside, Unit::Seconds, target, rounds);
+}
+
+pub fn memory_row(
+    work: &str,
+    beside: &str,
+    target: Target,
+    rounds: impl IntoIterator<Item = (f64, f64)>,
+) {
+    print_row(work, beside, Unit::Bytes, target, rounds);
+}
+
 /// The figures are medians, and the ratio is the median of the rounds' ratios.
-pub fn row(
+fn print_row(
     work: &str,
     beside: &str,
     unit: Unit,

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use sideroom_test_support::{MockModel, Output, Reply, Value, World, json};
+use sideroom_test_support::{KEY, MockModel, Output, Reply, Value, World, json};
 use wait4::Wait4;
 
 use crate::{binary, peer};
@@ -56,9 +56,9 @@ impl Rig {
         world.write("a.txt", "a line of the file, and some more\n".repeat(30));
         Output::of(world.program("git").args(["init", "--quiet"])).succeeds();
         let models = [json!({ "id": "mock", "contextWindow": 1_000_000 })];
-        let (url, key) = (world.model.base_url(), "sk-mock-0123456789");
+        let url = world.model.base_url();
         let provider =
-            json!({ "baseUrl": url, "api": "openai-completions", "apiKey": key, "models": models });
+            json!({ "baseUrl": url, "api": "openai-completions", "apiKey": KEY, "models": models });
         world.write("../pi/models.json", json!({ "providers": { "mock": provider } }).to_string());
         Self { world, pi_extensions: 0 }.with_pi_extensions(PI_EXTENSIONS.len())
     }

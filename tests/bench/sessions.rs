@@ -1,16 +1,15 @@
 //! How a server's work grows with its sessions, over HTTP with the bundled guests.
 
 use std::cell::Cell;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use sideroom_test_support::{
-    Gate, MockModel, Reply, Server, Session, Value, World, items, json, text,
-};
+use parking_lot::Mutex;
+use sideroom_test_support::{Gate, MockModel, Reply, Server, Session, World, items, json};
 
 use crate::binary;
-use crate::report::{Target, Unit, alternate, row, seconds};
+use crate::report::{Target, alternate, memory_row, row, seconds};
 
 /// The parent streams 500 chunks a second, which is more than any model sends.
 const BETWEEN_CHUNKS: Duration = Duration::from_millis(2);
@@ -22,13 +21,7 @@ pub fn fork() {
     let (long, short, made) = (session_of(&server, 10_000), session_of(&server, 10), Cell::new(0));
     let fork = |parent: &Session| seconds(|| create_fork(parent, made.replace(made.get() + 1)));
     let rounds = alternate(101, || fork(&long), || fork(&short));
-    row(
-        "Fork a session of 10,000 messages",
-        "one of 10",
-        Unit::Seconds,
-        Target::Within(2.0),
-        rounds,
-    );
+    row("Fork a session of 10,000 messages", "one of 10", Target::Within(2.0), rounds);
 }
 
 pub fn list_forks() {
@@ -37,7 +30,7 @@ pub fn list_forks() {
     let (full, empty) = (session_of(&server, 1000), session_of(&server, 10));
     for number in 0..1000 {
         create_fork(&empty, number);
-        server.attach(&create_fork(&full, number)).ask(&"A long question. ".repeat(4000));
+        create_fork(&full, number).ask(&"A long question. ".repeat(4000));
     }
     let list = |parent: &Session| {
         let body = json!({ "parentSessionId": parent.id });
@@ -46,13 +39,7 @@ pub fn list_forks() {
         })
     };
     let rounds = alternate(21, || list(&full), || list(&empty));
-    row(
-        "List 1,000 asides of 68 KB each",
-        "1,000 empty ones",
-        Unit::Seconds,
-        Target::Within(1.2),
-        rounds,
-    );
+    row("List 1,000 asides of 68 KB each", "1,000 empty ones", Target::Within(1.2), rounds);
 }
 
 pub fn first_side_chunk() {
@@ -60,7 +47,7 @@ pub fn first_side_chunk() {
     let next_gates = Arc::new(Mutex::new(Vec::<Gate>::new()));
     let gates = next_gates.clone();
     world.model = MockModel::for_benchmark(move |_| {
-        let gates = std::mem::take(&mut *gates.lock().unwrap());
+        let gates = std::mem::take(&mut *gates.lock());
         gates
             .iter()
             .fold(Reply::text("word "), |reply, gate| reply.and_gate(gate).and_text("word "))
@@ -73,7 +60,7 @@ pub fn first_side_chunk() {
     };
     let while_streaming = || {
         let (parent, gates) = (parent(), Vec::from_iter((0..CHUNKS).map(|_| Gate::new())));
-        *next_gates.lock().unwrap() = gates.clone();
+        *next_gates.lock() = gates.clone();
         parent.send("Go on").ok();
         gates[0].wait_until_reached();
         thread::scope(|scope| {
@@ -92,7 +79,6 @@ pub fn first_side_chunk() {
     row(
         "A side answer's first chunk while the parent streams",
         "while it is idle",
-        Unit::Seconds,
         Target::Within(1.2),
         rounds,
     );
@@ -101,21 +87,14 @@ pub fn first_side_chunk() {
 pub fn idle_memory() {
     let world = growing_world();
     let server = world.serve();
-    let resident = || {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
-        let kib =
-            status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next());
-        kib.unwrap().parse::<f64>().unwrap() * 1024.0
-    };
+    let resident = || server.process.usage().resident_kib as f64 * 1024.0;
     session_of(&server, 10);
     let before = resident();
     (0..1000).for_each(|_| drop(session_of(&server, 10)));
     let each = (resident() - before).max(0.0) / 1000.0;
-    row(
+    memory_row(
         "Memory for each of 1,000 idle sessions",
         "the budget",
-        Unit::Bytes,
         Target::Within(1.0),
         [(each, 256.0 * 1024.0)],
     );
@@ -127,6 +106,7 @@ fn side_latency(server: &Server, parent: &Session) -> f64 {
     let mut events = server.events();
     let mut once = || {
         server.post(&route("open"), "{}").ok();
+        // Both sides of the ratio start from a server that has come to rest.
         thread::sleep(Duration::from_millis(11));
         let took = seconds(|| {
             let run =
@@ -174,8 +154,6 @@ fn session_of(server: &Server, messages: usize) -> Session {
     session
 }
 
-fn create_fork(parent: &Session, number: usize) -> String {
-    let body: Value =
-        json!({ "parentSessionId": parent.id, "anchor": { "exact": format!("passage {number}") } });
-    text(&parent.client.remote("aside/create", body).ok()["record"]["subSessionId"])
+fn create_fork(parent: &Session, number: usize) -> Session {
+    parent.aside(&format!("passage {number}"))
 }

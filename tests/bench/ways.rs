@@ -1,11 +1,10 @@
 //! The same work through each way in, each from the start of its process.
 
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use sideroom_test_support::{Terminal, Value, Wire, World, fixture, json};
+use sideroom_test_support::{Terminal, Value, Wire, World, fixture, in_checkout, json};
 
-use crate::report::{Target, Unit, alternate, row, seconds};
+use crate::report::{Target, alternate, row, seconds};
 use crate::turns::{GO, reading_rig};
 use crate::{binary, peer};
 
@@ -14,7 +13,7 @@ pub fn reads() {
     let ways: [(_, fn(&World)); 3] = [("HTTP", http), ("`chat`", chat), ("ACP", acp)];
     for (name, way) in ways {
         let rounds = alternate(5, || seconds(|| way(&rig.world)), || rig.pi(GO).wall);
-        row(&format!("200 reads through {name}"), "pi", Unit::Seconds, Target::Beats(3.0), rounds);
+        row(&format!("200 reads through {name}"), "pi", Target::Beats(3.0), rounds);
     }
 }
 
@@ -47,8 +46,7 @@ pub fn mcp() {
         let call = json!({ "name": "probe", "arguments": { "act": "say lighthouse" } });
         call_often(world.command(&["mcp"]), &call)
     };
-    let script = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../protocols/peers/node_modules/.bin/mcp-server-everything");
+    let script = in_checkout("tests/protocols/peers/node_modules/.bin/mcp-server-everything");
     assert!(script.exists(), "run `just setup` first");
     let theirs = || {
         let mut node = world.program(peer("tools/bin/node"));
@@ -56,11 +54,10 @@ pub fn mcp() {
         call_often(node, &json!({ "name": "echo", "arguments": { "message": "lighthouse" } }))
     };
     let (work, beside) = ("1,000 calls of a plugin's tool through MCP", "MCP's reference server");
-    row(work, beside, Unit::Seconds, Target::Beats(2.0), alternate(7, ours, theirs));
+    row(work, beside, Target::Beats(2.0), alternate(7, ours, theirs));
 }
 
-fn call_often(mut server: Command, call: &Value) -> f64 {
-    server.stderr(Stdio::null());
+fn call_often(server: Command, call: &Value) -> f64 {
     seconds(|| {
         let mut wire = Wire::to(server);
         let client = json!({ "name": "bench", "version": "0" });

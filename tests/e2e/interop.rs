@@ -1,6 +1,5 @@
 //! Against a model server that is not ours: `npm ci --prefix tests/interop`, then `--ignored`.
 
-use std::path::Path;
 use std::process::Command;
 
 use sideroom_test_support::*;
@@ -16,8 +15,7 @@ struct Aimock {
 impl Aimock {
     /// The first fixture that matches a request answers it.
     fn start(world: &World, fixtures: Value) -> Self {
-        let script = Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("../../tests/interop/node_modules/@copilotkit/aimock/dist/cli.js");
+        let script = in_checkout("tests/interop/node_modules/@copilotkit/aimock/dist/cli.js");
         assert!(script.exists(), "run `npm ci --prefix tests/interop` first");
         let file = world.write("../fixtures.json", json!({ "fixtures": fixtures }).to_string());
         let mut node = world.program("node");

@@ -72,20 +72,26 @@ fn an_interrupted_tool_and_the_next_get_one_result_each_and_never_run_again() {
 }
 
 #[test]
-fn a_crash_between_two_tools_keeps_the_first_result() {
-    let world = echoing();
-    world.write("a.txt", "the first result");
-    let server = world.serve();
-    let session = server.session_with(json!({ "mode": "read-only" }));
-    let step = Reply::call("read", json!({ "path": "a.txt" })).and_call("write", writing("b.txt"));
-    world.model.push(step);
-    session.send("Work").ok();
-    session.wait_for_approval();
-    server.kill();
+fn a_stop_or_a_crash_between_two_tools_keeps_the_first_result_and_never_runs_the_second() {
+    for format in Format::ALL {
+        for end in [Server::stop, Server::kill] {
+            let world = echoing().speaking(format);
+            world.write("a.txt", "the first result");
+            let server = world.serve();
+            let session = server.session_with(json!({ "mode": "read-only" }));
+            let read = Reply::call("read", json!({ "path": "a.txt" }));
+            world.model.push(read.and_call("write", writing("b.txt")));
+            session.send("Work").ok();
+            session.wait_for_approval();
+            end(server);
 
-    world.run(&["--session", &session.id, "again"]).succeeds();
-    assert_contains(last_request(&world).results()[0], "the first result");
-    assert_eq!(world.read("b.txt"), None);
+            world.run(&["--session", &session.id, "again"]).succeeds();
+            let request = last_request(&world);
+            let [first, _] = request.results()[..] else { panic!("{request}") };
+            assert_contains(first, "the first result");
+            assert_eq!(world.read("b.txt"), None);
+        }
+    }
 }
 
 #[test]
@@ -105,6 +111,7 @@ fn a_fork_made_while_a_tool_runs_does_not_carry_on_its_job() {
         events.wait_where("chat.side_result", |frame| frame["final"] == true);
         let side = last_request(&world);
         assert!(side.mentions("Work") && side.messages.iter().all(|it| it.calls.is_empty()));
+        let aside = parent.aside("Work");
 
         shell(&world, "echo released > release");
         parent.wait_until_idle();
@@ -112,6 +119,8 @@ fn a_fork_made_while_a_tool_runs_does_not_carry_on_its_job() {
         parent.command("/side And now?");
         events.wait_where("chat.side_result", |frame| frame["final"] == true);
         assert!(!last_request(&world).mentions("released"));
+        aside.ask("And here?");
+        assert!(last_request(&world).results().is_empty());
         assert_eq!(world.read("runs.txt").unwrap(), "ran\n");
     }
 }
@@ -125,6 +134,7 @@ fn a_second_process_is_told_that_a_session_is_in_use_until_the_first_is_killed()
     let in_use = ["in use by another Sideroom process"];
     world.run(&["--session", &session.id, "refused"]).fails_saying(&in_use);
     world.sideroom(&["session", "delete", &session.id]).fails_saying(&in_use);
+    assert_contains(world.serve().attach(&session.id).send("refused").fails(409), in_use[0]);
     server.kill();
     world.run(&["--session", &session.id, "again"]).succeeds();
     assert_eq!(last_request(&world).texts(Role::User), ["first", "again"]);

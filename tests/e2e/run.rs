@@ -1,4 +1,4 @@
-//! `sideroom run` and `sideroom doctor`.
+//! `sideroom run`.
 
 use sideroom_test_support::*;
 
@@ -6,7 +6,7 @@ use crate::common::*;
 use crate::world;
 
 #[test]
-fn a_tool_calling_turn_completes_and_continues_in_both_formats() {
+fn a_tool_calling_turn_completes_and_continues_in_each_format() {
     for format in Format::ALL {
         let world = world().speaking(format);
         world.write("notes.txt", "old 雪\n");
@@ -54,33 +54,6 @@ fn a_session_resumed_from_another_folder_works_in_its_own_workspace() {
     Output::of(world.command(&["run", "--session", &id, "go"]).current_dir(&other)).succeeds();
     assert!(world.workspace.join("made.txt").exists());
     assert!(!other.join("made.txt").exists());
-}
-
-#[test]
-fn thinking_goes_back_after_a_resume_but_only_to_its_own_model() {
-    for format in Format::ALL {
-        let world = echoing().speaking(format);
-        let call = Reply::thinking("A private thought").and_call("glob", json!({ "pattern": "*" }));
-        world.model.push(call);
-        world.run(&["Look"]).succeeds();
-        world.run(&["--continue", "Again"]).succeeds();
-        assert_eq!(last_request(&world).messages[1].thinking, "A private thought");
-
-        for other in ["openai/other", "anthropic/other"] {
-            world.run(&["--continue", "--model", other, "And you?"]).succeeds();
-            assert_lacks(last_request(&world).json().to_string(), "A private thought");
-        }
-    }
-}
-
-#[test]
-fn half_a_signature_is_not_replayed() {
-    let world = echoing().speaking(Format::Anthropic);
-    let broken = Reply::empty().and_half_signed_thinking("A broken thought").disconnected();
-    world.model.push(broken.with_header("retry-after", 0));
-    assert_eq!(world.run(&["Think"]).succeeds().stdout, "re: Think\n");
-    world.run(&["--continue", "Again"]).succeeds();
-    assert_lacks(last_request(&world).json().to_string(), "A broken thought");
 }
 
 #[test]
@@ -167,17 +140,4 @@ fn a_first_run_on_offline_uses_a_tool_and_all_three_guests() {
     assert_contains(&stdout, "a lighthouse");
     assert_contains(&stdout, "Secondary folders");
     assert_eq!(world.model.request_count(), 0);
-}
-
-#[test]
-fn doctor_reports_the_model_the_confinement_and_each_plugin() {
-    let world = world();
-    world.configure("confinement = \"none\"");
-    world.sideroom(&["plugin", "disable", "aside"]).succeeds();
-    let report = world.sideroom(&["doctor"]).succeeds().stdout;
-    assert_contains(&report, "Model: openai/mock");
-    assert_contains(&report, "Confinement: none: commands are not confined");
-    assert_contains(&report, "side-chat 0.1.0 loads");
-    assert_contains(&report, "aside 0.1.0 is disabled");
-    assert_eq!(world.sideroom(&["doctor", "--workspace", "missing"]).code, Some(1));
 }

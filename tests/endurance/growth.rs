@@ -1,12 +1,11 @@
 //! Ten times the job may cost ten times as much, and no more. Time is the server's own on the
 //! processor, so other work on the machine does not count.
 
-use std::fs;
-
+use sideroom_test_support::component::empty;
+use sideroom_test_support::steps::*;
 use sideroom_test_support::*;
 
-use crate::common::*;
-use crate::component::with_manifest;
+use crate::echoing;
 
 /// Room for noise. Quadratic growth would be 100.
 const MOST_GROWTH: f64 = 20.0;
@@ -33,7 +32,8 @@ fn check<Job: Fn(&World, &Server)>(
 }
 
 #[test]
-fn history() {
+#[ignore = "needs a kernel that counts processor time"]
+fn a_long_history_costs_in_proportion() {
     check("messages", 300, |world, messages| {
         world.write("a.txt", "a line of the file\n".repeat(50));
         let read = |reply: Reply, _| reply.and_call("read", json!({ "path": "a.txt" }));
@@ -49,7 +49,8 @@ fn history() {
 }
 
 #[test]
-fn file() {
+#[ignore = "needs a kernel that counts processor time"]
+fn a_long_file_costs_in_proportion() {
     check("lines", 20_000, |_, lines| {
         move |world: &World, server: &Server| {
             world.write("a.txt", "one more line of the file\n".repeat(lines) + "the end\n");
@@ -64,7 +65,8 @@ fn file() {
 }
 
 #[test]
-fn output() {
+#[ignore = "needs a kernel that counts processor time"]
+fn long_output_costs_in_proportion() {
     check("lines of output", 200_000, |_, lines| {
         move |world: &World, server: &Server| {
             let session = server.session_with(json!({ "mode": "full-access" }));
@@ -74,7 +76,8 @@ fn output() {
 }
 
 #[test]
-fn folders() {
+#[ignore = "needs a kernel that counts processor time"]
+fn many_folders_cost_in_proportion() {
     check("folders", 3, |world, count| {
         let folders: Vec<_> = (0..count).map(|it| world.folder(&format!("other/{it}"))).collect();
         move |world: &World, server: &Server| {
@@ -88,14 +91,13 @@ fn folders() {
 }
 
 #[test]
-fn plugins() {
+#[ignore = "needs a kernel that counts processor time"]
+fn many_plugins_cost_in_proportion() {
     check("plugins", 10, |world, count| {
         let server = world.serve();
         for number in 0..count {
-            let manifest = format!("name = 'made-{number}'\nversion = '1'");
-            let component = with_manifest(b"\0asm\x0d\0\x01\0", &manifest);
-            let source = world.root.join(format!("{number}.wasm"));
-            fs::write(&source, component).unwrap();
+            let name = format!("made-{number}");
+            let source = world.write(format!("../{name}.wasm"), empty(&name, "1", ""));
             server.post("/api/plugins", json!({ "source": source })).ok();
         }
         move |world: &World, server: &Server| {

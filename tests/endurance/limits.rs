@@ -2,20 +2,36 @@
 
 use std::fs::{self, File};
 
+use sideroom_api::Limits;
+use sideroom_test_support::component::empty;
+use sideroom_test_support::steps::*;
 use sideroom_test_support::*;
 
-use crate::common::*;
-use crate::component::empty;
-use crate::serve_after;
+use crate::echoing;
 
+const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 /// 4 GiB of address space, and 60 s of the processor.
 const CAPS: &str = "ulimit -v 4194304; ulimit -t 60";
 
+/// Other tests lower these, to meet them sooner.
+#[test]
+fn the_defaults_are_those_that_users_are_promised() {
+    let it = Limits::default();
+    assert_eq!([it.tool_output_kept_bytes, it.read_bytes], [64 * MIB, 64 * KIB]);
+    assert_eq!([it.guest_memory_bytes, it.total_guest_memory_bytes], [512 * MIB, 2048 * MIB]);
+    assert_eq!([it.live_instances, it.nested_calls], [1024, 16]);
+    assert_eq!([it.hook_ms, it.plugin_call_ms], [5000, 120_000]);
+    assert_eq!([it.plugin_storage_bytes, it.storage_value_bytes], [256 * MIB, 8 * MIB]);
+    assert_eq!([it.plugin_log_bytes, it.view_bytes, it.view_nodes], [MIB, MIB, 10_000]);
+    assert_eq!([it.fork_depth, it.forks_per_session], [256, 10_000]);
+    assert_eq!([it.client_backlog_bytes, it.compile_cache_bytes], [8 * MIB, 2048 * MIB]);
+}
+
 #[test]
 fn under_caps_large_input_is_refused_by_its_limit_and_nothing_is_lost() {
     let world = echoing().with_plugin(fixture("probe"));
-    let server = serve_after(&world, CAPS);
+    let server = world.serve_after(CAPS);
     let session = server.session_with(json!({ "mode": "full-access" }));
     session.ask("before");
     let nested = |depth| format!("{{\"text\": {}{}}}", "[".repeat(depth), "]".repeat(depth));
@@ -49,7 +65,7 @@ fn under_caps_large_input_is_refused_by_its_limit_and_nothing_is_lost() {
     write(&world, &session, &path).ok();
 
     let flood = bash(&world, &session, "head -c 80000000 /dev/zero | tr '\\0' x").ok();
-    assert!(flood.len() <= 64 * 1024);
+    assert!(flood.len() <= 64 * KIB);
     assert_contains(flood, "`tool_output_shown_bytes`");
     assert_contains(session.send("/probe eat").fails(500), "`guest_memory_bytes`");
     assert_eq!(session.texts("assistant")[0], "re: before");
@@ -61,7 +77,7 @@ fn under_caps_the_bundled_guests_work_with_the_threads_of_a_large_machine() {
     let world = echoing();
     // What Tokio and glibc choose for 128 cores.
     let large = "export TOKIO_WORKER_THREADS=128 GLIBC_TUNABLES=glibc.malloc.arena_max=1024";
-    let server = serve_after(&world, &format!("{CAPS}; {large}"));
+    let server = world.serve_after(&format!("{CAPS}; {large}"));
     let mut events = server.events();
     for session in at_once(16, |_| server.session()) {
         session.ask("Hi");

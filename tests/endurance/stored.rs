@@ -5,11 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
+use sideroom_test_support::steps::*;
 use sideroom_test_support::*;
 
-use crate::common::*;
+use crate::echoing;
 
-const FROZEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/endurance/frozen-home/1");
+const FROZEN: &str = "tests/endurance/frozen-home/1";
 /// Stands for the root of the world that wrote it.
 const PLACEHOLDER: &str = "/frozen-root";
 const SCOPES: [&str; 3] = ["session", "workspace", "everywhere"];
@@ -17,7 +18,7 @@ const SCOPES: [&str; 3] = ["session", "workspace", "everywhere"];
 #[test]
 fn the_frozen_home_opens_whole() {
     let world = echoing();
-    copy_home(Path::new(FROZEN), &world.home, PLACEHOLDER, utf8(&world.root));
+    copy_home(&in_checkout(FROZEN), &world.home, PLACEHOLDER, utf8(&world.root));
     assert_whole(&world);
 }
 
@@ -34,8 +35,8 @@ fn a_home_that_is_written_now_opens_whole() {
 #[test]
 fn a_newer_format_is_refused_untouched() {
     let world = echoing();
-    copy_home(Path::new(FROZEN), &world.home, PLACEHOLDER, utf8(&world.root));
-    world.write("demo.wasm", crate::component::empty("demo", "1.0", ""));
+    copy_home(&in_checkout(FROZEN), &world.home, PLACEHOLDER, utf8(&world.root));
+    world.write("demo.wasm", component::empty("demo", "1.0", ""));
     for has_crashed in [false, true] {
         let newer = Connection::open(world.home.join("sideroom.db")).unwrap();
         // A crash leaves commits in the write-ahead log.

@@ -1,11 +1,7 @@
-use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use sideroom_test_support::component::{bare, empty};
+use sideroom_test_support::*;
 
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
-use sideroom_test_support::{Value, World, assert_contains, assert_lacks, column, json, text};
-
-use crate::component::{bare, empty};
-use crate::{listed, plugin, world};
+use crate::{answer_consent, listed, plugin, world};
 
 const NOTICES: &str = "permissions = ['notices']";
 const MORE: &str = "permissions = ['notices']\nhttp.hosts = ['example.com']";
@@ -40,25 +36,11 @@ fn at_a_terminal_only_a_yes_installs() {
     let world = world();
     world.write("demo.wasm", empty("demo", "1.0", NOTICES));
     for (typed, installs) in [("", false), ("no", false), ("y", true)] {
-        assert_eq!(install_at_terminal(&world, typed), installs, "after {typed:?}");
+        let mut install = Terminal::start(world.command(&["plugin", "install", "demo.wasm"]));
+        install.sees("leave notes for you").sees("Allow it?").send(typed);
+        assert_eq!(install.ends().success(), installs, "after {typed:?}");
         assert_eq!(listed(&world, "demo").is_object(), installs);
     }
-}
-
-fn install_at_terminal(world: &World, typed: &str) -> bool {
-    let mut keyboard = File::from(openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
-    grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
-    let name = ptsname(&keyboard, Vec::new()).unwrap();
-    let terminal = || File::options().read(true).write(true).open(name.to_str().unwrap()).unwrap();
-    let mut command = world.command(&["plugin", "install", "demo.wasm"]);
-    let mut child =
-        command.stdin(terminal()).stdout(terminal()).stderr(terminal()).spawn().unwrap();
-    drop(command);
-    let screen = BufReader::new(&keyboard).lines().map_while(Result::ok);
-    let shown: String = screen.take_while(|line| !line.starts_with("Allow it?")).collect();
-    assert_contains(shown, "leave notes for you");
-    writeln!(keyboard, "{typed}").unwrap();
-    child.wait().unwrap().success()
 }
 
 #[test]
@@ -82,9 +64,7 @@ fn a_consent_over_the_api_installs_the_component_that_it_showed() {
     let server = world.serve();
     let file = world.write("demo.wasm", empty("demo", "1.0", NOTICES));
     let offer = || server.post("/api/plugins", json!({ "source": file })).ok()["consent"].take();
-    let answer = |consent: &Value, allow| {
-        server.post(&format!("/api/consents/{}", text(&consent["id"])), json!({ "allow": allow }))
-    };
+    let answer = |consent: &Value, allow| answer_consent(&server, consent, allow);
     let consent = offer();
     assert_eq!(column(&consent["grants"], "name"), ["notices"]);
     assert_eq!(server.get("/api/consents").ok()["consents"], json!([consent]));

@@ -1,9 +1,9 @@
 use std::fs;
 
-use sideroom_test_support::{Reply, World, assert_contains, fixture, json};
+use sideroom_test_support::component::empty;
+use sideroom_test_support::*;
 
-use crate::component::empty;
-use crate::{listed, named, plugin, world};
+use crate::{listed, plugin, world};
 
 fn world_with_guard() -> World {
     let world = world();

@@ -1,9 +1,9 @@
 use std::fs;
 
-use sideroom_test_support::{Value, assert_contains, json};
+use sideroom_test_support::component::{bare, empty};
+use sideroom_test_support::*;
 
-use crate::component::{bare, empty};
-use crate::{listed, named, plugin, world};
+use crate::{listed, plugin, world};
 
 #[test]
 fn a_running_server_follows_an_install_an_update_a_rollback_and_a_removal() {
@@ -140,4 +140,19 @@ fn the_api_installs_updates_rolls_back_and_removes() {
     assert_eq!(version(), Value::Null);
     server.post("/api/plugins/demo/update", "").fails(404);
     server.post("/api/plugins", json!({ "source": "missing.wasm" })).fails(400);
+}
+
+#[test]
+fn the_bundled_guests_work_just_as_well_when_installed_like_a_strangers() {
+    let world = world().echoing();
+    for name in ["aside", "side-chat", "multi-folder"] {
+        plugin(&world, &format!("disable {name}")).succeeds();
+        let component = in_checkout(&format!("bundle/guests/{name}.wasm"));
+        Output::of(world.command(&["plugin", "install", "--yes"]).arg(component)).succeeds();
+    }
+    let add = format!("/multi-folder add {}", world.folder("second").display());
+    let stdout = world.run(&["Hi", "/side Why?", "/aside \"Hi\" How?", &add]).succeeds().stdout;
+    for answer in ["re: Why?", "re: How?", "Secondary folders"] {
+        assert_contains(&stdout, answer);
+    }
 }

@@ -1,7 +1,7 @@
-use sideroom_test_support::{assert_contains, assert_lacks, text};
+use sideroom_test_support::component::bare;
+use sideroom_test_support::*;
 
 use crate::capabilities::Rig;
-use crate::component::bare;
 use crate::{plugin, world};
 
 #[test]

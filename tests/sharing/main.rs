@@ -1,18 +1,17 @@
 //! Installing, configuring and publishing plugins, and what their grants let them do.
 
 mod capabilities;
-mod component;
 mod consent;
 mod damage;
 mod install;
 mod logs;
+mod pull;
 mod registry;
 mod settings;
-mod site;
 mod web;
 mod workspace;
 
-use sideroom_test_support::{Value, World, items};
+use sideroom_test_support::*;
 
 fn world() -> World {
     World::new(env!("CARGO_BIN_EXE_sideroom"))
@@ -24,13 +23,13 @@ fn listed(world: &World, name: &str) -> Value {
     named(&world.sideroom(&["plugin", "list", "--json"]).succeeds().json(), name)
 }
 
-#[track_caller]
-fn named(plugins: &Value, name: &str) -> Value {
-    items(plugins).iter().find(|plugin| plugin["name"] == name).cloned().unwrap_or_default()
-}
-
 /// `sideroom plugin WORDS`.
 #[track_caller]
-fn plugin(world: &World, words: &str) -> sideroom_test_support::Output {
+fn plugin(world: &World, words: &str) -> Output {
     world.sideroom(&["plugin"].into_iter().chain(words.split(' ')).collect::<Vec<_>>())
+}
+
+#[track_caller]
+fn answer_consent(client: &Client, consent: &Value, allow: bool) -> Response {
+    client.post(&format!("/api/consents/{}", text(&consent["id"])), json!({ "allow": allow }))
 }

@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use sideroom_test_support::{Client, Output, Process, Value, World, assert_contains, json, text};
+use sideroom_test_support::component::{bare, empty};
+use sideroom_test_support::*;
 
-use crate::component::{bare, empty};
 use crate::{listed, plugin, world};
 
 /// The password is `wonderland`.
@@ -64,7 +64,7 @@ fn a_published_plugin_is_installed_updated_and_rolled_back() {
     assert_eq!(ask("name"), "2.0.0\n");
 
     drop(registry);
-    plugin(&user, "update bare").fails_saying(&["cannot be used"]);
+    plugin(&user, "update bare").fails_saying(&["cannot fetch"]);
     plugin(&user, "rollback bare").succeeds();
     assert_eq!(ask("name"), "1.0.0\n");
     assert_eq!(ask("get everywhere note"), "kept\n");
@@ -151,7 +151,7 @@ fn credentials_come_from_the_environment_or_from_dockers_config() {
 #[test]
 #[ignore = "needs docker-registry"]
 fn a_registry_on_loopback_is_reached_past_any_proxy() {
-    let (world, proxy) = (world(), crate::site::Site::echoing());
+    let (world, proxy) = (world(), Site::echoing());
     let registry = Registry::start(&world, "");
     world.write("plugin.wasm", empty("demo", "1.0", ""));
     let mut publish = world.command(&["plugin", "publish", &format!("{}/demo", registry.host)]);

@@ -1,21 +1,17 @@
-use std::fs::File;
 use std::os::unix::fs::PermissionsExt;
 
-use sideroom_test_support::{World, assert_contains, assert_lacks, json};
+use sideroom_test_support::component::{bare, empty};
+use sideroom_test_support::*;
 
-use crate::component::{bare, empty};
 use crate::{plugin, world};
 
 const SECRET: &str = "sk-never-shown-123";
 const DECLARED: &str = "secrets.token = { hosts = ['example.com'], header = 'authorization' }";
 
 pub fn pipe_secret(world: &World, name: &str, key: &str, secret: &str) {
-    let file = world.write("typed", format!("{secret}\r\n"));
     let mut command = world.command(&["plugin", "config", name, key]);
-    let output = command.stdin(File::open(&file).unwrap()).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    assert_lacks(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()), secret);
-    std::fs::remove_file(file).unwrap();
+    let output = Output::given(&mut command, &format!("{secret}\r\n")).succeeds();
+    assert_lacks(output.stdout + &output.stderr, secret);
 }
 
 #[test]

@@ -1,10 +1,9 @@
 use std::io::Read;
 use std::sync::mpsc::channel;
 
-use sideroom_test_support::{Output, PATIENCE, Process, Value, text};
+use sideroom_test_support::component::empty;
+use sideroom_test_support::*;
 
-use crate::component::empty;
-use crate::site::Site;
 use crate::{listed, plugin, world};
 
 /// `/latest` leads to 2.0.

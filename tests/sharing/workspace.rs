@@ -1,20 +1,21 @@
 use std::fs;
 
-use sideroom_test_support::{Value, assert_contains, json, text};
+use sideroom_test_support::component::{bare, empty};
+use sideroom_test_support::steps::utf8;
+use sideroom_test_support::*;
 
-use crate::component::{bare, empty};
-use crate::{listed, plugin, world};
+use crate::{answer_consent, listed, plugin, world};
 
 const FILE: &str = ".sideroom/plugins/found.wasm";
 
 #[test]
 fn a_plugin_in_the_workspace_runs_only_as_it_was_allowed() {
     let world = world();
-    let file = world.write(FILE, bare("1.0", ""));
+    let file = world.write(FILE, bare("1.0", "permissions = ['notices']"));
     world.run(&["/bare name"]).fails_saying(&["unknown command", "plugin allow bare"]);
     assert_contains(plugin(&world, "list").stdout, "bare 1.0  waits for consent");
     plugin(&world, "enable bare").fails_saying(&["waits for your consent"]);
-    plugin(&world, "allow bare").fails_saying(&["sha256:", "--yes"]);
+    plugin(&world, "allow bare").fails_saying(&["sha256:", "notices: leave notes", "--yes"]);
     plugin(&world, "allow bare --yes").succeeds();
     let version = || world.run(&["/bare name"]).succeeds().stdout;
     assert_eq!(version(), "1.0\n");
@@ -28,9 +29,7 @@ fn a_plugin_in_the_workspace_runs_only_as_it_was_allowed() {
     assert_eq!(version(), "2.0\n");
 
     let elsewhere = world.folder("elsewhere");
-    world
-        .run(&["--workspace", elsewhere.to_str().unwrap(), "/bare name"])
-        .fails_saying(&["unknown"]);
+    world.run(&["--workspace", utf8(&elsewhere), "/bare name"]).fails_saying(&["unknown"]);
 }
 
 #[test]
@@ -38,9 +37,7 @@ fn a_consent_lapses_if_the_file_changes_before_the_answer() {
     let world = world();
     let server = world.serve();
     let consents = || server.get("/api/consents").ok()["consents"].take();
-    let answer = |consent: &Value, allow| {
-        server.post(&format!("/api/consents/{}", text(&consent["id"])), json!({ "allow": allow }))
-    };
+    let answer = |consent: &Value, allow| answer_consent(&server, consent, allow);
     world.write(FILE, empty("demo", "1.0", ""));
     let shown = consents()[0].take();
     assert_eq!(shown["reason"], "workspace");
@@ -65,4 +62,14 @@ fn a_broken_file_in_the_workspace_is_only_warned_of() {
     let world = world();
     world.write(FILE, "no component");
     assert_contains(plugin(&world, "list").succeeds().stderr, "found.wasm");
+}
+
+#[test]
+fn settings_in_the_workspace_are_not_read() {
+    let world = world();
+    for path in ["config.toml", ".sideroom/config.toml"] {
+        world.write(path, "model = 'offline'\nsandbox = 'full-access'");
+    }
+    let state = world.serve().session().state();
+    assert_eq!([&state["model"], &state["posture"]["mode"]], ["openai/mock", "workspace-write"]);
 }

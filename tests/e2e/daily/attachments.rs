@@ -31,9 +31,11 @@ fn a_mention_attaches_its_file_and_any_other_at_word_is_sent_unchanged() {
 fn a_mention_cannot_read_what_no_tool_may() {
     let world = world();
     world.write(world.user_home.join(".ssh/id_test"), "PRIVATE-BYTES");
+    world.write(world.user_home.join("notes.txt"), "a teapot");
     world.model.push(Reply::text("Fine."));
-    world.run(&["See @~/.ssh/id_test"]).succeeds();
-    assert!(!world.model.wait_for_request(0).mentions("PRIVATE-BYTES"));
+    world.run(&["See @~/.ssh/id_test and @~/notes.txt"]).succeeds();
+    let request = world.model.wait_for_request(0);
+    assert!(request.mentions("a teapot") && !request.mentions("PRIVATE-BYTES"));
 }
 
 #[test]

@@ -1,11 +1,6 @@
-use sideroom_test_support::{Gate, Output, Reply, World, assert_contains, json};
+use sideroom_test_support::*;
 
-use crate::world;
-
-fn git(world: &World, arguments: &str) -> String {
-    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"];
-    Output::of(world.program("git").args(identity).args(arguments.split(' '))).succeeds().stdout
-}
+use crate::common::*;
 
 fn writes(content: &str) -> Reply {
     Reply::call("write", json!({ "path": "a.txt", "content": content }))
@@ -13,30 +8,18 @@ fn writes(content: &str) -> Reply {
 
 #[test]
 fn turns_are_undone_one_by_one_and_the_users_git_state_is_left_alone() {
-    let world = world();
-    git(&world, "init --quiet");
+    let Some(world) = confined() else { return };
     world.write("a.txt", "committed");
-    git(&world, "add a.txt");
-    git(&world, "commit --quiet -m first");
-    world.write("staged.txt", "staged");
-    git(&world, "add staged.txt");
-    world.write("a.txt", "mine");
+    git_init(&world, &world.workspace);
+    shell(&world, "echo staged > staged.txt; git add staged.txt; printf mine > a.txt");
     let state = || {
-        ["status --porcelain", "count-objects", "for-each-ref", "ls-files --stage"]
-            .map(|it| git(&world, it))
+        shell(&world, "git status -s; git count-objects; git for-each-ref; git ls-files --stage")
     };
     let before = state();
 
-    world
-        .model
-        .push(writes("one"))
-        .push(Reply::text("1"))
-        .push(writes("two"))
-        .push(Reply::text("2"));
-    world
-        .model
-        .push(Reply::call("bash", json!({ "command": "true" })))
-        .push(Reply::text("No change."));
+    for call in [writes("one"), writes("two"), Reply::call("bash", json!({ "command": "true" }))] {
+        world.model.push(call).push(Reply::text("Done."));
+    }
     world.run(&["One", "Two", "Three"]).succeeds();
     assert_contains(world.run(&["--continue", "/diff", "/undo"]).succeeds().stdout, "+two");
     assert_eq!(world.read("a.txt").unwrap(), "one");
@@ -47,7 +30,8 @@ fn turns_are_undone_one_by_one_and_the_users_git_state_is_left_alone() {
 
 #[test]
 fn a_turn_that_was_interrupted_can_be_undone() {
-    let (world, gate) = (world(), Gate::new());
+    let Some(world) = confined() else { return };
+    let gate = Gate::new();
     world.write("a.txt", "mine");
     world.model.push(writes("theirs")).push(Reply::text("Never.").held_by(&gate));
     let run = world.spawn(&["run", "Write"]);
@@ -59,7 +43,8 @@ fn a_turn_that_was_interrupted_can_be_undone() {
 
 #[test]
 fn after_a_kill_undo_refuses_rather_than_guess() {
-    let (world, gate) = (world(), Gate::new());
+    let Some(world) = confined() else { return };
+    let gate = Gate::new();
     world.model.push(writes("theirs")).push(Reply::text("Never.").held_by(&gate));
     let run = world.spawn(&["run", "Write"]);
     gate.wait_until_reached();
@@ -71,7 +56,7 @@ fn after_a_kill_undo_refuses_rather_than_guess() {
 
 #[test]
 fn a_subagents_changes_belong_to_the_turn_that_delegated() {
-    let world = world();
+    let Some(world) = confined() else { return };
     world.model.push(Reply::call("delegate", json!({ "task": "Write" }))).push(writes("theirs"));
     world.model.push(Reply::text("Written.")).push(Reply::text("Done."));
     world.run(&["Go", "/undo"]).succeeds();

@@ -1,7 +1,6 @@
-use std::fs::File;
+use sideroom_test_support::*;
 
-use sideroom_test_support::{Output, Reply, assert_contains, assert_lacks};
-
+use crate::common::*;
 use crate::world;
 
 #[test]
@@ -14,8 +13,7 @@ fn help_lists_the_hosts_commands_and_the_plugins() {
 
 #[test]
 fn the_model_and_the_effort_change_from_the_next_request_and_for_good() {
-    let world = world();
-    world.model.answer_with(|_| Reply::text("Fine."));
+    let world = echoing();
     world.run(&["One", "/model anthropic/other", "/effort high", "Two"]).succeeds();
     world.run(&["--continue", "/effort default", "Three"]).succeeds();
     let asked: Vec<_> =
@@ -29,17 +27,10 @@ fn the_model_and_the_effort_change_from_the_next_request_and_for_good() {
 
 #[test]
 fn new_and_resume_move_between_sessions() {
-    let world = world();
-    world.model.answer_with(|_| Reply::text("Fine."));
+    let world = echoing();
     let first = world.run(&["apple"]).succeeds().session();
-    let listed = world.run(&[
-        "--continue",
-        "/new",
-        "pear",
-        "/resume",
-        &format!("/resume {}", &first[..6]),
-        "plum",
-    ]);
+    let resume = format!("/resume {}", &first[..6]);
+    let listed = world.run(&["--continue", "/new", "pear", "/resume", &resume, "plum"]);
     assert_contains(listed.succeeds().stdout, format!("{first}  apple"));
     let requests = world.model.requests();
     assert!(!requests[1].mentions("apple"));
@@ -48,14 +39,13 @@ fn new_and_resume_move_between_sessions() {
 
 #[test]
 fn a_shell_command_is_confined_and_the_model_reads_its_output_later() {
-    let world = world();
+    let Some(world) = confined() else { return };
     let outside = world.folder("outside").join("file");
     let escape = format!("!echo x > {}", outside.display());
     assert_contains(world.run(&["!echo $((6 * 7))", &escape]).succeeds().stdout, "42");
     assert!(!outside.exists());
     assert_eq!(world.model.request_count(), 0);
 
-    world.model.push(Reply::text("Fine."));
     world.run(&["!echo $((7 * 8))", "And?"]).succeeds();
     assert!(world.model.wait_for_request(0).mentions("$ echo $((7 * 8))\n56"));
 }
@@ -64,9 +54,8 @@ fn a_shell_command_is_confined_and_the_model_reads_its_output_later() {
 fn a_message_from_stdin_never_runs_as_a_command() {
     let world = world();
     world.model.push(Reply::text("Fine."));
-    let input = world.write(world.root.join("input"), "\u{feff}!touch made\r\n");
-    let output = world.command(&["run", "-"]).stdin(File::open(input).unwrap()).output().unwrap();
-    assert_eq!(output.stdout, b"Fine.\n");
+    let output = Output::given(&mut world.command(&["run", "-"]), "\u{feff}!touch made\r\n");
+    assert_eq!(output.succeeds().stdout, "Fine.\n");
     assert_eq!(world.model.wait_for_request(0).last_user_text(), "!touch made");
     assert_eq!(world.read("made"), None);
 }

@@ -1,7 +1,6 @@
-use sideroom_test_support::{
-    Format, Reply, Request, Role, World, assert_contains, items, json, text,
-};
+use sideroom_test_support::*;
 
+use crate::common::*;
 use crate::world;
 
 /// The compactor's requests are the only ones without tools.
@@ -9,16 +8,10 @@ fn is_for_a_summary(request: &Request) -> bool {
     request.tools.is_empty()
 }
 
-fn with_window(tokens: u64) -> World {
-    let world = world();
-    let prices = "prices = [{ input = 2, cached_input = 1, cache_write = 2, output = 10 }]";
-    world.configure(&format!("[providers.openai.model.mock]\ncontext_window = {tokens}\n{prices}"));
-    world
-}
-
 #[test]
 fn a_nearly_full_context_is_compacted_before_the_next_request_and_stays_so() {
-    let world = with_window(10_000);
+    let world = world();
+    world.configure("[providers.openai.model.mock]\ncontext_window = 10_000");
     world.model.push(Reply::text("Noted: teapot.").with_usage(9_000, 0, 10));
     world.model.answer_with(|it| {
         Reply::text(if is_for_a_summary(it) { "THE SUMMARY" } else { "Fine." })
@@ -37,6 +30,14 @@ fn a_nearly_full_context_is_compacted_before_the_next_request_and_stays_so() {
     assert_eq!(requests[2].last_user_text(), "Second");
     assert!(!requests[2].mentions("An old, long message."));
     assert!(requests[3].extends(&requests[2]), "a later process reads the same history");
+}
+
+#[test]
+fn with_an_unknown_window_no_size_of_context_is_compacted_ahead() {
+    let world = echoing();
+    world.model.push(Reply::text("Noted.").with_usage(50_000_000, 0, 10));
+    world.run(&[&"An old, long message. ".repeat(200), "Second"]).succeeds();
+    assert_eq!(world.model.request_count(), 2);
 }
 
 #[test]
@@ -74,7 +75,7 @@ fn compaction_that_does_not_help_gives_up_and_says_why() {
     });
     world.run(&["First", "Too much"]).fails_saying(&["Compacting did not help", "larger context"]);
     assert!(world.model.request_count() <= 6);
-    assert_eq!(world.model.requests().last().unwrap().last_user_text(), "Too much");
+    assert_eq!(last_request(&world).last_user_text(), "Too much");
 }
 
 #[test]
@@ -117,7 +118,7 @@ fn forks_and_anchors_outlast_a_compaction() {
         server.attach(&text(&server.remote("aside/create", anchor).ok()["record"]["subSessionId"]));
     parent.command("/compact");
     parent.ask("Go on");
-    let compacted = world.model.requests().pop().unwrap();
+    let compacted = last_request(&world);
     assert_eq!(parent.state()["messages"][0]["id"], first);
     assert_eq!(
         items(&parent.state()["messages"]).iter().filter(|it| it["summary"] == true).count(),
@@ -125,42 +126,14 @@ fn forks_and_anchors_outlast_a_compaction() {
     );
 
     aside.ask("Which?");
-    let earlier = world.model.requests().pop().unwrap();
+    let earlier = last_request(&world);
     assert!(earlier.mentions("The old teapot") && !earlier.mentions("THE SUMMARY"));
     parent.command("/side And here?");
     assert!(world.model.wait_for(|it| it.last_user_text() == "And here?").extends(&compacted));
 
     aside.command("/compact");
     aside.ask("Still?");
-    let texts = world.model.requests().pop().unwrap().texts(Role::User).join("\n");
+    let texts = last_request(&world).texts(Role::User).join("\n");
     assert_contains(&texts, "THE SUMMARY");
     assert_contains(&texts, "The user has opened an aside");
-}
-
-#[test]
-fn a_turn_reports_its_tokens_cache_hits_context_and_cost() {
-    let world = with_window(10_000);
-    world.write("a.txt", "text");
-    world.model.push(Reply::call("read", json!({ "path": "a.txt" })).with_usage(1_000, 0, 100));
-    world.model.push(Reply::text("Done.").with_usage(2_400, 1_000, 100));
-    let stderr = world.run(&["Read"]).succeeds().stderr;
-    assert_contains(
-        stderr,
-        "3400 tokens in (1000 cached), 200 out, 75% of the context left, $0.0078",
-    );
-}
-
-#[test]
-fn a_turns_cost_has_its_compaction_and_its_subagent_but_its_context_is_its_own() {
-    let world = with_window(10_000);
-    world.model.push(Reply::text("Noted.").with_usage(9_000, 0, 10));
-    world.model.push(Reply::text("A summary.").with_usage(4_000, 0, 40));
-    world.model.push(Reply::call("delegate", json!({ "task": "Count" })).with_usage(300, 0, 3));
-    world.model.push(Reply::text("Three.").with_usage(5_000, 0, 50));
-    world.model.push(Reply::text("Done.").with_usage(993, 0, 7));
-    let stderr = world.run(&[&"An old, long message. ".repeat(200), "Go"]).succeeds().stderr;
-    assert_contains(
-        stderr,
-        "10293 tokens in (0 cached), 100 out, 90% of the context left, $0.0216",
-    );
 }

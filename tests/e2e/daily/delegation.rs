@@ -1,5 +1,6 @@
-use sideroom_test_support::{Gate, Reply, assert_contains, json, text};
+use sideroom_test_support::*;
 
+use crate::common::*;
 use crate::world;
 
 fn delegates() -> Reply {
@@ -37,18 +38,12 @@ fn a_subagents_failure_is_only_the_models_concern() {
 #[test]
 fn a_subagent_is_no_wider_than_its_parent_and_asks_there() {
     let world = world();
-    world
-        .model
-        .push(delegates())
-        .push(Reply::call("write", json!({ "path": "a.txt", "content": "x" })));
+    world.model.push(delegates()).push(Reply::call("write", writing("a.txt")));
     world.model.push(Reply::text("Refused.")).push(Reply::text("Done."));
     let server = world.serve();
     let parent = server.session_with(json!({ "mode": "read-only" }));
     parent.send("Go").ok();
-    let approval = parent.wait_for_approval();
-    server
-        .post(&format!("/api/approvals/{}", text(&approval["id"])), json!({ "allow": false }))
-        .ok();
+    decide(&parent, &parent.wait_for_approval(), json!({ "allow": false })).ok();
     parent.wait_until_idle();
     assert_eq!(world.read("a.txt"), None);
 }

@@ -8,7 +8,7 @@ mod example;
 async fn a_bundled_guest_works_in_another_agents_loop() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path().canonicalize().unwrap().display().to_string();
-    let guest = super::in_checkout("bundle/guests/multi-folder.wasm");
+    let guest = sideroom_test_support::in_checkout("bundle/guests/multi-folder.wasm");
     let said = example::converse(&guest, &[format!("/multi-folder add {folder}")]).await.unwrap();
     let kinds: Vec<_> = said
         .iter()

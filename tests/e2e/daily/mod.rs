@@ -8,12 +8,8 @@ mod delegation;
 mod fetch;
 mod instructions;
 mod library;
-mod scenarios;
+mod spending;
 
-use std::path::{Path, PathBuf};
+pub use sideroom_test_support::in_checkout;
 
 pub use self::attachments::GIF;
-
-pub fn in_checkout(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}

@@ -20,12 +20,13 @@ fn a_panic_is_reported_with_its_text_and_place_and_the_next_call_works() {
 }
 
 #[test]
-fn the_deadline_ends_a_guest_that_loops_or_sleeps() {
+fn the_deadline_ends_a_guest_that_loops_or_sleeps_and_its_state_is_kept() {
     let (_world, _server, session) = with(&["bare"], "plugin_call_ms = 2000");
+    session.command("/bare set memory key kept");
     let refusals =
         at_once(2, |index| session.send(["/bare loop", "/bare sleep"][index]).fails(504));
     refusals.iter().for_each(|refusal| assert_contains(refusal, "plugin_call_ms"));
-    assert_eq!(session.command("/bare say alive"), "alive");
+    assert_eq!(session.command("/bare get memory key"), "kept");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Loading, listing, enabling and disabling.
+//! Loading and listing.
 
 use std::fs;
 
@@ -18,47 +18,6 @@ fn the_grants_of_a_plugin_given_at_launch_are_printed_and_listed() {
     assert_eq!(named(&plugins, "aside")["origin"], "bundled");
     assert_contains(world.sideroom(&["plugin", "list"]).stdout, "commands: /multi-folder");
     world.sideroom(&["plugin", "disable", "unknown"]).fails_saying(&["unknown", "side-chat"]);
-}
-
-#[test]
-fn a_disabled_guests_commands_prompt_text_and_roots_are_gone_until_it_is_enabled() {
-    let world = echoing();
-    let second = world.folder("second");
-    world.run(&["Hi", &format!("/multi-folder add {}", second.display())]).succeeds();
-    world.sideroom(&["plugin", "disable", "multi-folder"]).succeeds();
-    let plugins = world.sideroom(&["plugin", "list", "--json"]).json();
-    assert_eq!(named(&plugins, "multi-folder")["enabled"], false);
-    world.run(&["/multi-folder"]).fails_saying(&["sideroom plugin enable multi-folder"]);
-    let can_write = || {
-        world.model.push(Reply::call("write", writing("../second/a.txt")));
-        world.run(&["--continue", "Write there"]).succeeds();
-        second.join("a.txt").exists()
-    };
-    assert!(!can_write());
-    assert_lacks(last_request(&world).json().to_string(), "secondary folders");
-
-    world.sideroom(&["plugin", "enable", "multi-folder"]).succeeds();
-    assert!(can_write());
-    assert_contains(&last_request(&world).system, utf8(&second));
-}
-
-#[test]
-fn a_running_server_follows_a_guest_that_another_process_disables() {
-    let (world, server, session) = with(&[], "");
-    let offered = || {
-        let views = server.post("/api/views", json!({ "session": session.id }));
-        [server.get("/api/commands"), server.get("/api/openapi.json"), views].map(|it| it.body)
-    };
-    let traces = ["side-close", "/api/chat/slots", "Side Chat"];
-    offered().iter().zip(traces).for_each(|(offer, trace)| assert_contains(offer, trace));
-    world.sideroom(&["plugin", "disable", "side-chat"]).succeeds();
-    offered().iter().zip(traces).for_each(|(offer, trace)| assert_lacks(offer, trace));
-    let open = format!("/api/chat/slots/{}/side/open", session.id);
-    server.post(&open, "").fails(404);
-    assert_eq!(session.send("/side Why?").code(), "plugin-disabled");
-    assert_eq!(server.remote("side/open", "{}").code(), "plugin-disabled");
-    server.post("/api/plugins/side-chat/enable", "").ok();
-    server.post(&open, "").ok();
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod containment;
 mod events;
 mod hooks;
+mod independence;
 mod loading;
 mod permissions;
 mod storage;
@@ -27,10 +28,6 @@ fn read(world: &World, session: &Session) -> ToolResult {
 /// `kind` is empty, `ephemeral` or a mode.
 fn fork(session: &Session, kind: &str) -> Session {
     Session { id: session.command(&format!("/probe fork {kind}")), client: session.client.clone() }
-}
-
-fn named<'a>(plugins: &'a Value, name: &str) -> &'a Value {
-    items(plugins).iter().find(|plugin| plugin["name"] == name).unwrap()
 }
 
 /// The text of the next notice for the user from this plugin.

@@ -44,13 +44,18 @@ fn sessions_reaches_only_the_calling_session_and_the_plugins_own_forks() {
 
 #[test]
 fn a_forks_posture_never_widens_and_it_cannot_act_through_a_wider_session() {
-    let (_world, _server, session) = with(&["probe"], "fork_depth = 2");
+    let (world, server, session) = with(&["probe"], "fork_depth = 2");
     let mode = |session: &Session| text(&session.state()["posture"]["mode"]);
     let (wide, narrow) = (fork(&session, "full-access"), fork(&session, "read-only"));
     let grandchild = fork(&narrow, "full-access");
     assert_eq!([&wide, &grandchild].map(mode), ["workspace-write", "read-only"]);
     narrow.send(&format!("/probe submit {} Write for me", wide.id)).fails(403);
     assert_contains(grandchild.send("/probe fork").fails(429), "fork_depth");
+
+    server.kill();
+    let server = world.serve();
+    let after_restart = fork(&server.attach(&narrow.id), "full-access");
+    assert_eq!([&server.attach(&grandchild.id), &after_restart].map(mode), ["read-only"; 2]);
 }
 
 #[test]

@@ -5,9 +5,9 @@ use super::*;
 const SCOPES: [&str; 4] = ["memory", "session", "workspace", "everywhere"];
 
 fn set_all(session: &Session, value: &str) {
-    SCOPES
-        .iter()
-        .for_each(|scope| drop(session.command(&format!("/probe set {scope} key {value}"))));
+    for scope in SCOPES {
+        session.command(&format!("/probe set {scope} key {value}"));
+    }
 }
 
 fn values(session: &Session) -> [String; 4] {
@@ -23,9 +23,7 @@ fn each_scope_reaches_as_far_and_lasts_as_long_as_it_says() {
     assert_eq!(values(&server.session()), ["v", "", "v", "v"]);
     let elsewhere = server.session_with(json!({ "workspace": world.folder("other") }));
     assert_eq!(values(&elsewhere), ["v", "", "", "v"]);
-    SCOPES
-        .iter()
-        .for_each(|scope| assert_eq!(session.command(&format!("/bare get {scope} key")), ""));
+    assert_eq!(SCOPES.map(|scope| session.command(&format!("/bare get {scope} key"))), [""; 4]);
     server.kill();
 
     let server = world.serve();

@@ -29,7 +29,9 @@ fn every_api_route_needs_the_token() {
     assert_eq!(stranger.get("/").status, 200);
     stranger.get(&format!("/api/sessions?token={TOKEN}")).fails(401);
     assert!(stranger.try_events(&format!("token={TOKEN}")).is_ok());
-    assert_eq!(stranger.try_events("token=wrong").err().unwrap().status, 401);
+    for query in ["", "token=", "token=wrong"] {
+        assert_eq!(stranger.try_events(query).err().map(|it| it.status), Some(401), "{query}");
+    }
 }
 
 #[test]
@@ -82,7 +84,7 @@ fn a_command_sees_neither_the_token_nor_a_key() {
     let variables = bash(&world, &session, "env").ok();
     assert_contains(&variables, "HOME=");
     assert_lacks(&variables, TOKEN);
-    assert_lacks(&variables, sideroom_mock_model::KEY);
+    assert_lacks(&variables, KEY);
 }
 
 #[test]

@@ -20,6 +20,21 @@ fn a_message_is_acknowledged_before_its_answer_and_the_state_shows_the_turn() {
 }
 
 #[test]
+fn the_session_routes_work_on_a_fork() {
+    let world = echoing();
+    let server = world.serve();
+    let fork = server.session().aside("a passage");
+    let gate = hold_answer(&world, || fork.send("Hi").ok());
+    let queued = fork.send("later").ok();
+    assert_eq!(fork.state()["running"], true);
+    fork.stop();
+    gate.wait_until_abandoned();
+    let state = fork.state();
+    assert_eq!((&state["running"], &state["queue"][0]["id"]), (&json!(false), &queued["id"]));
+    assert_eq!(fork.texts("user"), ["Hi"]);
+}
+
+#[test]
 fn the_history_comes_in_pages_without_a_gap_or_a_repeat() {
     let world = echoing();
     let server = world.serve();
@@ -108,7 +123,7 @@ fn every_failure_has_a_fitting_status_and_the_one_shape() {
 }
 
 #[test]
-fn a_message_of_the_largest_size_is_delivered_whole() {
+fn a_message_of_the_largest_size_is_delivered_whole_and_the_limit_can_be_raised() {
     let world = world();
     world.model.push(Reply::text("Long."));
     let server = world.serve();
@@ -116,4 +131,7 @@ fn a_message_of_the_largest_size_is_delivered_whole() {
     session.send(&format!("{longest}x")).fails(413);
     session.ask(&longest);
     assert!(last_request(&world).last_user_text() == longest);
+
+    world.configure("[limits]\nmessage_bytes = 5_000_000").model.push(Reply::text("Longer."));
+    world.serve().session().ask(&format!("{longest}x"));
 }

@@ -6,7 +6,7 @@ use rustix::fs::{FallocateFlags, fallocate, statvfs};
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
 
 use super::*;
-use crate::{number_from, serve_after};
+use crate::number_from;
 
 const ATTEMPTS: usize = 10;
 const MOST_ROOM: u64 = 400_000;
@@ -57,7 +57,7 @@ fn fill_and_free(leave_room: impl Fn(&World, &Server, Option<u64>)) {
         println!("SIDEROOM_SEED={seed}");
         let (world, mut random) = (world(), Rng::with_seed(seed));
         // With the signal ignored, a write past a limit on sizes fails as it does on a full disk.
-        let serve = || serve_after(&world, "trap '' XFSZ");
+        let serve = || world.serve_after("trap '' XFSZ");
         let mut server = serve();
         let mut ledgers = open_ledgers(&world, &server);
         for round in 0..WORKS.len() {

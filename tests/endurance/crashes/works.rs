@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use sideroom_test_support::component::empty;
+use sideroom_test_support::steps::{last_request, last_result};
 use sideroom_test_support::*;
 
 use super::desk::{Attempt, Desk, Unacknowledged};
-use crate::component::empty;
 
 pub struct Work {
     pub name: &'static str,
@@ -95,7 +96,7 @@ fn delivered(desk: &Desk, _: &[u32]) -> Vec<u32> {
     let state = desk.session.ask("Go on");
     assert_eq!(state["last_turn"]["outcome"], "completed", "{}", state["last_turn"]);
     assert_eq!(state["queue"], json!([]));
-    numbers(crate::common::last_request(desk.world).texts(Role::User))
+    numbers(last_request(desk.world).texts(Role::User))
 }
 
 fn fork(desk: &Desk, number: u32) -> Attempt {
@@ -111,7 +112,7 @@ fn forks(desk: &Desk, _: &[u32]) -> Vec<u32> {
     if let Some(newest) = records.first() {
         let aside = Session { id: text(&newest["subSessionId"]), client };
         aside.ask("write 0");
-        assert_contains(crate::common::last_result(&aside).error(), "read-only");
+        assert_contains(last_result(&aside).error(), "read-only");
         assert!(!desk.folder.join("0").exists());
     }
     numbers(records.iter().map(|record| text(&record["anchor"]["exact"])))

@@ -1,10 +1,13 @@
-use sideroom_test_support::{Value, assert_contains, assert_lacks, json, text};
+use sideroom_test_support::*;
 
 use super::Rig;
-use crate::plugin;
-use crate::site::Site;
+use crate::{plugin, world};
 
 const GRANT: &str = "[exec]\nprograms = ['bash', 'cat', 'not-installed']";
+
+fn confined_rig() -> Option<Rig> {
+    Some(Rig::within(world().if_confining()?, &[], GRANT))
+}
 
 #[track_caller]
 fn bash(rig: &Rig, session: &str, script: &str) -> Value {
@@ -13,7 +16,7 @@ fn bash(rig: &Rig, session: &str, script: &str) -> Value {
 
 #[test]
 fn only_a_granted_program_runs_and_no_shell_reads_its_arguments() {
-    let rig = Rig::new(&[], GRANT);
+    let Some(rig) = confined_rig() else { return };
     let run = |program, more| rig.call_with(&rig.session, "run", program, more);
     assert_eq!(run("cat", json!({ "text": "in" })).ok()["stdout"], "in");
     rig.world.write("sub/$(a) *", "literal");
@@ -39,13 +42,12 @@ fn only_a_granted_program_runs_and_no_shell_reads_its_arguments() {
 
 #[test]
 fn a_program_is_confined_even_in_a_session_with_full_access() {
-    let (rig, site) = (Rig::new(&[], GRANT), Site::echoing());
+    let Some(rig) = confined_rig() else { return };
+    let site = Site::echoing();
     for session in [rig.session.clone(), rig.in_mode("full-access"), rig.ephemeral()] {
         assert_eq!(bash(&rig, &session, "echo made > made.txt")["status"], 0);
-        assert_ne!(
-            bash(&rig, &session, &format!("cat {:?}", rig.world.home.join("config.toml")))["status"],
-            0
-        );
+        let read_config = format!("cat {:?}", rig.world.home.join("config.toml"));
+        assert_ne!(bash(&rig, &session, &read_config)["status"], 0);
         bash(&rig, &session, "echo made > ../outside.txt");
         assert_eq!(rig.world.read("../outside.txt"), None);
         let connect = format!("echo > /dev/tcp/{}", site.host.replace(':', "/"));
@@ -63,7 +65,7 @@ fn a_program_is_confined_even_in_a_session_with_full_access() {
 
 #[test]
 fn a_data_folder_is_for_the_plugins_programs_in_sessions_that_may_leave_something() {
-    let rig = Rig::new(&[], GRANT);
+    let Some(rig) = confined_rig() else { return };
     let folder = text(&rig.call(&rig.session, "data-folder", "").ok());
     let note = format!("{folder}/note");
     assert_eq!(bash(&rig, &rig.session, &format!("echo kept > {note}"))["status"], 0);

@@ -1,6 +1,6 @@
 use std::os::unix::fs::symlink;
 
-use sideroom_test_support::{Response, Value, assert_contains, json};
+use sideroom_test_support::*;
 
 use super::Rig;
 
@@ -90,24 +90,4 @@ fn the_widest_globs_reach_no_further_than_the_session_and_open_nothing_protected
     write(&rig, &rig.ephemeral(), made).ok();
     rig.call(&read_only, "remove", made).fails(403);
     assert_eq!(rig.call(&read_only, "read", made).ok(), "written");
-}
-
-#[test]
-fn with_no_grant_every_import_is_denied_with_what_to_add() {
-    let rig = Rig::new(&[], "");
-    let site = crate::site::Site::echoing();
-    rig.world.write("a.txt", "a");
-    for (verb, subject, advice) in [
-        ("read", "a.txt", "[files]"),
-        ("write", "a.txt", "[files]"),
-        ("run", "sh", "[exec]"),
-        ("data-folder", "", "[exec]"),
-        ("writable-roots", "", "[exec]"),
-        ("fetch", &site.url("/"), "[http]"),
-        ("complete", "", "model"),
-        ("start", "soon", "timers"),
-    ] {
-        assert_contains(rig.call(&rig.session, verb, subject).fails(403), advice);
-    }
-    assert_eq!((site.seen().len(), rig.world.model.request_count()), (0, 0));
 }

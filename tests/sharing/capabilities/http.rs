@@ -2,11 +2,10 @@ use std::sync::mpsc::channel;
 use std::thread;
 use std::time::Duration;
 
-use sideroom_test_support::{PATIENCE, Response, assert_contains, assert_lacks, json, text};
+use sideroom_test_support::*;
 
 use super::Rig;
 use crate::settings::pipe_secret;
-use crate::site::Site;
 use crate::world;
 
 #[test]
@@ -15,12 +14,8 @@ fn a_request_and_each_of_its_redirects_goes_only_to_a_granted_host() {
     let rig = Rig::new(&[], &format!("[http]\nhosts = {:?}", [&first.host, &second.host]));
     let post = |url: &str| {
         let headers = json!({ "authorization": "own-key", "host": "elsewhere.example" });
-        rig.call_with(
-            "",
-            "fetch",
-            url,
-            json!({ "method": "POST", "text": "payload", "headers": headers }),
-        )
+        let request = json!({ "method": "POST", "text": "payload", "headers": headers });
+        rig.call_with("", "fetch", url, request)
     };
     let echo = text(&post(&first.url("/a")).ok()["body"]);
     for part in ["POST /a", "own-key", "payload", &format!("host: {}", first.host)] {
@@ -49,9 +44,7 @@ fn a_request_and_each_of_its_redirects_goes_only_to_a_granted_host() {
 /// Fetches, and answers the one approval that this raises.
 fn fetch_and_answer(rig: &Rig, url: &str, asked_about: &Site, answer: &str) -> Response {
     thread::scope(|scope| {
-        let client = (*rig.server).clone();
-        let body = json!({ "session": rig.session, "verb": "fetch", "subject": url });
-        let fetching = scope.spawn(move || client.remote("capabilities/use", body));
+        let fetching = scope.spawn(|| rig.call(&rig.session, "fetch", url));
         let approval = rig.server.attach(&rig.session).wait_for_approval();
         assert_eq!(approval["title"], format!("Connect to {}", asked_about.host));
         rig.server.post(&format!("/api/approvals/{}", text(&approval["id"])), answer).ok();

@@ -6,9 +6,9 @@ mod http;
 mod model;
 mod timers;
 
-use sideroom_test_support::{Response, Server, Value, World, json, text};
+use sideroom_test_support::component::capabilities;
+use sideroom_test_support::*;
 
-use crate::component::capabilities;
 use crate::{plugin, world};
 
 /// A server with the `capabilities` fixture installed, and a session.
@@ -52,4 +52,24 @@ impl Rig {
         }
         self.server.remote("capabilities/use", more)
     }
+}
+
+#[test]
+fn with_no_grant_every_import_is_denied_with_what_to_add() {
+    let rig = Rig::new(&[], "");
+    let site = Site::echoing();
+    rig.world.write("a.txt", "a");
+    for (verb, subject, advice) in [
+        ("read", "a.txt", "[files]"),
+        ("write", "a.txt", "[files]"),
+        ("run", "sh", "[exec]"),
+        ("data-folder", "", "[exec]"),
+        ("writable-roots", "", "[exec]"),
+        ("fetch", &site.url("/"), "[http]"),
+        ("complete", "", "model"),
+        ("start", "soon", "timers"),
+    ] {
+        assert_contains(rig.call(&rig.session, verb, subject).fails(403), advice);
+    }
+    assert_eq!((site.seen().len(), rig.world.model.request_count()), (0, 0));
 }

@@ -1,4 +1,4 @@
-use sideroom_test_support::{Reply, assert_contains, json};
+use sideroom_test_support::*;
 
 use super::Rig;
 
@@ -7,12 +7,8 @@ fn a_completion_uses_the_sessions_model_and_stays_out_of_its_conversation() {
     let rig = Rig::new(&["model"], "");
     let model = &rig.world.model;
     let complete = |session: &str, model: Option<&str>| {
-        rig.call_with(
-            session,
-            "complete",
-            "Be brief.",
-            json!({ "text": "A riddle", "model": model }),
-        )
+        let request = json!({ "text": "A riddle", "model": model });
+        rig.call_with(session, "complete", "Be brief.", request)
     };
     for session in [rig.session.clone(), rig.in_mode("read-only"), rig.ephemeral()] {
         model.push(Reply::text("An answer"));

@@ -1,4 +1,4 @@
-use sideroom_test_support::json;
+use sideroom_test_support::*;
 
 use super::Rig;
 

@@ -17,16 +17,21 @@
 //! Every wait ends on an event, or panics after [`PATIENCE`] with what it has seen.
 
 mod cache;
+pub mod component;
+mod confinement;
 mod events;
 mod http;
 mod process;
 mod server;
 mod session;
+mod site;
+pub mod steps;
 mod terminal;
 mod usage;
 mod wire;
 mod world;
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use events::{Events, Frame};
@@ -35,14 +40,25 @@ pub use process::{Output, Process};
 pub use serde_json::Value;
 pub use server::Server;
 pub use session::Session;
-pub use sideroom_mock_model::{Format, Gate, MockModel, Reply, Request, Role, json};
+pub use sideroom_mock_model::{Format, Gate, KEY, MockModel, Reply, Request, Role, json};
+pub use site::{Site, Visit};
 pub use terminal::Terminal;
 pub use usage::Usage;
 pub use wire::Wire;
-pub use world::{TOKEN, World, fixture};
+pub use world::{TOKEN, World};
 
 /// Long enough for a cold compile on a busy machine. Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);
+
+pub fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(path)
+}
+
+/// A built guest of tests/fixtures.
+pub fn fixture(name: &str) -> PathBuf {
+    let path = in_checkout(&format!("bundle/fixtures/{name}.wasm"));
+    path.canonicalize().unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
 
 #[track_caller]
 pub fn assert_contains(text: impl AsRef<str>, part: impl AsRef<str>) {
@@ -72,4 +88,10 @@ pub fn items(value: &Value) -> &[Value] {
 #[track_caller]
 pub fn column(objects: &Value, field: &str) -> Vec<String> {
     items(objects).iter().map(|object| text(&object[field])).collect()
+}
+
+/// The object with this `name` in an array; null if there is none.
+#[track_caller]
+pub fn named(objects: &Value, name: &str) -> Value {
+    items(objects).iter().find(|object| object["name"] == name).cloned().unwrap_or_default()
 }

@@ -1,8 +1,8 @@
 //! A child process whose output a test can wait on.
 
 use std::fmt;
-use std::io::Read;
-use std::process::{Child, Command, Stdio};
+use std::io::{Read, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::Instant;
@@ -35,7 +35,17 @@ pub struct Output {
 impl Process {
     /// With no input and no terminal.
     pub fn spawn(command: &mut Command) -> Self {
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Self::start(command.stdin(Stdio::null()))
+    }
+
+    pub(crate) fn with_input(command: &mut Command) -> (Self, ChildStdin) {
+        let mut process = Self::start(command.stdin(Stdio::piped()));
+        let input = process.child.stdin.take().unwrap();
+        (process, input)
+    }
+
+    fn start(command: &mut Command) -> Self {
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
         let (sender, chunks) = channel();
         forward(child.stdout.take().unwrap(), STDOUT, sender.clone());
@@ -54,6 +64,18 @@ impl Process {
         loop {
             if let Some(found) = ready(&self.so_far()) {
                 return found;
+            }
+            assert!(self.read_more(deadline), "it ended too early\n{}", self.so_far());
+        }
+    }
+
+    /// The line of stdout that starts at this byte, with its end, once it is whole.
+    #[track_caller]
+    pub(crate) fn line_from(&mut self, start: usize) -> &[u8] {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            if let Some(end) = self.printed[STDOUT][start..].iter().position(|it| *it == b'\n') {
+                return &self.printed[STDOUT][start..=start + end];
             }
             assert!(self.read_more(deadline), "it ended too early\n{}", self.so_far());
         }
@@ -129,6 +151,15 @@ impl Output {
     #[track_caller]
     pub fn of(command: &mut Command) -> Self {
         Process::spawn(command).wait()
+    }
+
+    /// The same, with `text` piped into it.
+    #[track_caller]
+    pub fn given(command: &mut Command, text: &str) -> Self {
+        let (process, mut input) = Process::with_input(command);
+        input.write_all(text.as_bytes()).unwrap();
+        drop(input);
+        process.wait()
     }
 
     #[track_caller]

@@ -39,6 +39,14 @@ impl Session {
         self.wait_until_idle()
     }
 
+    /// Makes an aside on a passage, or gives the one that it has.
+    #[track_caller]
+    pub fn aside(&self, passage: &str) -> Self {
+        let body = json!({ "parentSessionId": self.id, "anchor": { "exact": passage } });
+        let made = self.client.remote("aside/create", body).ok();
+        Self { id: text(&made["record"]["subSessionId"]), client: self.client.clone() }
+    }
+
     #[track_caller]
     pub fn stop(&self) {
         self.client.post(&self.path("/stop"), "").ok();

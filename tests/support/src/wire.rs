@@ -1,14 +1,14 @@
 //! A JSON-RPC client on the binary's stdin and stdout. Any other output there fails the test.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
+use std::io::Write;
+use std::process::{ChildStdin, Command};
 
-use crate::{PATIENCE, Value, World, json};
+use crate::{Process, Value, World, json};
 
 pub struct Wire {
-    child: Child,
-    lines: Receiver<String>,
+    process: Process,
+    input: ChildStdin,
+    bytes_read: usize,
     last_id: u64,
     /// Everything so far, in order.
     pub heard: Vec<Value>,
@@ -20,14 +20,12 @@ impl Wire {
     }
 
     pub fn to(mut command: Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
-        std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
-        Self { child, lines, last_id: 0, heard: Vec::new() }
+        let (process, input) = Process::with_input(&mut command);
+        Self { process, input, bytes_read: 0, last_id: 0, heard: Vec::new() }
     }
 
     pub fn write(&mut self, line: &str) {
-        writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
+        writeln!(self.input, "{line}").unwrap();
     }
 
     pub fn send(&mut self, mut message: Value) {
@@ -59,24 +57,18 @@ impl Wire {
             if let Some(found) = self.heard.iter().find(|message| matches(message)) {
                 return found.clone();
             }
-            let line = self.lines.recv_timeout(PATIENCE);
-            let line = line.unwrap_or_else(|why| panic!("{why} after {}", json!(self.heard)));
-            let message: Value = serde_json::from_str(&line).expect(&line);
+            let line = self.process.line_from(self.bytes_read);
+            self.bytes_read += line.len();
+            let message: Value = serde_json::from_slice(line)
+                .unwrap_or_else(|error| panic!("{error} in {}", line.escape_ascii()));
             assert_eq!(message["jsonrpc"], "2.0");
             self.heard.push(message);
         }
     }
 
     #[track_caller]
-    pub fn hang_up(mut self) {
-        drop(self.child.stdin.take());
-        while self.lines.recv_timeout(PATIENCE).is_ok() {}
-        assert!(self.child.wait().unwrap().success());
-    }
-}
-
-impl Drop for Wire {
-    fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+    pub fn hang_up(self) {
+        drop(self.input);
+        self.process.wait().succeeds();
     }
 }

@@ -5,16 +5,10 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::{Format, MockModel, Output, Process, Server, cache};
+use crate::{Format, MockModel, Output, Process, Reply, Server, cache};
 
 /// The token of every server in a [`World`].
 pub const TOKEN: &str = "test-token-0123456789";
-
-/// A built guest of tests/fixtures.
-pub fn fixture(name: &str) -> PathBuf {
-    let path = format!("{}/../../bundle/fixtures/{name}.wasm", env!("CARGO_MANIFEST_DIR"));
-    fs::canonicalize(&path).unwrap_or_else(|error| panic!("{path}: {error}"))
-}
 
 /// A user's machine: sibling temporary folders, a model, and nothing of the real environment but `PATH`.
 pub struct World {
@@ -63,6 +57,12 @@ impl World {
         world
     }
 
+    /// Unless a reply has been pushed, the model answers `re: ` and the user's last message.
+    pub fn echoing(self) -> Self {
+        self.model.answer_with(|request| Reply::text(format!("re: {}", request.last_user_text())));
+        self
+    }
+
     /// Makes this format's provider the default. It rewrites config.toml, so configure afterwards.
     pub fn speaking(mut self, format: Format) -> Self {
         self.format = format;
@@ -80,7 +80,10 @@ impl World {
 
     /// Replaces config.toml with the default model and `toml`.
     pub fn configure(&self, toml: &str) -> &Self {
-        let text = format!("model = \"{}/mock\"\n{toml}\n", self.format.provider());
+        let mut text = format!("model = \"{}/mock\"\n{toml}\n", self.format.provider());
+        if self.format == Format::Responses {
+            text += &format!("[providers.responses]\n{}", self.model.provider_table(self.format));
+        }
         fs::write(self.home.join("config.toml"), text).unwrap();
         self
     }
@@ -113,6 +116,7 @@ impl World {
             .env_clear()
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
             .env("HOME", &self.user_home)
+            .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("TMPDIR", self.root.join("tmp"))
             .env("SIDEROOM_HOME", &self.home)
             .env("SIDEROOM_TOKEN", TOKEN)
@@ -149,6 +153,15 @@ impl World {
     #[track_caller]
     pub fn serve(&self) -> Server {
         Server::start(self.command(&[]), &self.workspace)
+    }
+
+    /// A server whose shell has first run `setup`, such as a `ulimit`.
+    #[track_caller]
+    pub fn serve_after(&self, setup: &str) -> Server {
+        let (binary, mut shell) = (self.command(&[]), self.program("sh"));
+        shell.args(["-ec", &format!("{setup}; exec \"$@\""), "sh"]);
+        shell.arg(binary.get_program()).args(binary.get_args());
+        Server::start(shell, &self.workspace)
     }
 
     /// Every file of this world that holds `text`, the database and temporary files included.

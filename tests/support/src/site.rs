@@ -44,11 +44,10 @@ impl Site {
             match (path.strip_prefix("/to/"), path.strip_prefix("/keep/")) {
                 (Some(url), _) => visit.reply(302, &format!("location: {url}\r\n"), b""),
                 (_, Some(url)) => visit.reply(307, &format!("location: {url}\r\n"), b""),
-                _ => visit.reply(
-                    200,
-                    &format!("x-echo: {}\r\n", text.replace("\r\n", " ")),
-                    text.as_bytes(),
-                ),
+                _ => {
+                    let echo = format!("x-echo: {}\r\n", text.replace("\r\n", " "));
+                    visit.reply(200, &echo, text.as_bytes());
+                }
             }
         })
     }
