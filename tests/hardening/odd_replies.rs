@@ -32,10 +32,13 @@ fn no_call_of_a_reply_that_the_output_limit_cut_short_runs_and_the_model_is_told
 #[test]
 fn a_stream_that_never_gives_a_finish_reason_fails_the_run_and_its_call_does_not_run() {
     for format in Format::ALL {
-        let world = world().speaking(format);
-        world.configure(&format!("[providers.{}]\nretries = 0", format.provider()));
+        let world = world();
+        world.configure(&format!(
+            "[providers.once]\n{}retries = 0",
+            world.model.provider_table(format)
+        ));
         world.model.push(Reply::call("write", writing("a")).truncated());
-        world.run(&["Write it"]).fails_saying(&["no finish reason"]);
+        world.run(&["--model", "once/mock", "Write it"]).fails_saying(&["no finish reason"]);
         assert_eq!(world.read("a"), None);
     }
 }

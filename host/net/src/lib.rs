@@ -1,15 +1,17 @@
-//! The settings that all of Sideroom's HTTP clients share.
+//! What all of Sideroom's HTTP clients share.
+
+pub mod body;
 
 use std::net::IpAddr;
 
 use reqwest::{Client, ClientBuilder, Url, redirect};
 
+pub const USER_AGENT: &str = concat!("sideroom/", env!("CARGO_PKG_VERSION"));
+
 /// For requests like the one to `url`. It follows no redirect, which could hand a key to another host.
 pub fn client_builder(url: &Url) -> ClientBuilder {
     install_tls();
-    let mut builder = Client::builder()
-        .user_agent(concat!("sideroom/", env!("CARGO_PKG_VERSION")))
-        .redirect(redirect::Policy::none());
+    let mut builder = Client::builder().user_agent(USER_AGENT).redirect(redirect::Policy::none());
     if url.scheme() == "http" {
         // Skips reading the system's certificates.
         builder = builder.tls_certs_only([]);

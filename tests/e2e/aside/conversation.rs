@@ -7,7 +7,7 @@ use super::*;
 #[test]
 fn it_forks_the_completed_turns_with_the_model_and_effort_of_an_unloaded_parent() {
     for format in Format::ALL {
-        let world = echoing();
+        let world = echoing().speaking(format);
         let model = format!("{}/special", format.provider());
         let id = world.run(&["--model", &model, "--effort", "low", "done"]).succeeds().session();
         let before = last_request(&world);

@@ -31,10 +31,6 @@ impl Gate {
         self.0.wait(|gate| gate.reached.then_some(()));
     }
 
-    pub async fn wait_until_reached_async(&self) {
-        self.0.wait_async(|gate| gate.reached.then_some(())).await;
-    }
-
     /// Waits until a client has hung up on a reply held here.
     #[track_caller]
     pub fn wait_until_abandoned(&self) {

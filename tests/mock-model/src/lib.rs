@@ -39,7 +39,7 @@
 //! To fail a turn with one request, use status 400, or a 429 `.with_header("retry-after", 3600)`.
 //!
 //! A gate that is reached says that the mock has written what precedes it, not that the client has
-//! read it. Each `wait_*` method blocks its thread, and has an `_async` twin for async tests.
+//! read it. A `wait_*` method blocks its thread, unless its name ends in `_async`.
 
 mod anthropic;
 mod gate;
@@ -142,10 +142,10 @@ impl MockModel {
         ]
     }
 
-    /// The keys of a `[providers.responses]` table that points here. The key comes from [`Self::env`].
-    pub fn responses_table(&self) -> String {
-        let url = self.base_url();
-        format!("api = 'responses'\nbase_url = '{url}'\napi_key_env = 'OPENAI_API_KEY'\n")
+    /// The keys of a `[providers.NAME]` table that points here. The key comes from [`Self::env`].
+    pub fn provider_table(&self, format: Format) -> String {
+        let (api, url) = (format.provider(), self.base_url());
+        format!("api = '{api}'\nbase_url = '{url}'\napi_key_env = 'OPENAI_API_KEY'\n")
     }
 
     /// The well-formed requests so far.
@@ -168,41 +168,26 @@ impl MockModel {
         self.wait_for(|request| request.index == index)
     }
 
-    pub async fn wait_for_request_async(&self, index: usize) -> Arc<Request> {
-        self.wait_for_async(|request| request.index == index).await
-    }
-
     /// The first request that matches, whether it has come already or is yet to.
     #[track_caller]
     pub fn wait_for(&self, matches: impl Fn(&Request) -> bool) -> Arc<Request> {
-        self.state.log.wait(|log| log.find(&matches))
-    }
-
-    pub async fn wait_for_async(&self, matches: impl Fn(&Request) -> bool) -> Arc<Request> {
-        self.state.log.wait_async(|log| log.find(&matches)).await
+        self.state.log.wait(|log| log.requests.iter().find(|request| matches(request)).cloned())
     }
 
     /// What was wrong with the requests so far. Once taken, these no longer fail the test.
     pub fn take_problems(&self) -> Vec<String> {
         self.state.log.update(|log| std::mem::take(&mut log.problems))
     }
-
-    #[track_caller]
-    pub fn assert_well_formed(&self) {
-        let problems = self.take_problems();
-        assert!(problems.is_empty(), "the mock model refused:\n{}", problems.join("\n"));
-    }
 }
 
 impl Drop for MockModel {
     fn drop(&mut self) {
         self.server.stop();
-        if std::thread::panicking() {
-            for problem in self.take_problems() {
-                eprintln!("the mock model refused {problem}");
-            }
-        } else {
-            self.assert_well_formed();
+        let problems = self.take_problems().join("\n");
+        match (problems.is_empty(), std::thread::panicking()) {
+            (true, _) => {}
+            (false, true) => eprintln!("the mock model refused:\n{problems}"),
+            (false, false) => panic!("the mock model refused:\n{problems}"),
         }
     }
 }

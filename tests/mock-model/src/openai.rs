@@ -79,8 +79,7 @@ struct ImageUrl {
     url: String,
 }
 
-/// The model's name, and what it was sent.
-pub(crate) fn parse(body: &[u8]) -> Checked<(String, Content)> {
+pub(crate) fn parse(body: &[u8]) -> Checked<Content> {
     let body: Body = rules::parse(body)?;
     require!(body.stream, "the mock only streams");
     require!(body.tools.as_ref().is_none_or(|tools| !tools.is_empty()), "tools is an empty array");
@@ -113,7 +112,7 @@ pub(crate) fn parse(body: &[u8]) -> Checked<(String, Content)> {
             }
         }
     }
-    Ok((body.model, parsed))
+    Ok(Content { model: body.model, ..parsed })
 }
 
 fn message(role: Role, parts: Parts) -> Checked<Message> {
@@ -172,9 +171,7 @@ pub(crate) fn render(reply: &Reply, usage: Usage) -> Stream {
                 };
                 let mut start =
                     json!({"type": "function", "function": {"name": call.name, "arguments": ""}});
-                if let Some(id) = call.id.as_ref().filter(|id| !id.is_empty()) {
-                    start["id"] = json!(id);
-                }
+                call.add_id_to(&mut start, "id");
                 send(&mut stream, start);
                 stream.arguments(call, |stream, text| {
                     send(stream, json!({"function": {"arguments": text}}));

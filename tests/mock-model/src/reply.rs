@@ -1,5 +1,7 @@
 //! What a script answers, in no provider's format.
 
+use serde_json::Value;
+
 use crate::Gate;
 
 /// Start with a constructor, add chunks with `and_*`, then say how it ends or misbehaves.
@@ -33,6 +35,15 @@ pub(crate) struct ScriptedCall {
     pub name: String,
     pub arguments: String,
     pub halfway: Option<Gate>,
+}
+
+impl ScriptedCall {
+    /// An empty id is left out of the stream.
+    pub fn add_id_to(&self, object: &mut Value, member: &str) {
+        if let Some(id) = self.id.as_deref().filter(|id| !id.is_empty()) {
+            object[member] = id.into();
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -204,6 +215,15 @@ impl Reply {
         self.steps.iter().filter_map(|step| match step {
             Step::Call(call) => Some(call),
             _ => None,
+        })
+    }
+
+    /// Each step alone, but for a run of text with the gates in and after it.
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = &[Step]> {
+        let mut is_in_text = false;
+        self.steps.chunk_by(move |step, next| {
+            is_in_text = matches!((step, is_in_text), (Step::Text(_), _) | (Step::Gate(_), true));
+            is_in_text && matches!(next, Step::Text(_) | Step::Gate(_))
         })
     }
 

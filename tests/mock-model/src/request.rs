@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use axum::http::HeaderMap;
 use bytes::Bytes;
 use serde_json::Value;
 
@@ -16,12 +15,10 @@ pub enum Format {
 }
 
 impl Format {
-    /// Those that [`crate::MockModel::env`] is enough for.
-    pub const ALL: [Self; 2] = [Self::OpenAi, Self::Anthropic];
-    pub const WITH_RESPONSES: [Self; 3] = [Self::OpenAi, Self::Anthropic, Self::Responses];
+    pub const ALL: [Self; 3] = [Self::OpenAi, Self::Anthropic, Self::Responses];
 
-    /// The provider that [`crate::MockModel::env`] or [`crate::MockModel::responses_table`] sets up
-    /// for this format.
+    /// The format's name as an `api`, and that of the provider which tests use for it. `responses`
+    /// is not built in, and needs [`crate::MockModel::provider_table`].
     pub fn provider(self) -> &'static str {
         match self {
             Self::OpenAi => "openai",
@@ -42,7 +39,6 @@ pub struct Request {
     pub tools: Vec<Tool>,
     /// Without the system text. Each tool result is a message of its own.
     pub messages: Vec<Message>,
-    pub headers: HeaderMap,
     pub body: Bytes,
 }
 
@@ -85,6 +81,7 @@ pub struct Call {
 /// What a request's body says, as each format's parser hands it over.
 #[derive(Default)]
 pub(crate) struct Content {
+    pub model: String,
     pub effort: Option<String>,
     pub system: String,
     pub tools: Vec<Tool>,
@@ -134,10 +131,6 @@ impl Request {
 
     pub fn mentions(&self, text: &str) -> bool {
         self.count(text) > 0
-    }
-
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok()
     }
 
     pub fn json(&self) -> Value {

@@ -113,8 +113,9 @@ impl Reasonings {
     }
 
     /// As DeepSeek does, wants reasoning back with the calls that it led to.
-    pub fn check(&self, model: &str, content: &Content) -> Checked {
-        let own = || self.0.iter().filter(|reasoning| reasoning.model == model);
+    pub fn check(&self, content: &Content) -> Checked {
+        let model = &content.model;
+        let own = || self.0.iter().filter(|reasoning| reasoning.model == *model);
         for (at, message) in content.messages.iter().enumerate() {
             require!(
                 message.thinking.is_empty() || own().any(|own| own.text == message.thinking),

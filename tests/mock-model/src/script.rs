@@ -44,7 +44,7 @@ pub(crate) struct Log {
 
 impl State {
     /// The model that was asked, and its reply.
-    pub fn reply(&self, format: Format, headers: HeaderMap, body: Bytes) -> (String, Reply) {
+    pub fn reply(&self, format: Format, headers: &HeaderMap, body: Bytes) -> (String, Reply) {
         let number = self.request_count.fetch_add(1, Ordering::SeqCst);
         if let Some(answer) = &self.benchmark {
             let marker = match format {
@@ -57,27 +57,16 @@ impl State {
             return ("mock".into(), with_call_ids(reply, number));
         }
         let mut script = self.script.lock();
-        if !script.has_key(format, &headers) {
+        if !script.has_key(format, headers) {
             return (String::new(), self.refuse(401, number, "a wrong or missing key".into()));
         }
-        let (request, prefixes) = match script.check(format, &headers, &body) {
-            Ok((model, Content { effort, system, tools, messages, prefixes })) => {
-                let index = self.log.read(|log| log.requests.len());
-                let request = Request {
-                    index,
-                    format,
-                    model,
-                    effort,
-                    system,
-                    tools,
-                    messages,
-                    headers,
-                    body,
-                };
-                (request, prefixes)
-            }
-            Err(problem) => return (String::new(), self.refuse(400, number, problem)),
-        };
+        let Content { model, effort, system, tools, messages, prefixes } =
+            match script.check(format, headers, &body) {
+                Ok(content) => content,
+                Err(problem) => return (String::new(), self.refuse(400, number, problem)),
+            };
+        let index = self.log.read(|log| log.requests.len());
+        let request = Request { index, format, model, effort, system, tools, messages, body };
         let reply =
             script.next(&request).unwrap_or_else(|problem| self.refuse(400, number, problem));
         let mut reply = with_call_ids(reply, number);
@@ -117,30 +106,25 @@ impl Script {
         headers.get(name).map(|value| value.as_bytes()) == expected.as_deref().map(str::as_bytes)
     }
 
-    fn check(
-        &self,
-        format: Format,
-        headers: &HeaderMap,
-        body: &[u8],
-    ) -> Checked<(String, Content)> {
+    fn check(&self, format: Format, headers: &HeaderMap, body: &[u8]) -> Checked<Content> {
         require!(
             headers.get("content-type").is_some_and(|value| value == "application/json"),
             "the content-type is not application/json"
         );
-        let (model, content) = match format {
+        let content = match format {
             Format::OpenAi => openai::parse(body)?,
             Format::Anthropic => anthropic::parse(body)?,
             Format::Responses => responses::parse(body)?,
         };
         match format {
-            Format::OpenAi => self.reasonings.check(&model, &content)?,
+            Format::OpenAi => self.reasonings.check(&content)?,
             Format::Anthropic => {
                 require!(headers.contains_key("anthropic-version"), "no anthropic-version header");
             }
             Format::Responses => {}
         }
         rules::check(&content)?;
-        Ok((model, content))
+        Ok(content)
     }
 
     fn next(&mut self, request: &Request) -> Checked<Reply> {
@@ -164,12 +148,6 @@ impl Default for Script {
             reasonings: Reasonings::default(),
             cache: anthropic::Cache::default(),
         }
-    }
-}
-
-impl Log {
-    pub fn find(&self, matches: impl Fn(&Request) -> bool) -> Option<Arc<Request>> {
-        self.requests.iter().find(|request| matches(request)).cloned()
     }
 }
 

@@ -69,7 +69,7 @@ async fn serve(listener: std::net::TcpListener, state: Arc<State>) {
 
 async fn respond(state: Arc<State>, format: Format, headers: HeaderMap, body: Bytes) -> Response {
     let estimate = Usage::estimate(body.len());
-    let (model, mut reply) = state.reply(format, headers, body);
+    let (model, mut reply) = state.reply(format, &headers, body);
     if let Some(gate) = &reply.held_by {
         gate.pass().await;
     }

@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
 use crate::Gate;
-use crate::reply::ScriptedCall;
+use crate::reply::{ScriptedCall, Step};
 
 #[derive(Default)]
 pub(crate) struct Stream {
@@ -43,6 +43,20 @@ impl Stream {
     pub fn disconnect(&mut self) {
         self.flush();
         self.pieces.push(Piece::Disconnect);
+    }
+
+    /// Sends the pieces of a block of text, with its gates between them, and returns the whole.
+    pub fn text(&mut self, block: &[Step], send: impl Fn(&mut Self, &str)) -> String {
+        let mut whole = String::new();
+        for step in block {
+            if let Step::Gate(gate) = step {
+                self.gate(gate);
+            } else if let Step::Text(text) = step {
+                send(self, text);
+                whole += text;
+            }
+        }
+        whole
     }
 
     /// Sends a call's arguments in two fragments, with its gate between them.

@@ -21,7 +21,7 @@ fn send(mock: &MockModel, format: Format, model: &str, messages: Value) -> Optio
         }
         _ => json!({"model": model, "stream": true, "max_tokens": 1, "messages": messages}),
     };
-    mock.state.reply(format, headers, body.to_string().into()).1.usage
+    mock.state.reply(format, &headers, body.to_string().into()).1.usage
 }
 
 fn items(mut messages: Value) -> Value {
@@ -67,7 +67,7 @@ fn result(format: Format, id: &str) -> Value {
 
 #[test]
 fn each_call_needs_exactly_one_result() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let mock = MockModel::answering(|_| Reply::empty());
         let (call, result) = (|id| call(format, id), |id| result(format, id));
         for (messages, reason) in [

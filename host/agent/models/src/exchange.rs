@@ -20,7 +20,7 @@ pub struct Request<'a> {
     /// Each tool call is followed by its result, and the last message is not the assistant's.
     /// Files have been turned into text parts.
     pub messages: &'a [Arc<Cached<Message>>],
-    /// How hard to reason, such as `low` or `high`. `None` leaves it to the provider.
+    /// One of [`crate::EFFORTS`]. `None` leaves it to the provider.
     pub effort: Option<&'a str>,
 }
 

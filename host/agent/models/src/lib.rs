@@ -3,12 +3,15 @@
 //! [`Models`] turns a name into a [`Model`], and [`Model::complete`] streams one reply. Nothing here
 //! knows of sessions or runs a tool.
 
+mod api_error;
 mod cached;
 mod call_ids;
 mod catalog;
 mod config;
+mod effort;
 mod error;
 mod exchange;
+mod fault;
 mod figures;
 mod format;
 mod model;
@@ -20,6 +23,7 @@ mod remote;
 pub use cached::Cached;
 pub use catalog::Models;
 pub use config::{Api, ProviderConfig};
+pub use effort::{EFFORTS, check_effort};
 pub use error::{ErrorKind, ModelError};
 pub use exchange::{Finish, Progress, Prompt, Reply, Request};
 pub use figures::Figures;

@@ -56,20 +56,26 @@ struct BaseUrl {
     setting: String,
 }
 
+impl BaseUrl {
+    fn of(
+        config: &ProviderConfig,
+        built_in: Option<&BuiltIn>,
+        table: &str,
+        env: &dyn Fn(&str) -> Option<String>,
+    ) -> Option<Self> {
+        if let Some(url) = &config.base_url {
+            return Some(Self { text: url.clone(), setting: format!("`base_url` under {table}") });
+        }
+        let BuiltIn { url, url_env, .. } = *built_in?;
+        Some(Self { text: env(url_env).unwrap_or_else(|| url.into()), setting: url_env.into() })
+    }
+}
+
 impl Provider {
     pub fn new(name: String, config: ProviderConfig, env: &dyn Fn(&str) -> Option<String>) -> Self {
         let built_in = BUILT_IN.iter().find(|built_in| built_in.name == name);
         let table = format!("[providers.{name}] in config.toml");
-        let base = match (&config.base_url, built_in) {
-            (Some(url), _) => {
-                Some(BaseUrl { text: url.clone(), setting: format!("`base_url` under {table}") })
-            }
-            (None, Some(built_in)) => Some(BaseUrl {
-                text: env(built_in.url_env).unwrap_or_else(|| built_in.url.into()),
-                setting: built_in.url_env.into(),
-            }),
-            (None, None) => None,
-        };
+        let base = BaseUrl::of(&config, built_in, &table, env);
         let key_env = config.api_key_env.clone().or(built_in.map(|it| it.key_env.into()));
         let key = key_env.as_deref().and_then(env);
         // Any other server may be a local one that takes no key. If it wants one, it will say so.

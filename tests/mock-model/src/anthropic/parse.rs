@@ -91,8 +91,7 @@ impl Blocks {
     }
 }
 
-/// The model's name, and what it was sent.
-pub(crate) fn parse(body: &[u8]) -> Checked<(String, Content)> {
+pub(crate) fn parse(body: &[u8]) -> Checked<Content> {
     let mut parsed = Content { prefixes: cache::prefixes(body)?, ..Content::default() };
     let body: Body = rules::parse(body)?;
     require!(body.stream, "the mock only streams");
@@ -138,7 +137,7 @@ pub(crate) fn parse(body: &[u8]) -> Checked<(String, Content)> {
             parsed.messages.push(message(model, role, blocks)?);
         }
     }
-    Ok((body.model, parsed))
+    Ok(Content { model: body.model, ..parsed })
 }
 
 fn message(model: &str, role: Role, blocks: Vec<Block>) -> Checked<Message> {

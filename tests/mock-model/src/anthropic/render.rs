@@ -30,8 +30,8 @@ pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
     stream.event(json!({"type": "message_start", "message": message}));
     stream.event(json!({"type": "ping"}));
     let mut index = 0;
-    let mut steps = reply.steps.iter().peekable();
-    while let Some(step) = steps.next() {
+    for steps in reply.blocks() {
+        let step = &steps[0];
         match step {
             Step::Gate(gate) => {
                 stream.gate(gate);
@@ -39,15 +39,7 @@ pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
             }
             Step::Text(_) => {
                 start(&mut stream, index, json!({"type": "text", "text": ""}));
-                let mut next = Some(step);
-                while let Some(step) = next {
-                    match step {
-                        Step::Text(text) => delta(&mut stream, index, "text_delta", "text", text),
-                        Step::Gate(gate) => stream.gate(gate),
-                        _ => {}
-                    }
-                    next = steps.next_if(|step| matches!(step, Step::Text(_) | Step::Gate(_)));
-                }
+                stream.text(steps, |stream, text| delta(stream, index, "text_delta", "text", text));
             }
             Step::Thinking(text) | Step::HalfSignedThinking(text) => {
                 let block = json!({"type": "thinking", "thinking": "", "signature": ""});
@@ -67,9 +59,7 @@ pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
             }
             Step::Call(call) => {
                 let mut block = json!({"type": "tool_use", "name": call.name, "input": {}});
-                if let Some(id) = call.id.as_ref().filter(|id| !id.is_empty()) {
-                    block["id"] = json!(id);
-                }
+                call.add_id_to(&mut block, "id");
                 start(&mut stream, index, block);
                 stream.arguments(call, |stream, text| {
                     delta(stream, index, "input_json_delta", "partial_json", text);

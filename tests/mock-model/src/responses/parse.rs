@@ -61,8 +61,7 @@ enum Part {
     SummaryText { text: String },
 }
 
-/// The model's name, and what it was sent.
-pub(crate) fn parse(body: &[u8]) -> Checked<(String, Content)> {
+pub(crate) fn parse(body: &[u8]) -> Checked<Content> {
     let body: Body = rules::parse(body)?;
     require!(body.stream, "the mock only streams");
     require!(!body.store, "the mock stores nothing");
@@ -94,7 +93,7 @@ pub(crate) fn parse(body: &[u8]) -> Checked<(String, Content)> {
         item.add_to(&mut message, &body.model)?;
         parsed.messages.push(message);
     }
-    Ok((body.model, parsed))
+    Ok(Content { model: body.model, ..parsed })
 }
 
 impl Item {

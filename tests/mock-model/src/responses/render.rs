@@ -22,8 +22,8 @@ pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
     let mut stream = Stream::default();
     stream.event(json!({"type": "response.created", "response": {"status": "in_progress"}}));
     let mut index = 0;
-    let mut steps = reply.steps.iter().peekable();
-    while let Some(step) = steps.next() {
+    for steps in reply.blocks() {
+        let step = &steps[0];
         match step {
             Step::Gate(gate) => {
                 stream.gate(gate);
@@ -32,18 +32,8 @@ pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
             Step::Text(_) => {
                 let mut message = json!({"type": "message", "role": "assistant", "content": []});
                 item(&mut stream, "added", index, &message);
-                let (mut next, mut whole) = (Some(step), String::new());
-                while let Some(step) = next {
-                    match step {
-                        Step::Text(text) => {
-                            delta(&mut stream, "output_text", index, text);
-                            whole += text;
-                        }
-                        Step::Gate(gate) => stream.gate(gate),
-                        _ => {}
-                    }
-                    next = steps.next_if(|step| matches!(step, Step::Text(_) | Step::Gate(_)));
-                }
+                let whole =
+                    stream.text(steps, |stream, text| delta(stream, "output_text", index, text));
                 message["content"] = json!([{"type": "output_text", "text": whole}]);
                 item(&mut stream, "done", index, &message);
             }
@@ -52,7 +42,9 @@ pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
             | Step::RedactedThinking(text) => {
                 let id = format!("rs_{index}");
                 let sealed = seal(model, &id, text);
-                let mut reasoning = json!({"type": "reasoning", "id": id, "summary": [], "encrypted_content": sealed[..9]});
+                let mut reasoning = json!({"type": "reasoning", "id": id, "summary": []});
+                // Only a part of it comes with the item's start.
+                reasoning["encrypted_content"] = json!(sealed[..9]);
                 item(&mut stream, "added", index, &reasoning);
                 if !matches!(step, Step::RedactedThinking(_)) {
                     delta(&mut stream, "reasoning_summary_text", index, text);
@@ -66,9 +58,7 @@ pub(crate) fn render(reply: &Reply, model: &str, usage: Usage) -> Stream {
             Step::Call(call) => {
                 let mut function =
                     json!({"type": "function_call", "name": call.name, "arguments": ""});
-                if let Some(id) = call.id.as_ref().filter(|id| !id.is_empty()) {
-                    function["call_id"] = json!(id);
-                }
+                call.add_id_to(&mut function, "call_id");
                 item(&mut stream, "added", index, &function);
                 stream.arguments(call, |stream, text| {
                     delta(stream, "function_call_arguments", index, text)

@@ -5,16 +5,18 @@ mod openai;
 mod portable;
 mod responses;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use serde::Serialize;
-use sideroom_api::{Message, Role};
+use serde_json::value::RawValue;
+use sideroom_api::{Message, Role, ToolDefinition};
 
 use crate::exchange::OnProgress;
-use crate::remote::Fault;
+use crate::fault::Fault;
 use crate::{Api, Cached, Prompt, Reply, Request};
 
 /// The model that a request is encoded for.
@@ -57,12 +59,14 @@ pub(crate) enum Replay {
     WithShortIds,
 }
 
+const OPEN_MESSAGES: &[u8] = br#","messages":["#;
+
 pub(crate) trait Format: Sync {
     /// The members that come first in the body.
     fn settings(&self, target: &Target, settings: Settings<'_>) -> serde_json::Value;
 
     /// The members that follow, up to and into the array of messages, which is left open.
-    fn prompt(&self, prompt: &Prompt) -> Vec<u8>;
+    fn prompt(&self, prompt: &Prompt, target: &Target) -> Vec<u8>;
 
     /// Elements of that array, or nothing for a message that the API would refuse as empty.
     fn message(&self, message: &Message, target: &Target, replay: Replay) -> Vec<u8>;
@@ -111,7 +115,7 @@ pub(crate) fn body(
     let mut settings = to_json(&format.settings(target, settings));
     // Reopens the object.
     settings.pop();
-    let prompt = request.prompt.encoded(&target.id, |prompt| format.prompt(prompt));
+    let prompt = request.prompt.encoded(&target.id, |prompt| format.prompt(prompt, target));
     let encode = |message: &Message| format.message(message, target, omissions.replay);
     let mut encoded: Vec<_> =
         request.messages.iter().map(|it| it.encoded(&target.id, encode)).collect();
@@ -157,4 +161,50 @@ fn add_member(object: &mut Vec<u8>, name: &str, value: &impl Serialize) {
     object.extend(to_json(value));
 }
 
-const OPEN_MESSAGES: &[u8] = br#","messages":["#;
+/// Adds the tools as `wire` writes each, given its schema. An empty list would be refused.
+fn add_tools<'a, Tool: Serialize>(
+    object: &mut Vec<u8>,
+    prompt: &'a Prompt,
+    wire: impl Fn(&'a ToolDefinition, Box<RawValue>) -> Tool,
+) {
+    let tools = prompt.tools.iter().map(|tool| wire(tool, portable::schema(&tool.schema)));
+    if !prompt.tools.is_empty() {
+        add_member(object, "tools", &tools.collect::<Vec<_>>());
+    }
+}
+
+/// OpenAI matches a cached prefix reliably only under a key, and other servers may refuse one. It
+/// comes from the system text, so that a fork has its parent's.
+fn add_cache_key(object: &mut Vec<u8>, prompt: &Prompt, target: &Target) {
+    if target.is_at_openai {
+        let mut hasher = DefaultHasher::new();
+        prompt.system.hash(&mut hasher);
+        add_member(object, "prompt_cache_key", &format!("sideroom-{:016x}", hasher.finish()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cache_key(api: Api, is_at_openai: bool, system: &str, said: &str) -> Option<String> {
+        let target =
+            Target { id: "p/m".into(), name: "m".into(), max_output_tokens: None, is_at_openai };
+        let prompt = &Cached::new(Prompt { system: system.into(), tools: Vec::new() });
+        let messages = &[Arc::new(Cached::new(Message::from_text(Role::User, said)))];
+        let omissions = Omissions { with_extras: true, replay: Replay::AsWritten, images: None };
+        let body = body(of(api), &target, Request { prompt, messages, effort: None }, &omissions);
+        let body: serde_json::Value = serde_json::from_slice(&body).unwrap();
+        body["prompt_cache_key"].as_str().map(String::from)
+    }
+
+    #[test]
+    fn only_openai_gets_a_cache_key_and_it_follows_the_system_text() {
+        for api in [Api::OpenAi, Api::Responses] {
+            let key = cache_key(api, true, "Be brief.", "Hello");
+            assert_eq!(key, cache_key(api, true, "Be brief.", "Why?"));
+            assert_ne!(key, cache_key(api, true, "Be kind.", "Hello"));
+            assert_eq!(cache_key(api, false, "Be brief.", "Hello"), None);
+        }
+    }
+}

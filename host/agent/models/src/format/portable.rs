@@ -10,6 +10,7 @@ use sideroom_api::{Image, Message, Part};
 use crate::call_ids;
 
 const TOOL_NAME_BYTES: usize = 64;
+const CHOICES: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 
 /// For a message or result that has to be there, though it says nothing.
 pub(super) const NOTHING: &str = "(empty)";
@@ -80,11 +81,26 @@ pub(super) fn arguments(text: &str) -> &RawValue {
 pub(super) fn schema(text: &str) -> Box<RawValue> {
     let written: Map<String, Value> = serde_json::from_str(text).unwrap_or_default();
     let mut plain = written.clone();
-    plain.retain(|key, _| !["oneOf", "anyOf", "allOf", "enum", "not"].contains(&key.as_str()));
+    plain.retain(|key, _| !CHOICES.contains(&key.as_str()) && key != "enum" && key != "not");
     plain.insert("type".into(), json!("object"));
-    plain.entry("properties").or_insert(json!({}));
+    plain.insert("properties".into(), all_properties(&written).into());
     // As written, the properties keep their order, which is the order that models fill them in.
     let schema =
         if plain == written { RawValue::from_string(text.into()) } else { to_raw_value(&plain) };
     schema.expect("the schema is JSON")
+}
+
+/// A schema's own, and those of the cases of a choice at its top, which the model must still see.
+fn all_properties(schema: &Map<String, Value>) -> Map<String, Value> {
+    let own = schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
+    let cases = CHOICES.iter().filter_map(|key| schema.get(*key)?.as_array()).flatten();
+    let mut all = Map::new();
+    for (name, property) in cases.filter_map(|case| case["properties"].as_object()).flatten() {
+        let known = all.entry(name).or_insert_with(|| property.clone());
+        if known != property {
+            *known = json!({"anyOf": [known.take(), property]});
+        }
+    }
+    all.extend(own);
+    all
 }

@@ -10,8 +10,9 @@ use parking_lot::Mutex;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use reqwest::{Client, Response, Url};
 
-use super::fault::{ApiError, Fault};
 use super::retry;
+use crate::api_error::ApiError;
+use crate::fault::Fault;
 use crate::{Api, Figures};
 
 const ANTHROPIC_VERSION: &str = "2023-06-01";

@@ -1,6 +1,7 @@
 //! A fault in the user's terms.
 
-use super::{Endpoint, Fault};
+use super::Endpoint;
+use crate::fault::Fault;
 use crate::{ErrorKind, ModelError};
 
 const CAUSE_BYTES: usize = 600;
@@ -61,6 +62,9 @@ fn fix(fault: &Fault, endpoint: &Endpoint) -> String {
         (_, ErrorKind::Setup) => format!("Check the model's name (--model) and {url_setting}"),
         (_, ErrorKind::ContextOverflow) => {
             "Start a new session, or choose a model with a larger context window".into()
+        }
+        (_, ErrorKind::Rejected) if fault.is_about_effort() => {
+            "Choose another effort with /effort or --effort; `/effort default` sends none".into()
         }
         (_, ErrorKind::Rejected) => {
             "Check the model's name, and that it supports the tools, images and effort in use"

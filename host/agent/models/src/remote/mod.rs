@@ -2,7 +2,6 @@
 
 mod endpoint;
 mod explain;
-mod fault;
 mod repair;
 mod retry;
 mod stream;
@@ -13,11 +12,11 @@ use std::time::{Duration, Instant};
 use sideroom_api::Role;
 
 pub(crate) use endpoint::Endpoint;
-pub(crate) use fault::{ApiError, Fault};
 use repair::{Repair, Repairs};
 pub use stream::replay;
 
 use crate::exchange::OnProgress;
+use crate::fault::Fault;
 use crate::format::{self, Format, Omissions, Target};
 use crate::published::{self, OPENAI_HOST};
 use crate::{Figures, ModelError, Progress, Reply, Request};

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use sideroom_api::{Part, Role};
 
-use super::Fault;
 use crate::Request;
+use crate::fault::Fault;
 use crate::format::{Omissions, Replay};
 
 pub(super) struct Repairs {

@@ -4,8 +4,8 @@ use std::time::{Duration, SystemTime};
 
 use reqwest::header::HeaderMap;
 
-use super::Fault;
 use crate::ErrorKind;
+use crate::fault::Fault;
 
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 /// Told to wait longer than this, we hand the decision to the user.

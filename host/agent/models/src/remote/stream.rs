@@ -4,17 +4,15 @@ use std::pin::pin;
 use std::time::Duration;
 
 use bytes::Buf;
-use futures_util::{FutureExt, Stream, StreamExt, stream};
+use futures_util::{FutureExt, Stream, StreamExt, TryStreamExt, stream};
 use reqwest::Response;
+use sideroom_net::body;
 use sse_stream::SseByteStream;
 
-use super::Fault;
 use crate::exchange::OnProgress;
+use crate::fault::{Fault, STREAM_MIB};
 use crate::format::{self, Decoder, Flow};
 use crate::{Api, ErrorKind, Progress, Reply};
-
-/// Ends a server that never stops. A token takes about 250 bytes of a stream.
-pub(super) const STREAM_MIB: usize = 256;
 
 /// A connection can be reused only once its body has ended, which follows the last event at once.
 const END_OF_BODY: Duration = Duration::from_millis(100);
@@ -24,17 +22,7 @@ pub(super) async fn read_reply(
     decoder: Box<dyn Decoder>,
     on_progress: &mut OnProgress<'_>,
 ) -> Result<Reply, Fault> {
-    let chunks = stream::try_unfold((response, 0), |(mut response, received)| async move {
-        if received > STREAM_MIB << 20 {
-            return Err(Fault::Endless);
-        }
-        let chunk = response.chunk().await?;
-        Ok(chunk.map(|chunk| {
-            let received = received + chunk.len();
-            (chunk, (response, received))
-        }))
-    });
-    let mut chunks = pin!(chunks.fuse());
+    let mut chunks = pin!(body::chunks(response, STREAM_MIB << 20).map_err(Fault::from).fuse());
     let reply = assemble(&mut chunks, decoder, on_progress).await?;
     tokio::time::timeout(END_OF_BODY, chunks.count()).await.ok();
     Ok(reply)

@@ -81,7 +81,7 @@ async fn a_named_provider_uses_its_own_settings_and_no_other_key() {
         let url = mock.base_url();
         let config = format!("[near]\napi = '{api}'\nbase_url = '{url}'\nmax_output_tokens = 99");
         Chat::new(models(&config, &mock.env()).resolve("near/m").unwrap(), "Hello").step().await;
-        let request = mock.wait_for_request_async(at).await;
+        let request = mock.requests().remove(at);
         assert_eq!(request.format.provider(), api);
         assert_eq!(request.json()["max_tokens"], 99);
     }

@@ -7,10 +7,7 @@ use sideroom_models::ErrorKind;
 use crate::support::{Chat, configured_model, models};
 
 fn in_each_format<T: Clone>(cases: impl IntoIterator<Item = T>) -> Vec<(Format, T)> {
-    cases
-        .into_iter()
-        .flat_map(|case| Format::WITH_RESPONSES.map(|format| (format, case.clone())))
-        .collect()
+    cases.into_iter().flat_map(|case| Format::ALL.map(|format| (format, case.clone()))).collect()
 }
 
 #[tokio::test]
@@ -39,7 +36,7 @@ async fn what_may_pass_is_retried_and_the_text_starts_again() {
 
 #[tokio::test]
 async fn a_stream_with_no_finish_reason_is_never_an_answer() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let mock = MockModel::scripted([Reply::text("Half").truncated()]);
         let mut chat = Chat::new(configured_model(&mock, format, "m", "retries = 0"), "Hello");
         let error = chat.try_step().await.unwrap_err();
@@ -67,6 +64,7 @@ async fn what_will_not_pass_fails_at_once_with_its_fix() {
     let vllm = json!({"object": "error", "message": "This model's maximum context length is 9"});
     let capped = json!({"error": {"details": {"error_code": "enforced_spend_limit_reached"}}});
     let gemini = json!([{"error": {"code": 400, "message": "No such field"}}]);
+    let level = json!({"error": {"message": "Unsupported value", "param": "reasoning.effort"}});
     for (format, (reply, kind, fix)) in in_each_format([
         (Reply::context_overflow(), ContextOverflow, "larger context window"),
         (raw(500, llama), ContextOverflow, "context size"),
@@ -80,6 +78,8 @@ async fn what_will_not_pass_fails_at_once_with_its_fix() {
         (Reply::empty().failing_with("invalid_request_error", "Bad"), Rejected, "Bad"),
         (Reply::coded_error(429, "insufficient_quota", "Empty"), Rejected, "Add credit"),
         (Reply::error(400, "Your credit balance is too low"), Rejected, "Add credit"),
+        (raw(400, level), Rejected, "/effort default"),
+        (Reply::error(400, r#""thinking.type.disabled" is not supported"#), Rejected, "/effort"),
         (raw(429, capped), Rejected, "spending limit"),
         (raw(400, gemini), Rejected, "HTTP 400: No such field. Check"),
         (Reply::empty().failing_with("authentication_error", "Bad key"), Unauthorized, "_API_KEY"),

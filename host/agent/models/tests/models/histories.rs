@@ -6,7 +6,7 @@ use crate::support::{Chat, model, tool};
 
 #[tokio::test]
 async fn a_fork_starts_with_its_parents_bytes_also_after_a_restart() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let mock = MockModel::answering(|_| {
             Reply::thinking("Hm").and_call("read", "{}").and_call("read", r#"{"b": 1, "a": 2}"#)
         });
@@ -32,7 +32,7 @@ async fn a_fork_starts_with_its_parents_bytes_also_after_a_restart() {
 
 #[tokio::test]
 async fn empty_text_anywhere_leaves_the_next_request_acceptable() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let mock = MockModel::scripted([
             Reply::text(""),
             Reply::text(" \n"),
@@ -75,7 +75,7 @@ async fn any_call_that_one_provider_wrote_is_accepted_by_each() {
         let result = ToolResult { call_id: id.into(), text: "ok".into(), is_error: false };
         chat.push(Message::from_result(result));
     }
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         chat.model = model(&mock, format, "m");
         chat.try_step().await.unwrap();
         let request = mock.requests().pop().unwrap();
@@ -87,22 +87,24 @@ async fn any_call_that_one_provider_wrote_is_accepted_by_each() {
 #[tokio::test]
 async fn any_schema_is_sent_as_a_plain_object() {
     let ordered = r#"{"type":"object","properties":{"z":{},"a":{}}}"#;
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let mock = MockModel::scripted([Reply::empty()]);
         let mut chat = Chat::with(&mock, format);
-        let either = json!({"properties": {"a": {}}, "anyOf": [{"required": ["a"]}]});
+        let case = |kind| json!({"properties": {"a": {"type": "string"}, "kind": {"const": kind}}});
+        let either = json!({"properties": {"a": {}}, "oneOf": [case("x"), case("y")]});
         let tools = vec![tool("ordered", ordered), tool("bare", "{}"), tool("either", either)];
         chat.prompt = Cached::new(Prompt { system: String::new(), tools });
         chat.step().await;
         let request = &mock.requests()[0];
         assert!(String::from_utf8_lossy(&request.body).contains(ordered));
-        assert_eq!(request.tools[2].schema, json!({"type": "object", "properties": {"a": {}}}));
+        let properties = json!({"a": {}, "kind": {"anyOf": [{"const": "x"}, {"const": "y"}]}});
+        assert_eq!(request.tools[2].schema, json!({"type": "object", "properties": properties}));
     }
 }
 
 #[tokio::test]
 async fn earlier_calls_are_accepted_with_no_tools_on_offer() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let mock = MockModel::scripted([Reply::call("read", "{}"), Reply::text("A summary.")]);
         let mut chat = Chat::with(&mock, format);
         chat.step().await;
@@ -116,12 +118,16 @@ async fn earlier_calls_are_accepted_with_no_tools_on_offer() {
 
 #[tokio::test]
 async fn effort_levels_that_anthropic_lacks_map_to_its_nearest() {
-    for (effort, sent) in [("none", None), ("minimal", Some("low"))] {
+    for (effort, thinking, sent) in
+        [("none", "disabled", None), ("minimal", "adaptive", Some("low"))]
+    {
         let mock = MockModel::scripted([Reply::empty()]);
         let mut chat = Chat::with(&mock, Format::Anthropic);
         chat.effort = Some(effort);
         chat.step().await;
-        assert_eq!(mock.requests()[0].effort.as_deref(), sent);
+        let request = &mock.requests()[0];
+        assert_eq!(request.json()["thinking"]["type"], thinking);
+        assert_eq!(request.effort.as_deref(), sent);
     }
 }
 

@@ -30,7 +30,7 @@ fn choosy() -> MockModel {
 
 #[tokio::test]
 async fn an_image_goes_with_its_text_in_a_message_or_a_notice_after_a_result() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         for (role, text) in
             [(Role::User, "What is this?"), (Role::Notice, "a.png"), (Role::Notice, "")]
         {
@@ -47,7 +47,7 @@ async fn an_image_goes_with_its_text_in_a_message_or_a_notice_after_a_result() {
 
 #[tokio::test]
 async fn a_refused_image_is_left_out_from_then_on_and_both_sides_are_told() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let mock = choosy();
         let mut chat = Chat::with(&mock, format);
         for image in ["AAAA", "HUGE"] {

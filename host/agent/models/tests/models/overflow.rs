@@ -28,7 +28,7 @@ async fn each_servers_wording_is_known_in_a_response_and_in_a_stream() {
         "Prompt exceeds max length",
         "Range of input length should be [1, 8]",
     ] {
-        for format in Format::WITH_RESPONSES {
+        for format in Format::ALL {
             for reply in [Reply::error(400, message), Reply::empty().failing_with("error", message)]
             {
                 assert_eq!(kind_of(format, reply).await, ErrorKind::ContextOverflow, "{message}");

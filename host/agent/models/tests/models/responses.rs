@@ -66,7 +66,7 @@ async fn a_refusal_in_a_completed_response_is_not_an_answer() {
 
 #[tokio::test]
 async fn a_failed_response_that_will_not_pass_is_not_retried() {
-    for code in ["invalid_prompt", "bio_policy", "image_too_large"] {
+    for code in ["invalid_prompt", "bio_policy", "image_too_large", "data_residency_mismatch"] {
         let mock = MockModel::scripted([Reply::empty().failing_with(code, "No")]);
         let error = Chat::with(&mock, Format::Responses).try_step().await.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Rejected, "{code}");

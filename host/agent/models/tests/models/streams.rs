@@ -8,7 +8,7 @@ use crate::support::{Chat, calls, deltas, events};
 
 #[tokio::test]
 async fn a_tool_calling_turn_streams_over_one_connection() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let mock = MockModel::scripted([
             Reply::text("看 ").and_text("🙂").and_call("read", json!({"path": "é"})).byte_by_byte(),
             Reply::text("Done.").with_usage(100, 60, 7),
@@ -34,7 +34,7 @@ async fn a_tool_calling_turn_streams_over_one_connection() {
 
 #[tokio::test]
 async fn text_shows_before_the_stream_ends_and_dropping_the_call_hangs_up() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let gate = Gate::new();
         let mock = MockModel::scripted([Reply::text("One").and_gate(&gate).and_text("Two")]);
         let Chat { model, prompt, messages, .. } = Chat::with(&mock, format);
@@ -100,7 +100,7 @@ async fn odd_call_fragments_make_the_same_two_calls() {
 
 #[tokio::test]
 async fn call_ids_are_unique_in_the_whole_history() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let mock = MockModel::answering(|_| {
             let call = |reply: Reply, id| reply.and_call("read", "{}").with_call_id(id);
             ["call_0", "call_0", ""].into_iter().fold(Reply::empty(), call)
@@ -116,7 +116,7 @@ async fn call_ids_are_unique_in_the_whole_history() {
 
 #[tokio::test]
 async fn a_call_that_streams_no_arguments_gets_an_empty_object() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let mock = MockModel::scripted([Reply::call("read", "")]);
         assert_eq!(calls(&Chat::with(&mock, format).step().await), [("read", "{}")]);
     }
@@ -124,7 +124,7 @@ async fn a_call_that_streams_no_arguments_gets_an_empty_object() {
 
 #[tokio::test]
 async fn a_call_cut_by_the_output_limit_is_reported_and_the_next_request_accepted() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let cut = r#"{"path": "READ"#;
         let mock =
             MockModel::scripted([Reply::call("read", cut).at_output_limit(), Reply::empty()]);
@@ -170,7 +170,7 @@ async fn unknown_anthropic_events_and_blocks_are_skipped() {
 
 #[tokio::test]
 async fn the_benchmark_mock_counts_the_results_of_a_turn() {
-    for format in Format::WITH_RESPONSES {
+    for format in Format::ALL {
         let mock = MockModel::for_benchmark(|request| match request.results {
             ..3 => Reply::call("read", json!({"path": r#""tool_call_id" "tool_use_id""#})),
             _ => Reply::text("Done."),

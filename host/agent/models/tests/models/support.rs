@@ -17,7 +17,8 @@ pub fn model(mock: &MockModel, format: Format, name: &str) -> Model {
 
 pub fn configured_model(mock: &MockModel, format: Format, name: &str, table: &str) -> Model {
     let provider = format.provider();
-    let setup = if format == Format::Responses { mock.responses_table() } else { String::new() };
+    let setup =
+        if format == Format::Responses { mock.provider_table(format) } else { String::new() };
     let models = models(&format!("[{provider}]\n{setup}{table}"), &mock.env());
     models.resolve(&format!("{provider}/{name}")).unwrap()
 }

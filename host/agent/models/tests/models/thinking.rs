@@ -22,7 +22,7 @@ async fn thinking_goes_back_to_its_model_after_a_resume_and_to_no_other() {
         assert_eq!(chat.shown.thinking, "Hm");
         chat.resume();
         chat.try_step().await.unwrap();
-        for other in Format::WITH_RESPONSES {
+        for other in Format::ALL {
             chat.model = model(&mock, other, "other");
             chat.try_step().await.unwrap();
         }

@@ -6,9 +6,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use sideroom_api::{Part, Thinking, ToolCall, Usage};
 
+use crate::api_error::ApiError;
 use crate::exchange::OnProgress;
+use crate::fault::Fault;
 use crate::format::{Decoder, Flow};
-use crate::remote::{ApiError, Fault};
 use crate::{Finish, Progress, Reply};
 
 #[derive(Deserialize)]

@@ -14,7 +14,7 @@ use super::decode::EventDecoder;
 use super::{Messages, cache};
 use crate::format::portable::{self, NOTHING, is_blank, or_nothing};
 use crate::format::{
-    Decoder, Format, OPEN_MESSAGES, Replay, Settings, Target, add_member, to_json,
+    Decoder, Format, OPEN_MESSAGES, Replay, Settings, Target, add_member, add_tools, to_json,
 };
 use crate::{Cached, Prompt};
 
@@ -59,25 +59,26 @@ impl Format for Messages {
             "max_tokens": target.max_output_tokens.map_or(MAX_OUTPUT_TOKENS, NonZeroU32::get),
             "cache_control": cache::marker(),
         });
-        // A session may bring along one of the two levels that only OpenAI's formats have.
-        if let Some(effort) = effort.filter(|effort| *effort != "none") {
-            let effort = if effort == "minimal" { "low" } else { effort };
-            settings["thinking"] = json!({"type": "adaptive", "display": "summarized"});
-            settings["output_config"] = json!({"effort": effort});
+        match effort {
+            None => {}
+            // Recent models think unless they are told not to.
+            Some("none") => settings["thinking"] = json!({"type": "disabled"}),
+            Some(effort) => {
+                let effort = if effort == "minimal" { "low" } else { effort };
+                settings["thinking"] = json!({"type": "adaptive", "display": "summarized"});
+                settings["output_config"] = json!({"effort": effort});
+            }
         }
         settings
     }
 
-    fn prompt(&self, prompt: &Prompt) -> Vec<u8> {
+    fn prompt(&self, prompt: &Prompt, _: &Target) -> Vec<u8> {
         let mut bytes = Vec::new();
-        if !prompt.tools.is_empty() {
-            let tools = prompt.tools.iter().map(|tool| Tool {
-                name: &tool.name,
-                description: &tool.description,
-                input_schema: portable::schema(&tool.schema),
-            });
-            add_member(&mut bytes, "tools", &tools.collect::<Vec<_>>());
-        }
+        add_tools(&mut bytes, prompt, |tool, input_schema| Tool {
+            name: &tool.name,
+            description: &tool.description,
+            input_schema,
+        });
         if !is_blank(&prompt.system) {
             let block =
                 json!({"type": "text", "text": prompt.system, "cache_control": cache::marker()});

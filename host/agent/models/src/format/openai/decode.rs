@@ -6,9 +6,10 @@ use sideroom_api::{Part, Thinking, Usage};
 
 use super::calls::{Calls, Fragment};
 use super::{CAME_AS_REASONING, Counts};
+use crate::api_error::ApiError;
 use crate::exchange::OnProgress;
+use crate::fault::Fault;
 use crate::format::{Decoder, Flow};
-use crate::remote::{ApiError, Fault};
 use crate::{Finish, Progress, Reply};
 
 #[derive(Deserialize)]

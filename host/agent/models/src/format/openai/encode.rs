@@ -11,7 +11,7 @@ use super::decode::ChunkDecoder;
 use super::{CAME_AS_REASONING, ChatCompletions, EXTRA_CONTENT};
 use crate::format::portable::{self, is_blank, or_nothing};
 use crate::format::{
-    Decoder, Format, OPEN_MESSAGES, Replay, Settings, Target, add_member, to_json,
+    Decoder, Format, OPEN_MESSAGES, Replay, Settings, Target, add_cache_key, add_tools, to_json,
 };
 use crate::{Prompt, call_ids};
 
@@ -65,16 +65,14 @@ impl Format for ChatCompletions {
         settings
     }
 
-    fn prompt(&self, prompt: &Prompt) -> Vec<u8> {
+    fn prompt(&self, prompt: &Prompt, target: &Target) -> Vec<u8> {
         let mut bytes = Vec::new();
-        if !prompt.tools.is_empty() {
-            let tools = prompt.tools.iter().map(|tool| Tool::Function {
-                name: &tool.name,
-                description: &tool.description,
-                parameters: portable::schema(&tool.schema),
-            });
-            add_member(&mut bytes, "tools", &tools.collect::<Vec<_>>());
-        }
+        add_cache_key(&mut bytes, prompt, target);
+        add_tools(&mut bytes, prompt, |tool, parameters| Tool::Function {
+            name: &tool.name,
+            description: &tool.description,
+            parameters,
+        });
         bytes.extend(OPEN_MESSAGES);
         if !is_blank(&prompt.system) {
             bytes.extend(to_json(&WireMessage::System { content: &prompt.system }));

@@ -7,10 +7,11 @@ use serde_json::Value;
 use sideroom_api::{Part, Thinking, ToolCall, Usage};
 
 use super::PHASES;
+use crate::api_error::ApiError;
 use crate::exchange::OnProgress;
+use crate::fault::Fault;
 use crate::format::openai::Counts;
 use crate::format::{Decoder, Flow};
-use crate::remote::{ApiError, Fault};
 use crate::{Finish, Progress, Reply};
 
 const BETWEEN_SUMMARIES: &str = "\n\n";

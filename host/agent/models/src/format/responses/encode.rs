@@ -11,7 +11,9 @@ use super::decode::EventDecoder;
 use super::{PHASES, Responses};
 use crate::Prompt;
 use crate::format::portable::{self, NOTHING, is_blank, or_nothing};
-use crate::format::{Decoder, Format, Replay, Settings, Target, add_member, to_json};
+use crate::format::{
+    Decoder, Format, Replay, Settings, Target, add_cache_key, add_member, add_tools, to_json,
+};
 
 const CALL_ID_BYTES: usize = 64;
 
@@ -64,18 +66,16 @@ impl Format for Responses {
         settings
     }
 
-    fn prompt(&self, prompt: &Prompt) -> Vec<u8> {
+    fn prompt(&self, prompt: &Prompt, target: &Target) -> Vec<u8> {
         let mut bytes = Vec::new();
-        if !prompt.tools.is_empty() {
-            let tools = prompt.tools.iter().map(|tool| Tool::Function {
-                name: &tool.name,
-                description: &tool.description,
-                parameters: portable::schema(&tool.schema),
-                // Left to itself, the API makes every optional argument a required one.
-                strict: false,
-            });
-            add_member(&mut bytes, "tools", &tools.collect::<Vec<_>>());
-        }
+        add_cache_key(&mut bytes, prompt, target);
+        // Unless `strict` is off, the API makes every optional argument a required one.
+        add_tools(&mut bytes, prompt, |tool, parameters| Tool::Function {
+            name: &tool.name,
+            description: &tool.description,
+            parameters,
+            strict: false,
+        });
         if !is_blank(&prompt.system) {
             add_member(&mut bytes, "instructions", &prompt.system);
         }
