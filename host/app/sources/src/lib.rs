@@ -1,17 +1,14 @@
 //! Where plugins come from: a file, a folder, the web or an OCI registry. It moves bytes, and knows
 //! nothing of manifests or grants.
 
-mod artifact;
-mod credentials;
 mod download;
 mod local;
 mod registry;
 mod source;
 mod web;
 
-pub use artifact::About;
 pub use local::{BUILT, component_of, read};
-pub use registry::publish;
+pub use registry::{About, publish};
 pub use source::Source;
 
 /// `sha256:` and 64 hex digits, as registries and `sha256sum` give it.

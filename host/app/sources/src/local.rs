@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use sideroom_api::{Error, Limits, Result};
 
-use crate::download::check_size;
+use crate::download::too_large;
 
 /// What a build leaves at the top of a plugin's folder.
 pub const BUILT: &str = "plugin.wasm";
@@ -30,7 +30,9 @@ pub fn read(source: &Path, limits: &Limits) -> Result<Vec<u8>> {
     if !metadata.is_file() {
         return Err(Error::Invalid(format!("{shown} is not a file; give a .wasm component")));
     }
-    check_size(&shown, metadata.len(), limits)?;
+    if metadata.len() > limits.component_bytes as u64 {
+        return Err(too_large(&shown, limits));
+    }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     let file = std::fs::File::open(&path).map_err(unreadable)?;
     file.take(metadata.len()).read_to_end(&mut bytes).map_err(unreadable)?;

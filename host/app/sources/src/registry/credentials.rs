@@ -9,7 +9,7 @@ const USERNAME: &str = "SIDEROOM_REGISTRY_USERNAME";
 const PASSWORD: &str = "SIDEROOM_REGISTRY_PASSWORD";
 
 /// From the environment, else from Docker's config or the helper that it names.
-pub(crate) async fn for_registry(registry: &str) -> RegistryAuth {
+pub(super) async fn for_registry(registry: &str) -> RegistryAuth {
     if let [Ok(meant), Ok(username), Ok(password)] =
         [REGISTRY, USERNAME, PASSWORD].map(std::env::var)
         && meant.eq_ignore_ascii_case(registry)
@@ -28,7 +28,7 @@ pub(crate) async fn for_registry(registry: &str) -> RegistryAuth {
     }
 }
 
-pub(crate) fn advice(registry: &str) -> String {
+pub(super) fn advice(registry: &str) -> String {
     format!(
         "run `docker login {registry}`, or set {REGISTRY}={registry}, {USERNAME} and {PASSWORD}"
     )

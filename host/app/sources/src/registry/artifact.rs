@@ -21,7 +21,7 @@ pub struct About<'a> {
     pub description: &'a str,
 }
 
-pub(crate) struct Artifact {
+pub(super) struct Artifact {
     pub manifest: OciImageManifest,
     pub config: Config,
     pub layer: ImageLayer,
@@ -54,7 +54,7 @@ impl Artifact {
 }
 
 /// None for an image that is no Wasm artifact.
-pub(crate) fn component_layer(manifest: &OciImageManifest) -> Option<&OciDescriptor> {
+pub(super) fn component_layer(manifest: &OciImageManifest) -> Option<&OciDescriptor> {
     let first = manifest.layers.first().filter(|layer| layer.media_type == LAYER_TYPE);
     first.filter(|_| manifest.config.media_type == CONFIG_TYPE)
 }

@@ -1,36 +1,18 @@
-//! Pulling from and pushing to an OCI registry.
+//! Pushing a component.
 
 use oci_client::client::{ClientConfig, ClientProtocol};
 use oci_client::errors::{OciDistributionError as Fault, OciErrorCode};
-use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciImageManifest};
-use oci_client::secrets::RegistryAuth;
+use oci_client::manifest::OCI_IMAGE_MEDIA_TYPE;
 use oci_client::{Client, Reference};
-use reqwest::Url;
 use reqwest::header::HeaderValue;
-use sideroom_api::{Error, Limits, Result};
-use sideroom_net::{install_tls, is_loopback, root_cause};
+use sideroom_api::{Error, Result};
+use sideroom_net::{USER_AGENT, install_tls, root_cause};
 
-use crate::artifact::{About, Artifact, component_layer};
-use crate::download::{CONNECT_TIMEOUT, STALL_TIMEOUT, check_size, collect};
+use super::artifact::{About, Artifact};
+use super::{credentials, denied, missing, on_loopback, unusable};
+use crate::Source;
+use crate::download::CONNECT_TIMEOUT;
 use crate::source::reference;
-use crate::{Source, credentials};
-
-pub(crate) async fn pull(image: &Reference, limits: &Limits) -> Result<Vec<u8>> {
-    let refused = |fault| explain(image, fault);
-    let (client, auth) = connect(image, Some(STALL_TIMEOUT)).await.map_err(refused)?;
-    // The client checks the manifest against a pinned digest, and the layer against the manifest.
-    let pulled = client.pull_manifest_raw(image, &auth, &[OCI_IMAGE_MEDIA_TYPE]).await;
-    let manifest = serde_json::from_slice::<OciImageManifest>(&pulled.map_err(refused)?.0).ok();
-    let layer = manifest.as_ref().and_then(component_layer).ok_or_else(|| {
-        Error::Invalid(format!(
-            "{image} is not a Wasm artifact; give what `sideroom plugin publish` has printed"
-        ))
-    })?;
-    check_size(image, layer.size.unsigned_abs(), limits)?;
-    // By its digest alone, since a descriptor can list other URLs to try.
-    let chunks = client.pull_blob_stream(image, layer.digest.as_str()).await.map_err(refused)?;
-    collect(image, chunks.stream, limits).await
-}
 
 /// With no tag in `target`, the tags are the version and `latest`. Returns the source that is
 /// pinned to what was pushed.
@@ -49,8 +31,7 @@ pub async fn publish(target: &str, component: &[u8], about: &About<'_>) -> Resul
     let body = serde_json::to_vec(&manifest).expect("a manifest has a JSON form");
     let (registry, repository) = (image.registry(), image.repository());
     let pushed = async {
-        // Nothing is read while a large layer goes up a slow line.
-        let (client, auth) = connect(&image, None).await?;
+        let (client, auth) = (client_for(&image)?, credentials::for_registry(registry).await);
         client.store_auth_if_needed(image.resolve_registry(), &auth).await;
         client.push_blob(&image, layer.data, &manifest.layers[0].digest).await?;
         client.push_blob(&image, config.data, &manifest.config.digest).await?;
@@ -66,32 +47,27 @@ pub async fn publish(target: &str, component: &[u8], about: &About<'_>) -> Resul
     Ok(Source::Registry(pinned))
 }
 
-async fn connect(
-    image: &Reference,
-    read_timeout: Option<std::time::Duration>,
-) -> Result<(Client, RegistryAuth), Fault> {
+/// It has no limit on a stall, since nothing is read while a large layer goes up a slow line.
+fn client_for(image: &Reference) -> Result<Client, Fault> {
     install_tls();
     let mut config = ClientConfig {
         connect_timeout: Some(CONNECT_TIMEOUT),
-        read_timeout,
-        user_agent: concat!("sideroom/", env!("CARGO_PKG_VERSION")),
+        user_agent: USER_AGENT,
         // In chunks, a layer over 4 MiB is refused by Artifact Registry and cut short by Artifactory.
         use_monolithic_push: true,
         ..ClientConfig::default()
     };
-    let plain = Url::parse(&format!("http://{}", image.resolve_registry())).ok();
-    if let Some(url) = plain.filter(is_loopback) {
+    if let Some(url) = on_loopback(image) {
         config.protocol = ClientProtocol::Http;
         // The client passes over the system's proxy only if it is given another, here never used.
         config.http_proxy = Some(url.to_string());
         config.no_proxy = Some("*,0.0.0.0/0,::/0".into());
     }
-    Ok((Client::try_from(config)?, credentials::for_registry(image.registry()).await))
+    Client::try_from(config)
 }
 
 fn explain(image: &Reference, fault: Fault) -> Error {
-    use OciErrorCode::{Denied, ManifestUnknown, NameUnknown, NotFound, Unauthorized};
-    let registry = image.registry();
+    use OciErrorCode::{Denied, NameUnknown, NotFound, Unauthorized};
     let code = match &fault {
         Fault::RegistryError { envelope, .. } => envelope.errors.first().map(|error| &error.code),
         Fault::UnauthorizedError { .. }
@@ -101,16 +77,8 @@ fn explain(image: &Reference, fault: Fault) -> Error {
         _ => None,
     };
     match code {
-        Some(Unauthorized | Denied) => Error::Denied(format!(
-            "{registry} refuses you {image}; check its name, and {}",
-            credentials::advice(registry)
-        )),
-        Some(ManifestUnknown | NameUnknown | NotFound) => {
-            Error::NotFound(format!("there is no {image}; check its name and its tag"))
-        }
-        _ => Error::Other(format!(
-            "the registry of {image} cannot be used: {:.500}; check the address and try again",
-            root_cause(&fault)
-        )),
+        Some(Unauthorized | Denied) => denied(image),
+        Some(NameUnknown | NotFound) => missing(image),
+        _ => unusable(image, root_cause(&fault)),
     }
 }
