@@ -162,6 +162,40 @@ fn a_models_error_fails_the_prompt_which_is_not_sent_again_unasked() {
 }
 
 #[test]
+fn an_answer_that_is_not_whole_ends_its_prompt_with_the_reason() {
+    let world = world();
+    let mut editor = Editor::open(&world, &[]);
+    for (reply, reason) in [
+        (Reply::text("Half").at_output_limit(), "max_tokens"),
+        (Reply::text("No").refused(), "refusal"),
+        // The model is told, and its next answer is whole.
+        (writing().at_output_limit(), "end_turn"),
+    ] {
+        world.model.push(reply);
+        let prompt = editor.begin_saying("Go");
+        editor.ends(prompt, reason);
+    }
+}
+
+#[test]
+fn a_failed_turn_fails_the_prompts_that_wait_for_it_and_not_a_side_question_beside_it() {
+    let (world, main_gate, side_gate) = (world(), Gate::new(), Gate::new());
+    let mut editor = Editor::open(&world, &[]);
+    world.model.push(Reply::error(400, "bad luck").held_by(&main_gate));
+    world.model.push(Reply::text("Side.").held_by(&side_gate));
+    let first = editor.begin_saying("First");
+    main_gate.wait_until_reached();
+    let (waiting, side) = (editor.begin_saying("Second"), editor.begin_saying("/side why?"));
+    side_gate.wait_until_reached();
+    main_gate.open();
+    side_gate.open();
+    editor.ends(side, "end_turn");
+    for prompt in [first, waiting] {
+        assert_contains(editor.wire.answer_to(prompt)["error"].to_string(), "bad luck");
+    }
+}
+
+#[test]
 fn images_embedded_resources_and_linked_files_reach_the_model() {
     let world = world();
     let linked = world.write("my notes.md", "on disk");

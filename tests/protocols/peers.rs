@@ -81,6 +81,18 @@ fn the_reference_server_works_over_http() {
 
 #[test]
 #[ignore = "needs Node and tests/protocols/peers"]
+fn a_message_past_the_limit_is_refused_over_either_transport() {
+    let world = world();
+    world.configure("[limits]\nhttp_body_bytes = 200");
+    let (_server, url) = everything_over_http(&world, "0");
+    let program = json!({ "command": "node", "args": [peer(EVERYTHING), "stdio"] });
+    set_up_servers(&world, json!({ "program": program, "web": { "url": url } }));
+    let listing = world.run(&["/mcp"]).succeeds().stdout;
+    assert_eq!(listing.matches("failed: a message has too many bytes").count(), 2, "{listing}");
+}
+
+#[test]
+#[ignore = "needs Node and tests/protocols/peers"]
 fn a_call_works_after_an_http_server_has_restarted() {
     let world = world();
     let (first, url) = everything_over_http(&world, "0");

@@ -39,8 +39,10 @@ impl LocalAgent {
         {
             let outcome =
                 Outcome::Failed { error: "Sideroom was interrupted during this turn".into() };
-            batch = self
-                .closing_entries(id, TurnSummary { run, outcome, spending: Spending::default() })?;
+            batch = self.closing_entries(
+                id,
+                TurnSummary { run, outcome, cut_short: None, spending: Spending::default() },
+            )?;
         }
         let mut claim = Claim {
             header,

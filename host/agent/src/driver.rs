@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use crate::inbox::{Effect, Ending, Inbox};
 use crate::live::{Claim, LiveTurn, Slot};
 use crate::log::{Batch, Durability, Entry, MessageEntry, new_id};
-use crate::{LocalAgent, TurnSummary};
+use crate::{CutShort, LocalAgent, TurnSummary};
 
 impl LocalAgent {
     /// Returns a token that is cancelled once the turn has ended, if one is running.
@@ -104,17 +104,23 @@ impl LocalAgent {
     async fn drive(self: Arc<Self>, id: String, stop: CancellationToken) {
         // In a task of its own, so that even a panic ends the turn and frees the session.
         let turn = tokio::spawn(self.clone().run_turn(id.clone(), stop));
-        let outcome = turn.await.unwrap_or_else(|panic| Outcome::Failed {
-            error: format!("a bug in Sideroom ended the turn: {panic}"),
+        let (outcome, cut_short) = turn.await.unwrap_or_else(|panic| {
+            (Outcome::Failed { error: format!("a bug in Sideroom ended the turn: {panic}") }, None)
         });
         self.toolbox.end_turn(&id);
-        let ended = self.slots.with(&id, |slot| self.end_turn(slot.claim.as_mut()?, outcome));
+        let ended =
+            self.slots.with(&id, |slot| self.end_turn(slot.claim.as_mut()?, outcome, cut_short));
         ended.inspect(CancellationToken::cancel);
     }
 
-    fn end_turn(&self, claim: &mut Claim, outcome: Outcome) -> Option<CancellationToken> {
+    fn end_turn(
+        &self,
+        claim: &mut Claim,
+        outcome: Outcome,
+        cut_short: Option<CutShort>,
+    ) -> Option<CancellationToken> {
         let LiveTurn { run, ended, spending, .. } = claim.turn.as_ref()?;
-        let turn = TurnSummary { run: run.clone(), outcome, spending: spending.clone() };
+        let turn = TurnSummary { run: run.clone(), outcome, cut_short, spending: spending.clone() };
         let ended = ended.clone();
         if claim.is_closed {
             claim.turn = None;

@@ -33,6 +33,7 @@ impl LocalAgent {
     pub fn create_session(&self, workspace: &Path, settings: Settings) -> Result<Header> {
         let header = new_header(self.existing_folder(workspace)?, settings, false);
         self.check_model(&header.settings.model)?;
+        check_effort_of(&header.settings)?;
         let entries = Batch::of(Author::User, Entry::Settings(header.settings.clone()));
         let header = self.log.create(header, None, &entries.numbered_after(0))?;
         self.announce_header(&header.id, false);
@@ -64,6 +65,7 @@ impl LocalAgent {
             }
             if let Some(effort) = change.effort {
                 settings.effort = Some(effort).filter(|effort| !effort.is_empty());
+                check_effort_of(&settings)?;
             }
             settings.posture.mode = change.mode.unwrap_or(settings.posture.mode);
             if old.owner.is_some() && !settings.posture.is_within(old.settings.posture) {
@@ -128,4 +130,9 @@ impl LocalAgent {
 
 pub fn new_header(workspace: std::path::PathBuf, settings: Settings, ephemeral: bool) -> Header {
     Header { ephemeral, ..Header::new(new_session_id(ephemeral), workspace, settings) }
+}
+
+fn check_effort_of(settings: &Settings) -> Result<()> {
+    let checked = settings.effort.as_deref().map_or(Ok(()), sideroom_models::check_effort);
+    checked.map_err(|error| Error::Invalid(error.to_string()))
 }

@@ -56,8 +56,18 @@ pub struct TurnSummary {
     pub run: String,
     #[serde(flatten)]
     pub outcome: Outcome,
+    /// Why the last answer of a completed turn is not whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cut_short: Option<CutShort>,
     #[serde(flatten)]
     pub spending: Spending,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum CutShort {
+    OutputLimit,
+    Refused,
 }
 
 /// What the running turn has streamed and not yet stored.

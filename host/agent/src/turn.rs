@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::history::History;
 use crate::log::{Batch, Durability, Entry, MessageEntry};
 use crate::notices::notice_entry;
-use crate::{LocalAgent, prompt};
+use crate::{CutShort, LocalAgent, prompt};
 
 /// For one request. A reply starts the count anew.
 const COMPACTIONS_AFTER_OVERFLOW: [Keep; 2] = [Keep::RecentSteps, Keep::Nothing];
@@ -34,6 +34,8 @@ struct Turn {
     stop: CancellationToken,
     /// So that a compactor which fails is not asked at every step.
     compacts_early: bool,
+    /// Of the latest reply.
+    finish: Finish,
 }
 
 impl LocalAgent {
@@ -41,9 +43,17 @@ impl LocalAgent {
         self: Arc<Self>,
         session: String,
         stop: CancellationToken,
-    ) -> Outcome {
-        let mut turn = Turn { agent: self, session, stop, compacts_early: true };
-        turn.run().await.unwrap_or_else(|error| Outcome::Failed { error: error.to_string() })
+    ) -> (Outcome, Option<CutShort>) {
+        let mut turn =
+            Turn { agent: self, session, stop, compacts_early: true, finish: Finish::Complete };
+        let outcome =
+            turn.run().await.unwrap_or_else(|error| Outcome::Failed { error: error.to_string() });
+        let cut_short = match (&outcome, turn.finish) {
+            (Outcome::Completed, Finish::OutputLimit) => Some(CutShort::OutputLimit),
+            (Outcome::Completed, Finish::Refused) => Some(CutShort::Refused),
+            _ => None,
+        };
+        (outcome, cut_short)
     }
 }
 
@@ -58,6 +68,7 @@ impl Turn {
                 return Ok(Outcome::Stopped);
             };
             let Reply { message, usage, finish } = reply?;
+            self.finish = finish;
             let calls: Vec<_> = message.tool_calls().cloned().collect();
             self.record_reply(MessageEntry { usage: Some(usage), ..message.into() })?;
             match finish {

@@ -15,6 +15,7 @@ use sideroom_manifest::toml_text;
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub model: Option<String>,
+    #[serde(deserialize_with = "effort")]
     pub effort: Option<String>,
     pub sandbox: Mode,
     pub approval: Approval,
@@ -23,6 +24,12 @@ pub struct Config {
     pub limits: Limits,
     /// By the plugins' names.
     pub plugins: BTreeMap<String, sideroom_runtime::Settings>,
+}
+
+fn effort<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    let effort = String::deserialize(from)?;
+    sideroom_agent::check_effort(&effort).map_err(serde::de::Error::custom)?;
+    Ok(Some(effort))
 }
 
 pub fn home() -> Result<PathBuf> {

@@ -11,8 +11,8 @@ pub struct Options {
     /// PROVIDER/NAME, such as openai/gpt-5.4; or `offline`, which needs no key
     #[arg(long, global = true)]
     pub model: Option<String>,
-    /// The model's reasoning effort, such as low or high
-    #[arg(long, global = true)]
+    /// How hard the model reasons [default: its provider's choice]
+    #[arg(long, global = true, value_name = "LEVEL", value_parser = sideroom_agent::EFFORTS)]
     pub effort: Option<String>,
     /// The folder to work in [default: the current one]
     #[arg(long, global = true, value_name = "DIR")]

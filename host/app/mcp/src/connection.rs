@@ -9,7 +9,7 @@ use tokio::task::JoinSet;
 use crate::rpc::{Fault, Peer};
 use crate::transport::http::Http;
 use crate::transport::{Link, program};
-use crate::{CANCELLED, Endpoint, VERSIONS, implementation};
+use crate::{CANCELLED, Endpoint, Program, VERSIONS, implementation};
 
 const MOST_PAGES: usize = 100;
 
@@ -29,17 +29,14 @@ impl Connection {
         let link = Arc::new(Link { peer, tools_version: 1.into(), message_bytes });
         let mut tasks = JoinSet::new();
         let http = match endpoint {
-            Endpoint::Program { command: name, args, env, folder } => {
-                let mut command = program::plain_command(name);
-                command.args(args).envs(env.iter().cloned());
-                program::start(command, folder, link.clone(), outbox, &mut tasks).map_err(
-                    |error| {
-                        Fault::failed(format!(
-                            "cannot run {name:?} in {}: {error}",
-                            folder.display()
-                        ))
-                    },
-                )?;
+            Endpoint::Program(it) => {
+                program::start(it, link.clone(), outbox, &mut tasks).map_err(|error| {
+                    let Program { command, folder, .. } = it;
+                    Fault::failed(format!(
+                        "cannot run {command:?} in {}: {error}",
+                        folder.display()
+                    ))
+                })?;
                 None
             }
             Endpoint::Http { url, headers } => {
@@ -48,19 +45,7 @@ impl Connection {
                 Some(http)
             }
         };
-        let offer = json!({
-            "protocolVersion": VERSIONS[0],
-            "capabilities": {},
-            "clientInfo": implementation(),
-        });
-        let accepted = link.peer.request("initialize", offer).await?;
-        let version = &accepted["protocolVersion"];
-        if !VERSIONS.iter().any(|known| version == known) {
-            let known = VERSIONS.join(", ");
-            return Err(Fault::failed(format!("it speaks MCP {version}, and Sideroom {known}")));
-        }
-        link.peer.notify("notifications/initialized", json!({}));
-        let has_tools = !accepted["capabilities"]["tools"].is_null();
+        let has_tools = !shake_hands(&link.peer).await?["tools"].is_null();
         Ok(Self { link, http, has_tools, listed_version: 0.into(), _tasks: tasks })
     }
 
@@ -95,4 +80,21 @@ impl Connection {
         }
         Err(Fault::failed(format!("its list of tools has more than {MOST_PAGES} pages")))
     }
+}
+
+/// Returns the server's capabilities.
+async fn shake_hands(peer: &Peer) -> Result<Value, Fault> {
+    let offer = json!({
+        "protocolVersion": VERSIONS[0],
+        "capabilities": {},
+        "clientInfo": implementation(),
+    });
+    let mut accepted = peer.request("initialize", offer).await?;
+    let version = &accepted["protocolVersion"];
+    if !VERSIONS.iter().any(|known| version == known) {
+        let known = VERSIONS.join(", ");
+        return Err(Fault::failed(format!("it speaks MCP {version}, and Sideroom {known}")));
+    }
+    peer.notify("notifications/initialized", json!({}));
+    Ok(accepted.get_mut("capabilities").map(Value::take).unwrap_or_default())
 }

@@ -8,11 +8,12 @@ pub mod rpc;
 mod server;
 mod servers;
 mod settings;
+mod spec;
 mod tools;
 mod transport;
 
 pub use servers::{Servers, Setup};
-pub use settings::{Endpoint, Spec};
+pub use spec::{Endpoint, Program, Spec};
 
 /// The revisions of MCP that Sideroom speaks, newest first.
 pub const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];

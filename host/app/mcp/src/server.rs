@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::Spec;
 use crate::connection::Connection;
 use crate::rpc::{Answer, Fault};
-use crate::settings::{CALL_KEY, START_KEY};
+use crate::spec::{CALL_KEY, START_KEY};
 use crate::tools::{self, Tool};
 use crate::transport::http::SESSION_EXPIRED;
 

@@ -10,10 +10,11 @@ use futures_util::future::join_all;
 use parking_lot::Mutex;
 use sideroom_api::{ExternalTools, Header, ToolDefinition, ToolOutput};
 
+use crate::Spec;
 use crate::consent::Consent;
 use crate::output::{self, CheckImages};
 use crate::server::Server;
-use crate::settings::{Context, File, Spec};
+use crate::settings::{Context, File};
 use crate::tools::{Tool, spelled_for_models};
 use crate::transport::http::FAREWELL_LIMIT;
 
@@ -40,7 +41,7 @@ pub struct Servers {
     held: Mutex<HashMap<Holder, Vec<Arc<Server>>>>,
     /// For each fork, the session whose attached servers it has.
     heirs: Mutex<HashMap<String, String>>,
-    /// By session.
+    /// Each session, with a warning that it has been given.
     warned: Mutex<HashSet<(String, String)>>,
 }
 

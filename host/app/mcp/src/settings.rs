@@ -2,38 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-pub const START_KEY: &str = "startup_timeout_sec";
-pub const CALL_KEY: &str = "tool_timeout_sec";
+use crate::spec::{CALL_KEY, START_KEY};
+use crate::{Endpoint, Program, Spec};
 
 const FILE_BYTES: u64 = 1 << 20;
-
-/// A server, with its variables filled in.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Spec {
-    pub name: String,
-    pub endpoint: Endpoint,
-    pub(crate) start_limit: Duration,
-    pub(crate) call_limit: Duration,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Endpoint {
-    Program { command: String, args: Vec<String>, env: Vec<(String, String)>, folder: PathBuf },
-    Http { url: String, headers: Vec<(String, String)> },
-}
-
-impl Spec {
-    pub fn new(name: String, endpoint: Endpoint) -> Self {
-        let [start_limit, call_limit] = [30, 600].map(Duration::from_secs);
-        Self { name, endpoint, start_limit, call_limit }
-    }
-}
 
 pub struct File {
     pub digest: String,
@@ -105,13 +83,13 @@ impl Context<'_> {
                 .into());
         }
         let endpoint = match (entry.command, entry.url) {
-            (Some(command), None) => Endpoint::Program {
+            (Some(command), None) => Endpoint::Program(Program {
                 command: self.fill_path(&command)?,
                 args: (entry.args.iter().map(|it| self.fill_path(&text_of("args", it)?)))
                     .collect::<Result<_, _>>()?,
                 env: self.fill_values(entry.env)?,
                 folder: self.folder.join(self.fill_path(&entry.cwd.unwrap_or_default())?),
-            },
+            }),
             (None, Some(url)) => {
                 Endpoint::Http { url: self.fill(&url)?, headers: self.fill_values(entry.headers)? }
             }
@@ -208,12 +186,12 @@ mod tests {
                 \"command\": \"db\", \"args\": [\"${workspaceFolder}/a\", 80,],
                 \"env\": { \"A\": \"${env:UNSET_ONE:-b} $c ${\" }, \"autoApprove\": [] },
         }}";
-        let endpoint = Endpoint::Program {
+        let endpoint = Endpoint::Program(Program {
             command: "db".into(),
             args: vec!["/project/a".into(), "80".into()],
             env: vec![("A".into(), "b $c ${".into())],
             folder: "/start".into(),
-        };
+        });
         let [start_limit, call_limit] = [20_000, 1_500].map(Duration::from_millis);
         let expected = Spec { name: "on".into(), endpoint, start_limit, call_limit };
         assert_eq!(specs(text), Ok(vec![expected]));

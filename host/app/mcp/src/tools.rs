@@ -1,8 +1,8 @@
-//! A server's tools, in a form that every model's API accepts.
+//! A server's tools, under names that every model's API accepts.
 
 use std::sync::Arc;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use sideroom_api::ToolDefinition;
 
 const NAME_BYTES: usize = 64;
@@ -50,25 +50,13 @@ pub fn spelled_for_models(name: &str) -> String {
     name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")
 }
 
-/// Providers refuse a whole request for one schema that is not a plain object at its top. What is
-/// loosened here, the server still checks.
+/// Servers leave it out, or write `null` or `[]` for a part that is empty. No call would fit that.
 fn object_schema(given: &Value) -> Value {
-    let fields = |value: &Value| value.as_object().cloned().unwrap_or_else(Map::new);
-    let (mut schema, mut properties) = (fields(given), fields(&given["properties"]));
-    for choice in ["allOf", "anyOf", "oneOf"].map(|key| schema.remove(key)).iter().flatten() {
-        for case in choice.as_array().into_iter().flatten() {
-            for (name, property) in fields(&case["properties"]) {
-                let is_fixed = given["properties"].get(&name).is_some();
-                match properties.get_mut(&name) {
-                    Some(other) if is_fixed || *other == property => {}
-                    Some(other) => *other = json!({ "anyOf": [other.take(), property] }),
-                    None => _ = properties.insert(name, property),
-                }
-            }
-        }
-    }
-    schema.insert("type".into(), "object".into());
-    schema.insert("properties".into(), properties.into());
+    let mut schema = given.as_object().cloned().unwrap_or_default();
+    schema.retain(
+        |key, value| if key == "properties" { value.is_object() } else { !value.is_null() },
+    );
+    schema.insert("type".into(), json!("object"));
     schema.into()
 }
 
@@ -90,12 +78,9 @@ mod tests {
     }
 
     #[test]
-    fn a_choice_at_the_top_of_a_schema_becomes_one_object() {
-        let case = |kind| json!({ "properties": { "kind": { "const": kind } } });
-        let kind = json!({ "anyOf": [{ "const": "a" }, { "const": "b" }] });
-        assert_eq!(
-            object_schema(&json!({ "oneOf": [case("a"), case("b")] })),
-            json!({ "type": "object", "properties": { "kind": kind } })
-        );
+    fn empty_parts_of_a_schema_are_left_out() {
+        for given in [json!(null), json!({ "properties": [], "required": null })] {
+            assert_eq!(object_schema(&given), json!({ "type": "object" }));
+        }
     }
 }

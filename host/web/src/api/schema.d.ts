@@ -657,6 +657,8 @@ export interface components {
             /** @description None until the first message has made one. */
             session?: string | null;
         };
+        /** @enum {string} */
+        CutShort: "output-limit" | "refused";
         Decision: {
             allow: boolean;
             /** @description For how long the very same call is allowed without asking. A refusal is never remembered. */
@@ -1200,6 +1202,7 @@ export interface components {
         /** @enum {string} */
         ToolSet: "none" | "built-in" | "all";
         TurnSummary: components["schemas"]["Outcome"] & components["schemas"]["Spending"] & {
+            cut_short?: null | components["schemas"]["CutShort"];
             run: string;
         };
         Update: {

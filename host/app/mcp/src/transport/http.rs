@@ -5,11 +5,12 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use futures_util::StreamExt;
 use parking_lot::Mutex;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Url, redirect};
 use serde_json::Value;
+use sideroom_net::body::{self, BodyError};
 use sse_stream::SseByteStream;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
@@ -148,26 +149,23 @@ impl Http {
         is_done: impl Fn() -> bool,
     ) -> Result<(), Fault> {
         let limit = self.link.message_bytes;
-        let mut is_too_large = false;
-        let bytes = chunks(response, limit).map(|chunk| {
-            let broken = |why| {
-                is_too_large = matches!(why, Broken::TooLarge);
-                std::io::Error::other("the stream broke")
+        let mut events = pin!(SseByteStream::new(body::chunks(response, limit)));
+        while !is_done() {
+            let event = match events.next().await {
+                Some(Ok(event)) => event,
+                Some(Err(sse_stream::Error::Body(cause)))
+                    if matches!(cause.downcast_ref(), Some(BodyError::TooLarge)) =>
+                {
+                    return Err(Fault::too_large(limit));
+                }
+                Some(Err(_)) | None => break,
             };
-            chunk.map(std::io::Cursor::new).map_err(broken)
-        });
-        {
-            let mut events = pin!(SseByteStream::new(bytes));
-            while !is_done()
-                && let Some(Ok(event)) = events.next().await
-            {
-                cursor.last_event = event.id.or(cursor.last_event.take());
-                let retry = event.retry.map_or(cursor.retry, Duration::from_millis);
-                cursor.retry = retry.max(SHORTEST_RETRY);
-                self.deliver(event.data.unwrap_or_default().as_bytes());
-            }
+            cursor.last_event = event.id.or(cursor.last_event.take());
+            let retry = event.retry.map_or(cursor.retry, Duration::from_millis);
+            cursor.retry = retry.max(SHORTEST_RETRY);
+            self.deliver(event.data.unwrap_or_default().as_bytes());
         }
-        if is_too_large { Err(Fault::too_large(limit)) } else { Ok(()) }
+        Ok(())
     }
 
     fn deliver(&self, json: &[u8]) {
@@ -218,26 +216,11 @@ impl Http {
 
     async fn whole(&self, response: Response) -> Result<Vec<u8>, Fault> {
         let limit = self.link.message_bytes;
-        chunks(response, limit).try_concat().await.map_err(|broken| match broken {
-            Broken::TooLarge => Fault::too_large(limit),
-            Broken::Network(error) => unreachable(error),
+        body::whole(response, limit).await.map_err(|error| match error {
+            BodyError::TooLarge => Fault::too_large(limit),
+            BodyError::Network(error) => unreachable(error),
         })
     }
-}
-
-enum Broken {
-    TooLarge,
-    Network(reqwest::Error),
-}
-
-fn chunks(response: Response, limit: usize) -> impl Stream<Item = Result<Vec<u8>, Broken>> {
-    stream::try_unfold((response, 0), move |(mut response, received)| async move {
-        let Some(chunk) = response.chunk().await.map_err(Broken::Network)? else { return Ok(None) };
-        match received + chunk.len() {
-            received if received > limit => Err(Broken::TooLarge),
-            received => Ok(Some((chunk.into(), (response, received)))),
-        }
-    })
 }
 
 fn is_event_stream(response: &Response) -> bool {

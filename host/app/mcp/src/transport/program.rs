@@ -1,7 +1,6 @@
 //! A server that is a child process, and speaks in lines on its standard streams.
 
 use std::io;
-use std::path::Path;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,6 +11,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use super::Link;
+use crate::Program;
 use crate::rpc::{Fault, Outbox, read_line, write_lines};
 
 /// All that a server inherits, so that it gets no secret which its settings do not name.
@@ -29,8 +29,7 @@ const STDERR_BYTES_KEPT: usize = 2048;
 const LAST_WORDS: Duration = Duration::from_millis(500);
 
 pub fn start(
-    mut command: Command,
-    folder: &Path,
+    program: &Program,
     link: Arc<Link>,
     outbox: Outbox,
     tasks: &mut JoinSet<()>,
@@ -42,8 +41,14 @@ pub fn start(
         .process_group(0)
         .spawn()?;
     let group = keeper.id().expect("it has not been waited for") as i32;
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut server = command.current_dir(folder).process_group(group).spawn()?;
+    let Program { command, args, env, folder } = program;
+    let mut server = (plain_command(command).args(args).envs(env.iter().cloned()))
+        .current_dir(folder)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .process_group(group)
+        .spawn()?;
     let input = server.stdin.take().expect("it is piped");
     tasks.spawn(async move { drop(write_lines(outbox, input).await) });
     tasks.spawn(async move {
@@ -53,7 +58,7 @@ pub fn start(
     Ok(())
 }
 
-pub fn plain_command(program: &str) -> Command {
+fn plain_command(program: &str) -> Command {
     let mut command = Command::new(program);
     let inherited = INHERITED.split(' ').filter_map(|name| Some((name, std::env::var_os(name)?)));
     command.env_clear().envs(inherited);

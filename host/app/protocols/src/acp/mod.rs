@@ -1,5 +1,6 @@
 //! `sideroom acp`: version 1 of the Agent Client Protocol, for editors.
 
+mod content;
 mod permission;
 mod prompt;
 mod relay;

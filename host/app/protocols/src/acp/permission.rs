@@ -20,30 +20,13 @@ pub async fn ask(editor: Arc<Editor>, thread: Arc<Thread>, request: ApprovalRequ
         let _ = editor.host.agent.answer_approval(&id, Decision::NO);
         return;
     };
-    let subject = shown.text();
-    let language = match shown {
-        Shown::Command(_) => "sh",
-        Shown::Diff(_) => "diff",
-        Shown::Arguments(_) => "json",
-        Shown::Question(_) => "",
-    };
-    // These take the place of the model's arguments, which a hook may have rewritten.
-    let reasons = reasons.join(
-        "
-",
-    );
-    let content: Vec<_> = [("", reasons.as_str()), (language, subject)]
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(language, text)| tool_calls::content(&fenced(language, &spelled_out(text))))
-        .collect();
     let shown_id = tool_calls::id(&session, call_id.as_ref().unwrap_or(&id));
     let call = json!({
         "toolCallId": shown_id,
         "title": spelled_out(&title),
         "status": "pending",
-        "content": content,
-        "rawInput": subject,
+        "content": content(&reasons, &shown),
+        "rawInput": shown.text(),
     });
     if call_id.is_none() {
         thread.update("tool_call", call.clone());
@@ -67,6 +50,21 @@ pub async fn ask(editor: Arc<Editor>, thread: Arc<Thread>, request: ApprovalRequ
     if let Err(error) = editor.host.agent.answer_or_refuse(&id, decision) {
         thread.remark(&format!("The call was refused, as your answer was not stored: {error}"));
     }
+}
+
+/// It takes the place of the model's arguments, which a hook may have rewritten.
+fn content(reasons: &[String], shown: &Shown) -> Vec<Value> {
+    let language = match shown {
+        Shown::Command(_) => "sh",
+        Shown::Diff(_) => "diff",
+        Shown::Arguments(_) => "json",
+        Shown::Question(_) => "",
+    };
+    [("", reasons.join("\n").as_str()), (language, shown.text())]
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(language, text)| tool_calls::content(&fenced(language, &spelled_out(text))))
+        .collect()
 }
 
 struct Choice {

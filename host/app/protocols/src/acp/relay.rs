@@ -4,14 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::json;
-use sideroom_agent::{Decision, MessageView, Observer, TurnSummary, Update};
+use sideroom_agent::{CutShort, Decision, MessageView, Observer, TurnSummary, Update};
 use sideroom_api::{Agent, Outcome, Role};
 use sideroom_core::PLUGINS_CHANGED;
+use sideroom_mcp::rpc::Fault;
 use sideroom_view::Open;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
+use super::prompt::stopped_for;
 use super::settings::Chosen;
 use super::thread::Thread;
 use super::{Editor, permission, tool_calls};
@@ -156,9 +158,11 @@ impl Relay {
         message.parts.iter().for_each(|part| thread.show_tool_use(session, part));
     }
 
-    fn end_turn(&self, session: &str, TurnSummary { outcome, spending, .. }: TurnSummary) {
+    fn end_turn(&self, session: &str, turn: TurnSummary) {
+        let TurnSummary { run, outcome, cut_short, spending } = turn;
         let Some(thread) = self.showing(session) else { return };
-        if thread.session() == session {
+        let is_own = thread.session() == session;
+        if is_own {
             thread.state.lock().streamed.clear();
             if let Some(size) = spending.context_window {
                 let usage = json!({ "used": spending.context_tokens, "size": size });
@@ -172,9 +176,13 @@ impl Relay {
                 let _ = agent.cancel_queued(session, &waiting.id);
             }
         }
-        if let Outcome::Failed { error } = outcome {
-            thread.state.lock().failure = Some(error);
-        }
+        let answer = match (outcome, cut_short.filter(|_| is_own)) {
+            (Outcome::Failed { error }, _) => Err(Fault::failed(error)),
+            (_, Some(CutShort::OutputLimit)) => stopped_for("max_tokens"),
+            (_, Some(CutShort::Refused)) => stopped_for("refusal"),
+            (_, None) => return,
+        };
+        thread.state.lock().setbacks.push((run, answer));
     }
 
     fn forget(&mut self, session: &str) {

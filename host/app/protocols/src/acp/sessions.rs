@@ -9,7 +9,7 @@ use sideroom_agent::SessionFilter;
 use sideroom_api::{Agent, Header, Page};
 use sideroom_core::Resume;
 use sideroom_mcp::rpc::{Answer, Fault, parse_params};
-use sideroom_mcp::{Endpoint, Spec};
+use sideroom_mcp::{Endpoint, Program, Spec};
 use sideroom_view::Open;
 
 use super::settings::Chosen;
@@ -160,7 +160,7 @@ impl Server {
         let pairs = |all: Vec<Pair>| all.into_iter().map(|it| (it.name, it.value)).collect();
         let endpoint = match (r#type.as_deref(), command, url) {
             (None | Some("stdio"), Some(command), _) => {
-                Endpoint::Program { command, args, env: pairs(env), folder: folder.into() }
+                Endpoint::Program(Program { command, args, env: pairs(env), folder: folder.into() })
             }
             (Some("http"), _, Some(url)) => Endpoint::Http { url, headers: pairs(headers) },
             _ => {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use sideroom_agent::MessageView;
 use sideroom_api::{Header, Part, Role};
 use sideroom_mcp::Spec;
-use sideroom_mcp::rpc::Peer;
+use sideroom_mcp::rpc::{Answer, Peer};
 use tokio_util::sync::CancellationToken;
 
 use super::settings::Chosen;
@@ -31,8 +31,8 @@ pub struct State {
     pub chosen: Chosen,
     /// Shared by the prompts since the last cancel.
     pub cancel: CancellationToken,
-    /// Of the last turn that failed.
-    pub failure: Option<String>,
+    /// The run of each turn that failed or was cut short, with what its prompts are answered.
+    pub setbacks: Vec<(String, Answer)>,
     /// What the editor has of the message that is being written.
     pub streamed: String,
     pub calls: ToolCalls,
@@ -45,7 +45,7 @@ impl Thread {
             workspace: session.workspace.clone(),
             chosen: Chosen::of(&session.settings),
             cancel: CancellationToken::new(),
-            failure: None,
+            setbacks: Vec::new(),
             streamed: String::new(),
             calls: ToolCalls::default(),
         };
@@ -68,7 +68,9 @@ impl Thread {
     }
 
     pub fn think(&self, text: &str) {
-        self.update("agent_thought_chunk", json!({ "content": blocks::text(text) }));
+        if !text.is_empty() {
+            self.update("agent_thought_chunk", json!({ "content": blocks::text(text) }));
+        }
     }
 
     /// Text that is not the model's, set apart from whatever is streaming.

@@ -1,52 +1,23 @@
 //! One end of a JSON-RPC 2.0 conversation, as MCP and ACP hold it.
 
+mod fault;
+mod lines;
+
 use std::collections::HashMap;
-use std::io;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sideroom_api::limit_advice;
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::sync::oneshot;
 
+pub use self::fault::Fault;
+pub use self::lines::{read_line, write_lines};
+
 pub type Answer = Result<Value, Fault>;
 pub type Outbox = UnboundedReceiver<Value>;
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Fault {
-    pub code: i64,
-    pub message: String,
-}
-
-impl Fault {
-    pub const NOT_JSON: i64 = -32700;
-    const INVALID_REQUEST: i64 = -32600;
-
-    pub fn new(code: i64, message: impl ToString) -> Self {
-        Self { code, message: message.to_string() }
-    }
-
-    pub fn unknown_method(method: &str) -> Self {
-        Self::new(-32601, format!("Sideroom has no method `{method}`"))
-    }
-
-    pub fn invalid_params(why: impl ToString) -> Self {
-        Self::new(-32602, why)
-    }
-
-    pub fn failed(why: impl ToString) -> Self {
-        Self::new(-32603, why)
-    }
-
-    pub fn too_large(limit: usize) -> Self {
-        let advice = limit_advice("http_body_bytes", limit);
-        Self::new(Self::INVALID_REQUEST, format!("a message has too many bytes: {advice}"))
-    }
-}
 
 pub fn parse_params<T: DeserializeOwned>(params: Value) -> Result<T, Fault> {
     serde_json::from_value(params).map_err(Fault::invalid_params)
@@ -170,36 +141,4 @@ impl Peer {
             let _ = open.outgoing.send(message);
         }
     }
-}
-
-/// The next line's message, or None at the end of the input. Reading can go on after a fault.
-pub async fn read_line(
-    input: &mut (impl AsyncBufRead + Unpin),
-    limit: usize,
-) -> Option<Result<Value, Fault>> {
-    let mut is_too_long = false;
-    loop {
-        let mut line = Vec::new();
-        let mut bounded = (&mut *input).take((limit as u64).saturating_add(1));
-        bounded.read_until(b'\n', &mut line).await.ok().filter(|length| *length > 0)?;
-        if line.len() > limit && !line.ends_with(b"\n") {
-            is_too_long = true;
-        } else if is_too_long {
-            return Some(Err(Fault::too_large(limit)));
-        } else if !line.trim_ascii().is_empty() {
-            let not_json = |why| Fault::new(Fault::NOT_JSON, format!("a line is not JSON: {why}"));
-            return Some(serde_json::from_slice(&line).map_err(not_json));
-        }
-    }
-}
-
-pub async fn write_lines(
-    mut outbox: Outbox,
-    mut output: impl AsyncWrite + Unpin,
-) -> io::Result<()> {
-    while let Some(message) = outbox.recv().await {
-        output.write_all(format!("{message}\n").as_bytes()).await?;
-        output.flush().await?;
-    }
-    Ok(())
 }
