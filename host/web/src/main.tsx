@@ -1,8 +1,13 @@
 import "./styles/base.css";
 import "./styles/controls.css";
+import "./styles/notes.css";
+import "./styles/dialogs.css";
 import "./styles/layout.css";
+import "./styles/sidebar.css";
 import "./styles/markdown.css";
 import "./styles/transcript.css";
+import "./styles/tools.css";
+import "./styles/approvals.css";
 import "./styles/composer.css";
 import "./styles/views.css";
 import "./styles/plugins.css";

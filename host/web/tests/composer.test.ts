@@ -53,6 +53,30 @@ test("a pasted image is sent without text, and a refused one stays", async ({
   );
 });
 
+test("an image that the host would refuse for its size is scaled down", async ({
+  page,
+  open,
+  main,
+  model,
+}) => {
+  await open();
+  const size = await main.box.evaluate(async (box) => {
+    const noise = new ImageData(2500, 1000);
+    for (let at = 0; at < noise.data.length; at++) noise.data[at] = Math.random() * 256;
+    const canvas = new OffscreenCanvas(noise.width, noise.height);
+    canvas.getContext("2d")?.putImageData(noise, 0, 0);
+    const file = new File([await canvas.convertToBlob()], "a.png", { type: "image/png" });
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(file);
+    box.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    return file.size;
+  });
+  expect(size).toBeGreaterThan(5_000_000);
+  await main.button("Send").click();
+  await model.asked("data:image/jpeg");
+  await expect(page.getByRole("article").getByRole("img")).toHaveJSProperty("naturalHeight", 800);
+});
+
 test("a shell command and the host's own commands run from the first page on", async ({
   page,
   visit,

@@ -34,7 +34,7 @@ test("a folder that is added before the first message can be written to", async 
   await expect(main.button("Folders")).toBeVisible();
 });
 
-test("the panel follows the workspace and the session, and keeps a refused path", async ({
+test("the panel follows the workspace and the session, and keeps a refused path across a reload", async ({
   page,
   visit,
   open,
@@ -49,6 +49,7 @@ test("the panel follows the workspace and the session, and keeps a refused path"
   await side.root.getByRole("textbox").fill("/no/such/folder");
   await page.keyboard.press("Enter");
   await expect(side.root.getByRole("alert")).toContainText("/no/such/folder");
+  await page.reload();
   await expect(side.root.getByRole("textbox")).toHaveValue("/no/such/folder");
   await expect(side.root).not.toContainText(library);
 

@@ -16,10 +16,8 @@ const button = (within: Page | Locator, name: string) =>
   within.getByRole("button", { name, exact: true });
 
 /** What the running version says that its setting `name` is. */
-async function nameFrom(sideroom: Sideroom): Promise<string> {
-  const path = `/sessions/${await sideroom.newSession()}/messages`;
-  return (await sideroom.call("POST", path, { text: "/notes name" })).output;
-}
+const nameFrom = async (sideroom: Sideroom) =>
+  sideroom.run(await sideroom.newSession(), "/notes name");
 
 async function install(page: Page, source: string) {
   await page.getByRole("main").getByRole("textbox").first().fill(source);
@@ -232,8 +230,7 @@ test("a crash shows with its plugin's name and in its log, and a quarantine can 
   const id = await open();
   await main.send("/notes panic <i>oops</i>");
   await expect(main.root.getByRole("alert").last()).toContainText(/notes.*<i>oops<\/i>/s);
-  const crash = () =>
-    sideroom.call("POST", `/sessions/${id}/messages`, { text: "/notes panic again" }).catch(String);
+  const crash = () => sideroom.run(id, "/notes panic again").catch(String);
   await expect.poll(crash, { intervals: [0] }).toContain("plugin-quarantined");
 
   await page.getByRole("link", { name: "Plugins" }).click();

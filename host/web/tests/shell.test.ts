@@ -96,9 +96,13 @@ test("sessions are listed by workspace, searched, renamed and deleted", async ({
   await rows.hover();
   await rows.getByRole("button", { name: "Delete" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
-  await expect(page).not.toHaveURL(address);
+  await expect(page.getByTitle("Choose a folder")).toHaveText(sideroom.workspace);
   await nav.getByRole("searchbox").clear();
   await expect(rows).toHaveText([/Fish/]);
+  await rows.click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Fish");
+  await page.keyboard.press("Control+Shift+O");
+  await expect(page.getByTitle("Choose a folder")).toHaveText(/lake$/);
   await page.goto(address);
   await expect(page.getByRole("heading", { level: 1 })).toContainText("has been deleted");
 });

@@ -1,4 +1,5 @@
 import { checkLooks, expect, test } from "./support";
+import { commitCandidate } from "./support/ime";
 
 test("the side steers, queues, edits and cancels while the parent runs", async ({
   page,
@@ -75,31 +76,6 @@ test("the tab, its draft and the send mode survive a reload, for that session al
   await expect(side.box).toHaveValue("");
 });
 
-test("a card is disabled, and unchanged, until the server confirms", async ({
-  page,
-  open,
-  main,
-  side,
-  model,
-}) => {
-  await open();
-  await main.send("/side Why?");
-  await model.asked("Why?");
-  await side.send("Later", "Alt+Enter");
-  const held = new Promise<() => Promise<void>>((hold) => {
-    void page.route("**/queue/*", (route) => hold(() => route.continue()));
-  });
-  await side.button("Take back").click();
-  const release = await held;
-  await expect(side.button("Take back")).toBeDisabled();
-  await expect(side.button("Edit")).toBeDisabled();
-  await expect(side.cards).toHaveText(["Later"]);
-  await expect(side.box).toHaveValue("");
-  await release();
-  await expect(side.cards).toHaveCount(0);
-  await expect(side.box).toHaveValue("Later");
-});
-
 test("a replayed frame changes nothing", async ({ page, open, main, side, model }) => {
   await page.routeWebSocket(/api\/events/, (socket) => {
     socket.connectToServer().onMessage((frame) => {
@@ -116,62 +92,68 @@ test("a replayed frame changes nothing", async ({ page, open, main, side, model 
   await expect(side.cards).toHaveText(["Later"]);
 });
 
-test("an edit whose entry has been sent meanwhile lands in the draft", async ({
-  open,
-  main,
-  side,
-  model,
-}) => {
-  await open();
-  await main.send("/side Why?");
-  await side.send("Later", "Alt+Enter");
-  await side.button("Edit").click();
-  await side.cards.getByRole("textbox").fill("Later, and better");
-  (await model.asked("Why?")).end("Because.");
-  await expect(side.box).toHaveValue("Later, and better");
-});
+test.describe("with a question under way and one queued", () => {
+  test.beforeEach(async ({ open, main, side }) => {
+    await open();
+    await main.send("/side Why?");
+    await expect(side.messages).toHaveText(["Why?"]);
+    await side.send("Later", "Alt+Enter");
+    await expect(side.cards).toHaveText(["Later"]);
+  });
 
-test("a demoted steer shows a notice and heads the held queue", async ({
-  open,
-  main,
-  side,
-  model,
-}) => {
-  await open();
-  await main.send("/side Why?");
-  await model.asked("Why?");
-  await side.send("Later", "Alt+Enter");
-  await side.send("Briefly");
-  await expect(side.root).toContainText("Enters at the next step");
-  await side.box.press("Escape");
-  await expect(side.root).toContainText("before it took your steer");
-  await expect(side.cards).toHaveText(["Briefly", "Later"]);
-  await expect(side.root).toContainText("The queue is held");
-});
+  test("a card is disabled, and unchanged, until the server confirms", async ({ page, side }) => {
+    const held = new Promise<() => Promise<void>>((hold) => {
+      void page.route("**/queue/*", (route) => hold(() => route.continue()));
+    });
+    await side.button("Take back").click();
+    const release = await held;
+    await expect(side.button("Take back")).toBeDisabled();
+    await expect(side.button("Edit")).toBeDisabled();
+    await expect(side.cards).toHaveText(["Later"]);
+    await expect(side.box).toHaveValue("");
+    await release();
+    await expect(side.cards).toHaveCount(0);
+    await expect(side.box).toHaveValue("Later");
+  });
 
-test("closing hands back what waited, once, with two tabs open and the panel hidden", async ({
-  page,
-  context,
-  open,
-  main,
-  side,
-  model,
-}) => {
-  await open();
-  await main.send("/side Why?");
-  await model.asked("Why?");
-  await side.send("Later", "Alt+Enter");
-  await side.box.fill("typed");
-  const other = await context.newPage();
-  await other.goto(page.url());
-  await expect(other.getByRole("list", { name: "Queued messages" })).toHaveText("Later");
-  await page.getByRole("button", { name: "Close the panel" }).click();
+  test("an edit lands in the draft each time that its card goes", async ({ page, side, model }) => {
+    await side.button("Edit").click();
+    await side.cards.getByRole("textbox").fill("Later, and better");
+    await page.getByRole("tab", { name: "Folders" }).click();
+    await page.getByRole("tab", { name: "Side Chat" }).click();
+    await side.button("Edit").click();
+    await side.cards.getByRole("textbox").fill("Later, and best");
+    (await model.asked("Why?")).end("Because.");
+    await expect(side.box).toHaveValue("Later, and best\n\nLater, and better");
+  });
 
-  await main.send("/btw Something else?");
-  await expect(side.messages).toHaveText(["Something else?"]);
-  await expect(other.getByRole("tabpanel")).toContainText("Something else?");
-  await page.reload();
-  await expect(side.box).toHaveValue("typed\n\nLater");
+  test("a demoted steer shows a notice and heads the held queue", async ({ side }) => {
+    await side.send("Briefly");
+    await expect(side.root).toContainText("Enters at the next step");
+    await side.box.press("Escape");
+    await expect(side.root).toContainText("before it took your steer");
+    await expect(side.cards).toHaveText(["Briefly", "Later"]);
+    await expect(side.root).toContainText("The queue is held");
+  });
+
+  test("closing hands back what waited, once, with two tabs open and the panel hidden", async ({
+    page,
+    context,
+    main,
+    side,
+  }) => {
+    await side.box.fill("typed");
+    const other = await context.newPage();
+    await other.goto(page.url());
+    await expect(other.getByRole("list", { name: "Queued messages" })).toHaveText("Later");
+    await page.getByRole("button", { name: "Close the panel" }).click();
+
+    await main.send("/btw Something else?");
+    await expect(side.messages).toHaveText(["Something else?"]);
+    await expect(other.getByRole("tabpanel")).toContainText("Something else?");
+    await page.reload();
+    await expect(side.box).toHaveValue("typed\n\nLater");
+  });
 });
 
 test("a refused question stays, and an empty answer has a fallback", async ({
@@ -193,7 +175,6 @@ test("a refused question stays, and an empty answer has a fallback", async ({
 
 test("Enter that commits an IME candidate does not send", async ({
   page,
-  context,
   open,
   main,
   side,
@@ -202,14 +183,8 @@ test("Enter that commits an IME candidate does not send", async ({
   await open();
   await main.button("Side Chat").click();
   await expect(side.box).toBeFocused();
-  const input = await context.newCDPSession(page);
-  await input.send("Input.imeSetComposition", { text: "ni", selectionStart: 2, selectionEnd: 2 });
-  await input.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter" });
-  await input.send("Input.insertText", { text: "你" });
-  // As Safari sends it: after the composition's end.
-  const late = { type: "keyDown", key: "Enter", text: "\r", windowsVirtualKeyCode: 229 } as const;
-  await input.send("Input.dispatchKeyEvent", late);
-  await input.send("Input.insertText", { text: "好" });
+  await commitCandidate(page);
+  await page.keyboard.insertText("好");
   await expect(side.box).toHaveValue("你好");
   await side.box.press("Enter");
   (await model.asked("你好")).end("好");
@@ -230,9 +205,9 @@ test("the side's approval shows in the side, and is flagged while the panel is h
   await expect(main.approval).toBeHidden();
   await page.getByRole("button", { name: "Close the panel" }).click();
   await expect(
-    page.getByRole("navigation").getByRole("img", { name: "Needs approval" }),
+    page.getByRole("navigation").getByRole("img", { name: "Waiting for you" }),
   ).toBeVisible();
-  await main.button("Side Chat Needs approval").click();
+  await main.button("Side Chat Waiting for you").click();
   await side.button("Allow").click();
   await model.asked("Wrote 2 bytes");
 });

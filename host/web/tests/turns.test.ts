@@ -18,7 +18,7 @@ test("a change waits for approval in place, also across a reload", async ({
     .say("I will edit the file.")
     .call("edit", { path: "notes.txt", old_text: "two", new_text: "2" });
   await expect(main.approval).toContainText("-two\n+2");
-  await expect(page).toHaveTitle(/Needs approval/);
+  await expect(page).toHaveTitle(/Waiting for you/);
 
   await page.reload();
   await main.send("yes", "Alt+Enter");
@@ -65,6 +65,24 @@ test("a command's output shows while it runs", async ({ page, open, main, model,
   writeFileSync(join(sideroom.workspace, "go"), "");
   (await model.asked("second")).end("Done.");
   await expect(output).toHaveText("first\nsecond");
+});
+
+test("a command's long output shows its end, and can be scrolled to its start", async ({
+  open,
+  main,
+  model,
+}) => {
+  await open({ mode: "full-access" });
+  await main.send("Run it");
+  (await model.asked()).call("bash", { command: "seq 200" });
+  await model.asked("199");
+  const output = main.root.locator(".passage .tool-output");
+  const hiddenAbove = () =>
+    output.evaluate((it) => it.scrollHeight - it.clientHeight + it.scrollTop);
+  await expect(output).toHaveJSProperty("scrollTop", 0);
+  expect(await hiddenAbove()).toBeGreaterThan(1000);
+  await output.press("Home");
+  await expect.poll(hiddenAbove).toBeLessThan(1);
 });
 
 test("a reload in mid-stream keeps the answer and the draft", async ({

@@ -1,7 +1,6 @@
 import type { components } from "./schema";
 
 export type Schemas = components["schemas"];
-export type Action = Schemas["Action"];
 export type Anchor = Schemas["Anchor"];
 export type Approval = Schemas["ApprovalRequest"];
 export type Consent = Schemas["Consent"];
@@ -31,10 +30,3 @@ export type Frame = { seq: number } & (
 
 /** The members of a tagged union that have this `type`. */
 export type Tagged<Union, Type> = Extract<Union, { type: Type }>;
-
-export function ofType<Item extends { type: string }, Type extends Item["type"]>(
-  items: Item[],
-  type: Type,
-) {
-  return items.filter((item): item is Tagged<Item, Type> => item.type === type);
-}

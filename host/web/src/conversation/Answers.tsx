@@ -2,6 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { Approval, Schemas } from "../api/types";
+import { stored } from "../state/stored";
 import { submitting } from "../ui/keys";
 import { Picker } from "../ui/Picker";
 import { unmasked } from "../ui/printable";
@@ -9,63 +10,48 @@ import { t } from "../words";
 
 export type Decide = (decision: Schemas["Decision"]) => void;
 
-export function Answers({ approval, decide }: { approval: Approval; decide: Decide }) {
-  const { form, shown } = approval;
+interface Props {
+  approval: Approval;
+  decide: Decide;
+}
+
+export function Answers({ approval, decide }: Props) {
   const [remember, setRemember] = useState<Schemas["Remember"]>("once");
-  const [text, setText] = useState("");
-  const yes = (label: string) => (
-    <button type="button" class="button primary" onClick={() => decide({ allow: true, remember })}>
+  const button = (label: string, decision: Schemas["Decision"], kind = "") => (
+    <button key={label} type="button" class={`button ${kind}`} onClick={() => decide(decision)}>
       {label}
     </button>
   );
-  const no = (label: string) => (
-    <button type="button" class="button" onClick={() => decide({ allow: false })}>
-      {label}
-    </button>
-  );
-  switch (form?.type) {
+  const skip = button(t().skip, { allow: false }, "quiet");
+  switch (approval.form?.type) {
     case "confirm":
       return (
         <div class="buttons">
-          {yes(t().yes)}
-          {no(t().no)}
+          {button(t().yes, { allow: true }, "primary")}
+          {button(t().no, { allow: false })}
         </div>
       );
     case "choose":
       return (
         <div class="buttons">
-          {[...new Set(form.choices)].map((choice) => (
-            <button
-              key={choice}
-              type="button"
-              class="button primary"
-              onClick={() => decide({ allow: true, text: choice })}
-            >
-              {unmasked(choice)}
-            </button>
-          ))}
-          {no(t().skip)}
+          {[...new Set(approval.form.choices)].map((text) =>
+            button(unmasked(text), { allow: true, text }),
+          )}
+          {skip}
         </div>
       );
     case "input":
       return (
-        <form class="buttons" onSubmit={submitting(() => decide({ allow: true, text }))}>
-          <input
-            aria-label={shown.text}
-            value={text}
-            onInput={(event) => setText(event.currentTarget.value)}
-          />
-          <button type="submit" class="button primary" disabled={!text.trim()}>
-            {t().answer}
-          </button>
-          {no(t().skip)}
-        </form>
+        <div class="buttons">
+          <TypedAnswer approval={approval} decide={decide} />
+          {skip}
+        </div>
       );
     default:
       return (
         <div class="buttons">
-          {yes(t().allow)}
-          {no(t().deny)}
+          {button(t().allow, { allow: true, remember }, "primary")}
+          {button(t().deny, { allow: false })}
           <Picker
             label={t().remember}
             value={remember}
@@ -75,4 +61,23 @@ export function Answers({ approval, decide }: { approval: Approval; decide: Deci
         </div>
       );
   }
+}
+
+function TypedAnswer({ approval, decide }: Props) {
+  const text = stored(`${approval.session}:${approval.id}:answer`, "");
+  return (
+    <form class="field-row" onSubmit={submitting(() => decide({ allow: true, text: text.value }))}>
+      <input
+        aria-label={approval.shown.text}
+        autocomplete="off"
+        value={text.value}
+        onInput={(event) => {
+          text.value = event.currentTarget.value;
+        }}
+      />
+      <button type="submit" class="button primary" disabled={!text.value.trim()}>
+        {t().answer}
+      </button>
+    </form>
+  );
 }

@@ -8,22 +8,22 @@ import { unmasked } from "../ui/printable";
 import { useTask } from "../ui/useTask";
 import { t } from "../words";
 import { Answers, type Decide } from "./Answers";
+import { focusComposerNear } from "./focus";
 
 /** It never takes the focus, so a key that was meant for the composer cannot answer it. */
 export function ApprovalCard({ approval }: { approval: Approval }) {
-  const { id, title, reasons, shown, form } = approval;
+  const { id, tool, title, reasons, shown, form } = approval;
   const card = useRef<HTMLFieldSetElement>(null);
   const task = useTask();
   const decide: Decide = (body) => {
-    const conversation = card.current?.closest(".conversation");
-    conversation?.querySelector<HTMLElement>(".composer textarea")?.focus();
+    focusComposerNear(card.current);
     void task.run(() => api.POST("/api/approvals/{id}", { ...byId(id), body }));
   };
   return (
-    <fieldset ref={card} class="approval" aria-label={t().needsApproval} disabled={task.isBusy}>
+    <fieldset ref={card} class="approval" aria-label={t().waitsForYou} disabled={task.isBusy}>
       <div class="approval-title">
         {form ? <MessageCircleQuestionMark /> : <ShieldQuestionMark />}
-        <strong>{unmasked(title)}</strong>
+        <strong>{form ? t().pluginAsks(tool) : unmasked(title)}</strong>
       </div>
       {reasons.map((reason) => (
         <p key={reason} class="plain">
@@ -39,7 +39,7 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
 
 function Subject({ shown }: Pick<Approval, "shown">) {
   const text = unmasked(shown.text);
-  if (shown.type === "question") return <p class="plain">{text}</p>;
+  if (shown.type === "question") return <p class="plain question">{text}</p>;
   if (shown.type !== "diff") return <pre>{text}</pre>;
   // The title names the file, as the first two lines do.
   return <Diff lines={linesOf(text.replace(/^--- .*\n\+\+\+ .*\n/, ""))} />;

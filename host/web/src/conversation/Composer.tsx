@@ -41,11 +41,7 @@ export function Composer(props: ComposerProps) {
   const isRunning = session?.running.value;
 
   const onKeyDown = (event: KeyboardEvent) => {
-    if (isComposing(event)) {
-      // Once the composition has ended, the key would break the line.
-      if (event.key === "Enter" && !event.isComposing) event.preventDefault();
-      return;
-    }
+    if (isComposing(event)) return;
     if (completion.takeKey(event)) {
       event.preventDefault();
     } else if (isSubmit(event)) {
@@ -131,7 +127,7 @@ function useSending(props: ComposerProps) {
     const { draft, session } = props;
     const outgoing = { ...draft.take(), mode };
     error.value = "";
-    session?.expect(outgoing.text, mode);
+    session?.rememberSteer(outgoing.text, mode);
     const sent = lastSent.current
       .then(() => latest.current.send(outgoing))
       .catch((failure) => {

@@ -1,14 +1,19 @@
 import { FileText } from "lucide-preact";
-import { type Message, ofType } from "../api/types";
+import { ofType } from "../api/lists";
+import type { Message } from "../api/types";
 import { Markdown } from "../markdown/Markdown";
 import type { LiveSession } from "../state/live-session";
 import { CopyButton } from "../ui/buttons";
 import { Fold } from "../ui/Fold";
-import { MarkButtons, MessageActions, Passage } from "../views/Passage";
+import { MarkButtons, Passage } from "../views/Passage";
+import { MessageActions } from "../views/SelectionActions";
 import { t, when } from "../words";
 import { Picture } from "./images";
 import { Spending } from "./Spending";
 import { ToolCard } from "./ToolCard";
+
+/** Past either, what the user has pasted scrolls within its bubble. */
+const LONG = { characters: 2000, lines: 20 };
 
 interface Props {
   session: LiveSession;
@@ -74,12 +79,16 @@ function Notice({ message }: { message: Message }) {
 }
 
 function UserMessage({ message }: { message: Message }) {
+  const isLong =
+    message.text.length > LONG.characters || message.text.split("\n").length > LONG.lines;
   return (
     <article class="message user" aria-label={t().you}>
       <div class="bubble">
         <Pictures message={message} />
         <Passage message={message.id}>
-          <div class="plain">{message.text}</div>
+          <div class={`plain ${isLong ? "long" : ""}`} tabIndex={isLong ? 0 : undefined}>
+            {message.text}
+          </div>
         </Passage>
         {ofType(message.parts, "file").map(({ path, text }) => (
           <Fold
@@ -97,7 +106,7 @@ function UserMessage({ message }: { message: Message }) {
             </pre>
           </Fold>
         ))}
-      </div>{" "}
+      </div>
       <Footer message={message} label={message.steer ? t().steered : undefined} />
     </article>
   );

@@ -1,11 +1,13 @@
 import { Check, CircleDashed, LoaderCircle, ShieldQuestionMark, X } from "lucide-preact";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { type Message, ofType, type ToolCall } from "../api/types";
+import { useMemo } from "preact/hooks";
+import { ofType } from "../api/lists";
+import type { Message, ToolCall } from "../api/types";
 import type { LiveSession } from "../state/live-session";
 import { Diff, linesBetween } from "../ui/Diff";
 import { Fold } from "../ui/Fold";
 import { unmasked, withoutEscapes } from "../ui/printable";
-import { MarkButtons, Passage, usePassage } from "../views/Passage";
+import { MarkButtons, Passage } from "../views/Passage";
+import { usePassage } from "../views/passages";
 import { t } from "../words";
 
 const ICONS = {
@@ -30,7 +32,8 @@ export function ToolCard({ session, call, result }: Props) {
   const passage = usePassage(result?.id);
   const state = stateOf({ session, call, result });
   const Icon = ICONS[state];
-  const isWorthSeeing = diff !== undefined || call?.name === "bash" || state === "failed";
+  const isCommand = call?.name === "bash";
+  const isWorthSeeing = diff !== undefined || isCommand || state === "failed";
   const count = (sign: string) => diff?.filter((line) => line.startsWith(sign)).length;
   const summary = (
     <>
@@ -60,7 +63,7 @@ export function ToolCard({ session, call, result }: Props) {
       {state === "running" && <LiveOutput session={session} />}
       {result && (
         <Passage message={result.id}>
-          <pre class="tool-output" tabIndex={0}>
+          <pre class={`tool-output ${isCommand ? "tail" : ""}`} tabIndex={0}>
             {withoutEscapes(result.text)}
           </pre>
         </Passage>
@@ -77,10 +80,8 @@ function stateOf({ session, call, result }: Props): keyof typeof ICONS {
 }
 
 function LiveOutput({ session }: { session: LiveSession }) {
-  const element = useRef<HTMLPreElement>(null);
-  useLayoutEffect(() => element.current?.scrollTo(0, element.current.scrollHeight));
   return (
-    <pre ref={element} class="tool-output" tabIndex={0}>
+    <pre class="tool-output tail" tabIndex={0}>
       {withoutEscapes(session.partial.value?.output ?? "")}
     </pre>
   );

@@ -6,7 +6,7 @@ import type { LiveSession } from "../state/live-session";
 import { notes, report, type SessionNote } from "../state/notes";
 import { IconButton } from "../ui/buttons";
 import { NoteCard } from "../ui/Notes";
-import { PassageContext } from "../views/Passage";
+import { PassageContext } from "../views/passages";
 import { t } from "../words";
 import { MessageRow } from "./MessageRow";
 import { Tips } from "./Tips";

@@ -41,7 +41,7 @@ function Streaming({ session }: { session: LiveSession }) {
 function Status({ session }: { session: LiveSession }) {
   const retry = session.retry.value;
   const turn = session.lastTurn.value;
-  if (session.approvals.value?.length) return <span class="unseen">{t().needsApproval}</span>;
+  if (session.approvals.value?.length) return <span class="unseen">{t().waitsForYou}</span>;
   if (session.running.value) {
     return <p class="working">{retry ? t().retrying(retry.attempt, retry.cause) : t().working}</p>;
   }

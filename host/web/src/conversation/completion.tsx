@@ -1,6 +1,7 @@
-import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { useCallback, useEffect, useId, useRef, useState } from "preact/hooks";
 import { api, body } from "../api/client";
 import { commands } from "../state/host";
+import { useLookup } from "../ui/useLookup";
 import { t } from "../words";
 
 const SEARCH_DELAY_MS = 60;
@@ -26,23 +27,14 @@ function commandsFor(word: string): Suggestion[] {
 }
 
 function useFiles(word: string, workspace?: string): Suggestion[] {
-  const [mentions, setMentions] = useState<string[]>([]);
   const typed = word.startsWith("@") ? word.slice(1) : null;
-  useEffect(() => {
+  const ask = useCallback(async () => {
     if (typed === null || !workspace) return;
-    let isCurrent = true;
-    const ask = async () => {
-      const params = { query: { workspace, typed } };
-      // With no suggestions, a path can still be typed in full.
-      const found = await body(api.GET("/api/files", { params })).catch(() => null);
-      if (isCurrent) setMentions(found?.mentions ?? []);
-    };
-    const timer = setTimeout(ask, SEARCH_DELAY_MS);
-    return () => {
-      isCurrent = false;
-      clearTimeout(timer);
-    };
+    const params = { query: { workspace, typed } };
+    // With no suggestions, a path can still be typed in full.
+    return body(api.GET("/api/files", { params })).catch(() => undefined);
   }, [typed, workspace]);
+  const mentions = useLookup(ask, SEARCH_DELAY_MS)?.mentions ?? [];
   if (typed === null) return [];
   // Until the server answers, those for an earlier word are narrowed down.
   const fitting = mentions.filter((it) => it.toLowerCase().includes(typed.toLowerCase()));

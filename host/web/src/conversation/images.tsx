@@ -5,8 +5,7 @@ import type { Draft } from "../state/drafts";
 import { report } from "../state/notes";
 import { IconButton } from "../ui/buttons";
 import { t } from "../words";
-
-const TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+import { IMAGE_TYPES, readImage } from "./image-files";
 
 export function Picture({ image }: { image: Image }) {
   return (
@@ -14,20 +13,9 @@ export function Picture({ image }: { image: Image }) {
   );
 }
 
-function read(file: File) {
-  return new Promise<Image>((resolve, reject) => {
-    if (!TYPES.includes(file.type)) throw new Error(t().notAnImage(file.name));
-    const reader = new FileReader();
-    reader.onload = () =>
-      resolve({ media_type: file.type, base64: `${reader.result}`.split(",")[1] ?? "" });
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
-}
-
 async function attach(draft: Draft, files: File[]) {
   for (const file of files) {
-    const image = await read(file).catch(report);
+    const image = await readImage(file).catch(report);
     if (image) draft.images.value = [...draft.images.peek(), image];
   }
 }
@@ -59,7 +47,7 @@ export function AttachButton({ draft }: { draft: Draft }) {
       <input
         ref={input}
         type="file"
-        accept={TYPES.join()}
+        accept={IMAGE_TYPES.join()}
         multiple
         hidden
         onChange={({ currentTarget }) => {

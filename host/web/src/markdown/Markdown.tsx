@@ -109,7 +109,7 @@ function table({ header, rows }: Tokens.Table, inner: (tokens: Token[]) => Compo
 }
 
 function link(href: string, children: ComponentChildren) {
-  if (!/^(https?:\/\/|mailto:)/i.test(href)) return children;
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
   return (
     <a href={href} title={href} target="_blank" rel="noopener noreferrer">
       {children}

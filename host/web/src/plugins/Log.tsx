@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { api, body } from "../api/client";
 import { byName } from "../state/plugins";
 import { Problem } from "../ui/Notes";
@@ -17,12 +17,10 @@ export function Log({ name }: { name: string }) {
     });
   // biome-ignore lint/correctness/useExhaustiveDependencies: once, when the fold opens
   useEffect(() => void read(), []);
-  const lines = useRef<HTMLPreElement>(null);
-  useLayoutEffect(() => lines.current?.scrollTo(0, lines.current.scrollHeight));
   return (
     <>
       <Problem text={task.error} />
-      <pre ref={lines} class="tool-output" tabIndex={0}>
+      <pre class="tool-output tail" tabIndex={0}>
         {text.value}
       </pre>
       <button type="button" class="button" onClick={read}>

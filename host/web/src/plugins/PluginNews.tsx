@@ -9,7 +9,7 @@ export function PluginNews() {
   const { plugins = [], consents = [] } = pluginList.state.value ?? {};
   const names = new Set(consents.map((consent) => consent.name));
   return (
-    <div class="plugin-news">
+    <>
       {plugins.map((plugin) => (
         <Build key={identityOf(plugin)} plugin={plugin} />
       ))}
@@ -20,6 +20,6 @@ export function PluginNews() {
           <a href={links.plugins}>{t().review}</a>
         </div>
       )}
-    </div>
+    </>
   );
 }

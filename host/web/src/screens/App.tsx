@@ -1,19 +1,20 @@
-import { useEffect, useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { refusedToken, token } from "../api/client";
 import { connect, info, isCutOff } from "../api/events";
+import { focusMainComposer } from "../conversation/focus";
 import { followHost } from "../state/host";
-import { go, links, route } from "../state/route";
+import { route } from "../state/route";
+import { hasSidebar, isSidebarOver, showSidebar } from "../state/sidebar";
 import { Dialogs } from "../ui/dialogs";
-import { focusComposer } from "../ui/keys";
 import { Toasts } from "../ui/Notes";
 import { followViews } from "../views/screen";
 import { t } from "../words";
-import { hasSidebar, isSidebarOver, showSidebar } from "./layout";
 import { NewSession } from "./NewSession";
 import { PluginsScreen } from "./PluginsScreen";
 import { SessionScreen } from "./SessionScreen";
 import { Sidebar } from "./Sidebar";
 import { SignIn } from "./SignIn";
+import { followKeys } from "./shortcuts";
 
 export function App() {
   const isSignedIn = token.value && token.value !== refusedToken.value;
@@ -37,15 +38,12 @@ function Connected() {
 function Shell() {
   useLayoutEffect(followHost, []);
   useLayoutEffect(followViews, []);
-  useEffect(() => {
-    addEventListener("keydown", onShortcut);
-    return () => removeEventListener("keydown", onShortcut);
-  }, []);
+  useLayoutEffect(followKeys, []);
   const now = route.value;
   return (
     <div class="shell">
       {now.screen !== "plugins" && (
-        <button type="button" class="button skip" onClick={focusComposer}>
+        <button type="button" class="button skip" onClick={focusMainComposer}>
           {t().skipToComposer}
         </button>
       )}
@@ -68,21 +66,4 @@ function Shell() {
       <Dialogs />
     </div>
   );
-}
-
-function onShortcut(event: KeyboardEvent) {
-  if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
-  const key = event.key.toLowerCase();
-  if (key === "k" && !event.shiftKey) {
-    showSidebar(true);
-    requestAnimationFrame(() => document.querySelector<HTMLElement>(".search input")?.focus());
-  } else if (key === "o" && event.shiftKey) {
-    go(links.new());
-  } else if (key === ".") {
-    const boxes = [...document.querySelectorAll<HTMLElement>(".composer textarea")];
-    boxes.find((box) => box !== document.activeElement && box.checkVisibility())?.focus();
-  } else {
-    return;
-  }
-  event.preventDefault();
 }

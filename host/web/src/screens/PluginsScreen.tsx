@@ -8,7 +8,7 @@ import { PluginCard } from "../plugins/PluginCard";
 import { identityOf, isBundled, pluginList } from "../state/plugins";
 import { Problem } from "../ui/Notes";
 import { t } from "../words";
-import { TopBar, useTitle } from "./layout";
+import { TopBar } from "./TopBar";
 
 export function PluginsScreen() {
   useEffect(() => {
@@ -16,13 +16,12 @@ export function PluginsScreen() {
     void pluginList.load();
     return onFrame(({ type }) => type === "host.notice" && pluginList.load());
   }, []);
-  useTitle(t().plugins);
   const { plugins = [], consents = [] } = pluginList.state.value ?? {};
   const listed = new Set(plugins.map(identityOf));
   const error = pluginList.error.value;
   return (
     <main>
-      <TopBar>
+      <TopBar tabTitle={t().plugins}>
         <div class="heading">
           <h1>{t().plugins}</h1>
         </div>

@@ -1,11 +1,12 @@
 import { Pencil, Trash2 } from "lucide-preact";
 import { api, byId } from "../api/client";
+import type { Summary } from "../api/types";
 import { go, isOpen, links } from "../state/route";
 import { IconButton } from "../ui/buttons";
 import { Dialog, showDialog, TextDialog } from "../ui/dialogs";
 import { t } from "../words";
 
-export function SessionButtons({ id, title }: { id: string; title: string }) {
+export function SessionButtons({ session: { id, title, workspace } }: { session: Summary }) {
   const rename = () =>
     showDialog(
       <TextDialog
@@ -17,7 +18,7 @@ export function SessionButtons({ id, title }: { id: string; title: string }) {
     );
   const erase = async () => {
     await api.DELETE("/api/sessions/{id}", byId(id));
-    if (isOpen(id)) go(links.new());
+    if (isOpen(id)) go(links.new(workspace));
   };
   const confirm = () =>
     showDialog(

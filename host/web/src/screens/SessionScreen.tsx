@@ -1,21 +1,20 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
-
 import { Conversation } from "../conversation/Conversation";
+import { focusMainComposer } from "../conversation/focus";
 import { SessionSettings } from "../conversation/Settings";
-import { PluginNews } from "../plugins/PluginNews";
 import { draftAt } from "../state/drafts";
 import { useLiveSession } from "../state/live-session";
 import { links } from "../state/route";
 import { send } from "../state/sending";
 import { folderName } from "../ui/FolderDialog";
-import { focusComposer } from "../ui/keys";
-import { HeaderActions, Panels, ViewErrors } from "../views/Panels";
-import { PassageContext } from "../views/Passage";
-import { Passages } from "../views/passages";
-import { SelectionMenu } from "../views/SelectionMenu";
+import { HeaderActions } from "../views/HeaderActions";
+import { Panels } from "../views/Panels";
+import { PassageContext, Passages } from "../views/passages";
+import { SelectionMenu } from "../views/SelectionActions";
 import { useScreen } from "../views/screen";
 import { t } from "../words";
-import { TopBar, useTitle } from "./layout";
+import { Strip } from "./Strip";
+import { TopBar } from "./TopBar";
 
 export function SessionScreen({ id }: { id: string }) {
   const session = useLiveSession(id);
@@ -23,13 +22,12 @@ export function SessionScreen({ id }: { id: string }) {
   const passages = useMemo(() => new Passages(screen, session), [screen, session]);
   const title = session.title.value || t().untitled;
   const workspace = session.workspace.value ?? "";
-  useTitle(title);
-  useLayoutEffect(focusComposer, []);
+  useLayoutEffect(focusMainComposer, []);
 
   if (session.isGone.value) {
     return (
       <main>
-        <TopBar />
+        <TopBar tabTitle={t().sessionGone} />
         <div class="centered">
           <h1>{t().sessionGone}</h1>
           <a class="button" href={links.new()}>
@@ -42,7 +40,7 @@ export function SessionScreen({ id }: { id: string }) {
   return (
     <>
       <main>
-        <TopBar>
+        <TopBar tabTitle={title}>
           <div class="heading">
             <h1 title={title}>{session.isLoaded.value ? title : "…"}</h1>
             <span class="muted" title={workspace}>
@@ -53,8 +51,7 @@ export function SessionScreen({ id }: { id: string }) {
             <HeaderActions screen={screen} />
           </div>
         </TopBar>
-        <PluginNews />
-        <ViewErrors screen={screen} />
+        <Strip screen={screen} />
         <PassageContext.Provider value={passages}>
           <Conversation
             session={session}

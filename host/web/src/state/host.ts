@@ -1,16 +1,15 @@
 // What the page knows of the host as a whole.
 
+import { computed } from "@preact/signals";
 import { api, body } from "../api/client";
 import { onFrame } from "../api/events";
+import { without } from "../api/lists";
 import { Mirror } from "../api/mirror";
 import type { Frame } from "../api/types";
 import { addNote, toast } from "./notes";
 import { pluginList } from "./plugins";
 import { go, isOpen, links } from "./route";
 import { forget } from "./stored";
-
-export const without = <Item extends { id: string }>(items: Item[], id: string) =>
-  items.filter((item) => item.id !== id);
 
 export const models = new Mirror(() => body(api.GET("/api/models")));
 export const commands = new Mirror(() => body(api.GET("/api/commands")));
@@ -27,7 +26,7 @@ export const sessionList = new Mirror(
   },
 );
 
-export const approvalList = new Mirror(
+const approvalList = new Mirror(
   () => body(api.GET("/api/approvals")),
   (list, { type, data }) => {
     if (type === "approval.settled") return { approvals: without(list.approvals, data.id) };
@@ -36,17 +35,25 @@ export const approvalList = new Mirror(
   },
 );
 
+/** The approvals and plugins' questions that wait for the user, in all sessions. */
+export const pendingApprovals = computed(() => approvalList.state.value?.approvals ?? []);
+
 /** One of the user's own sessions also does when one of its forks does. */
-export function awaitsApproval(id?: string | null) {
-  const approvals = approvalList.state.value?.approvals ?? [];
-  return approvals.some(({ session, root }) => session === id || root === id);
-}
+export const awaitsUser = (id?: string | null) =>
+  pendingApprovals.value.some(({ session, root }) => session === id || root === id);
+
+/** To the new-session page, in the workspace of the open session. */
+export const newSessionLink = computed(() =>
+  links.new(sessionList.state.value?.sessions.find(({ id }) => isOpen(id))?.workspace),
+);
 
 function hear({ type, data }: Frame) {
-  if (type === "host.plugins")
+  if (type === "host.plugins") {
     for (const mirror of [commands, models, pluginList]) void mirror.load();
+  }
   if (type === "view.open" && isOpen(data.from)) go(links.session(data.session));
   if (type === "session.closed") forget(`${data.session}:`);
+  if (type === "approval.settled") forget(`${data.session}:${data.id}:`);
   if (type === "host.notice" && !data.is_listed) {
     const note = { level: data.level, text: data.text, source: data.plugin };
     if (data.session) addNote(data.session, note);

@@ -92,7 +92,8 @@ export class LiveSession {
     );
   }
 
-  expect(text: string, mode: WhenBusy) {
+  /** Called on sending, so that a steer which comes back queued can be explained. */
+  rememberSteer(text: string, mode: WhenBusy) {
     if (mode === "steer" && this.running.peek()) this.steering.add(text);
     else this.steering.delete(text);
   }

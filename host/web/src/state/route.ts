@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { adoptToken } from "../api/client";
 
-export type Route =
+type Route =
   | { screen: "new"; workspace: string | null }
   | { screen: "session"; id: string }
   | { screen: "plugins" };

@@ -1,7 +1,7 @@
 // How each frame changes a session. Pure, and mirrors the host's own bookkeeping.
 
+import { without } from "../api/lists";
 import type { Frame, Message, Schemas, SessionState, Tagged } from "../api/types";
-import { without } from "./host";
 
 const OUTPUT_TAIL = 16 * 1024;
 const NOTHING_YET = { text: "", thinking: "", call_id: null, output: "" };
@@ -11,7 +11,7 @@ export type Session = SessionState & {
   isClosed?: boolean;
 };
 
-export function sessionOf(frame: Frame) {
+function sessionOf(frame: Frame) {
   if (frame.type === "session.changed") return frame.data.id;
   const isOwn = frame.type.startsWith("session.") || frame.type.startsWith("approval.");
   return isOwn && "session" in frame.data ? frame.data.session : null;

@@ -1,11 +1,11 @@
-import { useSignal } from "@preact/signals";
 import { CornerLeftUp, Folder } from "lucide-preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useCallback, useRef, useState } from "preact/hooks";
 import { api, body } from "../api/client";
 import type { Schemas } from "../api/types";
 import { sessionList } from "../state/host";
 import { t } from "../words";
 import { Dialog } from "./dialogs";
+import { useLookup } from "./useLookup";
 
 const RECENT_SHOWN = 5;
 
@@ -29,28 +29,16 @@ async function suggest(path: string): Promise<Schemas["FolderList"]> {
 }
 
 export function FolderDialog({ start, onPick }: { start: string; onPick: (path: string) => void }) {
-  const path = useSignal(start);
-  const listing = useSignal<Schemas["FolderList"] | null>(null);
+  const [path, setPath] = useState(start);
   const input = useRef<HTMLInputElement>(null);
-  const typed = path.value.trim();
-  useEffect(() => {
-    let isCurrent = true;
-    // A path that leads nowhere is reported when it is chosen.
-    void suggest(typed)
-      .catch(() => null)
-      .then((found) => {
-        if (isCurrent) listing.value = found;
-      });
-    return () => {
-      isCurrent = false;
-    };
-  }, [typed, listing]);
-
+  const typed = path.trim();
+  // A path that leads nowhere is reported when it is chosen.
+  const ask = useCallback(() => suggest(typed).catch(() => null), [typed]);
+  const { path: here = "", parent, folders = [] } = useLookup(ask, 0) ?? {};
   const enter = (folder: string) => {
-    path.value = folder;
+    setPath(folder);
     input.current?.focus();
   };
-  const { path: here = "", parent, folders = [] } = listing.value ?? {};
   const recent = new Set(sessionList.state.value?.sessions.map((session) => session.workspace));
   return (
     <Dialog
@@ -62,7 +50,7 @@ export function FolderDialog({ start, onPick }: { start: string; onPick: (path: 
         ref={input}
         aria-label={t().path}
         spellcheck={false}
-        value={path.value}
+        value={path}
         onInput={(event) => enter(event.currentTarget.value)}
       />
       {recent.size > 0 && (

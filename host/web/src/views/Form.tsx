@@ -1,6 +1,6 @@
-import { useSignal } from "@preact/signals";
 import { useId } from "preact/hooks";
 import type { Schemas } from "../api/types";
+import { stored } from "../state/stored";
 import { showDialog } from "../ui/dialogs";
 import { FolderDialog } from "../ui/FolderDialog";
 import { submitting } from "../ui/keys";
@@ -11,16 +11,23 @@ import type { Owner } from "./Nodes";
 
 type Value = string | boolean;
 
+/** With its kind, which a new version of the plugin may change. */
+const keyOf = ({ kind, name }: Schemas["Field"]) => `${kind}:${name}`;
+
 export function Form({ form, owner }: { form: Schemas["Form"]; owner: Owner }) {
-  const entered = useSignal(new Map<string, Value>());
+  const { screen, plugin } = owner;
+  const { name, target } = form.action;
+  // Stored, since a failed render or a change of panel takes the form away.
+  const key = `${screen.scope}:${plugin}:form:${JSON.stringify([name, target])}`;
+  const entered = stored<Record<string, Value>>(key, {});
   const task = useTask();
-  const current = ({ name, kind }: Schemas["Field"]) =>
-    entered.value.get(name) ?? (kind === "checkbox" ? false : "");
+  const current = (field: Schemas["Field"]) =>
+    entered.value[keyOf(field)] ?? (field.kind === "checkbox" ? false : "");
   const submit = async () => {
     const sent = entered.value;
     const values = Object.fromEntries(form.fields.map((field) => [field.name, current(field)]));
-    await owner.screen.act(owner.plugin, { action: form.action, values });
-    if (entered.value === sent) entered.value = new Map();
+    await screen.act(plugin, { action: form.action, values });
+    if (entered.value === sent) entered.value = {};
   };
   return (
     <form class="view-form" onSubmit={submitting(() => task.run(submit))}>
@@ -30,7 +37,7 @@ export function Form({ form, owner }: { form: Schemas["Form"]; owner: Owner }) {
           field={field}
           value={current(field)}
           onChange={(value) => {
-            entered.value = new Map(entered.value).set(field.name, value);
+            entered.value = { ...entered.value, [keyOf(field)]: value };
           }}
         />
       ))}

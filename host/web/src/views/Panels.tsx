@@ -1,72 +1,26 @@
 import { X } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { awaitsApproval } from "../state/host";
-import { stored } from "../state/stored";
+import { focusMainComposer } from "../conversation/focus";
 import { IconButton } from "../ui/buttons";
-import { focusComposer, isComposing } from "../ui/keys";
-import { Problem } from "../ui/Notes";
+import { isComposing, sidewaysStep } from "../ui/keys";
 import { t } from "../words";
+import { Attention } from "./HeaderActions";
 import { Nodes } from "./Nodes";
 import type { Passages } from "./passages";
-import { conversationsIn, type Owned, type Screen } from "./screen";
-
-const WIDTH = { least: 320, usual: 420, most: 900, step: 24 };
-const ARROWS: Partial<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1 };
-
-const width = stored("panel-width", WIDTH.usual);
-
-function Attention({ panel }: { panel?: Owned<"panel"> }) {
-  const asks = conversationsIn(panel?.children ?? []).some((it) => awaitsApproval(it.session));
-  return asks ? <span class="dot asking" role="img" aria-label={t().needsApproval} /> : null;
-}
-
-/** Buttons in a session's header, and chips on the new-session page. */
-export function HeaderActions({ screen }: { screen: Screen }) {
-  return (
-    <>
-      {screen.headerActions.value.map(({ plugin, label, panel: id, badge }) => {
-        const panel = screen.panels.value.find((it) => it.plugin === plugin && it.id === id);
-        const isOpen = panel !== undefined && panel === screen.openPanel.value;
-        return (
-          <button
-            key={`${plugin}/${id}`}
-            type="button"
-            class="chip"
-            title={plugin}
-            aria-expanded={isOpen}
-            onClick={() => (isOpen ? screen.hide() : screen.summon(plugin, id))}
-          >
-            <span>{label}</span>
-            {badge && <span class="count">{badge}</span>}
-            <Attention panel={panel} />
-          </button>
-        );
-      })}
-    </>
-  );
-}
-
-export function ViewErrors({ screen }: { screen: Screen }) {
-  return (
-    <div class="view-errors">
-      {screen.views.value.map(({ plugin, error }) => (
-        <Problem key={plugin} source={plugin} text={error} />
-      ))}
-    </div>
-  );
-}
+import { panelWidth, Resizer } from "./Resizer";
+import type { Owned, Screen } from "./screen";
 
 export function Panels({ screen, passages }: { screen: Screen; passages?: Passages }) {
-  const aside = useRef<HTMLElement>(null);
+  const frame = useRef<HTMLElement>(null);
   const open = screen.openPanel.value;
   const summons = screen.summons.value;
   useLayoutEffect(() => {
-    const find = (selector: string) => aside.current?.querySelector<HTMLElement>(selector);
+    const find = (selector: string) => frame.current?.querySelector<HTMLElement>(selector);
     if (summons > 0) (find(".composer textarea, .field input") ?? find("[role=tabpanel]"))?.focus();
   }, [summons]);
   const wasOpen = useRef(false);
   useEffect(() => {
-    if (wasOpen.current && !open && document.activeElement === document.body) focusComposer();
+    if (wasOpen.current && !open && document.activeElement === document.body) focusMainComposer();
     wasOpen.current = open !== undefined;
   }, [open]);
   if (!open) return null;
@@ -76,10 +30,10 @@ export function Panels({ screen, passages }: { screen: Screen; passages?: Passag
   };
   return (
     <aside
-      ref={aside}
+      ref={frame}
       class="panels"
       aria-label={open.title}
-      style={{ "--width": `${width.value}px` }}
+      style={{ "--width": `${panelWidth.value}px` }}
       onKeyDown={onKeyDown}
     >
       <Resizer />
@@ -87,6 +41,11 @@ export function Panels({ screen, passages }: { screen: Screen; passages?: Passag
         <Tabs screen={screen} open={open} />
         <IconButton icon={X} label={t().closePanel} onClick={() => screen.hide()} />
       </div>
+      {screen.approvalsOutsidePanels.value.length > 0 && (
+        <button type="button" class="waits-behind" onClick={() => screen.hide()}>
+          <span class="dot asking" /> {t().waitsBehind}
+        </button>
+      )}
       <div
         key={`${open.plugin}/${open.id}`}
         class="panel"
@@ -103,7 +62,7 @@ export function Panels({ screen, passages }: { screen: Screen; passages?: Passag
 function Tabs({ screen, open }: { screen: Screen; open: Owned<"panel"> }) {
   const panels = screen.panels.value;
   const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLElement }) => {
-    const step = ARROWS[event.key];
+    const step = sidewaysStep(event);
     if (!step) return;
     const index = (panels.indexOf(open) + step + panels.length) % panels.length;
     const tab = event.currentTarget.children[index] as HTMLElement;
@@ -127,30 +86,5 @@ function Tabs({ screen, open }: { screen: Screen; open: Owned<"panel"> }) {
         </button>
       ))}
     </div>
-  );
-}
-
-function Resizer() {
-  const resize = (pixels: number) => {
-    width.value = Math.round(Math.min(Math.max(pixels, WIDTH.least), WIDTH.most));
-  };
-  return (
-    <hr
-      class="resizer"
-      tabIndex={0}
-      aria-label={t().resizePanel}
-      aria-orientation="vertical"
-      aria-valuenow={width.value}
-      aria-valuemin={WIDTH.least}
-      aria-valuemax={WIDTH.most}
-      onKeyDown={({ key }) => resize(width.value - (ARROWS[key] ?? 0) * WIDTH.step)}
-      onPointerDown={(event) => {
-        event.preventDefault();
-        event.currentTarget.setPointerCapture(event.pointerId);
-      }}
-      onPointerMove={({ currentTarget, pointerId, clientX }) => {
-        if (currentTarget.hasPointerCapture(pointerId)) resize(innerWidth - clientX);
-      }}
-    />
   );
 }

@@ -1,10 +1,14 @@
 import { computed, signal } from "@preact/signals";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
 import type { Anchor } from "../api/types";
 import type { LiveSession } from "../state/live-session";
 import { toast } from "../state/notes";
 import { t } from "../words";
 import { isPassage, messageOf } from "./anchors";
-import type { Screen } from "./screen";
+import type { Owned, Screen } from "./screen";
+
+const NO_MARKS: Owned<"text-mark">[] = [];
 
 /** Joins the plugins' anchors to the messages of the main conversation. */
 export class Passages {
@@ -33,4 +37,14 @@ export class Passages {
     if (isCovered) screen.hide();
     this.sought.value = { ...anchor, messageId };
   }
+}
+
+/** Given only in the main conversation. */
+export const PassageContext = createContext<Passages | null>(null);
+
+export function usePassage(message?: string) {
+  const passages = useContext(PassageContext);
+  const marks = (message && passages?.marksByMessage.value.get(message)) || NO_MARKS;
+  const isSought = message !== undefined && passages?.sought.value?.messageId === message;
+  return { passages, marks, isMarked: marks.length > 0, isSought };
 }

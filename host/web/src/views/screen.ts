@@ -2,39 +2,16 @@ import { computed, effect, signal, untracked } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { api, body, Refusal } from "../api/client";
 import { isCutOff, onFrame } from "../api/events";
-import {
-  type Frame,
-  type Interaction,
-  ofType,
-  type Schemas,
-  type Slot,
-  type Tagged,
-  type ViewNode,
-} from "../api/types";
+import { ofType } from "../api/lists";
+import type { Frame, Interaction, Schemas, Slot, Tagged, ViewNode } from "../api/types";
 import { type Draft, draftAt } from "../state/drafts";
+import { pendingApprovals } from "../state/host";
 import { report, toast } from "../state/notes";
 import { go, links } from "../state/route";
-import { stored } from "../state/stored";
 import { language } from "../words";
+import { memoryOf, remember } from "./memory";
 
 export type Owned<Type> = Tagged<Slot, Type> & { plugin: string };
-
-interface Memory {
-  panel: { plugin: string; id: string } | null;
-  states: Record<string, string>;
-}
-
-const memoryOf = (scope: string) =>
-  stored<Memory>(`${scope}:views`, { panel: null, states: {} }, { shared: false });
-
-function remember(scope: string, plugin: string, panel?: string | null, state?: string | null) {
-  const memory = memoryOf(scope);
-  const old = memory.peek();
-  memory.value = {
-    panel: panel ? { plugin, id: panel } : old.panel,
-    states: typeof state === "string" ? { ...old.states, [plugin]: state } : old.states,
-  };
-}
 
 /** The sessions that panels have shown. They can close while their panel is hidden, or gone. */
 const embedded = new Map<string, { parent: string; draft: Draft }>();
@@ -58,7 +35,8 @@ export function conversationsIn(nodes: ViewNode[]): Tagged<ViewNode, "conversati
 
 /** What the plugins show for a session or, without one, on a workspace's new-session page. */
 export class Screen {
-  readonly views = signal<Schemas["RenderedView"][]>([]);
+  /** None until the first render. */
+  readonly views = signal<Schemas["RenderedView"][] | null>(null);
   readonly panels = this.slots("panel");
   readonly headerActions = this.slots("header-action");
   readonly selectionActions = this.slots("selection-action");
@@ -66,6 +44,15 @@ export class Screen {
   readonly openPanel = computed(() => {
     const { panel } = memoryOf(this.scope).value;
     return this.panels.value.find((it) => it.plugin === panel?.plugin && it.id === panel.id);
+  });
+  /** Those of the session itself, and of its forks that no panel shows. */
+  readonly approvalsOutsidePanels = computed(() => {
+    if (!this.views.value) return [];
+    const shown = conversationsIn(this.panels.value.flatMap((panel) => panel.children));
+    return pendingApprovals.value.filter(
+      ({ root, session }) =>
+        root === this.place.session && !shown.some((it) => it.session === session),
+    );
   });
   /** Counts the times that the user has asked for a panel, which then takes the focus. */
   readonly summons = signal(0);
@@ -141,7 +128,7 @@ export class Screen {
 
   private slots<Type extends Slot["type"]>(type: Type) {
     return computed(() =>
-      this.views.value.flatMap(({ plugin, slots }) =>
+      (this.views.value ?? []).flatMap(({ plugin, slots }) =>
         ofType(slots, type).map((slot): Owned<Type> => ({ ...slot, plugin })),
       ),
     );
@@ -187,8 +174,8 @@ export class Screen {
     this.views.value = views;
     for (const { plugin, children } of this.panels.peek()) {
       for (const { session, draft } of conversationsIn(children)) {
-        if (session)
-          embedded.set(session, { parent: this.scope, draft: this.draftOf(plugin, draft) });
+        if (!session) continue;
+        embedded.set(session, { parent: this.scope, draft: this.draftOf(plugin, draft) });
       }
     }
   }

@@ -123,7 +123,8 @@ export const english = {
     done: "Done",
     failed: "Failed",
   },
-  needsApproval: "Needs approval",
+  waitsForYou: "Waiting for you",
+  pluginAsks: (name: string) => `The plugin ${name} asks`,
   running: "Running",
   allow: "Allow",
   deny: "Deny",
@@ -140,6 +141,8 @@ export const english = {
 
   panels: "Panels",
   closePanel: "Close the panel",
+  waitsBehind: "The main conversation is waiting for you",
+  forkWaits: "A fork of this session is waiting for you:",
   resizePanel: "Panel width",
   selection: "Selected text",
   goToPassage: "Go to this passage",

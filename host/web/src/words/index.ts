@@ -3,9 +3,8 @@ import { chinese } from "./chinese";
 import { english } from "./english";
 
 export const LANGUAGES = { en: "English", "zh-CN": "中文" };
-export type Language = keyof typeof LANGUAGES;
 
-export const language = stored<Language>(
+export const language = stored<keyof typeof LANGUAGES>(
   "language",
   navigator.language.startsWith("zh") ? "zh-CN" : "en",
 );

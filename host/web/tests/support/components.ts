@@ -5,6 +5,9 @@ const REPOSITORY = join(import.meta.dirname, "../../../..");
 const FIXTURE = join(REPOSITORY, "bundle/fixtures/bare.wasm");
 const SECTION = "sideroom:manifest";
 
+/** Does as its command `/probe` tells it. */
+export const PROBE = join(REPOSITORY, "bundle/fixtures/probe.wasm");
+
 /** Built with no SDK against the first WIT. It has one panel. */
 export const FROZEN = join(REPOSITORY, "tests/frozen/plugin.wasm");
 

@@ -1,41 +1,12 @@
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import AxeBuilder from "@axe-core/playwright";
-import {
-  type BrowserContext,
-  test as base,
-  expect,
-  type Locator,
-  type Page,
-} from "@playwright/test";
+import { type BrowserContext, test as base, expect } from "@playwright/test";
+import { Chat } from "./chat";
 import { Model } from "./model";
 import { Sideroom } from "./sideroom";
 
+export { checkLooks } from "./looks";
 export { expect };
-
-/** A conversation on the page: the main one, or that of the open panel. */
-export class Chat {
-  readonly box: Locator;
-  readonly cards: Locator;
-  readonly messages: Locator;
-  readonly approval: Locator;
-
-  constructor(readonly root: Locator) {
-    this.box = root.getByRole("textbox", { name: "Message", exact: true });
-    this.cards = root.getByRole("list", { name: "Queued messages" }).getByRole("listitem");
-    this.messages = root.locator("article :is(.plain, .markdown)");
-    this.approval = root.getByRole("group", { name: "Needs approval" });
-  }
-
-  button(name: string) {
-    return this.root.getByRole("button", { name, exact: true });
-  }
-
-  async send(text: string, key = "Enter") {
-    await this.box.fill(text);
-    await this.box.press(key);
-  }
-}
 
 interface Fixtures {
   hasModel: boolean;
@@ -115,39 +86,4 @@ async function serveFrom(folder: string, context: BrowserContext) {
     const response = name ? undefined : await route.fetch();
     await route.fulfill({ response, path: join(folder, name || "index.html") });
   });
-}
-
-/**
- * Light and wide, then dark at 400 px: axe finds nothing serious, and nothing sticks out. With
- * `SCREENSHOTS` set to a folder, the other two pairings are checked too, and each is saved there.
- */
-export async function checkLooks(page: Page, name: string) {
-  const usual = page.viewportSize() ?? { width: 0, height: 0 };
-  const looks = [
-    ["light", usual.width],
-    ["dark", 400],
-    ["dark", usual.width],
-    ["light", 400],
-  ] as const;
-  for (const [colorScheme, width] of looks.slice(0, process.env.SCREENSHOTS ? 4 : 2)) {
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    await page.setViewportSize({ ...usual, width });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-    const serious = violations.filter(
-      ({ impact }) => impact === "serious" || impact === "critical",
-    );
-    const found = serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-    if (process.env.SCREENSHOTS) {
-      await page.screenshot({
-        path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}-${width}.png`),
-      });
-    }
-    const overflowing = await page
-      .locator("body, main, .scroller, .page, .panel, dialog")
-      .evaluateAll((all) =>
-        all.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.className),
-      );
-    expect([...found, ...overflowing], `${name}, ${colorScheme}, ${width} px`).toEqual([]);
-  }
-  await page.setViewportSize(usual);
 }

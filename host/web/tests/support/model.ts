@@ -16,7 +16,7 @@ interface Request {
 }
 
 /** One request's answer, which the test streams piece by piece. */
-export class Reply {
+class Reply {
   constructor(
     readonly request: Request,
     private readonly response: ServerResponse,

@@ -81,7 +81,12 @@ export class Sideroom {
     return (await this.call("POST", "/sessions", { workspace: this.workspace, ...settings })).id;
   }
 
-  async idle(session: string) {
+  /** Gives the command's output. */
+  async run(session: string, command: string): Promise<string> {
+    return (await this.call("POST", `/sessions/${session}/messages`, { text: command })).output;
+  }
+
+  private async idle(session: string) {
     const isRunning = async () => (await this.call("GET", `/sessions/${session}?limit=1`)).running;
     await expect.poll(isRunning, { intervals: [10] }).toBe(false);
   }

@@ -1,8 +1,12 @@
+// Plugins' selection actions: in a menu at the selected text, and beneath each whole message.
+
 import { useSignal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { MessageSquareQuote } from "lucide-preact";
+import { useContext, useEffect } from "preact/hooks";
+import type { Anchor } from "../api/types";
 import { t } from "../words";
 import { anchorAt } from "./anchors";
-import { SelectionButtons } from "./Passage";
+import { PassageContext } from "./passages";
 import { rangeOf, spanOf } from "./ranges";
 import type { Screen } from "./screen";
 
@@ -53,5 +57,43 @@ export function SelectionMenu({ screen }: { screen: Screen }) {
     >
       <SelectionButtons screen={screen} selection={() => anchor} />
     </div>
+  );
+}
+
+export function MessageActions({ message }: { message: string }) {
+  const screen = useContext(PassageContext)?.screen;
+  if (!screen) return null;
+  const whole = () => {
+    const text = document.querySelector(`[data-message="${message}"]`)?.textContent ?? "";
+    return anchorAt(message, text, { start: 0, end: text.length });
+  };
+  return <SelectionButtons screen={screen} selection={whole} />;
+}
+
+interface SelectionProps {
+  screen: Screen;
+  selection: () => Anchor | null;
+}
+
+function SelectionButtons({ screen, selection }: SelectionProps) {
+  return (
+    <>
+      {screen.selectionActions.value.map(({ plugin, label, action }) => (
+        <button
+          key={JSON.stringify([plugin, action])}
+          type="button"
+          class="button quiet"
+          // A press would clear the selection before the click.
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => {
+            void screen.tryAct(plugin, { action, selection: selection() });
+            getSelection()?.removeAllRanges();
+          }}
+        >
+          <MessageSquareQuote />
+          {label}
+        </button>
+      ))}
+    </>
   );
 }

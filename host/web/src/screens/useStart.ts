@@ -1,0 +1,44 @@
+import { useRef } from "preact/hooks";
+import { api, body, byId } from "../api/client";
+import { onFrame } from "../api/events";
+import type { Schemas } from "../api/types";
+import { type Draft, draftAt } from "../state/drafts";
+import { report } from "../state/notes";
+import { go, links } from "../state/route";
+import { isCommand, type Outgoing, send } from "../state/sending";
+import type { Screen } from "../views/screen";
+
+/** How the new-session page sends: the first message makes a session, and the page goes there. */
+export function useStart(settings: Schemas["NewSession"], screen: Screen, draft: Draft) {
+  const entered = useRef<string>(null);
+  const create = async () => (await body(api.POST("/api/sessions", { body: settings }))).id;
+  const enter = (id: string) => {
+    if (entered.current === id) return;
+    entered.current = id;
+    draftAt(id).restore(draft.take());
+    screen.handOverTo(id);
+    go(links.session(id));
+  };
+
+  return async (outgoing: Outgoing) => {
+    const id = entered.current ?? (await create());
+    // Only the session's screen shows a command at work, or a guard's question about a mentioned file.
+    if (isCommand(outgoing.text)) enter(id);
+    const stopWatching = onFrame(({ type, data }) => {
+      if (type === "approval.requested" && data.root === id) enter(id);
+    });
+    try {
+      await send(id, outgoing).finally(stopWatching);
+      enter(id);
+    } catch (refusal) {
+      if (entered.current !== id) {
+        // A refused first message leaves no empty session behind.
+        await api.DELETE("/api/sessions/{id}", byId(id));
+        throw refusal;
+      }
+      // This page is gone, and its composer with it.
+      draftAt(id).restore(outgoing);
+      report(refusal);
+    }
+  };
+}

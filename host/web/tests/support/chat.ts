@@ -1,0 +1,25 @@
+import type { Locator } from "@playwright/test";
+
+/** A conversation on the page: the main one, or that of the open panel. */
+export class Chat {
+  readonly box: Locator;
+  readonly cards: Locator;
+  readonly messages: Locator;
+  readonly approval: Locator;
+
+  constructor(readonly root: Locator) {
+    this.box = root.getByRole("textbox", { name: "Message", exact: true });
+    this.cards = root.getByRole("list", { name: "Queued messages" }).getByRole("listitem");
+    this.messages = root.locator("article :is(.plain, .markdown)");
+    this.approval = root.getByRole("group", { name: "Waiting for you" });
+  }
+
+  button(name: string) {
+    return this.root.getByRole("button", { name, exact: true });
+  }
+
+  async send(text: string, key = "Enter") {
+    await this.box.fill(text);
+    await this.box.press(key);
+  }
+}
