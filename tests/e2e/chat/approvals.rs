@@ -30,8 +30,8 @@ fn a_command_is_spelled_out_whole_and_can_be_refused() {
     let call = json!({ "command": command, "access": "write", "reason": "to make a file" });
     world.model.push(Reply::call("bash", call)).push(Reply::text("As you wish"));
     let mut chat = chat(&world, &["--sandbox", "read-only"]);
-    chat.send("Go").sees(r"true \u{1b}[2K\r").sees("lines are out of view");
-    chat.control('g').press(&"\x1b[6~".repeat(8)).sees("touch last.txt");
+    chat.send("Go").sees(r"true \u{1b}[2K\r").sees("out of view");
+    chat.control('g').press(&PAGE_DOWN.repeat(8)).sees("touch last.txt");
     chat.press("n").sees("As you wish");
     assert_contains(world.model.wait_for_request(1).results()[0], "The user said no.");
     assert_eq!(world.read("last.txt"), None);
@@ -66,8 +66,23 @@ fn each_form_of_a_plugins_question_is_answered_by_keys() {
     chat.send("/probe confirm Sure?").sees("The plugin probe asks");
     chat.control('g').sees("y yes").press("y").sees("Got true");
     chat.send("/probe choose Which? tea milk").sees("Ctrl+G to answer");
-    chat.control('g').sees("Skip").press("\x1b[B\r").sees("Got Some(\"milk\")");
+    chat.control('g').sees("❯ tea").press(DOWN).press(ENTER).sees("Got Some(\"milk\")");
+    chat.send("/probe choose Which? tea").sees("Ctrl+G to answer");
+    chat.control('g').press("n").sees("Got None");
     chat.send("/probe input Why?").sees("Ctrl+G to answer");
-    chat.control('g').sees("Enter answers").press("no ").paste("reason").sees("│ no reason");
-    chat.press("\r").sees("Got Some(\"no reason\")");
+    chat.control('g').sees("Enter answers").press("no ").paste("reason").sees("❯ no reason");
+    chat.press(ENTER).sees("Got Some(\"no reason\")");
+}
+
+#[test]
+fn a_small_window_hides_no_part_of_a_question_or_of_a_choice() {
+    let world = world().with_plugin(fixture("probe"));
+    let mut chat = chat(&world, &[]);
+    let (question, long) = ("问".repeat(70) + "终", "长".repeat(25));
+    chat.send(&format!("/probe choose {question} a b c {long}甲 {long}乙"))
+        .sees("Ctrl+G to answer");
+    chat.resize(12, 40).sees("Ctrl+G to answer").control('g').sees("❯ a").sees("1/5");
+    chat.press(&DOWN.repeat(9)).sees("乙").sees("5/5").press(UP).sees("甲");
+    chat.resize(8, 40).sees("out of view").press(PAGE_DOWN).sees("终");
+    chat.resize(24, 80).press(ENTER).sees("Got Some(").sees("甲\")");
 }

@@ -87,6 +87,6 @@ fn commands_switch_the_session_and_its_settings() {
         .sees("New session")
         .sees_no("First answer");
     chat.send("/sandbox read-only").sees("openai/mock · read-only");
-    chat.press("\x1bOQ").sees("❯ openai/mock").press(&DOWN.repeat(40)).press(ENTER);
+    chat.press(F2).sees("❯ openai/mock").press(&DOWN.repeat(40)).press(ENTER);
     chat.sees("offline · read-only");
 }

@@ -1,6 +1,7 @@
 //! The commands, attachments and figures of daily work.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 
 use sideroom_test_support::{Reply, assert_lacks, json};
 use vt100::Color;
@@ -57,15 +58,41 @@ fn the_users_own_command_shows_all_of_its_output() {
 }
 
 #[test]
-fn a_dropped_image_is_attached_and_an_empty_clipboard_says_so() {
+fn a_dropped_image_is_attached() {
     let world = world();
     let image = world.write("../my shots/dot.gif", GIF);
     world.model.push(Reply::text("A dot"));
     let mut chat = chat(&world, &[]);
-    chat.control('v').sees("The clipboard has no image");
     chat.press("See").paste(&format!("'{}' ", image.display()));
     chat.press(ENTER).sees("A dot").sees("[image/gif]");
     assert_eq!(world.model.wait_for_request(0).last().images.len(), 1);
+}
+
+#[test]
+fn the_clipboards_image_is_attached_and_its_text_is_not() {
+    let world = world();
+    for program in ["xclip", "pngpaste"] {
+        let script = world.write(format!("../bin/{program}"), "#!/bin/sh\nexec /bin/cat clipboard");
+        fs::set_permissions(script, Permissions::from_mode(0o755)).unwrap();
+    }
+    world.model.push(Reply::text("A picture"));
+    let mut command = world.command(&["chat"]);
+    command.env("PATH", world.folder("bin"));
+    let mut chat = Terminal::start(command);
+    world.write("clipboard", "words");
+    chat.sees("Side Chat").control('v').sees("The clipboard has no image");
+    world.write("clipboard", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
+    chat.press("See")
+        .control('v')
+        .sees(".png\"")
+        .press(ENTER)
+        .sees("A picture")
+        .sees("[image/png]");
+    assert_eq!(world.model.wait_for_request(0).last().images.len(), 1);
+
+    assert!(chat.sees_no("Working").control('d').ends().success());
+    let mut left = world.folder("tmp").read_dir().unwrap().map(|it| it.unwrap().path());
+    assert!(left.all(|path| path.extension() != Some("png".as_ref())));
 }
 
 #[test]

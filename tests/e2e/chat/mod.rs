@@ -19,6 +19,11 @@ const ESCAPE: &str = "\x1b[27u";
 const UP: &str = "\x1b[A";
 const DOWN: &str = "\x1b[B";
 const RIGHT: &str = "\x1b[C";
+const PAGE_UP: &str = "\x1b[5~";
+const PAGE_DOWN: &str = "\x1b[6~";
+const CTRL_END: &str = "\x1b[1;5F";
+const F1: &str = "\x1bOP";
+const F2: &str = "\x1bOQ";
 const DELETE: &str = "\x1b[3~";
 
 /// Returns once the plugins' views are on the screen.

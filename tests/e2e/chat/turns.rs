@@ -63,8 +63,8 @@ fn a_long_session_opens_at_its_end_and_scrolls_to_its_start() {
     let questions: Vec<_> = (1..=130).map(|number| format!("question {number}.")).collect();
     world.run(&questions.iter().map(String::as_str).collect::<Vec<_>>()).succeeds();
     let mut chat = chat(&world, &["--continue"]);
-    chat.sees("re question 130.").press(&"\x1b[5~".repeat(30)).sees("re question 1.");
-    chat.sees("More below").press("\x1b[1;5F").sees("re question 130.").sees_no("More below");
+    chat.sees("re question 130.").press(&PAGE_UP.repeat(30)).sees("re question 1.");
+    chat.sees("More below").press(CTRL_END).sees("re question 130.").sees_no("More below");
 }
 
 #[test]
@@ -90,5 +90,5 @@ fn it_speaks_chinese_and_wraps_wide_text_at_any_size() {
     let is_whole = |chat: &Terminal| chat.text().matches('宽').count() == 70;
     chat.sees("侧边对话").sees("新会话").send("你好").wait("the answer", is_whole);
     chat.resize(3, 12).sees("请放大窗口").resize(24, 41).wait("the answer again", is_whole);
-    chat.press("\x1bOP").sees("切换插话");
+    chat.press(F1).sees("切换插话");
 }

@@ -1,6 +1,6 @@
 //! What the text before the cursor could become.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sideroom_agent::expand_home;
 use sideroom_core::Host;
@@ -101,12 +101,4 @@ pub fn mention_at_end(text: &str) -> Option<&str> {
     let (before, mention) = text.split_at(text.rfind('@')?);
     let is_inside_word = before.ends_with(|letter: char| letter.is_ascii_alphanumeric());
     (!is_inside_word && !mention.contains(char::is_whitespace)).then_some(mention)
-}
-
-/// A terminal pastes a dropped file as its path, quoted or escaped for a shell.
-pub fn dropped_image(pasted: &str) -> Option<PathBuf> {
-    let path = PathBuf::from(pasted.trim().trim_matches(['\'', '"']).replace("\\ ", " "));
-    let extension = path.extension()?.to_str()?.to_lowercase();
-    let is_image = ["png", "jpg", "jpeg", "gif", "webp"].contains(&extension.as_str());
-    (is_image && path.is_absolute() && path.is_file()).then_some(path)
 }

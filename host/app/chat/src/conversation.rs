@@ -3,13 +3,11 @@
 use std::time::Instant;
 
 use sideroom_agent::{MessageView, SessionSummary, Spending, Update};
-use sideroom_api::{
-    Agent, InboxAction, Level, Outcome, Page, Result, Role, ToolCall, ToolResult, Waiting,
-};
+use sideroom_api::{Agent, InboxAction, Level, Outcome, Page, Result, Role, Waiting};
 use sideroom_core::Host;
 
 use crate::event::Events;
-use crate::transcript::{Body, Card, Item, Transcript};
+use crate::transcript::{Body, Transcript};
 use crate::words::{Words, dollars, fill, rounded};
 
 const MESSAGES_PER_PAGE: usize = 100;
@@ -60,9 +58,11 @@ impl Conversation {
         conversation.add_page(snapshot.messages, snapshot.has_more);
         match (snapshot.partial, snapshot.last_turn) {
             (Some(partial), _) => {
-                conversation.stream(Body::Thinking, &partial.thinking);
-                conversation.stream(Body::Answer, &partial.text);
-                partial.call_id.inspect(|id| conversation.add_output(id, &partial.output));
+                conversation.transcript.stream(Body::Thinking, &partial.thinking);
+                conversation.transcript.stream(Body::Answer, &partial.text);
+                if let Some(call) = &partial.call_id {
+                    conversation.transcript.add_output(call, &partial.output);
+                }
             }
             (None, Some(turn)) => conversation.report(turn.outcome),
             (None, None) => {}
@@ -78,26 +78,6 @@ impl Conversation {
         let (messages, has_more) = host.agent.transcript(&header, page)?;
         self.add_page(messages, has_more);
         Ok(true)
-    }
-
-    pub fn notify(&mut self, from: Option<String>, level: Level, text: String) {
-        self.transcript.push(Item::new(Body::Notice { from, level, text }, None));
-    }
-
-    /// For a call that is no part of a turn.
-    pub fn start_call(&mut self, call: ToolCall) {
-        let mut card = Card::new(call);
-        card.add_output("");
-        let mut item = Item::new(Body::Tool(card), None);
-        // The user has asked for this output.
-        item.is_toggled = !self.transcript.is_unfolded();
-        self.transcript.push(item);
-    }
-
-    pub fn end_call(&mut self, result: ToolResult) {
-        if let Some(card) = self.transcript.card(&result.call_id) {
-            card.finish(result);
-        }
     }
 
     pub fn apply(&mut self, number: u64, update: Update) {
@@ -119,15 +99,15 @@ impl Conversation {
                 self.transcript.add_message(self.as_shown(message));
             }
             Update::Withdrawn { id, .. } => self.transcript.remove_message(&id),
-            Update::Text { text, .. } => self.stream(Body::Answer, &text),
-            Update::Thinking { text, .. } => self.stream(Body::Thinking, &text),
+            Update::Text { text, .. } => self.transcript.stream(Body::Answer, &text),
+            Update::Thinking { text, .. } => self.transcript.stream(Body::Thinking, &text),
             Update::Retrying { wait_ms, cause, .. } => {
                 self.transcript.remove_streamed();
                 let when = fill(self.words.retrying, wait_ms.div_ceil(1000));
-                self.notify(None, Level::Warning, format!("{when} {cause}"));
+                self.transcript.notify(None, Level::Warning, format!("{when} {cause}"));
             }
-            Update::ToolStarted { call_id, .. } => self.add_output(&call_id, ""),
-            Update::ToolOutput { call_id, text, .. } => self.add_output(&call_id, &text),
+            Update::ToolStarted { call_id, .. } => self.transcript.add_output(&call_id, ""),
+            Update::ToolOutput { call_id, text, .. } => self.transcript.add_output(&call_id, &text),
             Update::Inbox { action, message, .. } => self.change_inbox(action, message),
             Update::TurnEnded { turn, .. } => {
                 self.running_since = None;
@@ -162,28 +142,6 @@ impl Conversation {
         message
     }
 
-    fn stream(&mut self, kind: fn(String) -> Body, text: &str) {
-        if text.is_empty() {
-            return;
-        }
-        let body = kind(text.into());
-        let is_same = |item: &Item| {
-            item.is_streamed && std::mem::discriminant(&item.body) == std::mem::discriminant(&body)
-        };
-        if let Some(Body::Answer(so_far) | Body::Thinking(so_far)) =
-            self.transcript.edit(is_same).map(|item| &mut item.body)
-        {
-            return so_far.push_str(text);
-        }
-        let mut item = Item::new(body, None);
-        item.is_streamed = true;
-        self.transcript.push(item);
-    }
-
-    fn add_output(&mut self, call: &str, text: &str) {
-        self.transcript.card(call).into_iter().for_each(|card| card.add_output(text));
-    }
-
     fn change_inbox(&mut self, action: InboxAction, message: Waiting) {
         let is_other = |other: &Waiting| other.id != message.id;
         self.steers.retain(is_other);
@@ -197,8 +155,9 @@ impl Conversation {
             }
             InboxAction::Cancelled | InboxAction::Drained => self.queue.retain(is_other),
             InboxAction::Edited => {
-                let entry = self.queue.iter_mut().find(|entry| entry.id == message.id);
-                entry.into_iter().for_each(|entry| entry.text.clone_from(&message.text));
+                if let Some(entry) = self.queue.iter_mut().find(|entry| entry.id == message.id) {
+                    entry.text = message.text;
+                }
             }
         }
     }
@@ -213,20 +172,20 @@ impl Conversation {
             Some(fill(words.tokens_out, rounded(usage.output))),
             spending.cost.map(dollars),
         ];
-        if usage.input + usage.output > 0
-            && let Some(last) = self.transcript.edit(|item| item.message.is_some())
-        {
-            last.footnotes.push(facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
+        if usage.input + usage.output > 0 {
+            self.transcript
+                .add_footnote(facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
         }
     }
 
     fn report(&mut self, outcome: Outcome) {
-        match outcome {
-            Outcome::Completed if self.has_answered => {}
-            Outcome::Completed => self.notify(None, Level::Info, self.words.no_answer.into()),
-            Outcome::Stopped => self.notify(None, Level::Info, self.words.stopped.into()),
-            Outcome::Failed { error } => self.notify(None, Level::Error, error),
-        }
+        let (level, text) = match outcome {
+            Outcome::Completed if self.has_answered => return,
+            Outcome::Completed => (Level::Info, self.words.no_answer.into()),
+            Outcome::Stopped => (Level::Info, self.words.stopped.into()),
+            Outcome::Failed { error } => (Level::Error, error),
+        };
+        self.transcript.notify(None, level, text);
     }
 }
 

@@ -30,6 +30,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::app::{App, Request};
 use crate::event::{Event, Events};
 use crate::screen::Screen;
+pub use crate::text::anchors;
 
 /// The least time between two pictures, unless the user has pressed a key.
 const FRAME: Duration = Duration::from_millis(30);
@@ -40,10 +41,10 @@ const EVENTS_PER_PICTURE: usize = 1024;
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    pub resume: Resume,
+    resume: Resume,
     /// Leave the mouse to the terminal, for selecting text
     #[arg(long)]
-    pub no_mouse: bool,
+    no_mouse: bool,
 }
 
 pub async fn chat(arguments: Arguments, options: &Options) -> Result<ExitCode> {

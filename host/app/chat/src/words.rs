@@ -20,8 +20,8 @@ words! {
     welcome: "Say what you want done in {}.", "说说你想在 {} 里做什么。";
     welcome_keys: "/ lists the commands, Ctrl+P opens the panels, F1 shows all keys.",
         "输入 / 查看命令，Ctrl+P 打开面板，F1 查看全部按键。";
-    on_offline: "This session is on `offline`, a scripted stand-in for a model.",
-        "本会话使用 `offline`，它只是按脚本回答的模型替身。";
+    on_offline: "This session is on `offline`, a scripted stand-in, because {}",
+        "本会话使用 `offline`，它只是按脚本回答的模型替身。原因：{}";
     placeholder: "Message · / commands · @ files · ! shell", "输入消息 · / 命令 · @ 文件 · ! 终端命令";
     help_hint: "F1 keys", "F1 按键";
     help_title: "Keys", "按键";
@@ -37,7 +37,7 @@ words! {
     thinking: "Thinking", "思考";
     for_the_model: "Told to the model", "已告知模型";
     steered: "steered", "已插话";
-    more_lines: "… +{} lines", "… 另有 {} 行";
+    more_lines: "… {} more", "… 另有 {} 行";
     lines: "{} lines", "{} 行";
     pasted: "Paste", "粘贴";
     no_answer: "The model gave no answer.", "模型没有给出回答。";
@@ -63,9 +63,9 @@ words! {
         "今后都允许这个调用：s 本会话内 · w 本工作区内";
     confirm_keys: "y yes · n no · Esc later", "y 是 · n 否 · Esc 稍后";
     input_keys: "Enter answers, or skips if empty · Esc later", "Enter 作答，留空则跳过 · Esc 稍后";
-    skip: "Skip", "跳过";
+    choose_keys: "↑↓ choose · Enter answers · n skips · Esc later", "↑↓ 选择 · Enter 作答 · n 跳过 · Esc 稍后";
     approval_elsewhere: "Asked in another conversation.", "来自另一个对话。";
-    approval_hidden: "↑↓ {} lines are out of view", "↑↓ 还有 {} 行未显示";
+    approval_hidden: "Lines out of view: {}", "还有 {} 行未显示";
     approvals_waiting: "{} more waiting", "另有 {} 个在等待";
     pick_keys: "↑↓ message · ←→ sentence · Enter unfold · c copy · Esc leave",
         "↑↓ 选消息 · ←→ 选句子 · Enter 展开 · c 复制 · Esc 返回";
@@ -90,7 +90,7 @@ words! {
         "Esc": "Stop the turn, or leave what is open", "停止本轮，或退出当前操作";
         "↑ ↓": "Queued messages, then the history", "排队的消息，然后是历史输入";
         "Tab  Shift+Tab": "Complete; move to and within the panel", "补全；进入面板并在其中移动";
-        "Ctrl+G": "Go to the approval that waits", "前往等待确认的请求";
+        "Ctrl+G": "Go to the approval or question that waits", "前往等待确认或作答的请求";
         "Ctrl+P  Ctrl+X": "Next panel; close the panel", "下一个面板；关闭面板";
         "Ctrl+R": "Pick a message, to copy it or act on it", "选取消息，以复制或对其操作";
         "Shift+← →": "In a picked message: more or fewer sentences", "在选取的消息中增减句子";

@@ -14,6 +14,7 @@ use super::{App, Menu, Mode, Side};
 use crate::conversation::Conversation;
 use crate::views::{Control, KeyedForm, Kind, PanelId, Views};
 
+#[derive(PartialEq)]
 pub(super) enum Rendering {
     Idle,
     Busy,
@@ -28,7 +29,8 @@ pub(super) fn interaction(action: Action) -> Interaction {
 impl App {
     /// One rendering runs at a time, however often it is asked for.
     pub(super) fn render_views(&mut self) {
-        if !matches!(replace(&mut self.rendering, Rendering::Outdated), Rendering::Idle) {
+        if self.rendering != Rendering::Idle {
+            self.rendering = Rendering::Outdated;
             return;
         }
         self.rendering = Rendering::Busy;
@@ -61,7 +63,9 @@ impl App {
         self.run(work, |app, (session, plugin, reaction)| {
             let reaction = app.or_complain(reaction.map_err(|it| format!("[{plugin}] {it}")));
             next(app, reaction.is_some());
-            reaction.into_iter().for_each(|reaction| app.react(&session, &plugin, reaction));
+            if let Some(reaction) = reaction {
+                app.react(&session, &plugin, reaction);
+            }
             app.render_views();
         });
     }
@@ -101,8 +105,7 @@ impl App {
     }
 
     fn on_rendered(&mut self, session: &str, rendered: Vec<RenderedView>) {
-        let is_outdated =
-            matches!(replace(&mut self.rendering, Rendering::Idle), Rendering::Outdated);
+        let is_outdated = replace(&mut self.rendering, Rendering::Idle) == Rendering::Outdated;
         if session == self.main.summary.id {
             self.report_view_errors(&rendered);
             self.views = Views::new(session, rendered);
@@ -115,6 +118,11 @@ impl App {
         if self.panel().is_none() && self.shown_panel.is_some() {
             self.close_panel();
         }
+        self.rescue_drafts();
+    }
+
+    /// Text that was handed back to a composer which has since gone moves to the main one.
+    fn rescue_drafts(&mut self) {
         for key in take(&mut self.refilled) {
             if !self.views.controls().any(|control| control.key == key) && key != MAIN_DRAFT {
                 let text = self.composer(&key).take();
@@ -127,7 +135,7 @@ impl App {
         let errors = rendered.iter().filter_map(|it| Some((it.plugin.clone(), it.error.clone()?)));
         let known = replace(&mut self.view_errors, errors.collect());
         for (plugin, error) in self.view_errors.iter().filter(|error| !known.contains(error)) {
-            self.main.notify(Some(plugin.clone()), Level::Warning, error.clone());
+            self.main.transcript.notify(Some(plugin.clone()), Level::Warning, error.clone());
         }
     }
 
@@ -153,7 +161,7 @@ impl App {
             self.show_panel(PanelId { plugin: plugin.into(), name });
             // The user was acting on a message, and wants to go on in the panel.
             if matches!(self.mode, Mode::Picking) {
-                self.set_focus(Some(String::new()));
+                self.focus_panel();
             }
         }
         if let Some(id) = reaction.open_session {

@@ -3,9 +3,20 @@
 use crossterm::event::{KeyCode, KeyEvent};
 use sideroom_agent::{ApprovalRequest, Decision, Remember};
 use sideroom_api::AnswerForm;
-use sideroom_core::terminal::spelled_out;
 
-use super::{App, Menu, Mode};
+use super::modes::{ROWS_PER_PAGE, rows_moved_by};
+use super::{App, Mode};
+
+pub struct Answering {
+    /// Keys answer this request, and no other that may take its place.
+    pub id: String,
+    /// The first row of its text in view.
+    pub scroll: usize,
+    /// How many rows of it the last picture showed.
+    pub page: isize,
+    /// The index of a question's choice.
+    pub chosen: usize,
+}
 
 impl App {
     /// The key of the composer in which an answer is being typed.
@@ -14,43 +25,41 @@ impl App {
         (request.form == Some(AnswerForm::Input)).then(|| format!("answer {}", request.id))
     }
 
+    pub(super) fn being_answered(&self) -> Option<&ApprovalRequest> {
+        let Mode::Answering(Answering { id, .. }) = &self.mode else { return None };
+        self.approvals.iter().find(|request| request.id == *id)
+    }
+
     /// The focused conversation's comes first.
     pub(super) fn go_to_approval(&mut self) {
         let near = self.focused_pane().and_then(|pane| self.approvals_in(&pane).first().copied());
-        let Some(request) = near.or(self.approvals.first()) else { return };
-        let id = request.id.clone();
-        let mode = match request.form.clone() {
-            Some(AnswerForm::Choose { choices }) => {
-                let labels =
-                    choices.iter().map(|it| spelled_out(it)).chain([self.words.skip.into()]);
-                let title = spelled_out(&format!("{}\n{}", request.title, request.shown.text()));
-                Mode::Menu(Menu::new(title, labels.collect(), 0, move |app, chosen, _| {
-                    app.decide(
-                        &id,
-                        choices.get(chosen).cloned().map_or(Decision::NO, Decision::saying),
-                    );
-                }))
-            }
-            _ => Mode::Approval { id, scroll: 0 },
-        };
-        self.set_mode(mode);
+        let Some(id) = near.or(self.approvals.first()).map(|it| it.id.clone()) else { return };
+        self.set_mode(Mode::Answering(Answering { id, scroll: 0, page: ROWS_PER_PAGE, chosen: 0 }));
     }
 
-    pub(super) fn on_approval_key(&mut self, id: &str, key: KeyEvent) {
-        if let Some(field) = self.answer_field() {
-            return self.on_answer_field_key(id, &field, key);
-        }
-        let can_remember = self.being_answered().is_some_and(|request| request.form.is_none());
-        self.mode = Mode::Typing;
-        let decision = match key.code {
-            KeyCode::Char('y') => Decision::yes(Remember::Once),
-            KeyCode::Char('s') if can_remember => Decision::yes(Remember::Session),
-            KeyCode::Char('w') if can_remember => Decision::yes(Remember::Workspace),
-            KeyCode::Char('n') => Decision::NO,
-            // Whoever types on is not answering, and a later letter must not do it for them.
-            _ => return,
+    pub(super) fn on_answering_key(&mut self, key: KeyEvent) {
+        let (form, field) =
+            (self.being_answered().and_then(|it| it.form.clone()), self.answer_field());
+        let Mode::Answering(Answering { id, scroll, page, chosen }) = &mut self.mode else {
+            return;
         };
-        self.decide(id, decision);
+        let (id, rows) = (id.clone(), rows_moved_by(key.code, *page));
+        if let (Some(AnswerForm::Choose { choices }), KeyCode::Up | KeyCode::Down) =
+            (&form, key.code)
+        {
+            *chosen = chosen.saturating_add_signed(rows).min(choices.len() - 1);
+        } else if rows != 0 {
+            *scroll = scroll.saturating_add_signed(rows);
+        } else if let Some(field) = field {
+            self.on_answer_field_key(&id, &field, key);
+        } else {
+            let decision = decision_by(key.code, form, *chosen);
+            // Whoever types on is not answering, and a later letter must not do it for them.
+            self.mode = Mode::Typing;
+            if let Some(decision) = decision {
+                self.decide(&id, decision);
+            }
+        }
     }
 
     fn on_answer_field_key(&mut self, id: &str, field: &str, key: KeyEvent) {
@@ -65,13 +74,21 @@ impl App {
         }
     }
 
-    fn being_answered(&self) -> Option<&ApprovalRequest> {
-        let Mode::Approval { id, .. } = &self.mode else { return None };
-        self.approvals.iter().find(|request| request.id == *id)
-    }
-
     /// Returns whether the answer was taken.
     fn decide(&mut self, id: &str, decision: Decision) -> bool {
         self.or_complain(self.host.agent.answer_approval(id, decision)).is_some()
     }
+}
+
+fn decision_by(key: KeyCode, form: Option<AnswerForm>, chosen: usize) -> Option<Decision> {
+    Some(match (key, form) {
+        (KeyCode::Char('n'), _) => Decision::NO,
+        (KeyCode::Char('y'), None | Some(AnswerForm::Confirm)) => Decision::yes(Remember::Once),
+        (KeyCode::Char('s'), None) => Decision::yes(Remember::Session),
+        (KeyCode::Char('w'), None) => Decision::yes(Remember::Workspace),
+        (KeyCode::Enter, Some(AnswerForm::Choose { mut choices })) => {
+            Decision::saying(choices.swap_remove(chosen))
+        }
+        _ => return None,
+    })
 }

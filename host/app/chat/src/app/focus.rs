@@ -4,7 +4,7 @@ use sideroom_agent::ApprovalRequest;
 use sideroom_api::Level;
 use sideroom_view::Action;
 
-use super::{App, Mode, PanelScroll};
+use super::{Answering, App, Mode, PanelScroll};
 use crate::completion::Completion;
 use crate::composer::Composer;
 use crate::conversation::Conversation;
@@ -57,7 +57,7 @@ impl App {
     /// Whether the keys go to the panel, or to an approval in it.
     pub fn is_panel_in_use(&self) -> bool {
         match &self.mode {
-            Mode::Approval { id, .. } => {
+            Mode::Answering(Answering { id, .. }) => {
                 !self.approvals_in(&self.main_pane()).iter().any(|request| request.id == *id)
             }
             _ => self.focused_control().is_some(),
@@ -137,6 +137,11 @@ impl App {
         self.focus = key;
     }
 
+    /// No control has the empty key, so the first stands in, even if it is yet to be rendered.
+    pub(super) fn focus_panel(&mut self) {
+        self.set_focus(Some(String::new()));
+    }
+
     /// From the main composer to the panel's first control, through the others, and back.
     pub(super) fn move_focus(&mut self, forward: bool) {
         let Some(panel) = self.panel() else { return };
@@ -164,7 +169,7 @@ impl App {
 
     pub(super) fn enter_panel(&mut self, id: PanelId) {
         self.show_panel(id);
-        self.set_focus(Some(String::new()));
+        self.focus_panel();
     }
 
     pub(super) fn close_panel(&mut self) {

@@ -3,11 +3,11 @@
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use sideroom_api::{Level, WhenBusy};
 
+use super::modes::ROWS_PER_PAGE;
 use super::{App, Mode, Pane, Request};
-use crate::clipboard;
-use crate::completion::{Completion, dropped_image};
+use crate::completion::Completion;
+use crate::composer::Composer;
 use crate::views::Control;
-use crate::words::fill;
 
 const CTRL: KeyModifiers = KeyModifiers::CONTROL;
 const NONE: KeyModifiers = KeyModifiers::NONE;
@@ -36,7 +36,9 @@ impl App {
             (KeyCode::Char('p'), CTRL) => self.next_panel(),
             (KeyCode::Char('x'), CTRL) => self.close_panel(),
             (KeyCode::Char('o'), CTRL) => {
-                self.focused_transcript().into_iter().for_each(|it| it.toggle_folds())
+                if let Some(transcript) = self.focused_transcript() {
+                    transcript.toggle_folds()
+                }
             }
             _ if !is_typing => self.on_key_in_mode(key),
             (KeyCode::Char('d'), CTRL) if self.is_draft_empty() => {
@@ -114,42 +116,12 @@ impl App {
             KeyCode::Down => self.move_focus(true),
             KeyCode::Left if !takes_text => self.move_focus(false),
             KeyCode::Right if !takes_text => self.move_focus(true),
-            KeyCode::PageUp => self.scroll_panel(-8),
-            KeyCode::PageDown => self.scroll_panel(8),
+            KeyCode::PageUp => self.scroll_panel(-ROWS_PER_PAGE),
+            KeyCode::PageDown => self.scroll_panel(ROWS_PER_PAGE),
             KeyCode::Char(_) => self.edit(key),
             _ if takes_text => self.edit(key),
             _ => {}
         }
-    }
-
-    fn on_paste(&mut self, text: &str) {
-        if let (Some(field), words) = (self.answer_field(), self.words) {
-            return self.composer(&field).paste(text.trim_matches(['\r', '\n']), words);
-        }
-        self.set_mode(Mode::Typing);
-        self.completion = Completion::default();
-        let (draft, words) = (self.focus_for_text(), self.words);
-        let (image, typed) = (dropped_image(text), self.composer(&draft).text());
-        match (self.focused_pane(), image) {
-            (Some(pane), Some(image)) if pane.is_main() && !self.host.is_command(&typed) => {
-                self.composer(&draft).mention(&image, words)
-            }
-            (Some(_), _) => self.composer(&draft).paste(text, words),
-            (None, _) => self.composer(&draft).paste(text.trim_matches(['\r', '\n']), words),
-        }
-    }
-
-    fn paste_image(&mut self, draft: String) {
-        let words = self.words;
-        self.run(clipboard::image(), move |app, image| match app.or_complain(image) {
-            Some(Some(file)) => {
-                app.composer(&draft).paste_image(file, words);
-            }
-            Some(None) => {
-                app.show_toast(Level::Warning, fill(words.no_image, clipboard::reader().0))
-            }
-            None => {}
-        });
     }
 
     fn edit(&mut self, key: KeyEvent) {
@@ -189,32 +161,6 @@ impl App {
     }
 
     fn is_draft_empty(&self) -> bool {
-        self.composers.iter().all(|(key, composer)| composer.is_empty() || !self.has_focus(key))
-    }
-
-    fn scroll_with(&mut self, key: KeyCode) {
-        while key == KeyCode::Home && self.load_earlier() {}
-        let Some(transcript) = self.focused_transcript() else { return };
-        match key {
-            KeyCode::Home => transcript.scroll_to_start(),
-            KeyCode::End => transcript.follow(),
-            KeyCode::PageUp => transcript.scroll(-transcript.page()),
-            _ => transcript.scroll(transcript.page()),
-        }
-    }
-
-    fn load_earlier(&mut self) -> bool {
-        let host = self.host.clone();
-        let loaded = self.focused_conversation().map(|it| it.load_earlier(&host));
-        loaded.and_then(|loaded| self.or_complain(loaded)) == Some(true)
-    }
-
-    fn load_what_is_near(&mut self) {
-        let sides = self.sides.values_mut().map(|side| &mut side.conversation);
-        let loaded = sides.chain([&mut self.main]).try_for_each(|it| {
-            let is_wanted = !it.transcript.is_following() && it.transcript.is_near_start();
-            if is_wanted { it.load_earlier(&self.host).map(drop) } else { Ok(()) }
-        });
-        self.or_complain(loaded);
+        self.composers.get(self.focused_key()).is_none_or(Composer::is_empty)
     }
 }

@@ -2,44 +2,47 @@
 
 mod act;
 mod answer;
-mod choose;
 mod focus;
+mod jobs;
 mod keys;
+mod menu;
 mod modes;
 mod mouse;
+mod paste;
+mod pick;
+mod queue;
+mod scroll;
 mod send;
+mod sessions;
 mod suggest;
+mod toast;
 mod updates;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::pin::Pin;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use ratatui::layout::Rect;
 use sideroom_agent::ApprovalRequest;
-use sideroom_api::{Agent, Header, Level};
-use sideroom_core::{Host, Resume, terminal};
-use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use sideroom_api::{Header, Level};
+use sideroom_core::{Host, Resume};
 use tokio::sync::oneshot;
 
+pub use self::answer::Answering;
 pub use self::focus::Pane;
-pub use self::modes::{Menu, Mode};
+use self::jobs::Jobs;
+pub use self::menu::Menu;
+pub use self::modes::Mode;
 pub use self::mouse::Target;
+use self::scroll::PanelScroll;
+use self::toast::Toast;
 use crate::completion::Completion;
 use crate::composer::Composer;
 use crate::conversation::Conversation;
 use crate::event::{Event, Events};
-use crate::transcript::Body;
 use crate::views::{PanelId, Views};
-use crate::words::Words;
-
-/// How long a slow command holds up what the user did after it.
-const PATIENCE: Duration = Duration::from_secs(3);
-const TOAST_TIME: Duration = Duration::from_secs(4);
-
-type Job = Pin<Box<dyn Future<Output = ()> + Send>>;
+use crate::words::{Words, fill};
 
 pub struct App {
     pub host: Arc<Host>,
@@ -83,27 +86,13 @@ pub struct App {
     is_about_to_quit: bool,
     requests: Vec<Request>,
     events: Arc<Events>,
-    jobs: UnboundedSender<Job>,
+    jobs: Jobs,
 }
 
 pub struct Side {
     pub conversation: Conversation,
     /// The key of its composer.
     draft: String,
-}
-
-#[derive(Default)]
-pub struct PanelScroll {
-    pub top: usize,
-    /// The control that was last scrolled into view.
-    pub revealed: Option<String>,
-}
-
-/// An error stays until the next key.
-pub struct Toast {
-    pub level: Level,
-    pub text: String,
-    since: Instant,
 }
 
 /// What only the screen can do.
@@ -124,10 +113,9 @@ impl App {
             None => host.agent.create_session(&host.workspace()?, host.default_settings())?,
         };
         let main = Conversation::follow(&host, &events, &session.id, true)?;
-        let said = main.transcript.items().iter().filter(|it| matches!(it.body, Body::User(_)));
         let mut app = Self {
             words: Words::of(&host.locale),
-            history: said.map(|item| item.source().into()).collect(),
+            history: main.transcript.said_by_user().map(String::from).collect(),
             main,
             sides: HashMap::new(),
             composers: HashMap::new(),
@@ -155,10 +143,10 @@ impl App {
             requests: Vec::new(),
             host,
             events,
-            jobs: run_in_order(),
+            jobs: Jobs::start(),
         };
         if is_new && let Err(advice) = app.host.default_model() {
-            app.notify(None, Level::Warning, format!("{}\n{advice}", app.words.on_offline));
+            app.notify(None, Level::Warning, fill(app.words.on_offline, advice));
         }
         app.render_views();
         Ok(app)
@@ -190,79 +178,7 @@ impl App {
             || !self.shell_commands.is_empty()
     }
 
-    pub fn expire_toast(&mut self) {
-        self.toast.take_if(|it| it.level != Level::Error && it.since.elapsed() > TOAST_TIME);
-    }
-
-    /// Makes it the main conversation. A turn of the one before goes on.
-    pub fn open_session(&mut self, id: &str) {
-        let followed = Conversation::follow(&self.host, &self.events, id, true);
-        let Some(conversation) = self.or_complain(followed) else { return };
-        if UNIX_EPOCH + Duration::from_millis(conversation.summary.created_at) > self.started {
-            self.created.extend(self.host.agent.header(id));
-        }
-        self.close_panel();
-        self.main = conversation;
-        self.sides.remove(id);
-        self.views = Views::default();
-        self.render_views();
-    }
-
     pub fn notify(&mut self, from: Option<String>, level: Level, text: String) {
-        self.main.notify(from, level, text);
+        self.main.transcript.notify(from, level, text);
     }
-
-    /// Prints what the user would otherwise lose: unsent text, and the way back to the session.
-    pub fn take_leave(&mut self) {
-        let drafts = self.composers.values().map(Composer::unsent);
-        let fleeting = self.sides.values().filter(|side| side.conversation.summary.ephemeral);
-        let queued = fleeting.flat_map(|it| self.host.agent.queue(&it.conversation.summary.id));
-        let queued = queued.flatten().map(|waiting| waiting.text);
-        for text in self.sending.iter().cloned().chain(queued).chain(drafts) {
-            if !text.trim().is_empty() {
-                terminal::answer(&format!("{}\n{text}\n", self.words.unsent));
-            }
-        }
-        let agent = &self.host.agent;
-        for unused in self.created.iter().filter(|it| agent.is_used(it) == Ok(false)) {
-            // One that cannot be deleted does no harm.
-            let _ = agent.delete(&unused.id);
-        }
-        let id = &self.main.summary.id;
-        if agent.header(id).is_ok() {
-            terminal::answer(&format!("{} sideroom chat --session {id}", self.words.resume_with));
-        }
-    }
-
-    fn show_toast(&mut self, level: Level, text: impl Into<String>) {
-        self.toast = Some(Toast { level, text: text.into(), since: Instant::now() });
-    }
-
-    fn or_complain<T>(&mut self, result: Result<T, impl ToString>) -> Option<T> {
-        result.map_err(|error| self.show_toast(Level::Error, error.to_string())).ok()
-    }
-
-    /// Runs `work` after all that the user did before, then `next` with its result.
-    fn run<T: Send + 'static>(
-        &self,
-        work: impl Future<Output = T> + Send + 'static,
-        next: impl FnOnce(&mut Self, T) + Send + 'static,
-    ) {
-        let events = self.events.clone();
-        // The receiver outlives the interface.
-        let _ = self.jobs.send(Box::pin(async move {
-            let result = work.await;
-            events.then(move |app| next(app, result));
-        }));
-    }
-}
-
-fn run_in_order() -> UnboundedSender<Job> {
-    let (sender, mut jobs) = unbounded_channel::<Job>();
-    tokio::spawn(async move {
-        while let Some(job) = jobs.recv().await {
-            let _ = tokio::time::timeout(PATIENCE, tokio::spawn(job)).await;
-        }
-    });
-    sender
 }

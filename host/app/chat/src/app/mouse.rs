@@ -3,7 +3,7 @@
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::{App, Mode, Pane};
+use super::{Answering, App, Mode, Pane};
 use crate::views::{Control, PanelId};
 
 const ROWS_PER_NOTCH: isize = 3;
@@ -29,18 +29,15 @@ impl App {
         }
     }
 
-    pub(super) fn scroll_panel(&mut self, rows: isize) {
-        self.panel_scroll.top = self.panel_scroll.top.saturating_add_signed(rows);
-    }
-
     fn turn_wheel(&mut self, target: Target, rows: isize) {
         match (&mut self.mode, target) {
-            (Mode::Approval { scroll, .. } | Mode::Help { scroll }, _) => {
+            (Mode::Answering(Answering { scroll, .. }) | Mode::Help { scroll }, _) => {
                 *scroll = scroll.saturating_add_signed(rows)
             }
             (_, Target::Pane(pane)) => {
-                let conversation = self.conversation(pane.session.as_deref());
-                conversation.into_iter().for_each(|it| it.transcript.scroll(rows));
+                if let Some(conversation) = self.conversation(pane.session.as_deref()) {
+                    conversation.transcript.scroll(rows);
+                }
             }
             (_, Target::Panel | Target::Control(_)) => self.scroll_panel(rows),
             (_, Target::Tab(_)) => {}
@@ -52,7 +49,7 @@ impl App {
             _ if matches!(self.mode, Mode::Menu(_) | Mode::Help { .. }) => self.mode = Mode::Typing,
             Target::Tab(id) if self.shown_panel.as_ref() == Some(&id) => self.close_panel(),
             Target::Tab(id) => self.enter_panel(id),
-            Target::Panel => self.set_focus(Some(String::new())),
+            Target::Panel => self.focus_panel(),
             Target::Pane(pane) => self.set_focus((!pane.is_main()).then_some(pane.draft)),
             Target::Control(control) => {
                 self.set_focus(Some(control.key.clone()));

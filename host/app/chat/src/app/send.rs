@@ -1,9 +1,9 @@
-//! Sending, stopping and changing the queue. Text that is refused goes back to its composer.
+//! Sending and stopping. Text that is refused goes back to its composer.
 
 use std::time::Instant;
 
 use serde_json::json;
-use sideroom_api::{Agent, Error, Level, Receipt, ToolCall, ToolResult, WhenBusy};
+use sideroom_api::{Agent, Level, Receipt, ToolCall, ToolResult, WhenBusy};
 use sideroom_core::Sent;
 use sideroom_view::{Composed, Interaction};
 use tokio::sync::oneshot;
@@ -50,8 +50,10 @@ impl App {
     }
 
     pub(super) fn remember(&mut self, text: &str) {
-        self.history.retain(|earlier| earlier != text);
-        self.history.push(text.into());
+        if !text.is_empty() {
+            self.history.retain(|earlier| earlier != text);
+            self.history.push(text.into());
+        }
     }
 
     /// Stops the user's own commands or else the turn, and returns whether there was any.
@@ -69,13 +71,6 @@ impl App {
         true
     }
 
-    pub(super) fn cancel_queued(&mut self, pane: &Pane, entry: &str) {
-        let Some(session) = &pane.session else { return };
-        if let Some((text, _)) = self.or_complain(self.host.agent.cancel_queued(session, entry)) {
-            self.composer(&pane.draft).take_back(&text);
-        }
-    }
-
     fn send_to_main(
         &mut self,
         draft: String,
@@ -91,7 +86,9 @@ impl App {
         self.run(work, move |app, sent| {
             let sent = app.or_complain(sent);
             app.settle(&draft, &text, sent.is_some());
-            sent.into_iter().for_each(|sent| app.on_sent(command.clone(), sent));
+            if let Some(sent) = sent {
+                app.on_sent(command, sent);
+            }
         });
     }
 
@@ -100,13 +97,18 @@ impl App {
         let (host, session) = (self.host.clone(), self.main.summary.id.clone());
         let id = format!("shell {:?}", Instant::now());
         let arguments = json!({ "command": text.trim()[1..].trim() }).to_string();
-        self.main.start_call(ToolCall { id: id.clone(), name: "bash".into(), arguments });
+        self.main.transcript.start_call(ToolCall {
+            id: id.clone(),
+            name: "bash".into(),
+            arguments,
+        });
         let ((running, stopped), words) = (oneshot::channel(), self.words);
         self.shell_commands.insert(id.clone(), running);
         self.settle(&draft, &text, true);
         let work = async move {
+            let sending = host.send(&session, text, WhenBusy::Queue, &host.locale);
             tokio::select! {
-                sent = host.send(&session, text, WhenBusy::Queue, &host.locale) => sent.map_err(|it| it.message),
+                sent = sending => sent.map_err(|it| it.message),
                 _ = stopped => Err(words.stopped.into()),
             }
         };
@@ -117,7 +119,7 @@ impl App {
                 Ok(Sent::Command { output: text }) | Err(text) => text,
                 Ok(Sent::Message(_)) => String::new(),
             };
-            app.main.end_call(ToolResult { call_id: id, text, is_error });
+            app.main.transcript.end_call(ToolResult { call_id: id, text, is_error });
         });
     }
 
@@ -136,6 +138,7 @@ impl App {
         }
     }
 
+    /// Hands a refused text back.
     fn settle(&mut self, draft: &str, text: &str, is_accepted: bool) {
         if let Some(index) = self.sending.iter().position(|sending| sending == text) {
             self.sending.remove(index);
@@ -144,26 +147,5 @@ impl App {
             self.composer(draft).take_back(text);
             self.refilled.push(draft.into());
         }
-    }
-
-    fn resume_queue(&mut self, pane: &Pane) {
-        let held = self.conversation(pane.session.as_deref()).filter(|it| !it.queue.is_empty());
-        if let Some(session) = held.map(|it| it.summary.id.clone()) {
-            self.or_complain(self.host.agent.resume(&session));
-        }
-    }
-
-    fn rewrite_queued(&mut self, pane: &Pane, entry: &str) {
-        let text = self.composer(&pane.draft).text();
-        let session = pane.session.as_deref().unwrap_or_default();
-        let edited = self.host.agent.edit_queued(session, entry, text);
-        let composer = self.composer(&pane.draft);
-        match &edited {
-            Ok(_) => (composer.rewrites, _) = (None, composer.take()),
-            // It has been delivered meanwhile, so the new text is an ordinary draft.
-            Err(Error::NotFound(_)) => composer.rewrites = None,
-            Err(_) => {}
-        }
-        self.or_complain(edited);
     }
 }

@@ -41,9 +41,8 @@ impl App {
         match kind {
             Stale::FRAME | PLUGINS_CHANGED => self.render_views(),
             Open::FRAME => {
-                let open = serde_json::from_str::<Open>(data).ok();
-                if let Some(Open { session, .. }) =
-                    open.filter(|it| it.from == self.main.summary.id)
+                if let Ok(Open { from, session }) = serde_json::from_str(data)
+                    && from == self.main.summary.id
                 {
                     self.open_session(&session);
                 }
@@ -76,7 +75,7 @@ impl App {
                     return;
                 }
                 match self.conversation(session.as_deref()) {
-                    Some(conversation) => conversation.notify(plugin, level, text),
+                    Some(conversation) => conversation.transcript.notify(plugin, level, text),
                     None => self.notify(plugin, level, text),
                 }
             }

@@ -1,21 +1,25 @@
 //! An approval or a plugin's question, above the composer of its conversation.
 
+use std::ops::Range;
+
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
-use sideroom_agent::Shown;
+use sideroom_agent::{ApprovalRequest, Shown};
 use sideroom_api::AnswerForm;
 use sideroom_core::terminal::spelled_out;
 
 use super::{caption, frame_in, put, rows};
 use crate::app::{App, Mode, Pane};
-use crate::text::{Lines, diff, paragraph, width_of, wrap_exactly};
+use crate::text::{Lines, diff, hang, paragraph, width_of, wrap_exactly};
 use crate::theme;
-use crate::words::fill;
+use crate::words::{Words, fill};
 
 /// Of a longer text, a card that does not have the keys lays out only the start.
 const PREVIEW_LINES: usize = 200;
+const POINTER: &str = "❯ ";
+const POINTER_COLUMNS: u16 = 2;
 
 pub struct Card {
     title: String,
@@ -24,16 +28,30 @@ pub struct Card {
     skipped: usize,
     /// Empty unless it has the keys.
     keys: Lines,
+    answer: Answer,
     others: usize,
 }
 
+/// A question's choices, or room for its field.
+#[derive(Default)]
+struct Answer {
+    lines: Lines,
+    /// The rows of the choice that Enter would take.
+    chosen: Range<usize>,
+    /// Which of how many that is.
+    place: Option<String>,
+}
+
 impl Card {
-    pub fn of(app: &App, pane: &Pane, width: u16) -> Option<Self> {
+    pub fn of(app: &mut App, pane: &Pane, width: u16) -> Option<Self> {
         let (words, waiting) = (app.words, app.approvals_in(pane));
-        let is_answered = |id: &str| matches!(&app.mode, Mode::Approval { id: it, .. } if it == id);
-        let request = waiting.iter().find(|it| is_answered(&it.id)).or(waiting.first())?;
-        let (has_keys, width) = (is_answered(&request.id), width.saturating_sub(4).into());
-        let title = spelled_out(&request.title);
+        let answering = match &app.mode {
+            Mode::Answering(it) => waiting.iter().find(|request| request.id == it.id).zip(Some(it)),
+            _ => None,
+        };
+        let request = *answering.map(|(request, _)| request).or(waiting.first())?;
+        let (columns, title) = (width.saturating_sub(4), spelled_out(&request.title));
+        let width = usize::from(columns);
 
         let mut body = Vec::new();
         if Some(&request.session) != pane.session.as_ref() {
@@ -43,27 +61,23 @@ impl Card {
             body.extend(paragraph(&title, theme::STRONG, width));
         }
         let mut source = request.shown.text().split_terminator('\n');
-        for line in source.by_ref().take(if has_keys { usize::MAX } else { PREVIEW_LINES }) {
-            let is_diff = matches!(request.shown, Shown::Diff(_));
-            let style = if is_diff { diff::style_of(line) } else { theme::STRONG };
-            body.extend(wrap_exactly(&[Span::styled(spelled_out(line), style)], width));
-        }
+        let most = if answering.is_some() { usize::MAX } else { PREVIEW_LINES };
+        body.extend(source.by_ref().take(most).flat_map(|line| shown(request, line, width)));
         let reasons = request.reasons.iter();
         body.extend(reasons.flat_map(|it| paragraph(&spelled_out(it), theme::MUTED, width)));
 
-        let strong = |keys| paragraph(keys, theme::WARNING.bold(), width);
-        let keys = match request.form {
-            _ if !has_keys => Vec::new(),
-            None => [
-                strong(words.approval_keys),
-                paragraph(words.approval_lasting_keys, theme::WARNING, width),
-            ]
-            .concat(),
-            // The first row is the field's.
-            Some(AnswerForm::Input) => [vec![Line::default()], strong(words.input_keys)].concat(),
-            Some(_) => strong(words.confirm_keys),
+        let (skipped, others) = (source.count(), waiting.len() - 1);
+        let keys = answering.map(|_| keys(request, words, width)).unwrap_or_default();
+        let answer = match (&request.form, answering, app.answer_field()) {
+            (Some(AnswerForm::Choose { choices }), Some((_, answering)), _) => {
+                Answer::among(choices, answering.chosen, width)
+            }
+            (_, Some(_), Some(field)) => {
+                Answer::field(app.composer(&field).rows(columns.saturating_sub(POINTER_COLUMNS)))
+            }
+            _ => Answer::default(),
         };
-        Some(Self { title, body, skipped: source.count(), keys, others: waiting.len() - 1 })
+        Some(Self { title, body, skipped, keys, answer, others })
     }
 
     pub fn has_keys(&self) -> bool {
@@ -71,39 +85,115 @@ impl Card {
     }
 
     pub fn rows(&self) -> u16 {
-        rows(&self.body).saturating_add(rows(&self.keys) + 2)
+        rows(&self.body)
+            .saturating_add(rows(&self.answer.lines))
+            .saturating_add(rows(&self.keys) + 2)
     }
 
     pub fn draw(&self, frame: &mut Frame, app: &mut App, area: Rect) {
-        let (words, style) = (app.words, theme::WARNING);
+        let style = theme::WARNING;
         let mut block = frame_in(style).title(caption(&self.title, style.bold(), area));
-        let inner = block.inner(area);
-        // What is asked matters more than the list of keys.
-        let room = (inner.height / 2).max(inner.height.saturating_sub(rows(&self.body)));
-        let key_rows = if rows(&self.keys) <= room { rows(&self.keys) } else { room.min(1) };
-        let [body, keys] = Layout::vertical([Fill(1), Length(key_rows)]).areas(inner);
+        let [body, answer, keys] = self.divide(block.inner(area));
         let hidden = self.body.len().saturating_sub(body.height.into());
         let top = match &mut app.mode {
-            Mode::Approval { scroll, .. } if self.has_keys() => {
-                *scroll = hidden.min(*scroll);
-                *scroll
+            Mode::Answering(answering) if self.has_keys() => {
+                answering.page = body.height.max(1) as isize;
+                answering.scroll = answering.scroll.min(hidden);
+                answering.scroll
             }
             _ => 0,
         };
-        let notes = [
-            (!self.has_keys()).then(|| words.approval_hint.into()),
-            (hidden > 0).then(|| fill(words.approval_hidden, hidden + self.skipped)),
-            (self.others > 0).then(|| fill(words.approvals_waiting, self.others)),
-        ];
-        let notes: Vec<String> = notes.into_iter().flatten().collect();
+        let notes = self.notes(app.words, hidden, answer.height < rows(&self.answer.lines));
         if !notes.is_empty() {
-            block = block.title_bottom(caption(&notes.join(" · "), style.bold(), area));
+            block = block.title_bottom(caption(&notes, style.bold(), area));
         }
         frame.render_widget(block, area);
         put(frame, body, &self.body[top..]);
+        put(frame, answer, self.answer.in_view(answer.height.into()));
         put(frame, keys, &self.keys);
         if let Some(field) = app.answer_field().filter(|_| self.has_keys()) {
-            app.composer(&field).draw(frame, Rect { height: keys.height.min(1), ..keys }, true);
+            let [_, place] = Layout::horizontal([Length(POINTER_COLUMNS), Fill(1)]).areas(answer);
+            app.composer(&field).draw(frame, place, true);
         }
     }
+
+    /// What is asked matters most, then a row of the answer, then the list of keys.
+    fn divide(&self, inner: Rect) -> [Rect; 3] {
+        let (answer_rows, key_rows) = (rows(&self.answer.lines), rows(&self.keys));
+        let room = (inner.height / 2).max(inner.height.saturating_sub(rows(&self.body)));
+        let spare = room.saturating_sub(answer_rows.min(1));
+        let key_rows = if key_rows <= spare { key_rows } else { spare.min(1) };
+        let answer_rows = answer_rows.min(room - key_rows);
+        Layout::vertical([Fill(1), Length(answer_rows), Length(key_rows)]).areas(inner)
+    }
+
+    fn notes(&self, words: &Words, hidden: usize, is_answer_cut: bool) -> String {
+        let scroll_keys = if self.has_keys() { " (PgUp, PgDn)" } else { "" };
+        let out_of_view = fill(words.approval_hidden, hidden + self.skipped);
+        let notes = [
+            (!self.has_keys()).then(|| words.approval_hint.into()),
+            self.answer.place.clone().filter(|_| is_answer_cut),
+            (hidden > 0).then(|| format!("{out_of_view}{scroll_keys}")),
+            (self.others > 0).then(|| fill(words.approvals_waiting, self.others)),
+        ];
+        notes.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+}
+
+impl Answer {
+    fn among(choices: &[String], chosen: usize, width: usize) -> Self {
+        let mut answer =
+            Self { place: Some(format!("{}/{}", chosen + 1, choices.len())), ..Self::default() };
+        let width = width.saturating_sub(POINTER_COLUMNS.into());
+        for (index, choice) in choices.iter().enumerate() {
+            let (pointer, style) = if index == chosen {
+                (POINTER, theme::ACCENT.bold())
+            } else {
+                ("· ", theme::PLAIN)
+            };
+            let lines =
+                hang(Span::styled(pointer, style), paragraph(&spelled_out(choice), style, width));
+            if index == chosen {
+                answer.chosen = answer.lines.len()..answer.lines.len() + lines.len();
+            }
+            answer.lines.extend(lines);
+        }
+        answer
+    }
+
+    fn field(rows: u16) -> Self {
+        let lines =
+            hang(Span::styled(POINTER, theme::ACCENT.bold()), vec![Line::default(); rows.into()]);
+        Self { lines, ..Self::default() }
+    }
+
+    /// With the chosen rows in the middle.
+    fn in_view(&self, height: usize) -> &[Line<'static>] {
+        let top = self.chosen.start.saturating_sub(height.saturating_sub(self.chosen.len()) / 2);
+        &self.lines[top.min(self.lines.len().saturating_sub(height))..]
+    }
+}
+
+/// A question is prose. In all else, each space may matter.
+fn shown(request: &ApprovalRequest, line: &str, width: usize) -> Lines {
+    let text = spelled_out(line);
+    match request.shown {
+        Shown::Question(_) => paragraph(&text, theme::STRONG, width),
+        Shown::Diff(_) => wrap_exactly(&[Span::styled(text, diff::style_of(line))], width),
+        _ => wrap_exactly(&[Span::styled(text, theme::STRONG)], width),
+    }
+}
+
+fn keys(request: &ApprovalRequest, words: &Words, width: usize) -> Lines {
+    let main = match request.form {
+        None => words.approval_keys,
+        Some(AnswerForm::Confirm) => words.confirm_keys,
+        Some(AnswerForm::Choose { .. }) => words.choose_keys,
+        Some(AnswerForm::Input) => words.input_keys,
+    };
+    let mut lines = paragraph(main, theme::WARNING.bold(), width);
+    if request.form.is_none() {
+        lines.extend(paragraph(words.approval_lasting_keys, theme::WARNING, width));
+    }
+    lines
 }

@@ -40,7 +40,9 @@ pub fn draw(frame: &mut Frame, app: &mut App, pane: &Pane, area: Rect) {
     let [above, asked, queued, composer] = Layout::vertical(heights).areas(area);
 
     draw_transcript(frame, app, pane, above);
-    card.inspect(|card| card.draw(frame, app, asked));
+    if let Some(card) = card {
+        card.draw(frame, app, asked);
+    }
     put(frame, queued, &waiting);
     draw_composer(frame, app, pane, composer);
     if has_focus {
@@ -50,7 +52,7 @@ pub fn draw(frame: &mut Frame, app: &mut App, pane: &Pane, area: Rect) {
 
 fn draw_transcript(frame: &mut Frame, app: &mut App, pane: &Pane, area: Rect) {
     let words = app.words;
-    if pane.is_main() && app.main.transcript.items().is_empty() {
+    if pane.is_main() && app.main.transcript.is_empty() {
         let area = area.inner(Margin::new(3, 1));
         let greeting = fill(words.welcome, bars::workspace(app));
         let mut lines = paragraph(&greeting, theme::PLAIN, area.width.into());

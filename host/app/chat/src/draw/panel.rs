@@ -45,11 +45,13 @@ pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
     let Sheet { lines, spots, .. } = Sheet::of(app, panel, inner.width.saturating_sub(2).into());
     let spots: Vec<_> =
         spots.into_iter().map(|it| (panel.controls[it.control].clone(), it)).collect();
-    let is_answering = matches!(app.mode, Mode::Approval { .. }) && app.is_panel_in_use();
-    let sheet_rows = match () {
-        () if panes.is_empty() => inner.height,
-        () if is_answering => 0,
-        () => rows(&lines).min(inner.height / 3),
+    let is_answering = matches!(app.mode, Mode::Answering(_)) && app.is_panel_in_use();
+    let sheet_rows = if panes.is_empty() {
+        inner.height
+    } else if is_answering {
+        0
+    } else {
+        rows(&lines).min(inner.height / 3)
     };
     let [sheet, rest] = Layout::vertical([Length(sheet_rows), Fill(1)]).areas(inner);
     let sheet = sheet.inner(Margin::new(1, 0));

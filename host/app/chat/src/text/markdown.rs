@@ -81,12 +81,8 @@ impl Writer<'_> {
             Event::Text(text) if self.code.as_deref() == Some("diff") => {
                 let mut offset = self.offset;
                 for line in text.split_inclusive('\n') {
-                    self.row.extend(highlighted(
-                        line,
-                        offset,
-                        diff::style_of(line),
-                        self.highlights,
-                    ));
+                    let style = diff::style_of(line);
+                    self.row.extend(highlighted(line, offset, style, self.highlights));
                     offset += line.len();
                 }
             }

@@ -28,6 +28,19 @@ pub fn paragraph(text: &str, style: Style, width: usize) -> Lines {
     wrap(&[Span::styled(text, style)], width)
 }
 
+/// A line that is indented, or has a second column, goes on beneath that.
+pub fn in_columns(line: &str, style: Style, width: usize) -> Lines {
+    let rest = line.split_once("  ").map_or(line, |(_, rest)| rest.trim_start_matches(' '));
+    let start = Span::styled(&line[..line.len() - rest.len()], style);
+    match &wrap_exactly(&[start], width / 2)[..] {
+        [start] => {
+            let rest = paragraph(rest, style, width - start.width().min(width));
+            hang(Span::styled(start.to_string(), style), rest)
+        }
+        _ => paragraph(line, style, width),
+    }
+}
+
 /// Each line of `text` as a span.
 pub fn styled_lines(text: &str, style: Style) -> Vec<Span<'_>> {
     text.lines().map(|line| Span::styled(line, style)).collect()
@@ -73,4 +86,22 @@ pub fn excerpt(source: &[Span<'_>], fold: Fold, width: usize, words: &Words) -> 
         shown.reverse();
     }
     shown.concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(line: &str, expected: &[&str]) {
+        let rows: Vec<_> = in_columns(line, theme::PLAIN, 14).iter().map(Line::to_string).collect();
+        assert_eq!(rows, expected);
+    }
+
+    #[test]
+    fn a_line_wraps_beneath_its_second_column_if_that_leaves_room() {
+        check("/go   one two three", &["/go   one two", "      three"]);
+        check("  one two three", &["  one two", "  three"]);
+        check("/a-long-one  to wrap", &["/a-long-one  ", "to wrap"]);
+    }
 }

@@ -10,8 +10,8 @@ use super::tool::Card;
 use crate::text::anchors;
 use crate::text::passage::{self, Highlight};
 use crate::text::{
-    Fold, Lines, clip, diff, excerpt, hang, markdown, paragraph, prefixed, styled_lines, width_of,
-    wrap,
+    Fold, Lines, clip, diff, excerpt, hang, in_columns, markdown, paragraph, prefixed,
+    styled_lines, width_of, wrap,
 };
 use crate::theme;
 use crate::views::Mark;
@@ -118,7 +118,6 @@ impl Item {
                 } else {
                     wrap(&passage::highlighted(text, 0, theme::STRONG, &highlights), room)
                 };
-
                 hang(Span::styled("❯ ", theme::ACCENT.bold()), lines)
             }
             Body::Answer(text) => hang("  ".into(), markdown::render(text, room, &highlights)),
@@ -155,7 +154,7 @@ fn notice(from: Option<&str>, level: Level, text: &str, room: usize) -> Lines {
     // A table or a list keeps its columns if it starts below the label.
     let gap = if text.contains('\n') { '\n' } else { ' ' };
     let text = from.map_or_else(|| text.into(), |from| format!("[{from}]{gap}{text}"));
-    let line = |line| paragraph(line, if is_diff { diff::style_of(line) } else { style }, room);
+    let line = |line| in_columns(line, if is_diff { diff::style_of(line) } else { style }, room);
     let marker = if level == Level::Info { "· " } else { "! " };
     hang(Span::styled(marker, style.bold()), text.lines().flat_map(line).collect())
 }

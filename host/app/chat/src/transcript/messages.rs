@@ -6,16 +6,6 @@ use sideroom_api::{Part, Role, ToolCall, ToolResult};
 use super::{Body, Card, Item, Transcript};
 
 impl Transcript {
-    pub fn card(&mut self, call: &str) -> Option<&mut Card> {
-        match &mut self
-            .edit(|item| matches!(&item.body, Body::Tool(card) if card.call.id == call))?
-            .body
-        {
-            Body::Tool(card) => Some(card),
-            _ => None,
-        }
-    }
-
     /// A message's prose is one item, as it is one text to an anchor.
     pub fn add_message(&mut self, message: MessageView) {
         let words = self.words;

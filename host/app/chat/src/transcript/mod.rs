@@ -1,6 +1,7 @@
 //! A scrolling list of items. Only those in view are laid out, so its length costs nothing.
 
 mod item;
+mod live;
 mod messages;
 mod pick;
 mod tool;
@@ -12,9 +13,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use self::item::Look;
-pub use self::item::{Body, Item};
-pub use self::tool::Card;
+pub use self::item::Body;
+use self::item::{Item, Look};
+use self::tool::Card;
 use crate::theme;
 use crate::views::Mark;
 use crate::words::Words;
@@ -57,39 +58,21 @@ impl Transcript {
         }
     }
 
-    pub fn items(&self) -> &[Item] {
-        &self.items
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
     }
 
-    /// Adds it above whatever is being streamed.
-    pub fn push(&mut self, item: Item) {
-        let streamed = self.items.iter().rev().take_while(|it| it.is_streamed).count();
-        let index = self.items.len() - if item.is_streamed { 0 } else { streamed };
-        self.insert(index, vec![item]);
+    pub fn said_by_user(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().filter(|item| matches!(item.body, Body::User(_))).map(Item::source)
     }
 
     pub fn prepend(&mut self, earlier: Transcript) {
         self.insert(0, earlier.items);
     }
 
-    /// Changes the newest item that `is_wanted`.
-    pub fn edit(&mut self, is_wanted: impl Fn(&Item) -> bool) -> Option<&mut Item> {
-        let item = self.items.iter_mut().rev().find(|item| is_wanted(item))?;
-        item.lines = None;
-        Some(item)
-    }
-
     pub fn remove_message(&mut self, id: &str) {
         self.items.retain(|item| item.message.as_deref() != Some(id));
         self.unpick();
-    }
-
-    pub fn remove_streamed(&mut self) {
-        while self.items.pop_if(|item| item.is_streamed).is_some() {}
-        // The stored message may take the place of what was picked, with another text.
-        if let Some(picked) = self.picked.as_mut().filter(|it| it.item >= self.items.len()) {
-            picked.passage = None;
-        }
     }
 
     pub fn set_marks(&mut self, marks: &Arc<[Mark]>) {
@@ -103,10 +86,6 @@ impl Transcript {
         self.is_unfolded = !self.is_unfolded;
         self.items.iter_mut().for_each(|item| item.is_toggled = false);
         self.forget_layout();
-    }
-
-    pub fn is_unfolded(&self) -> bool {
-        self.is_unfolded
     }
 
     pub fn is_following(&self) -> bool {
@@ -154,6 +133,20 @@ impl Transcript {
             }
             at = self.below(at, 1);
         }
+    }
+
+    /// Adds it above whatever is being streamed.
+    fn push(&mut self, item: Item) {
+        let streamed = self.items.iter().rev().take_while(|it| it.is_streamed).count();
+        let index = self.items.len() - if item.is_streamed { 0 } else { streamed };
+        self.insert(index, vec![item]);
+    }
+
+    /// Changes the newest item that `is_wanted`.
+    fn edit(&mut self, is_wanted: impl Fn(&Item) -> bool) -> Option<&mut Item> {
+        let item = self.items.iter_mut().rev().find(|item| is_wanted(item))?;
+        item.lines = None;
+        Some(item)
     }
 
     fn insert(&mut self, index: usize, items: Vec<Item>) {

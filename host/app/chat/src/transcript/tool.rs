@@ -4,7 +4,9 @@ use ratatui::text::Span;
 use serde_json::Value;
 use sideroom_api::{ToolCall, ToolResult};
 
-use crate::text::{Fold, Lines, diff, excerpt, hang, paragraph, prefixed, styled_lines};
+use crate::text::{
+    Fold, Lines, clip, diff, excerpt, hang, paragraph, prefixed, styled_lines, width_of,
+};
 use crate::theme;
 use crate::words::{Words, fill};
 
@@ -15,12 +17,12 @@ const OUTPUT_ROWS: usize = 6;
 
 pub struct Card {
     pub call: ToolCall,
-    pub state: State,
+    state: State,
     pub output: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum State {
+enum State {
     Waiting,
     Running,
     Done,
@@ -47,8 +49,8 @@ impl Card {
     pub fn lines(&self, width: usize, is_open: bool, words: &Words) -> Lines {
         let arguments: Value = serde_json::from_str(&self.call.arguments).unwrap_or_default();
         let fold = |closed| if is_open { Fold::Open } else { closed };
-        let name = crate::text::clip(&self.call.name, width / 2) + " ";
-        let room = width.saturating_sub(2 + crate::text::width_of(&name));
+        let name = clip(&self.call.name, width / 2) + " ";
+        let room = width.saturating_sub(2 + width_of(&name));
         let subject = self.subject(&arguments);
         let subject = styled_lines(if subject.is_empty() { " " } else { &subject }, theme::PLAIN);
         let subject = excerpt(&subject, fold(Fold::Head(SUBJECT_ROWS)), room, words);

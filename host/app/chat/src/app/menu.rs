@@ -1,9 +1,41 @@
-//! Menus of models and of sessions.
+//! Menus: of models, of sessions, and to confirm a button.
 
+use crossterm::event::{KeyCode, KeyEvent};
 use sideroom_agent::{SessionFilter, SettingsChange};
 use sideroom_api::{Author, Level};
 
-use super::{App, Menu, Mode, Pane};
+use super::modes::{ROWS_PER_PAGE, rows_moved_by};
+use super::{App, Mode, Pane};
+use crate::words::Words;
+
+type Choose = Box<dyn FnOnce(&mut App, usize)>;
+
+pub struct Menu {
+    pub title: String,
+    pub options: Vec<String>,
+    pub chosen: usize,
+    choose: Choose,
+}
+
+impl Menu {
+    fn new(
+        title: String,
+        options: Vec<String>,
+        chosen: usize,
+        choose: impl FnOnce(&mut App, usize) + 'static,
+    ) -> Self {
+        Self { title, options, chosen, choose: Box::new(choose) }
+    }
+
+    /// It starts on "No".
+    pub fn confirm(question: String, words: &Words, go: impl FnOnce(&mut App) + 'static) -> Self {
+        Self::new(question, vec![words.no.into(), words.yes.into()], 0, |app, chosen| {
+            if chosen == 1 {
+                go(app)
+            }
+        })
+    }
+}
 
 impl App {
     /// Without an argument, these commands would only list what to type. Returns whether it is one.
@@ -21,8 +53,10 @@ impl App {
         let (session, now) = (conversation.summary.id.clone(), conversation.summary.model.clone());
         let models = self.host.models_beside(&now);
         let chosen = models.iter().position(|model| *model == now).unwrap_or(0);
-        let choose = move |app: &mut Self, _, model: String| {
-            let change = SettingsChange { model: Some(model), ..SettingsChange::default() };
+        let names = models.clone();
+        let choose = move |app: &mut Self, chosen: usize| {
+            let change =
+                SettingsChange { model: Some(models[chosen].clone()), ..SettingsChange::default() };
             let changed = app.host.agent.change_settings(&session, change, Author::User);
             // An ephemeral session announces no change.
             if let Some(summary) = app.or_complain(changed).map(|it| app.host.agent.summary(&it))
@@ -31,7 +65,18 @@ impl App {
                 conversation.summary = summary;
             }
         };
-        self.set_mode(Mode::Menu(Menu::new(self.words.model.into(), models, chosen, choose)));
+        self.set_mode(Mode::Menu(Menu::new(self.words.model.into(), names, chosen, choose)));
+    }
+
+    pub(super) fn on_menu_key(&mut self, key: KeyEvent) {
+        let Mode::Menu(menu) = &mut self.mode else { return };
+        let moved = menu.chosen.saturating_add_signed(rows_moved_by(key.code, ROWS_PER_PAGE));
+        menu.chosen = moved.min(menu.options.len() - 1);
+        if key.code == KeyCode::Enter
+            && let Mode::Menu(menu) = self.set_mode(Mode::Typing)
+        {
+            (menu.choose)(self, menu.chosen);
+        }
     }
 
     fn choose_session(&mut self) {
@@ -43,7 +88,7 @@ impl App {
             return self.show_toast(Level::Info, self.words.no_sessions);
         }
         let titles = others.iter().map(|it| it.title.clone()).collect();
-        let choose = move |app: &mut Self, chosen: usize, _| app.open_session(&others[chosen].id);
+        let choose = move |app: &mut Self, chosen: usize| app.open_session(&others[chosen].id);
         self.set_mode(Mode::Menu(Menu::new(self.words.sessions.into(), titles, 0, choose)));
     }
 }

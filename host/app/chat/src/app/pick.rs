@@ -1,0 +1,69 @@
+//! What keys do with a picked message.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use sideroom_api::Level;
+use sideroom_core::terminal::inert;
+use sideroom_view::Interaction;
+
+use super::act::interaction;
+use super::{App, Mode, Request};
+use crate::views::Offer;
+
+impl App {
+    /// What the digits do with the picked message: the selection actions, then its marks.
+    pub fn offers(&self) -> Vec<Offer> {
+        let transcript = &self.main.transcript;
+        let Some(item) = transcript.picked().filter(|_| transcript.picked_anchor().is_some())
+        else {
+            return Vec::new();
+        };
+        let marks = self.views.marks.iter().filter(|mark| item.holds(&mark.anchor));
+        let marks = marks.map(|mark| Offer {
+            plugin: mark.plugin.clone(),
+            label: format!("⚑ {}", mark.label),
+            action: mark.action.clone(),
+        });
+        self.views.selection_actions.iter().cloned().chain(marks).take(9).collect()
+    }
+
+    pub(super) fn start_picking(&mut self) {
+        if self.focused_pane().is_none() {
+            self.set_focus(None);
+        }
+        self.set_mode(Mode::Typing);
+        if self.focused_transcript().is_some_and(|transcript| transcript.start_picking()) {
+            self.mode = Mode::Picking;
+        }
+    }
+
+    pub(super) fn on_picking_key(&mut self, key: KeyEvent) {
+        let Some(transcript) = self.focused_transcript() else { return };
+        let stretches = key.modifiers.contains(KeyModifiers::SHIFT);
+        match key.code {
+            KeyCode::Up => transcript.pick_neighbour(-1),
+            KeyCode::Down => transcript.pick_neighbour(1),
+            KeyCode::PageUp | KeyCode::PageDown => self.scroll_with(key.code),
+            KeyCode::Left => transcript.pick_sentence(false, stretches),
+            KeyCode::Right => transcript.pick_sentence(true, stretches),
+            KeyCode::Enter | KeyCode::Char(' ') => transcript.toggle_picked(),
+            KeyCode::Char('c') => {
+                let text = transcript.picked_text().unwrap_or_default();
+                // It may well be pasted into a terminal.
+                self.requests.push(Request::Copy(inert(&text).into()));
+                self.show_toast(Level::Info, self.words.copied);
+                self.set_mode(Mode::Typing);
+            }
+            KeyCode::Char(digit @ '1'..='9') => self.take_offer(digit as usize - '1' as usize),
+            _ => {}
+        }
+    }
+
+    fn take_offer(&mut self, index: usize) {
+        let Some(Offer { plugin, action, .. }) = self.offers().into_iter().nth(index) else {
+            return;
+        };
+        let is_selection_action = index < self.views.selection_actions.len();
+        let selection = self.main.transcript.picked_anchor().filter(|_| is_selection_action);
+        self.act(plugin, Interaction { selection, ..interaction(action) }, |_, _| {});
+    }
+}
