@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use sideroom_test_support::{Server, World, assert_contains, items, json, text};
 
 use crate::support::{
-    edit, frozen, frozen_with, next_build, serve_folder, with_frozen_folder, world,
+    BINARY, edit, finish, frozen, frozen_with, next_build, serve_folder, with_frozen_folder,
+    with_toolchains, world,
 };
 
 fn version_of(server: &Server, name: &str) -> String {
@@ -124,7 +125,8 @@ fn scripted_build(world: &World, more: &str) -> PathBuf {
 #[ignore = "needs the wasm32-wasip2 target"]
 fn a_build_that_writes_into_its_folder_causes_one_reload() {
     let world = world();
-    let folder = scripted_build(&world, r#"write("src/stamp.rs", &runs).unwrap();"#);
+    let folder =
+        scripted_build(&world, r#"if runs != "x" { write("src/stamp.rs", &runs).unwrap() }"#);
     let server = serve_folder(&world, &folder);
     let mut events = server.events();
     // It takes three builds to learn who writes the file, and then one for each save.
@@ -155,4 +157,16 @@ fn a_rebuild_writes_only_in_its_folder_and_fetches_nothing() {
         "[dependencies]\nserde = '=999.0.0'\n[workspace]",
     );
     assert_contains(next_build(&mut events), "run `sideroom plugin build`");
+}
+
+#[test]
+#[ignore = "needs the wasm32-wasip2 target"]
+fn a_save_during_a_build_is_built_by_the_next_command() {
+    let world = world();
+    let folder =
+        scripted_build(&world, r#"if runs == "x" { write("src/lib.rs", "// Saved").unwrap() }"#);
+    for (command, runs) in [("build", "x"), ("check", "xx"), ("check", "xx")] {
+        finish(with_toolchains(&world, BINARY, &folder).args(["plugin", command])).succeeds();
+        assert_eq!(world.read("tiny/target/runs").unwrap(), runs);
+    }
 }

@@ -51,16 +51,17 @@ fn each_bundled_guest_passes_its_check_and_its_scenarios() {
 
 #[test]
 fn a_failed_step_is_shown_with_its_line_and_a_diff() {
-    check_fails(
-        "[[step]]\nsend = 'hi'\n\n[[step]]\nremote = 'frozen/turns'\nexpect.result.turns = 5",
-        &[
-            "FAILED  tests/a.toml",
-            "step 2, at tests/a.toml:4",
-            "result.turns: differs",
-            "- 5\n",
-            "+ 1\n",
-        ],
-    );
+    let scenario =
+        "\n\n[[step]]\nsend = 'hi'\n\n[[step]]\nremote = 'frozen/turns'\nexpect.result.turns = 5";
+    let report = [
+        "FAILED  tests/a.toml",
+        "step 2, at tests/a.toml:6",
+        "result.turns: differs",
+        "- 5\n",
+        "+ 1\n",
+    ];
+    check_fails(scenario, &report);
+    check_fails(&format!("\u{feff}{}", scenario.replace('\n', "\r\n")), &report);
 }
 
 #[test]

@@ -26,6 +26,16 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     })
 }
 
+/// The line of an offset in a span from [`parse`], which counts each line break as one byte.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    let mut end = 0;
+    let earlier = text.lines().take_while(|line| {
+        end += line.len() + 1;
+        end <= offset
+    });
+    earlier.count() + 1
+}
+
 /// Follows a sentence that names `unknown`. Empty if nothing is known.
 pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     nearest(unknown, known)

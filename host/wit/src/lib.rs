@@ -22,14 +22,6 @@ pub fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
     files.filter(|(name, _)| name.ends_with(".wit"))
 }
 
-/// What would keep a plugin that was built against an earlier package from loading now.
-pub fn breaks_since<'a>(
-    earlier: impl IntoIterator<Item = (&'a str, &'a str)>,
-) -> Result<Vec<String>, String> {
-    let earlier = Outline::parse(earlier, Aliases::Resolve)?;
-    Ok(compare::differences(&earlier, &ours(Aliases::Resolve)))
-}
-
 fn ours(aliases: Aliases) -> Outline {
     Outline::parse(files(), aliases).expect("the bindings were generated from these files")
 }

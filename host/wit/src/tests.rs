@@ -1,11 +1,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::outline::{Aliases, FUNCTION};
-use crate::{breaks_since, explain, files, imports, ours, reference};
+use crate::compare::differences;
+use crate::outline::{Aliases, FUNCTION, Outline};
+use crate::{explain, files, imports, ours, reference};
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// What would keep a plugin that was built against an earlier package from loading now.
+fn breaks_since<'a>(earlier: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<String> {
+    differences(&Outline::parse(earlier, Aliases::Resolve).unwrap(), &ours(Aliases::Resolve))
 }
 
 /// Makes an earlier package out of today's by replacing some text in one file.
@@ -15,7 +21,7 @@ fn check(file: &str, today: &str, earlier: &str, expected: &[&str]) {
     assert!(text.contains(today), "{file} lacks {today:?}");
     let changed = text.replacen(today, earlier, 1);
     let package = files().map(|(name, text)| (name, if name == file { &changed } else { text }));
-    assert_eq!(breaks_since(package).unwrap(), expected);
+    assert_eq!(breaks_since(package), expected);
 }
 
 #[test]
@@ -94,7 +100,7 @@ fn the_wit_has_only_grown_since_it_was_frozen() {
         fs::read_dir(in_repository("tests/frozen/wit")).unwrap().map(|it| it.unwrap().path());
     let frozen: Vec<_> =
         paths.map(|it| (it.display().to_string(), fs::read_to_string(it).unwrap())).collect();
-    let breaks = breaks_since(frozen.iter().map(|(name, text)| (&**name, &**text))).unwrap();
+    let breaks = breaks_since(frozen.iter().map(|(name, text)| (&**name, &**text)));
     assert!(
         breaks.is_empty(),
         "built plugins would not load; see tests/frozen/README.md\n{breaks:#?}"

@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Write, stderr};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 use sideroom_agent::Models;
@@ -17,6 +17,7 @@ use sideroom_tools::{Build, ConfinementOptions, build_confined};
 
 use crate::language::{Language, Recipe, Step};
 use crate::project::{COMPONENT, Project};
+use crate::sources::{self, LOCK_FILES};
 use crate::{embed, files};
 
 /// A compiler's first messages are the ones that matter.
@@ -57,6 +58,7 @@ impl Builder {
     pub async fn build(&self, project: &Project, occasion: Occasion) -> Result<usize> {
         let folder = &project.folder;
         let _turn = lock(folder).await?;
+        let last_saved = sources::last_change(folder);
         let ((manifest, manifest_text), language) = (project.manifest()?, Language::of(folder));
         let supplies = language.map(|it| files::supplies(it, &manifest)).unwrap_or_default();
         files::write(folder, &supplies)
@@ -72,7 +74,7 @@ impl Builder {
         let component = self.read(&output).and_then(|it| embed::with_manifest(&it, &manifest_text));
         let component = component.with_context(|| format!("cannot use {}", output.display()))?;
         let package = Package::new(component, &folder.display().to_string())?;
-        replace(&project.component(), package.bytes())
+        replace(&project.component(), package.bytes(), date_of_build(folder, last_saved))
             .with_context(|| format!("cannot write {COMPONENT} in {}", folder.display()))?;
         Ok(package.bytes().len())
     }
@@ -136,11 +138,9 @@ impl Builder {
             Ok(status) => {
                 let advice = step.advice_on(&output);
                 let shown = if occasion == Occasion::Asked { "" } else { &output };
-                bail!(
-                    format!("{} ended with status {status}; {advice}\n{shown}", step.program)
-                        .trim_end()
-                        .to_owned()
-                )
+                let report =
+                    format!("{} ended with status {status}; {advice}\n{shown}", step.program);
+                bail!("{}", report.trim_end())
             }
             Err(Error::NotFound(_)) => Err(step.not_installed()),
             Err(error) => Err(error.into()),
@@ -176,16 +176,29 @@ async fn run_unconfined(folder: &Path, step: &Step) -> Result<()> {
 /// Two processes may watch one folder.
 async fn lock(folder: &Path) -> Result<File> {
     let handle = File::open(folder).with_context(|| format!("cannot open {}", folder.display()))?;
-    // Where the file system has no locks, builds just do not take turns.
-    Ok(tokio::task::spawn_blocking(|| (handle.lock(), handle).1).await?)
+    let locking = tokio::task::spawn_blocking(|| {
+        // Where the file system has no locks, builds just do not take turns.
+        let _ = handle.lock();
+        handle
+    });
+    Ok(locking.await?)
+}
+
+/// A build is as old as the sources that went into it, so a save meanwhile leaves it stale. A date in
+/// the future would hide later saves.
+fn date_of_build(folder: &Path, last_saved: Option<SystemTime>) -> SystemTime {
+    let locked = LOCK_FILES.iter().filter_map(|name| sources::modified(&folder.join(name)));
+    let now = SystemTime::now();
+    locked.chain(last_saved).max().map_or(now, |date| date.min(now))
 }
 
 /// No reader sees half of it, and a link in its place is not followed.
-fn replace(file: &Path, content: &[u8]) -> std::io::Result<()> {
+fn replace(file: &Path, content: &[u8], modified: SystemTime) -> std::io::Result<()> {
     let mut draft = tempfile::Builder::new()
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(file.parent().unwrap_or(file))?;
     draft.write_all(content)?;
+    draft.as_file().set_modified(modified)?;
     draft.persist(file)?;
     Ok(())
 }

@@ -7,7 +7,8 @@ use sideroom_agent::Update;
 use sideroom_api::{Level, Plugins};
 use sideroom_core::Options;
 use sideroom_core::terminal::{answer, progress};
-use sideroom_runtime::{Manifest, Package, Permission, Settings};
+use sideroom_manifest::{Manifest, Permission, Settings};
+use sideroom_runtime::Package;
 use sideroom_wit::Imports;
 
 use crate::project::MANIFEST;
@@ -50,11 +51,12 @@ pub async fn check(component: &Path, options: &Options) -> Result<bool> {
         ),
     }
 
-    findings.warnings.iter().for_each(|it| progress(&format!("warning: {it}")));
-    findings
-        .errors
-        .iter()
-        .for_each(|it| progress(&format!("error: {}: {it}", component.display())));
+    for warning in &findings.warnings {
+        progress(&format!("warning: {warning}"));
+    }
+    for error in &findings.errors {
+        progress(&format!("error: {}: {error}", component.display()));
+    }
     if findings.errors.is_empty() {
         let grants = manifest.requested_grants();
         let grants: String =

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::Value;
 use sideroom_agent::{OFFLINE, Observer, Update};
-use sideroom_api::{Agent, Header, Level, Outcome, Role, WhenBusy};
-use sideroom_core::terminal::{answer, progress};
+use sideroom_api::{Agent, Header, Outcome, Role, WhenBusy};
+use sideroom_core::terminal::{answer, notice, progress};
 use sideroom_core::{Host, Launch, Options, Sent, signals, typed_approval};
 use sideroom_runtime::{Place, Trace};
 use tokio::sync::Notify;
@@ -16,7 +16,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::project::Project;
 use crate::trial::read_package;
-use crate::{trace, watch};
+use crate::{trace, view, watch};
 
 const HELP: &str = "\
 Each save goes live. Type:
@@ -104,22 +104,14 @@ impl Prompt {
                 let (name, body) = first_word(rest);
                 let body = serde_json::from_str(if body.is_empty() { "{}" } else { body })
                     .context("write it as `:remote NAME/METHOD {json}`")?;
-                answer(
-                    host.run_remote(host.runtime.find_remote(name)?, body, &host.locale)
-                        .await?
-                        .get(),
-                );
+                let remote = host.runtime.find_remote(name)?;
+                answer(host.run_remote(remote, body, &host.locale).await?.get());
             }
             (":view", _) => {
                 let call = host.user_call(Some(host.agent.header(&session.id)?), &host.locale);
                 let place =
                     Place { workspace: session.workspace.clone(), states: Default::default() };
-                let views = host.runtime.render(&call, &place).await;
-                let view = views.into_iter().find(|view| view.plugin == *plugin);
-                let view = view
-                    .context("it has no view here; add `views = [\"session\"]` to plugin.toml")?;
-                view.error.map_or(Ok(()), |error| Err(anyhow!(error)))?;
-                answer(&format!("{:#}", serde_json::json!(view.slots)));
+                answer(&format!("{:#}", view::slots(host, plugin, &call, &place).await?));
             }
             (":log", _) => {
                 answer(host.runtime.log(&host.plugin_named(plugin)?).unwrap_or_default().trim_end())
@@ -166,25 +158,15 @@ impl Observer for Screen {
                 }
             }
             Update::ApprovalRequested(_) => self.approval_requested.notify_one(),
-            Update::Notice { plugin, level, text, .. } => {
-                let plugin = plugin.map(|name| format!("[{name}] ")).unwrap_or_default();
-                let level = if level == Level::Info {
-                    String::new()
-                } else {
-                    format!("{level:?}: ").to_lowercase()
-                };
-                progress(&format!("{level}{plugin}{}", text.replace('\n', "\n  ")));
-            }
+            Update::Notice { plugin, level, text, .. } => notice(plugin.as_deref(), level, &text),
             _ => {}
         }
     }
 
     fn frame(&self, kind: &str, data: String) {
         if !kind.starts_with("host.") {
-            progress(&format!(
-                "  frame {kind} {}",
-                serde_json::from_str::<Value>(&data).unwrap_or_default()
-            ));
+            let on_one_line: Value = serde_json::from_str(&data).unwrap_or_default();
+            progress(&format!("  frame {kind} {on_one_line}"));
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use cap_std::{ambient_authority, fs};
 use include_dir::{Dir, DirEntry, include_dir};
-use sideroom_runtime::Manifest;
+use sideroom_manifest::Manifest;
 
 use crate::Language;
 

@@ -13,9 +13,10 @@ mod scenario;
 mod sources;
 mod trace;
 mod trial;
+mod view;
 mod watch;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -76,13 +77,10 @@ pub async fn run(command: Command, options: &Options) -> Result<ExitCode> {
     let passed = match command {
         Command::New { name, lang } => new::create(&name, lang).map(|()| true)?,
         Command::Build => {
-            let project = Project::around(Path::new("."))?;
+            let project = Project::here()?;
             let bytes = Builder::load()?.build(&project, Occasion::Asked).await?;
-            answer(&format!(
-                "Built {} ({} KiB).",
-                project.component().display(),
-                bytes.div_ceil(1024)
-            ));
+            let kibibytes = bytes.div_ceil(1024);
+            answer(&format!("Built {} ({kibibytes} KiB).", project.component().display()));
             true
         }
         Command::Dev => {
@@ -114,7 +112,7 @@ pub async fn build_stale(options: &Options) -> Result<()> {
 }
 
 async fn built_here() -> Result<Project> {
-    let project = Project::around(Path::new("."))?;
+    let project = Project::here()?;
     if project.is_stale() {
         Builder::load()?.build(&project, Occasion::Asked).await?;
     }

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 
 use anyhow::{Context, Result, bail, ensure};
 use sideroom_core::terminal::answer;
-use sideroom_runtime::Manifest;
+use sideroom_manifest::Manifest;
 
 use crate::project::Project;
 use crate::{Language, files};

@@ -21,9 +21,9 @@ impl Project {
         folder.join(MANIFEST).is_file().then_some(Self { folder })
     }
 
-    /// The one that `start` lies in.
-    pub fn around(start: &Path) -> Result<Self> {
-        let start = start.canonicalize().context("cannot find the current folder")?;
+    /// The one that the current folder lies in.
+    pub fn here() -> Result<Self> {
+        let start = Path::new(".").canonicalize().context("cannot find the current folder")?;
         start.ancestors().find_map(|folder| Self::at(folder.into())).ok_or_else(|| {
             anyhow!(
                 "there is no {MANIFEST} in {} or above it; go to a plugin's folder, or make one with `sideroom plugin new NAME`",
@@ -44,11 +44,8 @@ impl Project {
     }
 
     pub fn is_stale(&self) -> bool {
-        let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
-        let Some(built) = modified(&self.component()) else { return true };
-        // A folder's time tells of a deleted file. The top one's also tells of the build itself.
-        let mut below = sources::walk(&self.folder).filter(|entry| entry.depth() > 0);
-        below.any(|entry| modified(entry.path()) > Some(built))
+        let built = sources::modified(&self.component());
+        built.is_none() || sources::last_change(&self.folder) > built
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use ignore::{DirEntry, WalkBuilder};
 
@@ -11,6 +12,9 @@ use crate::project::{COMPONENT, SCENARIOS};
 
 /// At the top of the folder, whatever its .gitignore says.
 const NOT_SOURCES: [&str; 5] = [COMPONENT, SCENARIOS, "README.md", "node_modules", "target"];
+
+/// A build may write these itself.
+pub const LOCK_FILES: [&str; 2] = ["Cargo.lock", "package-lock.json"];
 
 /// A larger file is known by its size and time.
 const LARGEST_HASHED: u64 = 1 << 20;
@@ -31,6 +35,16 @@ pub fn walk(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
         .filter_entry(is_source)
         .build()
         .flatten()
+}
+
+pub fn last_change(folder: &Path) -> Option<SystemTime> {
+    // A folder's time tells of a deleted file. The top one's also tells of the build itself.
+    let below = walk(folder).filter(|entry| entry.depth() > 0);
+    below.filter_map(|entry| modified(entry.path())).max()
+}
+
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|it| it.modified()).ok()
 }
 
 /// Tells one version of a file from the next, without reading it.

@@ -1,3 +1,5 @@
+//! A call into a plugin, as its author sees it.
+
 use sideroom_core::terminal::{on_one_line, progress};
 use sideroom_runtime::Trace;
 

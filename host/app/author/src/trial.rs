@@ -5,12 +5,13 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use sideroom_agent::OFFLINE;
 use sideroom_api::PluginId;
 use sideroom_core::config::{self, Config};
 use sideroom_core::{Host, Launch, Options};
-use sideroom_runtime::{Package, Settings, Trace};
+use sideroom_manifest::Settings;
+use sideroom_runtime::{Package, Trace};
 use tempfile::TempDir;
 
 use crate::recorder::Recorder;
@@ -83,10 +84,7 @@ impl Grounds {
         for namesake in host.runtime.plugins().iter().filter(|it| it.id.name() == plugin.name()) {
             host.runtime.remove(&namesake.id);
         }
-        host.runtime
-            .add_checked(package, settings)
-            .await
-            .map_err(|error| anyhow::anyhow!(error.cause))?;
+        host.runtime.add_checked(package, settings).await.map_err(|error| anyhow!(error.cause))?;
         recorder.take();
         Ok(Trial { host, plugin, recorder })
     }

@@ -14,8 +14,8 @@ use tokio::sync::Notify;
 use tokio::time::timeout;
 
 use crate::builder::{Builder, Occasion};
-use crate::project::Project;
-use crate::sources::{self, Snapshot, Stamp};
+use crate::project::{COMPONENT, Project};
+use crate::sources::{self, LOCK_FILES, Snapshot, Stamp};
 
 /// An editor's save is several writes. This much quiet ends it, unless the writes never stop.
 const QUIET: Duration = Duration::from_millis(25);
@@ -25,8 +25,6 @@ const LONGEST_SAVE: Duration = Duration::from_secs(1);
 /// in a row, the writer is taken to be the build itself: sooner if the user has never saved that file.
 const ROUNDS_FOR_OTHER_FILES: usize = 3;
 const ROUNDS_FOR_SAVED_FILES: usize = 20;
-
-const LOCK_FILES: [&str; 2] = ["Cargo.lock", "package-lock.json"];
 
 /// Follows each `--plugin`, a folder or a file, for as long as the Tokio runtime lasts.
 pub fn watch(host: Arc<Host>) {
@@ -64,10 +62,7 @@ impl Watch {
         // Reading the sources must not wake it.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let watcher = RecommendedWatcher::new(move |_| stir.notify_one(), config)?;
-        let component = match source.is_dir() {
-            true => Project { folder: source.clone() }.component(),
-            false => source.clone(),
-        };
+        let component = if source.is_dir() { source.join(COMPONENT) } else { source.clone() };
         let mut watch = Self {
             project: Project::at(source.clone()),
             sources: Snapshot::default(),

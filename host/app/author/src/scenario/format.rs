@@ -7,8 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sideroom_api::Mode;
-use sideroom_manifest::toml_text;
-use sideroom_runtime::Settings;
+use sideroom_manifest::{Settings, toml_text};
 use sideroom_view::{Anchor, Composed};
 use toml::Spanned;
 
@@ -100,8 +99,7 @@ pub enum Aspect {
 
 impl Scenario {
     pub fn read(file: PathBuf) -> Result<Self> {
-        // The steps' spans count in the text that is parsed.
-        let text = read_text(&file)?.replace("\r\n", "\n");
+        let text = read_text(&file)?;
         let parsed = toml_text::parse(&text).map_err(|error| mistake_in(&file, error))?;
         let scenario = Self { file, text, ..parsed };
         for (line, step) in scenario.steps() {
@@ -120,8 +118,9 @@ impl Scenario {
 
     /// Each with its line.
     pub fn steps(&self) -> impl Iterator<Item = (usize, &Step)> {
-        let line_at = |offset| self.text.bytes().take(offset).filter(|it| *it == b'\n').count() + 1;
-        self.step.iter().map(move |step| (line_at(step.span().start), step.get_ref()))
+        self.step
+            .iter()
+            .map(|step| (toml_text::line_at(&self.text, step.span().start), step.get_ref()))
     }
 }
 
@@ -168,34 +167,5 @@ impl Step {
 impl Aspect {
     pub fn name(self) -> String {
         serde_json::json!(self).as_str().unwrap_or_default().into()
-    }
-}
-
-/// What `{{name}}` stands for.
-#[derive(Default)]
-pub struct Names(BTreeMap<String, String>);
-
-impl Names {
-    pub fn set(&mut self, name: &str, value: impl ToString) {
-        self.0.insert(format!("{{{{{name}}}}}"), value.to_string());
-    }
-
-    /// In each text and each key.
-    pub fn fill<T: Serialize + serde::de::DeserializeOwned>(&self, value: &T) -> Result<T> {
-        Ok(serde_json::from_value(self.fill_json(serde_json::to_value(value)?))?)
-    }
-
-    fn fill_json(&self, value: Value) -> Value {
-        let fill = |text: String| {
-            self.0.iter().fold(text, |text, (name, value)| text.replace(name, value))
-        };
-        match value {
-            Value::String(text) => fill(text).into(),
-            Value::Array(items) => items.into_iter().map(|it| self.fill_json(it)).collect(),
-            Value::Object(fields) => {
-                fields.into_iter().map(|(key, it)| (fill(key), self.fill_json(it))).collect()
-            }
-            other => other,
-        }
     }
 }

@@ -1,6 +1,10 @@
 //! `plugin test`. docs/plugin-tests.md describes the format.
 
+mod act;
+mod files;
 mod format;
+mod judge;
+mod names;
 mod outcome;
 mod pattern;
 mod player;
@@ -18,7 +22,7 @@ use crate::trial::read_package;
 /// With no files named, those of the plugin around the current folder.
 pub fn read_all(mut files: Vec<PathBuf>) -> Result<Vec<Scenario>> {
     if files.is_empty() {
-        let folder = Project::around(Path::new("."))?.folder.join(SCENARIOS);
+        let folder = Project::here()?.folder.join(SCENARIOS);
         let here = Path::new(".").canonicalize()?;
         let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let scenarios = paths.filter(|path| path.extension().is_some_and(|it| it == "toml"));
@@ -48,11 +52,8 @@ pub async fn play_all(
             Ok(()) => answer(&format!("ok      {}", title.trim_end())),
             Err(error) => {
                 failed += 1;
-                answer(&format!(
-                    "FAILED  {}\n{}",
-                    title.trim_end(),
-                    pattern::indented(&format!("{error:#}"))
-                ));
+                let cause = pattern::indented(&format!("{error:#}"));
+                answer(&format!("FAILED  {}\n{cause}", title.trim_end()));
             }
         }
     }
