@@ -1,7 +1,6 @@
-use sideroom_sdk::notices::{self, Audience};
 use sideroom_sdk::sessions::{self, Approval, Cut, ForkOptions, Mode, Session};
 use sideroom_sdk::view::Anchor;
-use sideroom_sdk::{Error, Failure, Level, Result, clip, parse, to_json, ui};
+use sideroom_sdk::{Call, Error, Failure, Result, clip, parse, to_json, ui};
 
 const BOUNDARY: &str = "The user has opened an aside: a separate conversation about one passage. \
     Whatever stands above is there for reference, and its task is not yours to continue. You can \
@@ -53,7 +52,7 @@ impl Aside {
     }
 
     /// Last active first. Loads none of their messages.
-    pub fn all(parent: &Session) -> Result<Vec<Self>> {
+    pub fn all(call: &Call, parent: &Session) -> Result<Vec<Self>> {
         let (mut asides, mut damaged) = (Vec::new(), Vec::new());
         for fork in parent.forks()? {
             match anchor_of(&fork) {
@@ -63,11 +62,7 @@ impl Aside {
         }
         if !damaged.is_empty() {
             let text = format!("Left out, as their anchors are damaged: {}", damaged.join(", "));
-            notices::tell_user(
-                &Audience::Session(parent.id()),
-                Level::Warning,
-                &clip(&text, 1024),
-            )?;
+            call.warn(&clip(&text, 1024));
         }
         Ok(asides)
     }
@@ -84,7 +79,7 @@ impl Aside {
         Ok(())
     }
 
-    pub fn send_to(&self, parent: &Session) -> Result<()> {
+    pub fn send_to_parent(&self, call: &Call) -> Result<()> {
         let unanswered = || Failure::new(409, "no-answer", "this aside has no answer yet");
         let last = self.session.last_exchange()?.ok_or_else(unanswered)?;
         let text = format!(
@@ -93,7 +88,7 @@ impl Aside {
             clip(&last.question, SENT_PASSAGE_BYTES),
             clip(&last.answer, SENT_ANSWER_BYTES)
         );
-        Ok(notices::tell_model(&Audience::Session(parent.id()), None, &text)?)
+        call.tell_model(None, &text)
     }
 }
 

@@ -7,17 +7,17 @@ use crate::view::Screen;
 use crate::{AsidePlugin, quote};
 
 impl Commands for AsidePlugin {
-    fn run_command(_: &Call, name: &str, arguments: &str) -> Result<String> {
+    fn run_command(call: &Call, name: &str, arguments: &str) -> Result<String> {
         let parent = aside::parent()?;
         match name {
             "aside" => ask(&parent, arguments),
-            "asides" => list(&parent),
+            "asides" => list(call, &parent),
             "aside-send" => {
-                named_or_latest(&parent, arguments)?.send_to(&parent)?;
+                named_or_latest(call, &parent, arguments)?.send_to_parent(call)?;
                 Ok("The model will read the aside's answer at its next step.".into())
             }
             "aside-promote" => {
-                let id = named_or_latest(&parent, arguments)?.session.promote()?;
+                let id = named_or_latest(call, &parent, arguments)?.session.promote()?;
                 Ok(format!("Promoted the aside to session {id}"))
             }
             "aside-delete" if arguments.is_empty() => {
@@ -34,19 +34,9 @@ impl Commands for AsidePlugin {
 fn ask(parent: &Session, arguments: &str) -> Result<String> {
     let (exact, question) = quote::split(arguments)
         .ok_or_else(|| Failure::invalid("put the passage in quotes: /aside \"QUOTE\" QUESTION"))?;
-    let message_id = parent.search_back(|message| {
-        let holds_it =
-            !matches!(message.role, Role::Notice) && quote::is_in(&message.text(), &exact);
-        holds_it.then(|| message.id.clone())
-    })?;
-    if message_id.is_none() {
-        let message =
-            format!("no message holds \"{}\"; copy the passage as it stands", clip(&exact, 80));
-        return Err(Failure::new(404, "quote-not-found", message));
-    }
     // Only a client knows the rendered text, which the other fields describe.
     let anchor = Anchor {
-        message_id,
+        message_id: Some(newest_holding(parent, &exact)?),
         exact,
         prefix: None,
         suffix: None,
@@ -59,12 +49,24 @@ fn ask(parent: &Session, arguments: &str) -> Result<String> {
     Ok(String::new())
 }
 
-fn list(parent: &Session) -> Result<String> {
+/// The id of that message.
+fn newest_holding(parent: &Session, exact: &str) -> Result<String> {
+    for message in parent.newest_first() {
+        let message = message?;
+        if !matches!(message.role, Role::Notice) && quote::is_in(&message.text(), exact) {
+            return Ok(message.id);
+        }
+    }
+    let advice = format!("no message holds \"{}\"; copy the passage as it stands", clip(exact, 80));
+    Err(Failure::new(404, "quote-not-found", advice))
+}
+
+fn list(call: &Call, parent: &Session) -> Result<String> {
     let line = |Aside { session, anchor }: &Aside| {
         let passage = quote::on_one_line(&clip(&anchor.exact, 60));
         format!("{}  \"{passage}\"  {}", session.id(), session.title())
     };
-    let lines: Vec<_> = Aside::all(parent)?.iter().map(line).collect();
+    let lines: Vec<_> = Aside::all(call, parent)?.iter().map(line).collect();
     Screen::List.show();
     if lines.is_empty() {
         return Ok("No asides yet. Open one with /aside \"QUOTE\" QUESTION.".into());
@@ -72,10 +74,10 @@ fn list(parent: &Session) -> Result<String> {
     Ok(lines.join("\n"))
 }
 
-fn named_or_latest(parent: &Session, id: &str) -> Result<Aside> {
+fn named_or_latest(call: &Call, parent: &Session, id: &str) -> Result<Aside> {
     if !id.is_empty() {
         return Aside::find(parent, id);
     }
     let none = || Failure::new(404, "aside-not-found", "this session has no asides");
-    Aside::all(parent)?.into_iter().next().ok_or_else(none)
+    Aside::all(call, parent)?.into_iter().next().ok_or_else(none)
 }

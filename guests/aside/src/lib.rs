@@ -6,6 +6,7 @@ mod commands;
 mod quote;
 mod remotes;
 mod view;
+mod words;
 
 struct AsidePlugin;
 

@@ -17,7 +17,7 @@ struct Body {
 }
 
 impl Remotes for AsidePlugin {
-    fn run_remote(_: &Call, name: &str, body: &str) -> Result<Value> {
+    fn run_remote(call: &Call, name: &str, body: &str) -> Result<Value> {
         let body: Body = parse(body)?;
         let parent = aside::parent()?;
         let id = || body.sub_session_id.as_deref().ok_or_else(|| missing("subSessionId"));
@@ -37,12 +37,13 @@ impl Remotes for AsidePlugin {
                 Ok(json!({ "record": record(Aside::at(&parent, anchor, body.model.as_deref())?) }))
             }
             "aside/list" => {
-                let records = Aside::all(&parent)?.into_iter().map(record).collect();
+                let records = Aside::all(call, &parent)?.into_iter().map(record).collect();
+                // `json!` would copy each record.
                 Ok(Value::from_iter([("records", Value::Array(records))]))
             }
             "aside/delete" => Aside::delete(&parent, id()?).map(|()| json!({ "deleted": true })),
             "aside/send" => {
-                Aside::find(&parent, id()?)?.send_to(&parent).map(|()| json!({ "sent": true }))
+                Aside::find(&parent, id()?)?.send_to_parent(call).map(|()| json!({ "sent": true }))
             }
             "aside/promote" => {
                 Ok(json!({ "sessionId": Aside::find(&parent, id()?)?.session.promote()? }))

@@ -7,61 +7,14 @@ use sideroom_sdk::{Call, Failure, Place, Result, Views, parse, to_json, ui};
 
 use crate::AsidePlugin;
 use crate::aside::{self, Aside};
+use crate::words::Words;
 
 const PANEL: &str = "asides";
 
 /// These keep a view well within the host's limit, however many and long the passages are.
 const MARKED_BYTES_EACH: usize = 8 * 1024;
 const MARKED_BYTES_IN_ALL: usize = 256 * 1024;
-
-struct Words {
-    title: &'static str,
-    ask: &'static str,
-    about: &'static str,
-    placeholder: &'static str,
-    open: &'static str,
-    back: &'static str,
-    hand_over: &'static str,
-    handed_over: &'static str,
-    promote: &'static str,
-    delete: &'static str,
-    really_delete: &'static str,
-    older: &'static str,
-}
-
-const ENGLISH: Words = Words {
-    title: "Asides",
-    ask: "Aside",
-    about: "Select a passage and choose Aside to ask about it. An aside is saved, and can change nothing.",
-    placeholder: "Ask about this passage",
-    open: "Open",
-    back: "← All asides",
-    hand_over: "Send to main",
-    handed_over: "The main conversation will read this answer at its next step.",
-    promote: "Promote",
-    delete: "Delete",
-    really_delete: "Delete this aside for good?",
-    older: "/asides lists the older ones.",
-};
-
-const CHINESE: Words = Words {
-    title: "旁注",
-    ask: "旁注",
-    about: "选中一段文字并点击“旁注”即可就它提问。旁注会被保存，且不能做任何修改。",
-    placeholder: "就这段文字提问",
-    open: "打开",
-    back: "← 全部旁注",
-    hand_over: "发送到主对话",
-    handed_over: "主对话将在下一步读到这条回答。",
-    promote: "转为会话",
-    delete: "删除",
-    really_delete: "永久删除这条旁注？",
-    older: "更早的旁注可用 /asides 列出。",
-};
-
-fn words(call: &Call) -> Words {
-    if call.speaks("zh") { CHINESE } else { ENGLISH }
-}
+const BYTES_AROUND_A_MARK: usize = 256;
 
 /// What the drawer shows. Each client keeps its own.
 #[derive(Default, Serialize, Deserialize)]
@@ -85,8 +38,8 @@ impl Screen {
 
 impl Views for AsidePlugin {
     fn render(call: &Call, place: &Place) -> Result<Vec<Slot>> {
-        let (words, parent) = (words(call), aside::parent()?);
-        let asides = Aside::all(&parent)?;
+        let (words, parent) = (Words::of(call), aside::parent()?);
+        let asides = Aside::all(call, &parent)?;
         let shown = &asides[..how_many_fit(&asides)];
         let drawer = match Screen::of(place) {
             Screen::Draft(anchor) => Some(conversation(&words, &anchor, None)),
@@ -116,7 +69,7 @@ impl Views for AsidePlugin {
         let next = match (name.as_str(), target, selection, message) {
             ("list", ..) => Screen::List,
             ("open", Some(id), ..) => Screen::Open(id),
-            ("draft", _, Some(anchor), _) => draft_or_existing(&parent, anchor)?,
+            ("draft", _, Some(anchor), _) => draft_or_existing(call, &parent, anchor)?,
             ("ask", target, _, Some(message)) => {
                 let aside = match (target, Screen::of(place)) {
                     (Some(id), _) => Aside::find(&parent, &id)?,
@@ -128,8 +81,8 @@ impl Views for AsidePlugin {
                 Screen::Open(aside.session.id())
             }
             ("hand-over", Some(id), ..) => {
-                Aside::find(&parent, &id)?.send_to(&parent)?;
-                reaction.toast = Some(words(call).handed_over.into());
+                Aside::find(&parent, &id)?.send_to_parent(call)?;
+                reaction.toast = Some(Words::of(call).handed_over.into());
                 Screen::Open(id)
             }
             ("promote", Some(id), ..) => {
@@ -143,8 +96,8 @@ impl Views for AsidePlugin {
     }
 }
 
-fn draft_or_existing(parent: &Session, anchor: Anchor) -> Result<Screen> {
-    let existing = Aside::all(parent)?.into_iter().find(|aside| aside.anchor == anchor);
+fn draft_or_existing(call: &Call, parent: &Session, anchor: Anchor) -> Result<Screen> {
+    let existing = Aside::all(call, parent)?.into_iter().find(|aside| aside.anchor == anchor);
     Ok(existing.map_or(Screen::Draft(anchor), |aside| Screen::Open(aside.session.id())))
 }
 
@@ -183,7 +136,7 @@ fn conversation(words: &Words, anchor: &Anchor, id: Option<String>) -> Vec<Node>
 fn how_many_fit(asides: &[Aside]) -> usize {
     let mut bytes = 0;
     let fits = |aside: &&Aside| {
-        bytes += 256 + to_json(&shortened(&aside.anchor)).len();
+        bytes += BYTES_AROUND_A_MARK + to_json(&shortened(&aside.anchor)).len();
         bytes <= MARKED_BYTES_IN_ALL
     };
     asides.iter().take_while(fits).count()

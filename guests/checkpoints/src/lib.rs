@@ -2,13 +2,14 @@
 //! are trees in a git repository of the plugin's own, so the user's is never read or written.
 
 mod commands;
+mod git;
 mod ledger;
 mod shadow;
+mod undo;
 
 use std::cell::RefCell;
 
-use sideroom_sdk::notices::{self, Audience};
-use sideroom_sdk::{Call, Event, Events, Happening, Level, Result, ToolHooks, Verdict, exec};
+use sideroom_sdk::{Call, Event, Events, Happening, Result, ToolHooks, Verdict, exec};
 
 use crate::ledger::Ledger;
 
@@ -30,9 +31,7 @@ impl ToolHooks for Checkpoints {
             && !call.is_ephemeral()
             && let Err(failure) = cover(call)
         {
-            let text = format!("/undo will not cover all of this turn: {}", failure.message);
-            let session = Audience::Session(call.session_id().unwrap_or_default());
-            let _ = notices::tell_user(&session, Level::Warning, &text);
+            call.warn(&format!("/undo will not cover all of this turn: {}", failure.message));
         }
         Verdict::Pass
     }
@@ -40,11 +39,12 @@ impl ToolHooks for Checkpoints {
 
 fn cover(call: &Call) -> Result<()> {
     let Some(run) = call.run_id() else { return Ok(()) };
-    let now = (run, exec::writable_roots()?);
-    if now.1.is_empty() || COVERED.replace(now.clone()) == now {
+    let roots = exec::writable_roots()?;
+    let covering = (run.clone(), roots.clone());
+    if roots.is_empty() || COVERED.replace(covering.clone()) == covering {
         return Ok(());
     }
-    Ledger::of(call).begin(&now.0, &now.1)
+    Ledger::of(call).begin(&run, &roots)
 }
 
 impl Events for Checkpoints {

@@ -11,6 +11,7 @@ sideroom_sdk::export!(Delegate: ToolProvider);
 
 const BOUNDARY: &str = "Another agent has handed you the task below. Nobody will answer a question, so \
     decide for yourself. Your last message is all that it will read: make that a complete, short report.";
+const CANNOT_DELEGATE: &str = "Refused: this conversation cannot delegate. Do the task yourself.";
 
 #[derive(Deserialize)]
 struct Arguments {
@@ -33,11 +34,7 @@ impl ToolProvider for Delegate {
             options.approval(Approval::Never);
         }
         let subagent = sessions::current()?.fork(options).map_err(|error| match error {
-            Error::Denied(_) => Failure::new(
-                403,
-                "denied",
-                "Refused: this conversation cannot delegate. Do the task yourself.",
-            ),
+            Error::Denied(_) => Failure::new(403, "denied", CANNOT_DELEGATE),
             other => other.into(),
         })?;
         let report = subagent.ask(&task)?;

@@ -12,17 +12,17 @@ pub fn field(text: &str, key: &str) -> Option<String> {
     let rest = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t']));
     let all = [first].into_iter().filter(|_| !is_block_marker).chain(rest);
     let value = all.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
-    let inside = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
-    let value = match (inside('"'), inside('\'')) {
-        _ if is_block_marker => value,
-        (Some(inside), _) => {
-            let pieces = inside.split("\\\\").map(|piece| piece.replace("\\\"", "\""));
-            pieces.collect::<Vec<_>>().join("\\")
-        }
-        (_, Some(inside)) => inside.replace("''", "'"),
-        _ => value,
-    };
+    let value = if is_block_marker { value } else { unquoted(&value) };
     Some(value).filter(|value| !value.is_empty())
+}
+
+fn unquoted(value: &str) -> String {
+    let inside = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
+    if let Some(inside) = inside('"') {
+        let pieces = inside.split(r"\\").map(|piece| piece.replace(r#"\""#, "\""));
+        return pieces.collect::<Vec<_>>().join(r"\");
+    }
+    inside('\'').map_or(value.into(), |inside| inside.replace("''", "'"))
 }
 
 #[cfg(test)]

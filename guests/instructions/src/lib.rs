@@ -24,19 +24,16 @@ thread_local! {
 impl PromptSections for Instructions {
     fn sections(call: &Call) -> Result<Vec<Section>> {
         let run = call.run_id();
-        let known =
-            THIS_TURN.with_borrow(|known| known.clone().filter(|it| Some(&it.0) == run.as_ref()));
-        if let Some((_, sections)) = known {
+        if let Some((known_run, sections)) = THIS_TURN.with_borrow(Clone::clone)
+            && Some(known_run) == run
+        {
             return Ok(sections);
         }
         let project = Project::of(call);
+        let skills = skills::find(&project);
         let sections = vec![
             Section { name: "agents-md".into(), order: 100, text: project.instructions() },
-            Section {
-                name: "skills".into(),
-                order: 120,
-                text: skills::advertise(&skills::find(&project)),
-            },
+            Section { name: "skills".into(), order: 120, text: skills::advertise(&skills) },
         ];
         THIS_TURN.set(run.map(|run| (run, sections.clone())));
         Ok(sections)

@@ -1,6 +1,6 @@
 //! A skill is a folder with a SKILL.md.
 
-use sideroom_sdk::{Failure, Result, clip, files};
+use sideroom_sdk::{Failure, Result, clip, files, read_text};
 
 use crate::front_matter;
 use crate::project::Project;
@@ -18,18 +18,17 @@ pub struct Skill {
 
 /// Of two with one name, the one nearer to the workspace.
 pub fn find(project: &Project) -> Vec<Skill> {
-    let shelves = project
-        .folders
-        .iter()
-        .rev()
-        .flat_map(|it| IN_A_PROJECT.map(|shelf| format!("{it}/{shelf}")));
+    let shelves_in = |folder| IN_A_PROJECT.map(|shelf| format!("{folder}/{shelf}"));
+    let shelves = project.folders.iter().rev().flat_map(shelves_in);
     let mut skills: Vec<Skill> = Vec::new();
     for shelf in shelves.chain(OF_THE_USER.map(String::from)) {
-        for entry in
-            files::list_folder(&shelf).unwrap_or_default().into_iter().filter(|it| it.is_folder)
-        {
-            let skill = read(project, format!("{shelf}/{}", entry.name), entry.name);
-            skills.extend(skill.filter(|new| skills.iter().all(|known| known.name != new.name)));
+        for entry in files::list_folder(&shelf).unwrap_or_default() {
+            if entry.is_folder
+                && let Some(skill) = read(project, format!("{shelf}/{}", entry.name), entry.name)
+                && skills.iter().all(|nearer| nearer.name != skill.name)
+            {
+                skills.push(skill);
+            }
         }
     }
     skills
@@ -47,21 +46,18 @@ pub fn advertise(skills: &[Skill]) -> String {
 }
 
 pub fn load(skills: &[Skill], name: &str, file: Option<&str>) -> Result<String> {
-    let Skill { folder, .. } = skills.iter().find(|skill| skill.name == name).ok_or_else(|| {
-        let known: Vec<_> = skills.iter().map(|skill| skill.name.as_str()).collect();
-        Failure::new(
-            404,
-            "not-found",
-            format!("There is no skill {name:?}. The skills are: {known:?}."),
-        )
-    })?;
+    let Some(Skill { folder, .. }) = skills.iter().find(|skill| skill.name == name) else {
+        let known: Vec<_> = skills.iter().map(|skill| &skill.name).collect();
+        let message = format!("There is no skill {name:?}. The skills are: {known:?}.");
+        return Err(Failure::new(404, "not-found", message));
+    };
     let file = file.unwrap_or("SKILL.md");
     if file.split('/').any(|part| part == "..") {
         return Err(Failure::invalid("`file` must lie within the skill's folder."));
     }
     let missing =
         || Failure::new(404, "not-found", format!("The skill {name} has no file {file}."));
-    let text = sideroom_sdk::read_text(&format!("{folder}/{file}"))?.ok_or_else(missing)?;
+    let text = read_text(&format!("{folder}/{file}"))?.ok_or_else(missing)?;
     // Sideroom's home is shut to every other tool.
     let others = match folder.starts_with('{') {
         true => "Its other files can be read only with this tool's `file`.".into(),
@@ -73,7 +69,7 @@ pub fn load(skills: &[Skill], name: &str, file: Option<&str>) -> Result<String> 
 fn read(project: &Project, folder: String, folder_name: String) -> Option<Skill> {
     let text = project.read(&format!("{folder}/SKILL.md"))?;
     let Some(description) = front_matter::field(&text, "description") else {
-        project.warn(&format!(
+        project.call.warn(&format!(
             "{folder}/SKILL.md was left out: start it with a line `---`, a line `description: when to use it`, and another `---`."
         ));
         return None;

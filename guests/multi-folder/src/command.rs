@@ -9,8 +9,10 @@ impl Commands for MultiFolder {
     fn run_command(call: &Call, _: &str, arguments: &str) -> Result<String> {
         let request = read(arguments)?;
         let listing = folders::handle(call, &call.workspace().unwrap_or_default(), &request)?;
-        let is_idle = !listing.changed && !matches!(request, Request::List);
-        Ok(format!("{}{}", if is_idle { "Nothing changed. " } else { "" }, show(&listing)))
+        if listing.changed || matches!(request, Request::List) {
+            return Ok(show(&listing));
+        }
+        Ok(format!("Nothing changed. {}", show(&listing)))
     }
 }
 

@@ -92,34 +92,35 @@ fn apply(old: &[Folder], request: &Request) -> Result<Vec<Folder>> {
         Request::List => {}
         Request::Add(folder) => put(&mut new, Folder { path: secondary(&folder.path)?, ..*folder }),
         Request::Remove { path } => {
-            // A listed folder may have become a link, so its own spelling comes first.
-            let is_listed = old.iter().any(|folder| folder.path == path.trim_end_matches('/'));
-            let path = if is_listed {
-                path.trim_end_matches('/').into()
-            } else {
-                workspaces::normalize(path)?
-            };
+            let path = as_listed(old, path)?;
             new.retain(|folder| folder.path != path);
         }
         Request::Set { paths, read_only } => {
             new.clear();
-            let as_it_was = |path: String| {
-                let known = old.iter().find(|folder| folder.path == path).cloned();
-                known.unwrap_or(Folder { path, read_only: false, instructions: false })
-            };
             for path in paths {
-                let folder = as_it_was(secondary(path)?);
-                put(
-                    &mut new,
-                    Folder { read_only: folder.read_only && read_only.is_none(), ..folder },
-                );
+                let mut folder = with_old_flags(old, secondary(path)?);
+                folder.read_only &= read_only.is_none();
+                put(&mut new, folder);
             }
             for path in read_only.iter().flatten() {
-                put(&mut new, Folder { read_only: true, ..as_it_was(secondary(path)?) });
+                put(&mut new, Folder { read_only: true, ..with_old_flags(old, secondary(path)?) });
             }
         }
     }
     Ok(new)
+}
+
+/// A listed folder may have become a link, so its own spelling comes first.
+fn as_listed(folders: &[Folder], path: &str) -> Result<String> {
+    match folders.iter().find(|folder| folder.path == path.trim_end_matches('/')) {
+        Some(folder) => Ok(folder.path.clone()),
+        None => Ok(workspaces::normalize(path)?),
+    }
+}
+
+fn with_old_flags(old: &[Folder], path: String) -> Folder {
+    let listed = old.iter().find(|folder| folder.path == path).cloned();
+    listed.unwrap_or(Folder { path, read_only: false, instructions: false })
 }
 
 fn put(folders: &mut Vec<Folder>, new: Folder) {
@@ -138,11 +139,8 @@ fn check_may_change(call: &Call) -> Result<()> {
         return Err(Failure::new(403, "denied", "only the user can change the folders"));
     }
     if call.is_ephemeral() {
-        return Err(Failure::new(
-            409,
-            "conflict",
-            "nothing is saved here; use the main conversation",
-        ));
+        let advice = "nothing is saved here; use the main conversation";
+        return Err(Failure::new(409, "conflict", advice));
     }
     Ok(())
 }

@@ -7,8 +7,7 @@ mod paths;
 mod remotes;
 mod view;
 
-use sideroom_sdk::notices::{self, Audience};
-use sideroom_sdk::{Call, Level, PromptSections, Result, Root, Roots, Section, clip, read_text};
+use sideroom_sdk::{Call, PromptSections, Result, Root, Roots, Section, clip, read_text};
 
 use crate::folders::Folder;
 
@@ -45,11 +44,8 @@ impl PromptSections for MultiFolder {
 fn instructions_in(call: &Call, folder: &Folder) -> Option<String> {
     let path = format!("{}/AGENTS.md", folder.path);
     let text = read_text(&path).unwrap_or_else(|failure| {
-        let (session, text) = (
-            Audience::Session(call.session_id()?),
-            format!("{path} was left out: {}", failure.message),
-        );
-        notices::tell_user(&session, Level::Warning, &text).ok().and(None)
+        call.warn(&format!("{path} was left out: {}", failure.message));
+        None
     })?;
     Some(format!(
         "# For work in that folder only: instructions from {path:?}\n\n{}",

@@ -3,19 +3,18 @@
 /// The flags may stand before or after the path.
 pub fn without_flags<'a, const N: usize>(text: &'a str, flags: [&str; N]) -> (&'a str, [bool; N]) {
     let (mut text, mut given) = (text.trim(), [false; N]);
-    // Once for each, as any may be the outer one.
-    for _ in flags {
-        for (flag, is_given) in flags.iter().zip(&mut given) {
-            let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-            let (others, last) = text.rsplit_once(char::is_whitespace).unwrap_or(("", text));
-            if let Some(rest) =
-                (first == *flag).then_some(rest).or((last == *flag).then_some(others))
-            {
-                (text, *is_given) = (rest.trim(), true);
-            }
-        }
+    while let Some((index, rest)) = (0..N).find_map(|it| Some((it, without_word(text, flags[it])?)))
+    {
+        (text, given[index]) = (rest.trim(), true);
     }
     (text, given)
+}
+
+/// None unless it is the first word or the last.
+fn without_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    let (first, after) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    let (before, last) = text.rsplit_once(char::is_whitespace).unwrap_or(("", text));
+    if first == word { Some(after) } else { (last == word).then_some(before) }
 }
 
 /// Where just one path fits, spaces and apostrophes need no quotes.

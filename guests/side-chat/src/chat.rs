@@ -2,12 +2,11 @@
 //! state is one value in the host's memory storage.
 
 use serde::{Deserialize, Serialize};
-use sideroom_sdk::notices::{self, Audience};
 use sideroom_sdk::sessions::{
     self, ForkOptions, Mode, Receipt, Session, ToolSet, Waiting, WhenBusy,
 };
 use sideroom_sdk::storage::Scope;
-use sideroom_sdk::{Error, Failure, Result, Stored, clip, setting, ui};
+use sideroom_sdk::{Call, Error, Failure, Result, Stored, clip, setting, ui};
 
 const BOUNDARY: &str = "The user has stepped aside to ask you something. All that stands above \
     is a snapshot of another conversation, which goes on without you: use it for reference only. Do \
@@ -20,7 +19,7 @@ const READING_TOOLS: &str = "The built-in tools can read and search. Change some
 const SENT_QUESTION_BYTES: usize = 2 * 1024;
 const SENT_ANSWER_BYTES: usize = 16 * 1024;
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 enum State {
     #[default]
     Closed,
@@ -80,7 +79,9 @@ impl SideChat {
         let fork = self.fork()?;
         if let Err(refusal) = check_question(question) {
             // Like any other submit, it resumes a held queue.
-            fork.map(|fork| unless_closed(fork.resume())).transpose()?;
+            if let Some(fork) = fork {
+                unless_closed(fork.resume())?;
+            }
             return Err(refusal);
         }
         let fork = fork.map_or_else(|| self.freeze_snapshot(), Ok)?;
@@ -96,12 +97,12 @@ impl SideChat {
             fork.close()?;
             return Err(refusal.into());
         }
-        self.switch_to(|| State::Forked(fork.id()))
+        self.switch_to(State::Forked(fork.id()))
     }
 
     /// Returns what was not delivered.
     pub fn close(&self) -> Result<Vec<Waiting>> {
-        self.switch_to(|| State::Closed)
+        self.switch_to(State::Closed)
     }
 
     /// Returns the new session's id, and what was not delivered.
@@ -112,7 +113,7 @@ impl SideChat {
         Ok((kept, unless_closed(fork.close())?.unwrap_or_default()))
     }
 
-    pub fn send_to_parent(&self) -> Result<()> {
+    pub fn send_to_parent(&self, call: &Call) -> Result<()> {
         let fork = self.fork()?.ok_or_else(nothing_yet)?;
         let last = fork.last_exchange()?.ok_or_else(nothing_yet)?;
         let text = format!(
@@ -120,7 +121,7 @@ impl SideChat {
             clip(&last.question, SENT_QUESTION_BYTES),
             clip(&last.answer, SENT_ANSWER_BYTES)
         );
-        Ok(notices::tell_model(&Audience::Session(self.parent.id()), None, &text)?)
+        call.tell_model(None, &text)
     }
 
     fn freeze_snapshot(&self) -> Result<Session> {
@@ -142,8 +143,8 @@ impl SideChat {
         Ok(fork)
     }
 
-    fn switch_to(&self, new: impl Fn() -> State) -> Result<Vec<Waiting>> {
-        let old = self.state.update(|state| Ok(std::mem::replace(state, new())))?;
+    fn switch_to(&self, new: State) -> Result<Vec<Waiting>> {
+        let old = self.state.update(|state| Ok(std::mem::replace(state, new.clone())))?;
         ui::invalidate();
         let State::Forked(id) = old else { return Ok(Vec::new()) };
         Ok(unless_closed(sessions::open(&id).and_then(|fork| fork.close()))?.unwrap_or_default())

@@ -6,7 +6,7 @@ use crate::chat::{SideChat, check_question};
 use crate::view::PANEL;
 
 impl Commands for SideChatPlugin {
-    fn run_command(_: &Call, name: &str, question: &str) -> Result<String> {
+    fn run_command(call: &Call, name: &str, question: &str) -> Result<String> {
         let chat = SideChat::current()?;
         if matches!(name, "side" | "btw") {
             ui::show_panel(PANEL, None);
@@ -28,7 +28,7 @@ impl Commands for SideChatPlugin {
                 Ok(handing_back(&format!("Kept the side chat as session {id}"), undelivered))
             }
             "side-send" => {
-                chat.send_to_parent()?;
+                chat.send_to_parent(call)?;
                 Ok("The model will read the side answer at its next step.".into())
             }
             _ => Err(Failure::unknown(name)),

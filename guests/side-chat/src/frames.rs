@@ -77,7 +77,9 @@ impl Frames {
         frame["run_id"] = run.into();
         frame["role"] = role.into();
         frame["content"] = content.into();
-        frame["is_error"] = (frame["is_error"] == true).into();
+        if frame["is_error"].is_null() {
+            frame["is_error"] = false.into();
+        }
         self.send("chat.side_result", frame)
     }
 

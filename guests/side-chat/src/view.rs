@@ -73,14 +73,12 @@ impl Views for SideChatPlugin {
         let mut reaction = Reaction::default();
         match (interaction.action.name.as_str(), interaction.message) {
             ("ask", Some(message)) => {
+                let when_busy = if message.steer { WhenBusy::Steer } else { WhenBusy::Queue };
                 chat.open()?;
-                chat.ask(
-                    &message.text,
-                    if message.steer { WhenBusy::Steer } else { WhenBusy::Queue },
-                )?;
+                chat.ask(&message.text, when_busy)?;
             }
             ("hand-over", _) => {
-                chat.send_to_parent()?;
+                chat.send_to_parent(call)?;
                 reaction.toast = Some(words(call).handed_over.into());
             }
             ("keep", _) => reaction.open_session = Some(chat.keep()?.0),

@@ -23,20 +23,19 @@ fn planning(call: &Call) -> Stored<bool> {
     Stored::new(Scope::Session(call.session_id().unwrap_or_default()), "planning")
 }
 
-fn switch(call: &Call, on: bool) -> Result<()> {
-    planning(call).update(|planning| {
-        *planning = on;
-        Ok(())
-    })
-}
-
 impl Commands for PlanMode {
     fn run_command(call: &Call, _: &str, arguments: &str) -> Result<String> {
-        match arguments {
-            "" | "on" => switch(call, true).map(|()| "Plan mode is on. Say what to plan.".into()),
-            "off" => switch(call, false).map(|()| "Plan mode is off.".into()),
-            _ => Err(Failure::invalid("use /plan or /plan off, and send the task as a message")),
-        }
+        let (is_on, report) = match arguments {
+            "" | "on" => (true, "Plan mode is on. Say what to plan."),
+            "off" => (false, "Plan mode is off."),
+            _ => {
+                return Err(Failure::invalid(
+                    "use /plan or /plan off, and send the task as a message",
+                ));
+            }
+        };
+        planning(call).set(&is_on)?;
+        Ok(report.into())
     }
 }
 
@@ -49,14 +48,12 @@ impl PromptSections for PlanMode {
 
 impl Tools for PlanMode {
     fn tools() -> Vec<Tool> {
+        let about = "In plan mode, asks the user to approve your plan.";
         // It runs only once the user has said yes to the hook below.
-        vec![Tool::new(
-            "submit_plan",
-            "In plan mode, asks the user to approve your plan.",
-            |call, _: Submission| {
-                switch(call, false).map(|()| "Plan mode is off. Carry out the plan.".into())
-            },
-        )]
+        vec![Tool::new("submit_plan", about, |call, _: Submission| {
+            planning(call).set(&false)?;
+            Ok("Plan mode is off. Carry out the plan.".into())
+        })]
     }
 }
 
@@ -70,14 +67,13 @@ fn judge(call: &Call, name: &str, arguments: &str) -> Result<Verdict> {
     if matches!(call.caller(), Caller::User) || !planning(call).get()? {
         return Ok(Verdict::Pass);
     }
-    Ok(match name {
-        "submit_plan" => Verdict::Ask(format!(
-            "Carry out this plan?\n\n{}",
-            parse::<Submission>(arguments)?.plan
-        )),
-        _ if setting::<Vec<String>>("allowed_tools")?.iter().any(|tool| tool == name) => {
-            Verdict::Pass
-        }
-        _ => Verdict::Deny("plan mode is on; call `submit_plan` first".into()),
-    })
+    if name == "submit_plan" {
+        let Submission { plan } = parse(arguments)?;
+        return Ok(Verdict::Ask(format!("Carry out this plan?\n\n{plan}")));
+    }
+    let allowed: Vec<String> = setting("allowed_tools")?;
+    if allowed.iter().any(|tool| tool == name) {
+        return Ok(Verdict::Pass);
+    }
+    Ok(Verdict::Deny("plan mode is on; call `submit_plan` first".into()))
 }

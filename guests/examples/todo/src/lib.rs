@@ -1,6 +1,5 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sideroom_sdk::notices::{self, Audience};
 use sideroom_sdk::storage::Scope;
 use sideroom_sdk::view::{Action, Interaction, Node, Reaction, Slot, Tone};
 use sideroom_sdk::{Call, Commands, Place, Result, Stored, Tool, Tools, Views, clip, ui};
@@ -11,7 +10,7 @@ sideroom_sdk::export!(Todo: Tools, Commands, Views);
 
 const PANEL: &str = "tasks";
 
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct Task {
     /// One short line.
     text: String,
@@ -42,10 +41,7 @@ impl Tools for Todo {
     fn tools() -> Vec<Tool> {
         let about = "Keeps the list of steps of a long job, which the user sees. Update it as you finish each.";
         vec![Tool::new("todo_write", about, |call, List { tasks }| {
-            stored(call).update(|list| {
-                list.clone_from(&tasks);
-                Ok(())
-            })?;
+            stored(call).set(&tasks)?;
             ui::invalidate();
             Ok(as_text(&tasks))
         })]
@@ -77,16 +73,15 @@ impl Views for Todo {
     }
 
     fn act(call: &Call, _: &Place, interaction: Interaction) -> Result<Reaction> {
+        let chosen = interaction.action.target.unwrap_or_default();
         let list = stored(call).update(|tasks| {
-            let chosen = tasks
-                .iter_mut()
-                .find(|task| Some(&task.text) == interaction.action.target.as_ref());
-            chosen.into_iter().for_each(|task| task.done = !task.done);
+            if let Some(task) = tasks.iter_mut().find(|task| task.text == chosen) {
+                task.done = !task.done;
+            }
             Ok(as_text(tasks))
         })?;
-        let session = Audience::Session(call.session_id().unwrap_or_default());
         let news = format!("The user has changed the tasks:\n{}", clip(&list, 16 * 1024));
-        notices::tell_model(&session, Some("tasks"), &news)?;
+        call.tell_model(Some("tasks"), &news)?;
         Ok(Reaction::default())
     }
 }

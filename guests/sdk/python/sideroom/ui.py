@@ -30,7 +30,7 @@ def open_session(id: str) -> None:
 
 @refusable
 def confirm(question: str) -> bool:
-    """Waits for the user's yes or no. With nobody to ask, it is no. A hook or a view cannot ask."""
+    """Waits for a yes or no. With nobody to ask, it is no. A hook or `@render` cannot ask."""
     return host.confirm(question)
 
 

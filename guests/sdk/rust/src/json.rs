@@ -45,19 +45,29 @@ impl<T: Serialize + DeserializeOwned + Default> Stored<T> {
         self.decode(storage::get(&self.scope, &self.key)?.as_deref())
     }
 
-    /// Changes the value without losing another call's change: if one came between, `change` runs
-    /// again. A value that ends as the default takes no room.
+    /// Use [`Self::update`] if the new value depends on the old one.
+    pub fn set(&self, value: &T) -> Result<()> {
+        Ok(storage::set(&self.scope, &self.key, Self::encode(value).as_deref())?)
+    }
+
+    /// Changes the value without losing another call's change: if one came between, `change` runs again.
     pub fn update<R>(&self, mut change: impl FnMut(&mut T) -> Result<R>) -> Result<R> {
         loop {
             let old = storage::get(&self.scope, &self.key)?;
             let mut value = self.decode(old.as_deref())?;
             let returned = change(&mut value)?;
-            let new = Some(to_json(&value)).filter(|new| *new != to_json(&T::default()));
-            let (old, new) = (old.as_deref(), new.as_deref().map(str::as_bytes));
+            let new = Self::encode(&value);
+            let (old, new) = (old.as_deref(), new.as_deref());
             if old == new || storage::compare_and_swap(&self.scope, &self.key, old, new)? {
                 return Ok(returned);
             }
         }
+    }
+
+    /// The default takes no room.
+    fn encode(value: &T) -> Option<Vec<u8>> {
+        let json = to_json(value);
+        (json != to_json(&T::default())).then(|| json.into())
     }
 
     fn decode(&self, bytes: Option<&[u8]>) -> Result<T> {

@@ -16,6 +16,7 @@
 
 #[doc(hidden)]
 pub mod bindings;
+mod call;
 mod exports;
 mod failure;
 mod json;
@@ -40,13 +41,6 @@ pub use text_files::read_text;
 pub use transcript::{Exchange, clip};
 #[cfg(feature = "tools")]
 pub use typed_tools::{Tool, Tools};
-
-impl Call {
-    /// Whether the user's language is this one, such as `zh`, in any of its regional forms.
-    pub fn speaks(&self, language: &str) -> bool {
-        self.locale().split('-').next() == Some(language)
-    }
-}
 
 /// Exports a type's traits and embeds the plugin.toml: `export!(MyPlugin: Commands, Events)`.
 #[macro_export]

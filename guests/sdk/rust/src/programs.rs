@@ -1,5 +1,7 @@
 //! Running a program: `exec::Command::new("git").args(["status", "--short"]).text()?`.
 
+use std::ops::RangeInclusive;
+
 use crate::exec::{self, Command, Finished};
 use crate::{Failure, Result, clip};
 
@@ -41,15 +43,20 @@ impl Command {
         Ok(exec::run(self)?)
     }
 
-    /// Its standard output. Any status but 0 is a failure, which quotes its standard error.
-    pub fn text(&self) -> Result<String> {
+    /// Its standard output. Any other status than these is a failure, which quotes its standard error.
+    pub fn output(&self, statuses: RangeInclusive<i32>) -> Result<Vec<u8>> {
         let Finished { status, stdout, stderr } = self.run()?;
-        if status != 0 {
-            let stderr = String::from_utf8_lossy(&stderr);
-            let said = clip(stderr.trim(), STDERR_SHOWN);
-            let message = format!("{} ended with status {status}: {said}", self.program);
-            return Err(Failure::new(500, "failed", message));
+        if statuses.contains(&status) {
+            return Ok(stdout);
         }
-        Ok(String::from_utf8_lossy(&stdout).into())
+        let stderr = String::from_utf8_lossy(&stderr);
+        let said = clip(stderr.trim(), STDERR_SHOWN);
+        let message = format!("{} ended with status {status}: {said}", self.program);
+        Err(Failure::new(500, "failed", message))
+    }
+
+    /// Its standard output, if its status is 0.
+    pub fn text(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.output(0..=0)?).into())
     }
 }

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use crate::http::{self, Request, Response};
 use crate::{Failure, Result, to_json};
 
-/// Of a body that is read whole. Use `Response::read` for a longer one.
-const LARGEST_BODY: usize = 32 << 20;
+/// Of a body that is read as text or JSON.
+const LARGEST_BODY_MIB: usize = 32;
 
 impl Request {
     /// plugin.toml lists the host under `[http]`.
@@ -52,24 +52,24 @@ impl Response {
         found.map(|(_, value)| value)
     }
 
-    /// The rest of the body.
-    pub fn bytes(&self) -> Result<Vec<u8>> {
+    /// The rest of the body, unless it is longer than this.
+    pub fn bytes(&self, most_mib: usize) -> Result<Vec<u8>> {
         let mut body = Vec::new();
         loop {
             match self.read()? {
                 piece if piece.is_empty() => return Ok(body),
-                piece if body.len() + piece.len() <= LARGEST_BODY => body.extend(piece),
-                _ => return Err(self.failure(format!("is over {} MiB", LARGEST_BODY >> 20))),
+                piece if body.len() + piece.len() <= most_mib << 20 => body.extend(piece),
+                _ => return Err(self.failure(format!("is over {most_mib} MiB"))),
             }
         }
     }
 
     pub fn text(&self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes()?).into())
+        Ok(String::from_utf8_lossy(&self.bytes(LARGEST_BODY_MIB)?).into())
     }
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_slice(&self.bytes()?)
+        serde_json::from_slice(&self.bytes(LARGEST_BODY_MIB)?)
             .map_err(|error| self.failure(format!("is not the JSON that was expected: {error}")))
     }
 

@@ -26,32 +26,36 @@ impl Message {
 }
 
 impl Session {
-    /// Goes through the messages from the newest back, until `look` finds something.
-    pub fn search_back<T>(&self, mut look: impl FnMut(&Message) -> Option<T>) -> Result<Option<T>> {
-        let mut before = None;
-        loop {
-            let page = self.messages(before.as_deref(), PAGE)?;
-            let found = page.iter().rev().find_map(&mut look);
-            match page.into_iter().next() {
-                Some(oldest) if found.is_none() => before = Some(oldest.id),
-                _ => return Ok(found),
+    /// All of its messages, loaded as they are needed.
+    pub fn newest_first(&self) -> impl Iterator<Item = Result<Message>> {
+        let (mut page, mut before) = (Vec::new(), None::<String>);
+        std::iter::from_fn(move || {
+            if page.is_empty() {
+                page = match self.messages(before.as_deref(), PAGE) {
+                    Ok(older) => older,
+                    Err(error) => return Some(Err(error.into())),
+                };
+                before = Some(page.first()?.id.clone());
             }
-        }
+            page.pop().map(Ok)
+        })
     }
 
     /// The newest exchange that it did not inherit.
     pub fn last_exchange(&self) -> Result<Option<Exchange>> {
         let mut answer = String::new();
-        let question = self.search_back(|message| match message.role {
-            _ if message.inherited => Some(None),
-            Role::User if !answer.trim().is_empty() => Some(Some(message.text())),
-            Role::Assistant if answer.trim().is_empty() => {
-                answer = message.text();
-                None
+        for message in self.newest_first() {
+            let (message, has_answer) = (message?, !answer.trim().is_empty());
+            match message.role {
+                _ if message.inherited => break,
+                Role::Assistant if !has_answer => answer = message.text(),
+                Role::User if has_answer => {
+                    return Ok(Some(Exchange { question: message.text(), answer }));
+                }
+                _ => {}
             }
-            _ => None,
-        })?;
-        Ok(question.flatten().map(|question| Exchange { question, answer }))
+        }
+        Ok(None)
     }
 }
 

@@ -36,7 +36,7 @@ export function openSession(id) {
 }
 
 /**
- * Waits for the user's yes or no. With nobody to ask, it is no. A hook or a view cannot ask.
+ * Waits for a yes or no. With nobody to ask, it is no. A hook or `render` cannot ask.
  * @param {string} question
  * @returns {boolean}
  */
