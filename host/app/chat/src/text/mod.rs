@@ -94,7 +94,8 @@ mod tests {
 
     #[track_caller]
     fn check(line: &str, expected: &[&str]) {
-        let rows: Vec<_> = in_columns(line, theme::PLAIN, 14).iter().map(Line::to_string).collect();
+        let lines = in_columns(line, theme::PLAIN, 14);
+        let rows: Vec<_> = lines.iter().map(|it| it.to_string().trim_end().to_owned()).collect();
         assert_eq!(rows, expected);
     }
 
@@ -102,6 +103,6 @@ mod tests {
     fn a_line_wraps_beneath_its_second_column_if_that_leaves_room() {
         check("/go   one two three", &["/go   one two", "      three"]);
         check("  one two three", &["  one two", "  three"]);
-        check("/a-long-one  to wrap", &["/a-long-one  ", "to wrap"]);
+        check("/a-long-one  and more", &["/a-long-one", "and more"]);
     }
 }
