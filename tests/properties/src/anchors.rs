@@ -1,9 +1,9 @@
 //! The terminal's anchors. The page's have their properties in host/web/tests/anchors.test.ts.
 
+use sideroom_chat::anchors::{anchor, locate};
 use sideroom_view::Anchor;
 
 use crate::Input;
-use crate::parsers::anchors::{anchor, locate};
 
 const WORDS: [&str; 6] = ["a", "aa", "ab ", "the cache ", "🙂", ". "];
 

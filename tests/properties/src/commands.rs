@@ -1,9 +1,10 @@
 //! What users type: commands, their arguments, and mentions of files.
 
+use sideroom_core::mentions::mentions;
+use sideroom_core::slash::{self, SlashCommand};
+
 use crate::Input;
-use crate::parsers::mentions::mentions;
-use crate::parsers::slash::{self, SlashCommand};
-use crate::parsers::{paths, quote};
+use crate::guests::{paths, quote};
 
 const FLAGS: [&str; 2] = ["--read-only", "--instructions"];
 const WORDS: [&str; 20] = [

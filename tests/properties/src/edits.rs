@@ -1,7 +1,8 @@
 //! An edit changes only the bytes that it names, whatever the file's line endings.
 
+use sideroom_tools::replace;
+
 use crate::Input;
-use crate::parsers::replace::replace;
 
 const WORDS: [&str; 7] = ["a", "aa", "b", "\n", "\n", "\r\n", "\u{feff}"];
 

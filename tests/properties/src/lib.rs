@@ -4,9 +4,9 @@
 mod anchors;
 mod commands;
 mod edits;
+mod guests;
 mod input;
 mod manifests;
-mod parsers;
 mod streams;
 mod views;
 

@@ -7,7 +7,7 @@ use sideroom_api::Located;
 use sideroom_manifest::{Manifest, settle};
 
 use crate::Input;
-use crate::parsers::front_matter::field;
+use crate::guests::front_matter::field;
 
 const SAMPLES: [&str; 4] = [
     include_str!("../../../guests/fetch/plugin.toml"),

@@ -20,6 +20,7 @@ mod toolbox;
 
 pub use approval::{ApprovalNeed, Shown};
 pub use build::{Build, build_confined};
+pub use files::replace::{Replaced, replace};
 pub use invocation::{Invocation, definitions, is_builtin};
 pub use prepared::{Prepared, Rejection};
 pub use sideroom_confine::{Backend, Options as ConfinementOptions, Report, run_helper_if_asked};

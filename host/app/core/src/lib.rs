@@ -6,13 +6,13 @@ pub mod config;
 mod file_search;
 mod host;
 mod mcp;
-mod mentions;
+pub mod mentions;
 mod options;
 mod plugins;
 mod resume;
 mod send;
 pub mod signals;
-mod slash;
+pub mod slash;
 pub mod terminal;
 pub mod typed_approval;
 

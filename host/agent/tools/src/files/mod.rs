@@ -5,5 +5,5 @@ pub mod handle;
 mod image;
 mod overwrite;
 pub mod read;
-mod replace;
+pub mod replace;
 pub mod save;
