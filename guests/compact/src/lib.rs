@@ -51,6 +51,10 @@ fn fold(task: &str, so_far: &str, transcript: &[String], halvings: usize) -> Res
                 format!("[summary of the start]\n{}\n\n", fold(task, so_far, first, halvings - 1)?);
             fold(task, &so_far, second, halvings - 1)
         }
+        // As the summary of a first half, it would drop that half unnoticed.
+        Ok(summary) if summary.trim().is_empty() => {
+            Err(Error::Other("the model wrote no summary; try again, or another model".into()))
+        }
         other => other,
     }
 }

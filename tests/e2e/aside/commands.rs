@@ -19,6 +19,16 @@ fn a_quote_is_anchored_in_the_newest_message_that_holds_it() {
 }
 
 #[test]
+fn a_quote_is_found_pages_back_in_a_long_session() {
+    let world = echoing();
+    let (_server, parent) = parent_of(&world);
+    let first_answer = parent.state()["messages"][1]["id"].take();
+    (0..30).for_each(|_| drop(parent.ask("unrelated")));
+    parent.command("/aside \"main task\" Which?");
+    assert_eq!(records(&parent)[0]["anchor"]["messageId"], first_answer);
+}
+
+#[test]
 fn asking_about_the_same_quote_goes_on_in_its_aside_in_a_later_process() {
     let world = echoing();
     let first = world.run(&["a lighthouse", "/aside \"lighthouse\" Where?"]).succeeds();
@@ -45,7 +55,7 @@ fn an_aside_can_be_sent_promoted_and_deleted_by_command() {
     let world = echoing();
     let (server, parent) = parent_of(&world);
     parent.send("/aside-send").fails(404);
-    let aside = open(&parent, "main");
+    let aside = parent.aside("main");
     aside.ask("Why?");
     parent.command("/aside-send");
     parent.ask("go on");

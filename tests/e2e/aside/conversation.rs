@@ -13,9 +13,9 @@ fn it_forks_the_completed_turns_with_the_model_and_effort_of_an_unloaded_parent(
         let before = last_request(&world);
         let server = world.serve();
         let parent = server.attach(&id);
-        let cold = open(&parent, "the passage");
+        let cold = parent.aside("the passage");
         let _gate = hold_answer(&world, || parent.send("still running").ok());
-        for aside in [cold, open(&parent, "the passage too")] {
+        for aside in [cold, parent.aside("the passage too")] {
             aside.ask("Why?");
             let request = last_request(&world);
             assert!(request.extends(&before) && !request.mentions("still running"));
@@ -34,7 +34,7 @@ fn with_no_completed_turn_it_starts_empty() {
     let server = world.serve();
     let parent = server.session();
     let _gate = hold_answer(&world, || parent.send("still running").ok());
-    open(&parent, "the passage").ask("Why?");
+    parent.aside("the passage").ask("Why?");
     let request = last_request(&world);
     assert!(request.mentions("the passage") && !request.mentions("still running"));
 }
@@ -86,7 +86,7 @@ fn it_reads_and_cannot_write_by_any_tool_also_after_a_restart() {
         server.patch(&aside.path(""), json!({ "mode": "workspace-write" })).fails(403);
         assert_eq!(world.read("a.txt").unwrap(), "original\n");
     };
-    let id = open(&parent, "main").id;
+    let id = parent.aside("main").id;
     check(&server, &id);
     server.kill();
     check(&world.serve(), &id);
@@ -98,7 +98,7 @@ fn its_confined_shell_works() {
     let Some(world) = confined() else { return };
     world.write("a.txt", "original\n");
     let (_server, parent) = parent_of(&world);
-    let sorted = bash(&world, &open(&parent, "main"), "sort a.txt > $TMPDIR/b; cat $TMPDIR/b");
+    let sorted = bash(&world, &parent.aside("main"), "sort a.txt > $TMPDIR/b; cat $TMPDIR/b");
     assert_contains(sorted.ok(), "original");
 }
 
@@ -106,7 +106,7 @@ fn its_confined_shell_works() {
 fn its_last_answer_can_be_sent_to_the_parent_as_a_notice() {
     let world = echoing();
     let (_server, parent) = parent_of(&world);
-    let aside = open(&parent, "the passage");
+    let aside = parent.aside("the passage");
     act_on(&parent, "send", &aside.id).fails(409);
     aside.ask("an aside question");
     parent.ask("before");
@@ -124,7 +124,7 @@ fn its_last_answer_can_be_sent_to_the_parent_as_a_notice() {
 fn promoting_gives_a_full_session_and_changes_neither_parent_nor_aside() {
     let world = echoing();
     let (server, parent) = parent_of(&world);
-    let aside = open(&parent, "the passage");
+    let aside = parent.aside("the passage");
     aside.ask("Why?");
     assert!(last_request(&world).mentions("every change is refused"));
     let logs = || [&parent, &aside].map(|session| server.get(&session.path("/export")).ok());

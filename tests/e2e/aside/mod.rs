@@ -20,11 +20,6 @@ fn create(parent: &Session, anchor: Value) -> Response {
     parent.client.remote("aside/create", json!({ "parentSessionId": parent.id, "anchor": anchor }))
 }
 
-fn open(parent: &Session, passage: &str) -> Session {
-    let record = &create(parent, json!({ "exact": passage })).ok()["record"];
-    Session { id: text(&record["subSessionId"]), client: parent.client.clone() }
-}
-
 fn records(parent: &Session) -> Value {
     parent.client.remote("aside/list", json!({ "parentSessionId": parent.id })).ok()["records"]
         .take()

@@ -44,20 +44,20 @@ fn concurrent_calls_with_one_anchor_give_one_aside_across_processes() {
     let (_server, parent) = parent_of(&world);
     let second = world.serve();
     let parents = [parent.clone(), second.attach(&parent.id)];
-    let ids = at_once(8, |index| open(&parents[index % 2], "main").id);
+    let ids = at_once(8, |index| parents[index % 2].aside("main").id);
     assert_eq!(ids, vec![ids[0].clone(); 8]);
     let spelled_out = json!({ "suffix": null, "exact": "main" });
     assert_eq!(create(&parent, spelled_out).ok()["record"]["subSessionId"], ids[0]);
     create(&parent, json!({ "exact": "main", "occurrence": 2 })).ok();
     assert_eq!(items(&records(&parent)).len(), 2);
-    assert_ne!(open(&second.session(), "main").id, ids[0]);
+    assert_ne!(second.session().aside("main").id, ids[0]);
 }
 
 #[test]
 fn the_list_is_last_active_first() {
     let world = echoing();
     let (_server, parent) = parent_of(&world);
-    let [a, b, c] = ["a", "b", "c"].map(|passage| open(&parent, passage));
+    let [a, b, c] = ["a", "b", "c"].map(|passage| parent.aside(passage));
     [&c, &a, &b].iter().for_each(|aside| drop(aside.ask("Why?")));
     assert_eq!(column(&records(&parent), "subSessionId"), [b.id, a.id, c.id]);
 }
@@ -66,7 +66,7 @@ fn the_list_is_last_active_first() {
 fn a_damaged_aside_is_skipped_with_a_notice_and_can_be_deleted() {
     let world = echoing();
     let (server, parent) = parent_of(&world);
-    let (damaged, sound) = (open(&parent, "to damage"), open(&parent, "sound"));
+    let (damaged, sound) = (parent.aside("to damage"), parent.aside("sound"));
     server.stop();
     // On its way out, this folds the write-ahead log into the database.
     world.sideroom(&["session", "list"]).succeeds();
@@ -89,7 +89,7 @@ fn a_damaged_aside_is_skipped_with_a_notice_and_can_be_deleted() {
 fn delete_frees_the_anchor_and_reaches_only_the_parents_own_asides() {
     let world = echoing();
     let (server, parent) = parent_of(&world);
-    let (aside, other) = (open(&parent, "main"), server.session());
+    let (aside, other) = (parent.aside("main"), server.session());
     aside.ask("a regretted question");
     act_on(&other, "delete", &aside.id).fails(404);
     act_on(&parent, "delete", &other.id).fails(404);
@@ -98,7 +98,7 @@ fn delete_frees_the_anchor_and_reaches_only_the_parents_own_asides() {
     act_on(&parent, "delete", &aside.id).fails(404);
     assert_eq!(records(&parent), json!([]));
     assert!(world.files_holding("a regretted question").is_empty());
-    assert_ne!(open(&parent, "main").id, aside.id);
+    assert_ne!(parent.aside("main").id, aside.id);
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn past_the_limit_on_forks_an_existing_aside_still_opens() {
     let world = echoing();
     world.configure("[limits]\nforks_per_session = 2");
     let (_server, parent) = parent_of(&world);
-    let [first, _] = ["a", "b"].map(|passage| open(&parent, passage));
+    let [first, _] = ["a", "b"].map(|passage| parent.aside(passage));
     assert_contains(create(&parent, json!({ "exact": "c" })).fails(429), "forks_per_session");
-    assert_eq!(open(&parent, "a").id, first.id);
+    assert_eq!(parent.aside("a").id, first.id);
 }

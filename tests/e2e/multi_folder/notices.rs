@@ -80,13 +80,9 @@ fn a_fork_keeps_its_parents_bytes_and_is_told_of_a_change_once() {
     let parent = server.session();
     parent.ask("Hi");
     let first = last_request(&world);
-    let fork = |passage| {
-        let body = json!({ "parentSessionId": parent.id, "anchor": { "exact": passage } });
-        server.attach(&text(&server.remote("aside/create", body).ok()["record"]["subSessionId"]))
-    };
-    let earlier = fork("made before");
+    let earlier = parent.aside("made before");
     change(&parent, "add", &second);
-    for fork in [earlier, fork("made after")] {
+    for fork in [earlier, parent.aside("made after")] {
         fork.ask("one");
         fork.ask("two");
         let request = last_request(&world);

@@ -9,12 +9,15 @@ fn a_side_question_starts_with_its_parents_bytes_and_leaves_none_of_its_own() {
     for (format, command) in Format::ALL.into_iter().zip(["/side", "/btw"]) {
         let world = echoing().speaking(format);
         let question = format!("{command} a private question");
-        let output =
-            world.run(&["--effort", "high", "the main task", &question, "go on"]).succeeds();
+        let model = format!("{}/special", format.provider());
+        let messages = ["the main task", &question, "go on"];
+        let output = world
+            .run(&[&["--model", &model, "--effort", "high"], &messages[..]].concat())
+            .succeeds();
         assert_eq!(output.stdout, "re: the main task\nre: a private question\nre: go on\n");
         let [first, side, next] = &world.model.requests()[..] else { panic!("{output}") };
         assert!(side.extends(first) && next.extends(first));
-        assert_eq!(side.effort.as_deref(), Some("high"));
+        assert_eq!((&*side.model, side.effort.as_deref()), ("special", Some("high")));
         let [.., answer, boundary, _] = &side.messages[..] else { panic!("{side}") };
         assert_eq!(answer.text, "re: the main task");
         assert_contains(&boundary.text, "for reference only");
