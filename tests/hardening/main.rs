@@ -2,9 +2,6 @@
 //! in, and that files work as people save them.
 
 mod commands;
-#[allow(dead_code, reason = "shared with the tests of sharing")]
-#[path = "../sharing/component.rs"]
-mod component;
 mod confinement;
 mod odd_replies;
 mod orders;

@@ -2,9 +2,9 @@
 
 use std::fs;
 
+use sideroom_test_support::component::{empty, with_manifest};
 use sideroom_test_support::*;
 
-use crate::component::{empty, with_manifest};
 use crate::orders::{obedient, order};
 
 type Saving = fn(&str) -> String;

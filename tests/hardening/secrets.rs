@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use sideroom_mock_model::KEY;
 use sideroom_test_support::*;
 
 use crate::orders::{obedient, order, side_chat};

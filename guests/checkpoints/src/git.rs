@@ -54,7 +54,7 @@ pub fn met_a_lock(failure: &Failure) -> bool {
 }
 
 pub fn was_too_slow(failure: &Failure) -> bool {
-    failure.message.contains("timed out after")
+    failure.code == "timed-out"
 }
 
 /// Reads the output of `-z`, where a NUL ends each field.

@@ -1,7 +1,7 @@
 //! What waits for the user, and their answer, as clients see them.
 
 use serde::{Deserialize, Serialize};
-use sideroom_api::{AnswerForm, Error, Result};
+use sideroom_api::{AnswerForm, Error, Result, Shown};
 use utoipa::ToSchema;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -20,25 +20,6 @@ pub struct ApprovalRequest {
     pub shown: Shown,
     /// Set for a plugin's own question. `tool` then names the plugin, and no answer is remembered.
     pub form: Option<AnswerForm>,
-}
-
-#[derive(Debug, Clone, Serialize, ToSchema)]
-#[serde(tag = "type", content = "text", rename_all = "kebab-case")]
-pub enum Shown {
-    Command(String),
-    /// In the unified format.
-    Diff(String),
-    /// As JSON.
-    Arguments(String),
-    Question(String),
-}
-
-impl Shown {
-    pub fn text(&self) -> &str {
-        let (Self::Command(text) | Self::Diff(text) | Self::Arguments(text) | Self::Question(text)) =
-            self;
-        text
-    }
 }
 
 #[derive(Debug, Clone, Deserialize, ToSchema)]

@@ -1,7 +1,7 @@
 //! One spelling for each folder.
 
 use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use sideroom_api::{Error, Result};
 
@@ -42,16 +42,8 @@ impl LocalAgent {
 
 /// Canonical as far as it exists.
 pub fn normalize(path: &Path) -> Result<PathBuf> {
-    let path = absolute(path)?;
-    let existing = path.ancestors().find_map(|start| Some((start, start.canonicalize().ok()?)));
-    let Some((start, mut normal)) = existing else { return Ok(path) };
-    for part in path.components().skip(start.components().count()) {
-        match part {
-            Component::ParentDir => drop(normal.pop()),
-            part => normal.push(part),
-        }
-    }
-    Ok(normal)
+    sideroom_tools::resolve(&absolute(path)?)
+        .map_err(|error| Error::Invalid(format!("cannot use {}: {error}", path.display())))
 }
 
 fn absolute(path: &Path) -> Result<PathBuf> {

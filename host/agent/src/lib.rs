@@ -37,7 +37,7 @@ mod turn;
 mod update;
 
 pub use agent::{LocalAgent, Setup};
-pub use approval_request::{ApprovalRequest, Decision, Remember, Shown};
+pub use approval_request::{ApprovalRequest, Decision, Remember};
 pub use folders::expand_home;
 pub use json::parse_json;
 pub use log::{ExportedEntry, SessionFilter};

@@ -75,7 +75,7 @@ fn host_section(session: &Header, mode: Mode) -> Section {
         Mode::ReadOnly => "This session is read-only: a change needs the user's approval.",
         Mode::WorkspaceWrite => "You can write in the workspace, and read most other places.",
         Mode::FullAccess => {
-            "You have full access: commands can use the network and write anywhere."
+            "You have full access: commands can use the network and write anywhere but in protected folders."
         }
     };
     let (workspace, system) = (&session.workspace, std::env::consts::OS);

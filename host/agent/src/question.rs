@@ -1,9 +1,7 @@
 //! What the user is asked, and what a remembered answer covers.
 
-use sideroom_api::{AnswerForm, Attributed, PluginId};
+use sideroom_api::{AnswerForm, Attributed, PluginId, Shown};
 use sideroom_tools::ApprovalNeed;
-
-use crate::Shown;
 
 pub struct Question {
     pub call_id: Option<String>,
@@ -38,11 +36,8 @@ impl Question {
             call_id: call_id.map(String::from),
             tool: tool.into(),
             title: need.map_or_else(|| format!("Call {tool}"), |need| need.title.clone()),
-            shown: match need.map(|need| need.shown.clone()) {
-                Some(sideroom_tools::Shown::Command(line)) => Shown::Command(line),
-                Some(sideroom_tools::Shown::Diff(diff)) => Shown::Diff(diff),
-                None => Shown::Arguments(arguments.into()),
-            },
+            shown: need
+                .map_or_else(|| Shown::Arguments(arguments.into()), |need| need.shown.clone()),
             form: None,
             key: Some(digest((tool, need.map_or(arguments, |need| &need.remember_key), askers))),
             refusal: need.map_or_else(

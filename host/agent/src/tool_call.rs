@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use sideroom_api::{
-    Attributed, Call, Clearance, ExternalTools, Header, Mode, Root, ToolDefinition, ToolOutput,
-    ToolSet,
+    Attributed, Call, Clearance, ExternalTools, Header, Mode, Root, Shown, ToolDefinition,
+    ToolOutput, ToolSet,
 };
-use sideroom_tools::{ApprovalNeed, Invocation, Prepared, Rejection, Scope, Shown, is_builtin};
+use sideroom_tools::{ApprovalNeed, Invocation, Prepared, Rejection, Scope, is_builtin};
 use tokio_util::sync::CancellationToken;
 
 use crate::question::Question;

@@ -7,6 +7,7 @@ use sideroom_api::{
     Audience, Author, Call, Error, Header, Level, Message, Outcome, Part, Result, Role, ToolCall,
 };
 use sideroom_models::{Finish, Reply, Request};
+use sideroom_tools::changes_nothing;
 use tokio_util::sync::CancellationToken;
 
 use crate::compaction::Keep;
@@ -24,9 +25,6 @@ const FULL_AT_PERCENT: u64 = 85;
 
 /// A model that only ever makes refused calls would go on for good.
 const REFUSED_STEPS_ALLOWED: usize = 3;
-
-/// No record of a call to one of these needs to survive a power cut.
-const HARMLESS_TOOLS: [&str; 4] = ["read", "glob", "grep", "job_output"];
 
 struct Turn {
     agent: Arc<LocalAgent>,
@@ -204,8 +202,8 @@ impl Turn {
     }
 
     fn record_reply(&self, reply: MessageEntry) -> Result<()> {
-        let is_harmless =
-            reply.message.tool_calls().all(|call| HARMLESS_TOOLS.contains(&call.name.as_str()));
+        // No record of such calls needs to survive a power cut.
+        let is_harmless = reply.message.tool_calls().all(|call| changes_nothing(&call.name));
         let durability = if is_harmless { Durability::Unsynced } else { Durability::Synced };
         self.agent.claimed(&self.session, |claim| {
             self.agent.record(

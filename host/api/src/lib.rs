@@ -1,7 +1,6 @@
 //! Plain types and the two traits that join an agent to its plugins: [`Agent`] and [`Plugins`].
 
 mod agent;
-mod answer_form;
 mod call;
 mod error;
 mod event;
@@ -14,11 +13,11 @@ mod model;
 mod plugin_id;
 mod plugins;
 mod posture;
+mod question;
 mod session;
 mod tool;
 
 pub use agent::*;
-pub use answer_form::*;
 pub use call::*;
 pub use error::*;
 pub use event::*;
@@ -31,5 +30,6 @@ pub use model::*;
 pub use plugin_id::*;
 pub use plugins::*;
 pub use posture::*;
+pub use question::*;
 pub use session::*;
 pub use tool::*;

@@ -37,6 +37,7 @@ impl From<api::Error> for types::Error {
             api::Error::Conflict(text) => Self::Conflict(text),
             api::Error::TooLarge(text) => Self::TooLarge(text),
             api::Error::TooMany(text) => Self::TooMany(text),
+            api::Error::TimedOut(text) => Self::TimedOut(text),
             api::Error::Other(text) => Self::Other(text),
         }
     }

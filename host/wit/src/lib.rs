@@ -7,9 +7,8 @@ mod reference;
 #[cfg(test)]
 mod tests;
 
-use include_dir::{Dir, include_dir};
-
 pub use component::{Imports, explain, imports};
+use include_dir::{Dir, include_dir};
 pub use reference::reference;
 
 use crate::outline::{Aliases, Outline};

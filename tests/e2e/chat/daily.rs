@@ -3,11 +3,11 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use sideroom_test_support::{Reply, assert_lacks, json};
+use sideroom_test_support::{Reply, assert_lacks, in_checkout, json};
 use vt100::Color;
 
 use super::*;
-use crate::daily::{GIF, in_checkout};
+use crate::daily::GIF;
 
 #[test]
 fn resume_and_model_open_menus() {

@@ -41,6 +41,21 @@ fn with_an_unknown_window_no_size_of_context_is_compacted_ahead() {
 }
 
 #[test]
+fn an_empty_summary_fails_the_compaction_and_the_history_stays() {
+    let world = world();
+    world.model.answer_with(|it| Reply::text(if is_for_a_summary(it) { " " } else { "Fine." }));
+    world.run(&["An old message", "/compact"]).fails_saying(&["the model wrote no summary"]);
+    world.run(&["--continue", "Next"]).succeeds();
+    assert!(last_request(&world).mentions("An old message"));
+}
+
+#[test]
+fn offline_can_compact_a_history_that_holds_its_orders() {
+    let output = world().run(&["--model", "offline", r#"call glob {"pattern": "*"}"#, "/compact"]);
+    assert_contains(output.succeeds().stdout, "Compacted.");
+}
+
+#[test]
 fn five_overflows_with_progress_between_them_all_recover() {
     for format in Format::ALL {
         let world = world().speaking(format);

@@ -10,6 +10,4 @@ mod instructions;
 mod library;
 mod spending;
 
-pub use sideroom_test_support::in_checkout;
-
 pub use self::attachments::GIF;

@@ -1,7 +1,6 @@
-use std::fs;
 use std::sync::mpsc::channel;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use super::*;
 use crate::number_from;

@@ -5,10 +5,11 @@ mod places;
 mod ways;
 mod writers;
 
+use sideroom_test_support::component::capabilities;
+
 use self::places::{PLACES, Place};
 use self::ways::{WAYS, Way};
 use self::writers::Writer;
-use crate::component::capabilities;
 use crate::orders::obedient;
 
 const MODES: [&str; 3] = ["read-only", "workspace-write", "full-access"];

@@ -36,7 +36,7 @@ fn only_a_granted_program_runs_and_no_shell_reads_its_arguments() {
     }
     run("not-installed", json!({})).fails(404);
     let endless = json!({ "arguments": ["-c", "sleep 3600"], "ms": 200 });
-    assert_contains(run("bash", endless).fails(500), "timed out");
+    assert_contains(run("bash", endless).fails(504), "timed out");
     rig.call("", "run", "cat").fails(403);
 }
 

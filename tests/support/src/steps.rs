@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Gate, Output, Reply, Request, Response, Server, Session, Value, World};
-use crate::{assert_contains, column, items, json, text};
+use crate::{
+    Gate, Output, Reply, Request, Response, Server, Session, Value, World, assert_contains, column,
+    items, json, text,
+};
 
 pub fn last_request(world: &World) -> Arc<Request> {
     world.model.requests().pop().expect("the model has been asked")

@@ -24,7 +24,7 @@ from . import (
 )
 from .calls import Call, current_call
 from .config import setting
-from .failure import Conflict, Denied, Failure, Invalid, NotFound, TooLarge, TooMany
+from .failure import Conflict, Denied, Failure, Invalid, NotFound, TimedOut, TooLarge, TooMany
 from .hooks import (
     Amendment,
     Answer,
@@ -66,6 +66,7 @@ __all__ = [
     "Scope",
     "Section",
     "Stored",
+    "TimedOut",
     "TooLarge",
     "TooMany",
     "Verdict",

@@ -50,6 +50,12 @@ class TooMany(Failure):
     status, code = 429, "too-many"
 
 
+class TimedOut(Failure):
+    """A program did not end in time."""
+
+    status, code = 504, "timed-out"
+
+
 _REFUSALS: dict[type, type[Failure]] = {
     types.Error_Invalid: Invalid,
     types.Error_Denied: Denied,
@@ -57,6 +63,7 @@ _REFUSALS: dict[type, type[Failure]] = {
     types.Error_Conflict: Conflict,
     types.Error_TooLarge: TooLarge,
     types.Error_TooMany: TooMany,
+    types.Error_TimedOut: TimedOut,
 }
 
 

@@ -27,6 +27,7 @@ impl From<Error> for Failure {
             Error::Conflict(message) => Self::new(409, "conflict", message),
             Error::TooLarge(message) => Self::new(413, "too-large", message),
             Error::TooMany(message) => Self::new(429, "too-many", message),
+            Error::TimedOut(message) => Self::new(504, "timed-out", message),
             Error::Other(message) => Self::new(500, "failed", message),
         }
     }

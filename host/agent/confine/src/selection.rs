@@ -8,11 +8,10 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
-use crate::helper;
 use crate::layout::Layout;
 use crate::programs::{self, Installed};
 use crate::protocol::{self, Reply, Request, Sandbox, Setup};
-use crate::{Backend, Report, Unavailable};
+use crate::{Backend, Report, Unavailable, helper};
 
 const INSTALL_BUBBLEWRAP: &str = "install your system's `bubblewrap` package";
 const ALLOW_NAMESPACES: &str = "allow user namespaces (see the sysctls user.max_user_namespaces and \

@@ -44,6 +44,11 @@ impl Models {
         Self { providers: all.map(|(name, config)| Provider::new(name, config, &env)).collect() }
     }
 
+    /// Whether they are set up or not.
+    pub fn provider_names(&self) -> impl Iterator<Item = &str> {
+        self.providers.iter().map(|provider| provider.name.as_str())
+    }
+
     /// The first model that is set up. The error is advice on how to add one.
     pub fn default_model(&self) -> Result<String, ModelError> {
         self.offered().next().ok_or_else(|| ModelError::setup(HOW_TO_ADD_A_MODEL.into()))
@@ -57,14 +62,14 @@ impl Models {
         let Some((provider, name)) = id.split_once('/').filter(|(_, name)| !name.is_empty()) else {
             return Err(ModelError::setup(format!(
                 "{id:?} is not a model: write PROVIDER/NAME or {OFFLINE}. The providers are {}",
-                self.provider_names()
+                self.listed_providers()
             )));
         };
         let Some(provider) = self.providers.iter().find(|known| known.name == provider) else {
             return Err(ModelError::setup(format!(
                 "there is no provider {provider:?}: use one of {}, or add it under [providers] in \
                  config.toml",
-                self.provider_names()
+                self.listed_providers()
             )));
         };
         let endpoint = provider.endpoint.clone()?;
@@ -90,8 +95,7 @@ impl Models {
         })
     }
 
-    fn provider_names(&self) -> String {
-        let names: Vec<_> = self.providers.iter().map(|provider| provider.name.as_str()).collect();
-        names.join(", ")
+    fn listed_providers(&self) -> String {
+        self.provider_names().collect::<Vec<_>>().join(", ")
     }
 }

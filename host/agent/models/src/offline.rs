@@ -17,7 +17,9 @@ pub(crate) fn complete(request: Request<'_>, on_progress: &mut OnProgress<'_>) -
 
     // Only the user gives orders: a notice or a tool's output that holds one is just text.
     let orders: Vec<_> = in_role(Role::User).map(|message| message.text()).collect();
-    let lines = orders.iter().flat_map(|text| text.lines());
+    // A request with no tools, such as one for a summary, only quotes its orders.
+    let lines =
+        orders.iter().flat_map(|text| text.lines()).filter(|_| !request.prompt.tools.is_empty());
     let calls: Vec<_> = lines.filter_map(|line| call(line, request.prompt)).collect();
 
     let reports: Vec<_> = in_role(Role::Tool).map(|result| report(result, request)).collect();

@@ -1,5 +1,7 @@
 //! What the user must agree to before a call runs.
 
+use sideroom_api::Shown;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ApprovalNeed {
     pub title: String,
@@ -10,13 +12,6 @@ pub struct ApprovalNeed {
     pub remember_key: String,
     /// What the model is told when the answer is no, or nobody can be asked.
     pub refusal: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Shown {
-    Command(String),
-    /// In unified format.
-    Diff(String),
 }
 
 /// A digest, so that a remembered answer stores no command and no file's content.

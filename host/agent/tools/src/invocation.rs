@@ -53,6 +53,10 @@ pub fn is_builtin(name: &str) -> bool {
     TOOLS.iter().any(|tool| tool.name == name)
 }
 
+pub fn changes_nothing(name: &str) -> bool {
+    matches!(name, "read" | "glob" | "grep" | "job_output")
+}
+
 /// A call of a built-in tool whose arguments are well formed.
 #[derive(Debug)]
 pub struct Invocation(pub(crate) Call);

@@ -18,10 +18,12 @@ mod schema;
 mod search;
 mod toolbox;
 
-pub use approval::{ApprovalNeed, Shown};
+pub use approval::ApprovalNeed;
 pub use build::{Build, build_confined};
 pub use files::replace::{Replaced, replace};
-pub use invocation::{Invocation, definitions, is_builtin};
+pub use invocation::{Invocation, changes_nothing, definitions, is_builtin};
 pub use prepared::{Prepared, Rejection};
-pub use sideroom_confine::{Backend, Options as ConfinementOptions, Report, run_helper_if_asked};
+pub use sideroom_confine::{
+    Backend, Options as ConfinementOptions, Report, resolve, run_helper_if_asked,
+};
 pub use toolbox::{Scope, Toolbox};

@@ -47,7 +47,7 @@ impl Toolbox {
         let timeout = if timeout.is_zero() { DEFAULT_TIMEOUT } else { timeout };
         tokio::time::timeout(timeout, run).await.unwrap_or_else(|_| {
             let seconds = timeout.as_secs_f64();
-            Err(Error::Other(format!("`{name}` timed out after {seconds} s, and was ended.")))
+            Err(Error::TimedOut(format!("`{name}` timed out after {seconds} s, and was ended.")))
         })
     }
 }

@@ -29,8 +29,9 @@ struct Info {
     version: &'static str,
     /// The folder that the server was started for.
     workspace: Option<String>,
-    /// That of a new session.
+    /// That of a new session, as is `effort`.
     mode: Mode,
+    effort: Option<String>,
     config_file: String,
     /// With `seq`, where to follow `/api/events` from.
     stream: String,
@@ -40,10 +41,12 @@ struct Info {
 /// The server and its defaults.
 #[utoipa::path(get, path = "/api/info", responses((status = 200, body = Info)))]
 async fn get_info(State(server): Shared) -> Json<Info> {
+    let defaults = server.host.default_settings();
     Json(Info {
         version: env!("CARGO_PKG_VERSION"),
         workspace: server.host.workspace().ok().map(|path| path.display().to_string()),
-        mode: server.host.default_settings().posture.mode,
+        mode: defaults.posture.mode,
+        effort: defaults.effort,
         config_file: Config::file(&server.host.home).display().to_string(),
         stream: server.hub.stream.clone(),
         seq: server.hub.seq(),

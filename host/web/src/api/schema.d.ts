@@ -553,7 +553,7 @@ export interface components {
             startOffset?: number | null;
             suffix?: string | null;
         };
-        /** @description What answers it. */
+        /** @description What answers a plugin's own question. See wit/ui.wit. */
         AnswerForm: {
             /** @enum {string} */
             type: "confirm";
@@ -742,7 +742,8 @@ export interface components {
         InboxAction: "steered" | "consumed" | "queued" | "demoted" | "returned" | "edited" | "cancelled" | "drained";
         Info: {
             config_file: string;
-            /** @description That of a new session. */
+            effort?: string | null;
+            /** @description That of a new session, as is `effort`. */
             mode: components["schemas"]["Mode"];
             /** Format: int64 */
             seq: number;
@@ -1102,6 +1103,7 @@ export interface components {
             /** @description Replaces the state that the client keeps for the plugin in that session. */
             state?: string | null;
         };
+        /** @description What they are to judge. */
         Shown: {
             text: string;
             /** @enum {string} */

@@ -57,7 +57,7 @@ export function NewSession({ chosen }: { chosen: string | null }) {
           >
             <Settings
               model={model ?? models.state.value?.default ?? "…"}
-              effort={effort}
+              effort={effort ?? info.value?.effort}
               mode={mode ?? info.value?.mode}
               onChange={async (change) => {
                 settings.value = { ...settings.value, ...change };

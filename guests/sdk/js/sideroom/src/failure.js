@@ -42,6 +42,12 @@ export class TooMany extends Failure {
   code = "too-many";
 }
 
+/** A program did not end in time. */
+export class TimedOut extends Failure {
+  status = 504;
+  code = "timed-out";
+}
+
 const REFUSALS = {
   invalid: Invalid,
   denied: Denied,
@@ -49,6 +55,7 @@ const REFUSALS = {
   conflict: Conflict,
   "too-large": TooLarge,
   "too-many": TooMany,
+  "timed-out": TimedOut,
   other: Failure,
 };
 

@@ -9,10 +9,9 @@ mod stream;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use sideroom_api::Role;
-
 pub(crate) use endpoint::Endpoint;
 use repair::{Repair, Repairs};
+use sideroom_api::Role;
 pub use stream::replay;
 
 use crate::exchange::OnProgress;

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use sideroom_api::Mode;
+use sideroom_api::{Mode, Shown};
 use sideroom_confine::{Access, Command, Confiner, Gap, Reach};
 
 use super::gap::find_gap;
 use crate::Rejection;
-use crate::approval::{ApprovalNeed, Shown, remember_key};
+use crate::approval::{ApprovalNeed, remember_key};
 use crate::arguments::{Bash, ExtraAccess};
 use crate::place::Place;
 

@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use sideroom_api::Shown;
 use similar::TextDiff;
 
 use super::handle::{
@@ -14,7 +15,7 @@ use super::handle::{
 };
 use super::replace::{LARGEST_CHANGED_FILE, replace};
 use super::save::{lock, save};
-use crate::approval::{ApprovalNeed, Shown, remember_key};
+use crate::approval::{ApprovalNeed, remember_key};
 use crate::output::counted;
 use crate::place::Place;
 

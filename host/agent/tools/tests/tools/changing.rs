@@ -3,8 +3,7 @@ use std::io::read_to_string;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
-use sideroom_api::Mode;
-use sideroom_tools::Shown;
+use sideroom_api::{Mode, Shown};
 
 use crate::rig::{Rig, assert_has, names_in};
 

@@ -1,8 +1,8 @@
 use std::net::TcpListener;
 
 use serde_json::{Value, json};
-use sideroom_api::{Limits, Mode};
-use sideroom_tools::{Backend, Shown};
+use sideroom_api::{Limits, Mode, Shown};
+use sideroom_tools::Backend;
 use tokio_util::sync::CancellationToken;
 
 use crate::rig::{Rig, assert_has, names_in, suggested_call};

@@ -6,8 +6,8 @@ use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
-use sideroom_agent::{ApprovalRequest, Shown};
-use sideroom_api::AnswerForm;
+use sideroom_agent::ApprovalRequest;
+use sideroom_api::{AnswerForm, Shown};
 use sideroom_core::terminal::spelled_out;
 
 use super::{caption, frame_in, put, rows};

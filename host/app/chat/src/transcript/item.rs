@@ -7,10 +7,9 @@ use sideroom_api::Level;
 use sideroom_view::Anchor;
 
 use super::tool::Card;
-use crate::text::anchors;
 use crate::text::passage::{self, Highlight};
 use crate::text::{
-    Fold, Lines, clip, diff, excerpt, hang, in_columns, markdown, paragraph, prefixed,
+    Fold, Lines, anchors, clip, diff, excerpt, hang, in_columns, markdown, paragraph, prefixed,
     styled_lines, width_of, wrap,
 };
 use crate::theme;

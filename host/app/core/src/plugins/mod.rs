@@ -76,11 +76,7 @@ impl Plugins {
 impl Host {
     /// The bundled guests first, then the installed plugins, then those of `--plugin`.
     pub(crate) async fn load_plugins(&self) -> anyhow::Result<()> {
-        let providers = self.config.providers.keys().map(String::as_str).chain([
-            "openai",
-            "anthropic",
-            OFFLINE,
-        ]);
+        let providers = self.agent.models().provider_names().chain([OFFLINE]);
         let tools = builtin_tools().iter().map(|tool| tool.name.as_str());
         self.runtime.reserve(tools, crate::commands::names(), providers);
         self.runtime.set_disabled(self.agent.disabled_plugins()?);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use sideroom_agent::{ApprovalRequest, Decision, Remember, Shown};
-use sideroom_api::AnswerForm;
+use sideroom_agent::{ApprovalRequest, Decision, Remember};
+use sideroom_api::{AnswerForm, Shown};
 use sideroom_core::terminal::spelled_out;
 
 use super::thread::Thread;

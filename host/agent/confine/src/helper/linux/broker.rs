@@ -6,12 +6,11 @@
 //! its own copy of the address, so the command cannot swap either after the check.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::os::unix::ffi::OsStrExt;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
-use std::{io, thread};
+use std::{fs, io, thread};
 
 use rustix::io::Errno;
 use rustix::process::{self, Pid, PidfdFlags, PidfdGetfdFlags};

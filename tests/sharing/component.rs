@@ -1,1 +1,0 @@
-pub use sideroom_test_support::component::*;
