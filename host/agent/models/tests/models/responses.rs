@@ -32,6 +32,32 @@ async fn nothing_is_stored_and_the_reasoning_is_asked_for() {
 }
 
 #[tokio::test]
+async fn items_with_no_index_are_told_apart_by_their_ids_though_all_end_last() {
+    let event =
+        |state, item| json!({"type": format!("response.output_item.{state}"), "item": item});
+    let delta = |of, id, text| json!({"type": format!("response.{of}.delta"), "item_id": id, "delta": text});
+    let message = |text| json!({"type": "message", "id": "m", "content": [{"text": text}]});
+    let call = |id, text| json!({"type": "function_call", "call_id": id, "name": "read", "arguments": text});
+    let (a, b) = (r#"{"path":"a"}"#, r#"{"path":"b"}"#);
+    let mock = MockModel::scripted([events([
+        event("added", message("")),
+        event("added", call("a", "")),
+        delta("output_text", "m", "Reading."),
+        event("added", call("b", "")),
+        delta("function_call_arguments", "a", a),
+        event("done", message("Reading.")),
+        event("done", call("a", a)),
+        event("done", call("b", b)),
+        json!({"type": "response.completed", "response": {}}),
+    ])]);
+    let reply = Chat::with(&mock, Format::Responses).step().await;
+    assert_eq!(
+        (reply.message.text(), calls(&reply)),
+        ("Reading.".into(), vec![("read", a), ("read", b)])
+    );
+}
+
+#[tokio::test]
 async fn items_that_were_not_streamed_arrive_and_a_phase_goes_back_to_its_model() {
     let summary = ["One", "Two"].map(|text| json!({"type": "summary_text", "text": text}));
     let mock = MockModel::answering(|_| Reply::empty());

@@ -16,13 +16,14 @@ use crate::{Finish, Progress, Reply};
 
 const BETWEEN_SUMMARIES: &str = "\n\n";
 
+/// Some servers, such as llama.cpp, give no `output_index`. An item is then known by its id.
 #[derive(Deserialize)]
 #[serde(tag = "type")]
 enum Event {
     #[serde(rename = "response.output_item.added")]
-    ItemAdded { output_index: u64, item: Item },
+    ItemAdded { output_index: Option<u64>, item: Item },
     #[serde(rename = "response.output_item.done")]
-    ItemDone { output_index: u64, item: Item },
+    ItemDone { output_index: Option<u64>, item: Item },
     #[serde(
         rename = "response.output_text.delta",
         alias = "response.refusal.delta",
@@ -30,9 +31,9 @@ enum Event {
         alias = "response.reasoning_text.delta",
         alias = "response.function_call_arguments.delta"
     )]
-    Delta { output_index: u64, delta: String },
+    Delta { output_index: Option<u64>, item_id: Option<String>, delta: String },
     #[serde(rename = "response.reasoning_summary_part.added")]
-    SummaryAdded { output_index: u64 },
+    SummaryAdded { output_index: Option<u64>, item_id: Option<String> },
     #[serde(rename = "response.completed", alias = "response.incomplete")]
     Ended { response: Response },
     #[serde(rename = "response.failed")]
@@ -59,6 +60,7 @@ struct Incomplete {
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Item {
     Message {
+        id: Option<String>,
         phase: Option<String>,
         content: Option<Vec<Content>>,
     },
@@ -68,6 +70,7 @@ enum Item {
         encrypted_content: Option<String>,
     },
     FunctionCall {
+        id: Option<String>,
         call_id: Option<String>,
         name: Option<String>,
         arguments: Option<String>,
@@ -108,28 +111,31 @@ impl Decoder for EventDecoder {
         match event {
             Event::ItemAdded { output_index, item } => {
                 let output = Output { item, is_done: false, streamed: String::new() };
-                self.outputs.insert(output_index, output);
+                self.outputs.insert(output_index.unwrap_or(self.outputs.len() as u64), output);
             }
-            Event::Delta { output_index, delta } => {
-                if let Some(output) = self.outputs.get_mut(&output_index) {
+            Event::Delta { output_index, item_id, delta } => {
+                let index = output_index.unwrap_or_else(|| self.index_of(item_id.as_deref()));
+                if let Some(output) = self.outputs.get_mut(&index) {
                     output.add(&delta, on_progress);
                 }
             }
-            Event::SummaryAdded { output_index } => {
-                let output = self.outputs.get_mut(&output_index);
+            Event::SummaryAdded { output_index, item_id } => {
+                let index = output_index.unwrap_or_else(|| self.index_of(item_id.as_deref()));
+                let output = self.outputs.get_mut(&index);
                 if let Some(output) = output.filter(|output| !output.streamed.is_empty()) {
                     output.add(BETWEEN_SUMMARIES, on_progress);
                 }
             }
             Event::ItemDone { output_index, item } => {
-                let streamed = self.outputs.remove(&output_index).map(|output| output.streamed);
+                let index = output_index.unwrap_or_else(|| self.index_of(item.id()));
+                let streamed = self.outputs.remove(&index).map(|output| output.streamed);
                 let streamed = streamed.unwrap_or_default();
                 let mut output = Output { item, is_done: true, streamed };
                 // A server may stream only the start of an item, or none of it.
                 if let Some(rest) = output.item.whole().strip_prefix(&output.streamed) {
                     output.add(rest, on_progress);
                 }
-                self.outputs.insert(output_index, output);
+                self.outputs.insert(index, output);
             }
             Event::Ended { response } => {
                 self.finish = Some(self.finish_of(&response));
@@ -152,6 +158,14 @@ impl Decoder for EventDecoder {
 }
 
 impl EventDecoder {
+    /// Of the newest open item that may be meant, or else of a new one.
+    fn index_of(&self, id: Option<&str>) -> u64 {
+        let is_meant =
+            |output: &Output| !output.is_done && (id.is_none() || output.item.id() == id);
+        let open = self.outputs.iter().rfind(|(_, output)| is_meant(output));
+        open.map_or(self.outputs.len() as u64, |(index, _)| *index)
+    }
+
     fn finish_of(&self, response: &Response) -> Finish {
         let reason = response.incomplete_details.as_ref().and_then(|it| it.reason.as_deref());
         if reason == Some("content_filter") || self.outputs.values().any(Output::is_refusal) {
@@ -165,6 +179,14 @@ impl EventDecoder {
 }
 
 impl Item {
+    fn id(&self) -> Option<&str> {
+        match self {
+            Self::Message { id, .. } | Self::Reasoning { id, .. } => id.as_deref(),
+            Self::FunctionCall { id, call_id, .. } => id.as_deref().or(call_id.as_deref()),
+            Self::Other => None,
+        }
+    }
+
     fn whole(&self) -> String {
         let join = |parts: &Option<Vec<Content>>, between| {
             let texts =
