@@ -3,17 +3,9 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use sideroom_api::{Error, Result};
+use sideroom_api::{Error, Result, expand_home};
 
 use crate::LocalAgent;
-
-/// Replaces a leading `~`, as a shell would have.
-pub fn expand_home(path: &Path) -> PathBuf {
-    match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.into(),
-    }
-}
 
 impl LocalAgent {
     pub(crate) fn existing_folder(&self, path: &Path) -> Result<PathBuf> {

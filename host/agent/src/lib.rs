@@ -38,12 +38,13 @@ mod update;
 
 pub use agent::{LocalAgent, Setup};
 pub use approval_request::{ApprovalRequest, Decision, Remember};
-pub use folders::expand_home;
 pub use json::parse_json;
 pub use log::{ExportedEntry, SessionFilter};
 pub use sessions::{Export, SettingsChange};
 pub use sideroom_models::{EFFORTS, Models, OFFLINE, ProviderConfig, check_effort};
-pub use sideroom_tools::{Backend, Report, definitions as builtin_tools, run_helper_if_asked};
+pub use sideroom_tools::{
+    Backend, LARGEST_IMAGE, Report, definitions as builtin_tools, media_type, run_helper_if_asked,
+};
 pub use snapshot::{CutShort, MessageView, Partial, SessionSummary, Snapshot, TurnSummary};
 pub use spending::Spending;
 pub use update::{Observer, Update};

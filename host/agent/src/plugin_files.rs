@@ -3,11 +3,13 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use sideroom_api::{Call, Error, HOME_ALIAS, Header, Located, Mode, Result, Root, ToolSet};
+use sideroom_api::{
+    Call, Error, HOME_ALIAS, Header, Located, Mode, Result, Root, ToolSet, expand_home,
+};
 use sideroom_tools::Scope;
 
 use crate::LocalAgent;
-use crate::folders::{expand_home, normalize};
+use crate::folders::normalize;
 use crate::tool_call::scope;
 
 /// What the user keeps in Sideroom's home for the model to read.

@@ -1,6 +1,6 @@
 //! Files, as plugins use them. See wit/files.wit.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Where a path leads.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,3 +22,11 @@ pub struct FileInfo {
 
 /// Stands for Sideroom's home at the start of a plugin's path.
 pub const HOME_ALIAS: &str = "{sideroom}";
+
+/// Replaces a leading `~`, as a shell would have.
+pub fn expand_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.into(),
+    }
+}

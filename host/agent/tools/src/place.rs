@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use sideroom_api::expand_home;
 use sideroom_confine::{Access, resolve};
 
 use crate::Rejection;
@@ -47,7 +48,5 @@ impl fmt::Display for Place {
 
 /// A leading `~` is the user's home, as in a shell.
 pub fn absolute(given: &Path, base: &Path) -> PathBuf {
-    let in_home =
-        given.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    in_home.unwrap_or_else(|| base.join(given))
+    base.join(expand_home(given))
 }

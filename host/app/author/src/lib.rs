@@ -21,7 +21,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use sideroom_agent::expand_home;
+use sideroom_api::expand_home;
 use sideroom_core::Options;
 use sideroom_core::terminal::{answer, progress};
 

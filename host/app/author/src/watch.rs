@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use sideroom_agent::expand_home;
-use sideroom_api::Level;
+use sideroom_api::{Level, expand_home};
 use sideroom_core::{BuildState, Host};
 use tokio::sync::Notify;
 use tokio::time::timeout;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sideroom_agent::expand_home;
+use sideroom_api::expand_home;
 use sideroom_core::Host;
 
 const MOST_FOLDERS: usize = 200;

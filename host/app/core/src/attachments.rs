@@ -4,16 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use imagesize::ImageType;
 use serde_json::json;
-use sideroom_agent::expand_home;
-use sideroom_api::{Call, Error, File, Image, Part, Result};
+use sideroom_agent::{LARGEST_IMAGE, media_type};
+use sideroom_api::{Call, Error, File, Image, Part, Result, expand_home};
 
 use crate::mentions::mentions;
 
 const MOST_OF_EACH: usize = 20;
-/// The least that the providers accept.
-const IMAGE_BYTES: usize = 5_000_000;
 
 /// The media type is taken from the bytes: an image that a provider refuses would spoil each later request.
 pub fn images(images: Vec<Image>) -> Result<Vec<Part>> {
@@ -24,24 +21,18 @@ pub fn images(images: Vec<Image>) -> Result<Vec<Part>> {
         let bytes = BASE64_STANDARD
             .decode(&base64)
             .map_err(|error| Error::Invalid(format!("an image is not base64: {error}")))?;
-        if bytes.len() > IMAGE_BYTES {
+        if bytes.len() > LARGEST_IMAGE {
             return Err(Error::TooLarge(format!(
-                "an image has {} bytes, and models take {IMAGE_BYTES}; make it smaller",
+                "an image has {} bytes, and models take {LARGEST_IMAGE}; make it smaller",
                 bytes.len()
             )));
         }
-        let kind = match imagesize::blob_size(&bytes).and_then(|_| imagesize::image_type(&bytes)) {
-            Ok(ImageType::Png) => "png",
-            Ok(ImageType::Jpeg) => "jpeg",
-            Ok(ImageType::Gif) => "gif",
-            Ok(ImageType::Webp) => "webp",
-            _ => {
-                return Err(Error::Invalid(
-                    "an image is not a PNG, JPEG, GIF or WebP; convert it".into(),
-                ));
-            }
-        };
-        Ok(Part::Image(Image { media_type: format!("image/{kind}"), base64 }))
+        let unknown =
+            || Error::Invalid("an image is not a PNG, JPEG, GIF or WebP; convert it".into());
+        Ok(Part::Image(Image {
+            media_type: media_type(&bytes).ok_or_else(unknown)?.into(),
+            base64,
+        }))
     };
     images.into_iter().map(check).collect()
 }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
-use sideroom_agent::{Backend, ProviderConfig, expand_home};
-use sideroom_api::{Approval, Limits, Mode};
+use sideroom_agent::{Backend, ProviderConfig};
+use sideroom_api::{Approval, Limits, Mode, expand_home};
 use sideroom_manifest::toml_text;
 
 #[derive(Debug, Default, Deserialize)]

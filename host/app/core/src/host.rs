@@ -4,8 +4,8 @@ use std::sync::Arc;
 use anyhow::Context;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
-use sideroom_agent::{LocalAgent, Models, OFFLINE, Observer, Setup, expand_home};
-use sideroom_api::{Agent, Author, Call, Error, Failure, Header, Posture, Settings};
+use sideroom_agent::{LocalAgent, Models, OFFLINE, Observer, Setup};
+use sideroom_api::{Agent, Author, Call, Error, Failure, Header, Posture, Settings, expand_home};
 use sideroom_runtime::{Place, RemoteTarget, Runtime, Tracer};
 use sideroom_view::{Interaction, Reaction};
 

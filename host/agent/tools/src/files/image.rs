@@ -3,19 +3,21 @@
 use std::io::{self, Read};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use imagesize::ImageType;
 use sideroom_api::Image;
 
 use super::handle::read_whole;
 
-const LARGEST: usize = 5_000_000;
+/// In bytes: the least that the providers accept.
+pub const LARGEST: usize = 5_000_000;
 
 /// By a file's first bytes, whatever its name.
 pub fn media_type(start: &[u8]) -> Option<&'static str> {
-    let media_type = match start {
-        [0x89, b'P', b'N', b'G', b'\r', b'\n', 0x1a, b'\n', ..] => "image/png",
-        [0xff, 0xd8, 0xff, ..] => "image/jpeg",
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "image/gif",
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
+    let media_type = match imagesize::image_type(start).ok()? {
+        ImageType::Png => "image/png",
+        ImageType::Jpeg => "image/jpeg",
+        ImageType::Gif => "image/gif",
+        ImageType::Webp => "image/webp",
         _ => return None,
     };
     // A text may start with the same letters.

@@ -2,7 +2,7 @@
 
 pub mod change;
 pub mod handle;
-mod image;
+pub mod image;
 mod overwrite;
 pub mod read;
 pub mod replace;

@@ -98,9 +98,9 @@ async fn what_is_not_a_text_file_gets_a_clear_answer(rig: Rig) {
 async fn an_image_is_told_by_its_content(rig: Rig) {
     let read = json!({"path": "file.txt"});
     for (content, media_type, base64) in [
-        (&b"\x89PNG\r\n\x1a\n\0"[..], "image/png", "iVBORw0KGgoA"),
-        (b"\xff\xd8\xff\xe0\0\x10", "image/jpeg", "/9j/4AAQ"),
-        (b"GIF89a\x01\0", "image/gif", "R0lGODlhAQA="),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\r", "image/png", "iVBORw0KGgoAAAAN"),
+        (b"\xff\xd8\xff\xe0\0\x10JFIF\0\x01", "image/jpeg", "/9j/4AAQSkZJRgAB"),
+        (b"GIF89a\x01\0\x01\0\0\0", "image/gif", "R0lGODlhAQABAAAA"),
         (b"RIFF\x24\0\0\0WEBP", "image/webp", "UklGRiQAAABXRUJQ"),
     ] {
         rig.put("file.txt", content);

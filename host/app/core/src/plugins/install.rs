@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::mem::replace;
 
 use serde::Serialize;
-use sideroom_agent::expand_home;
-use sideroom_api::{Error, PluginId, Result};
+use sideroom_api::{Error, PluginId, Result, expand_home};
 use sideroom_runtime::Package;
 use sideroom_sources::Source;
 use utoipa::ToSchema;

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use serde::Serialize;
-use sideroom_agent::expand_home;
-use sideroom_api::{Level, PluginId};
+use sideroom_api::{Level, PluginId, expand_home};
 use sideroom_runtime::{Grant, LoadError, Package};
 use utoipa::ToSchema;
 

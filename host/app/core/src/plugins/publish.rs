@@ -1,7 +1,6 @@
 use std::path::Path;
 
-use sideroom_agent::expand_home;
-use sideroom_api::Result;
+use sideroom_api::{Result, expand_home};
 use sideroom_runtime::{Manifest, Package};
 use sideroom_sources::About;
 

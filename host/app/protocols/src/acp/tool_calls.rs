@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use sideroom_agent::expand_home;
-use sideroom_api::{ToolCall, ToolResult};
+use sideroom_api::{ToolCall, ToolResult, expand_home};
 use sideroom_core::terminal::{inert, on_one_line};
 
 use crate::blocks;
