@@ -15,6 +15,14 @@ fn typed_and_pasted_lines_are_one_message_that_the_history_keeps() {
 }
 
 #[test]
+fn keys_that_come_in_one_burst_all_arrive() {
+    let (world, message) = (world(), "word ".repeat(700) + "end");
+    world.model.push(Reply::text("An answer"));
+    chat(&world, &[]).press(&format!("{message}{ENTER}")).sees("An answer");
+    assert_eq!(world.model.wait_for_request(0).texts(Role::User), [message]);
+}
+
+#[test]
 fn steers_enter_the_turn_and_queued_messages_can_be_edited_and_taken_back() {
     let (world, gate) = (world(), Gate::new());
     world.model.push(Reply::call("glob", r#"{"pattern":"*"}"#).held_by(&gate));
