@@ -24,7 +24,10 @@ fn the_queue_drains_in_order_one_entry_a_turn_with_edits_and_cancels() {
     assert_eq!((&c["status"], &c["depth"]), (&json!("queued"), &json!(3)));
     assert_eq!(server.patch(&entry(&session, &b), json!({ "text": "B" })).ok()["depth"], 4);
     server.patch(&entry(&session, &b), json!({ "text": " " })).fails(400);
-    assert_eq!(server.delete(&entry(&session, &c)).ok(), json!({ "text": "c", "depth": 3 }));
+    assert_eq!(
+        server.delete(&entry(&session, &c)).ok(),
+        json!({ "text": "c", "images": [], "depth": 3 })
+    );
     assert_eq!(session.queue(), ["a", "B", "d"]);
     gate.open();
     session.wait_until_idle();

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use sideroom_api::{
     Agent, AnswerForm, Audience, Author, Call, Condition, Error, Exec, ExecOutput, FileInfo,
     ForkOptions, Header, Level, Located, LoggedMessage, Page, PluginId, Receipt, Result, Seq,
-    Shelf, ToolOutput, Waiting, WhenBusy,
+    Shelf, TakenBack, ToolOutput, Waiting, WhenBusy,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -91,7 +91,7 @@ impl Agent for LocalAgent {
         })
     }
 
-    fn cancel_queued(&self, session: &str, id: &str) -> Result<(String, usize)> {
+    fn cancel_queued(&self, session: &str, id: &str) -> Result<TakenBack> {
         self.claimed(session, |claim| self.change_inbox(claim, |inbox| inbox.cancel(id)))
     }
 

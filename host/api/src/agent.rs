@@ -7,7 +7,8 @@ use async_trait::async_trait;
 
 use crate::{
     AnswerForm, Author, Call, Error, Exec, ExecOutput, FileInfo, ForkOptions, Header, Level,
-    Located, LoggedMessage, Page, PluginId, Receipt, Result, Seq, ToolOutput, Waiting, WhenBusy,
+    Located, LoggedMessage, Page, PluginId, Receipt, Result, Seq, TakenBack, ToolOutput, Waiting,
+    WhenBusy,
 };
 
 /// Whom a notice is for. A workspace is canonical.
@@ -96,8 +97,7 @@ pub trait Agent: Send + Sync {
     fn edit_queued(&self, session: &str, id: &str, text: String) -> Result<usize> {
         unsupported("edit_queued")
     }
-    /// Returns the entry's text and the queue's depth.
-    fn cancel_queued(&self, session: &str, id: &str) -> Result<(String, usize)> {
+    fn cancel_queued(&self, session: &str, id: &str) -> Result<TakenBack> {
         unsupported("cancel_queued")
     }
     fn resume(&self, session: &str) -> Result<()> {

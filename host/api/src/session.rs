@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Message, PluginId, Posture};
+use crate::{Image, Message, PluginId, Posture};
 
 /// Milliseconds since the Unix epoch.
 pub type Timestamp = u64;
@@ -201,6 +201,16 @@ pub enum Receipt {
         depth: usize,
         demoted: bool,
     },
+}
+
+/// A message that was taken out of the queue.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+pub struct TakenBack {
+    pub text: String,
+    /// Those that were sent with it, and not mentioned in it.
+    pub images: Vec<Image>,
+    /// How many entries the queue now has.
+    pub depth: usize,
 }
 
 /// A message that has not been delivered.

@@ -22,7 +22,7 @@ test("a file is completed in mid-sentence, and goes with the message", async ({
   await expect(main.root.getByRole("article", { name: "You" })).toContainText("a heron");
 });
 
-test("a pasted image is sent without text, and a refused one stays", async ({
+test("a pasted image is sent without text, stays if refused, and is taken back", async ({
   page,
   context,
   open,
@@ -51,6 +51,12 @@ test("a pasted image is sent without text, and a refused one stays", async ({
     "naturalWidth",
     160,
   );
+  await main.box.press("ControlOrMeta+v");
+  await expect(main.button("Remove the image")).toHaveCount(1);
+  await main.box.press("Alt+Enter");
+  await expect(main.button("Remove the image")).toHaveCount(0);
+  await main.button("Take back").click();
+  await expect(main.button("Remove the image")).toHaveCount(1);
 });
 
 test("an image that the host would refuse for its size is scaled down", async ({

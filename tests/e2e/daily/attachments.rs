@@ -1,5 +1,6 @@
-use sideroom_test_support::{Format, Reply, Role, assert_contains, column, json};
+use sideroom_test_support::{Format, Reply, Role, assert_contains, column, json, text};
 
+use crate::common::{echoing, hold_answer};
 use crate::world;
 
 /// One transparent pixel.
@@ -70,6 +71,30 @@ fn a_pasted_image_goes_by_its_bytes_and_what_is_none_is_refused() {
     paste(GIF_BASE64).ok();
     assert_eq!(world.model.wait_for_request(0).last().images, [as_url()]);
     assert_eq!(column(&session.wait_until_idle()["messages"], "role"), ["user", "assistant"]);
+}
+
+#[test]
+fn a_queued_message_gives_back_its_pasted_images_and_drops_a_file_with_its_mention() {
+    let world = echoing();
+    world.write("dot.gif", GIF);
+    world.write("kept.txt", "a teapot");
+    world.write("private.txt", "PRIVATE-BYTES");
+    let server = world.serve();
+    let session = server.session();
+    let gate = hold_answer(&world, || session.send("first").ok());
+    let images = json!([{ "media_type": "image/gif", "base64": GIF_BASE64 }]);
+    let queue = || {
+        let message = json!({ "text": "See @private.txt @dot.gif @kept.txt", "images": images });
+        let receipt = server.post(&session.path("/messages"), message).ok();
+        session.path(&format!("/queue/{}", text(&receipt["id"])))
+    };
+    assert_eq!(server.delete(&queue()).ok()["images"], images);
+
+    server.patch(&queue(), json!({ "text": "Only @\"kept.txt\"" })).ok();
+    gate.open();
+    let request = world.model.wait_for_request(1);
+    assert!(request.mentions("a teapot") && !request.mentions("PRIVATE-BYTES"));
+    assert_eq!(request.last().images, [as_url()]);
 }
 
 #[test]

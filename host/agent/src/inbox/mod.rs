@@ -5,7 +5,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sideroom_api::{Author, Error, InboxAction, Message, Part, Result, Role, Waiting, WhenBusy};
+use sideroom_api::{
+    Author, Error, File, Image, InboxAction, Message, Part, Result, Role, TakenBack, Waiting,
+    WhenBusy,
+};
 
 #[cfg(test)]
 mod tests;
@@ -17,7 +20,7 @@ pub const CAPACITY: usize = 20;
 pub struct Item {
     pub id: String,
     pub text: Arc<str>,
-    /// Images and mentioned files.
+    /// Pasted images, then each mentioned file, which is followed by its image if it is one.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub attachments: Arc<[Part]>,
     pub author: Author,
@@ -93,6 +96,26 @@ impl Item {
         let mut message = Message::from_text(Role::User, &*self.text);
         message.parts.extend_from_slice(&self.attachments);
         message
+    }
+
+    fn pasted_images(&self) -> Vec<Image> {
+        let image = |part: &Part| match part {
+            Part::Image(image) => Some(image.clone()),
+            _ => None,
+        };
+        self.attachments.iter().map_while(image).collect()
+    }
+
+    /// A file whose mention is gone is not sent.
+    fn rewritten(self, text: Arc<str>) -> Self {
+        let mut is_kept = true;
+        let kept = self.attachments.iter().filter(|part| {
+            if let Part::File(File { path, .. }) = part {
+                is_kept = ["@", "@\""].iter().any(|at| text.contains(&format!("{at}{path}")));
+            }
+            is_kept
+        });
+        Self { attachments: kept.cloned().collect(), text, ..self }
     }
 }
 
@@ -215,18 +238,18 @@ impl Inbox {
     pub fn edit(&mut self, id: &str, text: Arc<str>) -> (Result<usize>, Vec<Effect>) {
         match self.queued(id) {
             Ok(item) => {
-                (Ok(self.queue.len()), vec![self.apply(InboxAction::Edited, Item { text, ..item })])
+                (Ok(self.queue.len()), vec![self.apply(InboxAction::Edited, item.rewritten(text))])
             }
             Err(gone) => (Err(gone), Vec::new()),
         }
     }
 
-    /// Returns the entry's text and the queue's depth.
-    pub fn cancel(&mut self, id: &str) -> (Result<(String, usize)>, Vec<Effect>) {
+    pub fn cancel(&mut self, id: &str) -> (Result<TakenBack>, Vec<Effect>) {
         match self.queued(id) {
             Ok(item) => {
-                let answer = (item.text.to_string(), self.queue.len() - 1);
-                (Ok(answer), vec![self.apply(InboxAction::Cancelled, item)])
+                let (text, images) = (item.text.to_string(), item.pasted_images());
+                let taken = TakenBack { text, images, depth: self.queue.len() - 1 };
+                (Ok(taken), vec![self.apply(InboxAction::Cancelled, item)])
             }
             Err(gone) => (Err(gone), Vec::new()),
         }

@@ -90,7 +90,7 @@ impl World {
             }
             92..96 => {
                 let (answer, effects) = self.inbox.cancel(&recent);
-                self.handed_back.extend(answer.map(|(text, _)| Waiting { id: recent, text }));
+                self.handed_back.extend(answer.map(|it| Waiting { id: recent, text: it.text }));
                 self.store(effects);
             }
             96..99 => self.restart(),

@@ -1,7 +1,7 @@
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use sideroom_api::{Agent, Image, WhenBusy};
+use sideroom_api::{Agent, Image, TakenBack, WhenBusy};
 use sideroom_core::{Outgoing, Sent};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -80,11 +80,10 @@ async fn edit_queued(
 }
 
 /// Take a queued message back.
-#[utoipa::path(delete, path = "/api/sessions/{id}/queue/{entry}", responses((status = 200, body = QueueEntryChanged)))]
+#[utoipa::path(delete, path = "/api/sessions/{id}/queue/{entry}", responses((status = 200, body = TakenBack)))]
 async fn cancel_queued(
     State(server): Shared,
     Path((id, entry)): Path<(String, String)>,
-) -> Answer<QueueEntryChanged> {
-    let (text, depth) = server.host.agent.cancel_queued(&id, &entry)?;
-    Ok(Json(QueueEntryChanged { text, depth }))
+) -> Answer<TakenBack> {
+    Ok(Json(server.host.agent.cancel_queued(&id, &entry)?))
 }

@@ -189,8 +189,8 @@ impl HostSession for State {
 
     fn cancel_queued(&mut self, session: Handle, id: String) -> Answer<(String, u32)> {
         let session = self.session_to_change(&session)?;
-        let (text, depth) = self.agent_to_write()?.cancel_queued(&session.id, &id)?;
-        Ok((text, depth as u32))
+        let taken = self.agent_to_write()?.cancel_queued(&session.id, &id)?;
+        Ok((taken.text, taken.depth as u32))
     }
 
     async fn stop(&mut self, session: Handle) -> Answer<()> {

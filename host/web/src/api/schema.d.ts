@@ -1181,6 +1181,14 @@ export interface components {
         Stale: {
             plugin: string;
         };
+        /** @description A message that was taken out of the queue. */
+        TakenBack: {
+            /** @description How many entries the queue now has. */
+            depth: number;
+            /** @description Those that were sent with it, and not mentioned in it. */
+            images: components["schemas"]["Image"][];
+            text: string;
+        };
         Thinking: {
             /** @description Thinking that the provider hid, and wants back as it is. */
             redacted?: string | null;
@@ -2353,7 +2361,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["QueueEntryChanged"];
+                    "application/json": components["schemas"]["TakenBack"];
                 };
             };
             /** @description A failure */

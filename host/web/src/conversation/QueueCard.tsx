@@ -46,9 +46,10 @@ export function QueueCard({ session, entry, draft }: Props) {
       if (data.action === "cancelled") draft.takeBack([data.message]);
       stop();
     });
-    const { text } = await body(api.DELETE(ENTRY, { params }));
+    const { text, images } = await body(api.DELETE(ENTRY, { params }));
     setCancelled(true);
     draft.takeBack([{ id: entry.id, text }]);
+    draft.restore({ text: "", images });
   };
 
   return (

@@ -54,8 +54,8 @@ impl App {
 
     fn cancel_queued(&mut self, pane: &Pane, entry: &str) {
         let Some(session) = &pane.session else { return };
-        if let Some((text, _)) = self.or_complain(self.host.agent.cancel_queued(session, entry)) {
-            self.composer(&pane.draft).take_back(&text);
+        if let Some(taken) = self.or_complain(self.host.agent.cancel_queued(session, entry)) {
+            self.composer(&pane.draft).take_back(&taken.text);
         }
     }
 }
