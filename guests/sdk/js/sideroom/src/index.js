@@ -7,7 +7,16 @@
 export { currentCall } from "./calls.js";
 export { setting } from "./config.js";
 export * as exec from "./exec.js";
-export { Conflict, Denied, Failure, Invalid, NotFound, TimedOut, TooLarge, TooMany } from "./failure.js";
+export {
+  Conflict,
+  Denied,
+  Failure,
+  Invalid,
+  NotFound,
+  TimedOut,
+  TooLarge,
+  TooMany,
+} from "./failure.js";
 export * as files from "./files.js";
 export {
   action,
