@@ -43,7 +43,8 @@ pub use log::{ExportedEntry, SessionFilter};
 pub use sessions::{Export, SettingsChange};
 pub use sideroom_models::{EFFORTS, Models, OFFLINE, ProviderConfig, check_effort};
 pub use sideroom_tools::{
-    Backend, LARGEST_IMAGE, Report, definitions as builtin_tools, media_type, run_helper_if_asked,
+    Backend, LARGEST_IMAGE, Report, definitions as builtin_tools, media_type_of_whole,
+    run_helper_if_asked,
 };
 pub use snapshot::{CutShort, MessageView, Partial, SessionSummary, Snapshot, TurnSummary};
 pub use spending::Spending;

@@ -68,6 +68,8 @@ fn a_pasted_image_goes_by_its_bytes_and_what_is_none_is_refused() {
         )
     };
     assert_contains(paste("bm90IGFuIGltYWdl").fails(400), "not a PNG");
+    let cut_off_png = "iVBORw0KGgoAAAAN";
+    assert_contains(paste(cut_off_png).fails(400), "not a PNG");
     paste(GIF_BASE64).ok();
     assert_eq!(world.model.wait_for_request(0).last().images, [as_url()]);
     assert_eq!(column(&session.wait_until_idle()["messages"], "role"), ["user", "assistant"]);
@@ -90,7 +92,7 @@ fn a_queued_message_gives_back_its_pasted_images_and_drops_a_file_with_its_menti
     };
     assert_eq!(server.delete(&queue()).ok()["images"], images);
 
-    server.patch(&queue(), json!({ "text": "Only @\"kept.txt\"" })).ok();
+    server.patch(&queue(), json!({ "text": "@\"kept.txt\", not @private.txt.bak" })).ok();
     gate.open();
     let request = world.model.wait_for_request(1);
     assert!(request.mentions("a teapot") && !request.mentions("PRIVATE-BYTES"));

@@ -1,6 +1,6 @@
 //! What users type: commands, their arguments, and mentions of files.
 
-use sideroom_core::mentions::mentions;
+use sideroom_api::mentions;
 use sideroom_core::slash::{self, SlashCommand};
 
 use crate::Input;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sideroom_api::{
     Author, Error, File, Image, InboxAction, Message, Part, Result, Role, TakenBack, Waiting,
-    WhenBusy,
+    WhenBusy, mentions,
 };
 
 #[cfg(test)]
@@ -111,7 +111,7 @@ impl Item {
         let mut is_kept = true;
         let kept = self.attachments.iter().filter(|part| {
             if let Part::File(File { path, .. }) = part {
-                is_kept = ["@", "@\""].iter().any(|at| text.contains(&format!("{at}{path}")));
+                is_kept = !mentions(&text, |it| it == path).is_empty();
             }
             is_kept
         });

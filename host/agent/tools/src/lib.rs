@@ -20,7 +20,7 @@ mod toolbox;
 
 pub use approval::ApprovalNeed;
 pub use build::{Build, build_confined};
-pub use files::image::{LARGEST as LARGEST_IMAGE, media_type};
+pub use files::image::{LARGEST as LARGEST_IMAGE, media_type_of_whole};
 pub use files::replace::{Replaced, replace};
 pub use invocation::{Invocation, changes_nothing, definitions, is_builtin};
 pub use prepared::{Prepared, Rejection};

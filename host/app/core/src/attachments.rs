@@ -5,10 +5,8 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
-use sideroom_agent::{LARGEST_IMAGE, media_type};
-use sideroom_api::{Call, Error, File, Image, Part, Result, expand_home};
-
-use crate::mentions::mentions;
+use sideroom_agent::{LARGEST_IMAGE, media_type_of_whole};
+use sideroom_api::{Call, Error, File, Image, Part, Result, expand_home, mentions};
 
 const MOST_OF_EACH: usize = 20;
 
@@ -30,7 +28,7 @@ pub fn images(images: Vec<Image>) -> Result<Vec<Part>> {
         let unknown =
             || Error::Invalid("an image is not a PNG, JPEG, GIF or WebP; convert it".into());
         Ok(Part::Image(Image {
-            media_type: media_type(&bytes).ok_or_else(unknown)?.into(),
+            media_type: media_type_of_whole(&bytes).ok_or_else(unknown)?.into(),
             base64,
         }))
     };

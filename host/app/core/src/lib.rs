@@ -6,7 +6,6 @@ pub mod config;
 mod file_search;
 mod host;
 mod mcp;
-pub mod mentions;
 mod options;
 mod plugins;
 mod resume;

@@ -24,6 +24,11 @@ pub fn media_type(start: &[u8]) -> Option<&'static str> {
     start.contains(&0).then_some(media_type)
 }
 
+/// None too for an image that ends before its header gives its size.
+pub fn media_type_of_whole(image: &[u8]) -> Option<&'static str> {
+    imagesize::blob_size(image).ok().and(media_type(image))
+}
+
 pub fn load(file: impl Read, size: u64, media_type: &str) -> io::Result<Image> {
     let bytes = read_whole(file, size, LARGEST)?.ok_or_else(|| {
         io::Error::other(format!(
