@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use sideroom_api::{
-    Author, Header, Outcome, Page, Part, Posture, Result, Role, Seq, Timestamp, Usage, Waiting,
+    Author, FileDiff, Header, Outcome, Page, Part, Posture, Result, Role, Seq, Timestamp, Usage,
+    Waiting,
 };
 use utoipa::ToSchema;
 
@@ -36,6 +37,8 @@ pub struct MessageView {
     /// Its prose or its tool result.
     pub text: String,
     pub parts: Vec<Part>,
+    /// For a tool's result, the files that its call changed.
+    pub diffs: Vec<FileDiff>,
     pub at: Timestamp,
     /// The plugin that wrote or submitted it.
     pub plugin: Option<String>,
@@ -119,13 +122,18 @@ impl SessionSummary {
 
 impl MessageView {
     pub(crate) fn new(logged: Logged<MessageEntry>, cut: Seq) -> Self {
-        let Logged { seq, author, at, entry: MessageEntry { message, usage, steer, summary, .. } } =
-            logged;
+        let Logged {
+            seq,
+            author,
+            at,
+            entry: MessageEntry { message, usage, steer, summary, diffs, .. },
+        } = logged;
         Self {
             id: seq.to_string(),
             role: message.role,
             text: message.text(),
             parts: message.parts,
+            diffs,
             at,
             plugin: Author::plugin(&author).map(|plugin| plugin.name().into()),
             model: message.model,

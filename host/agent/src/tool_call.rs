@@ -1,14 +1,16 @@
 //! The one way to a tool, for the model and for plugins: posture, hooks, roots, approval, then the run.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use sideroom_api::{
-    Attributed, Call, Clearance, ExternalTools, Header, Mode, Root, Shown, ToolDefinition,
-    ToolOutput, ToolSet,
+    Attributed, Call, Clearance, ExternalTools, FileDiff, Header, Message, Mode, Root, Shown,
+    ToolDefinition, ToolOutput, ToolResult, ToolSet,
 };
-use sideroom_tools::{ApprovalNeed, Invocation, Prepared, Rejection, Scope, is_builtin};
+use sideroom_tools::{ApprovalNeed, Invocation, Prepared, Ran, Rejection, Scope, is_builtin};
 use tokio_util::sync::CancellationToken;
 
+use crate::log::{Entry, MessageEntry};
 use crate::question::Question;
 use crate::{LocalAgent, parse_json};
 
@@ -20,6 +22,16 @@ pub struct Done {
     pub contexts: Vec<Attributed>,
     /// By the posture, a guard or the user.
     pub was_refused: bool,
+    diffs: Vec<FileDiff>,
+}
+
+impl Done {
+    /// Moves the result out, as the entries that the log keeps of it.
+    pub fn take_entries(&mut self, call_id: String) -> Vec<Entry> {
+        let (text, is_error) = (take(&mut self.output.text), self.output.is_error);
+        let message = Message::from_result(ToolResult { call_id, text, is_error });
+        vec![Entry::Message(MessageEntry { diffs: take(&mut self.diffs), ..message.into() })]
+    }
 }
 
 /// A call that has passed every check.
@@ -44,6 +56,7 @@ impl LocalAgent {
             output: ToolOutput::error(text),
             contexts: Vec::new(),
             was_refused,
+            diffs: Vec::new(),
         };
         let Some(session) = &call.session else {
             return failed("A tool runs only in a call that is made for a session.".into(), true);
@@ -56,17 +69,17 @@ impl LocalAgent {
             Some(Err(Rejection::Failed(why))) => return failed(why, false),
             None => return failed(STOPPED.into(), false),
         };
-        let mut output = match cleared {
-            Cleared::Answered(output) => output,
+        let Ran { mut output, diffs } = match cleared {
+            Cleared::Answered(output) => output.into(),
             Cleared::BuiltIn(prepared) => self.toolbox.run(*prepared, stop, on_output).await,
             Cleared::External(source) => {
                 let running = stop.run_until_cancelled(source.run(session, name, &arguments));
-                running.await.unwrap_or_else(|| ToolOutput::error(STOPPED))
+                running.await.unwrap_or_else(|| ToolOutput::error(STOPPED)).into()
             }
             Cleared::Plugins => {
                 let running =
                     stop.run_until_cancelled(self.plugins.run_tool(call, name, &arguments));
-                running.await.unwrap_or_else(|| ToolOutput::error(STOPPED))
+                running.await.unwrap_or_else(|| ToolOutput::error(STOPPED)).into()
             }
         };
         // Even after a stop: a hook may be there to keep secrets out of the result.
@@ -74,7 +87,7 @@ impl LocalAgent {
         for Attributed { text, .. } in &mut contexts {
             text.truncate(text.floor_char_boundary(self.limits.notice_bytes));
         }
-        Done { output: self.toolbox.cut(&session.id, output), contexts, was_refused: false }
+        Done { output: self.toolbox.cut(&session.id, output), contexts, was_refused: false, diffs }
     }
 
     /// Also returns the final arguments.

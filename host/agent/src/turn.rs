@@ -169,20 +169,21 @@ impl Turn {
             let (call, _) = agent.call_for(session, Author::Model)?;
             agent.announce_tool(session, &id);
             let mut announce = |text: &str| agent.announce_tool_output(session, &id, text);
-            let done = agent
+            let mut done = agent
                 .call_through_guards(&call, Some(&id), &name, &arguments, stop, &mut announce)
                 .await;
             were_all_refused &= done.was_refused;
+            let mut result = Batch::default();
+            for entry in done.take_entries(id.clone()) {
+                result.push(Author::Host, entry);
+            }
+            self.record(result)?;
             if !done.output.images.is_empty() {
                 let mut shown =
                     Message::from_text(Role::Notice, format!("[From the call {id} of `{name}`]"));
                 shown.parts.extend(done.output.images.into_iter().map(Part::Image));
                 contexts.push(Author::Host, Entry::Message(shown.into()));
             }
-            self.record(Batch::of(
-                Author::Host,
-                Entry::result(id, done.output.text, done.output.is_error),
-            ))?;
             for context in done.contexts {
                 let entry = notice_entry(&context.plugin, None, &context.text);
                 contexts.push(Author::Plugin(context.plugin), entry);

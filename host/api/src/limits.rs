@@ -32,6 +32,8 @@ pub struct Limits {
     pub forks_per_session: usize,
     pub client_backlog_bytes: usize,
     pub compile_cache_bytes: usize,
+    pub journal_bytes: u64,
+    pub journal_file_bytes: u64,
 }
 
 impl Default for Limits {
@@ -61,6 +63,8 @@ impl Default for Limits {
             forks_per_session: 10_000,
             client_backlog_bytes: 8 * MIB,
             compile_cache_bytes: 2048 * MIB,
+            journal_bytes: 2048 * MIB as u64,
+            journal_file_bytes: 256 * MIB as u64,
         }
     }
 }

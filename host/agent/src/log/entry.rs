@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use sideroom_api::{
-    Author, Message, Role, Section, Seq, Settings, Timestamp, ToolDefinition, ToolResult, Usage,
+    Author, FileDiff, Message, Role, Section, Seq, Settings, Timestamp, ToolDefinition, ToolResult,
+    Usage,
 };
 
 use crate::TurnSummary;
@@ -86,6 +87,9 @@ pub struct MessageEntry {
     /// A notice's key, as `plugin:key`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// What the call of this result changed. Only clients get these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diffs: Vec<FileDiff>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -102,7 +106,7 @@ pub struct Compaction {
 
 impl From<Message> for MessageEntry {
     fn from(message: Message) -> Self {
-        Self { message, usage: None, steer: false, summary: false, key: None }
+        Self { message, usage: None, steer: false, summary: false, key: None, diffs: Vec::new() }
     }
 }
 

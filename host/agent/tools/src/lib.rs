@@ -27,4 +27,4 @@ pub use prepared::{Prepared, Rejection};
 pub use sideroom_confine::{
     Backend, Options as ConfinementOptions, Report, resolve, run_helper_if_asked,
 };
-pub use toolbox::{Scope, Toolbox};
+pub use toolbox::{Ran, Scope, Toolbox};

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use sideroom_api::{Limits, Mode, Root, ToolOutput};
+use sideroom_api::{FileDiff, Limits, Mode, Root, ToolOutput};
 use sideroom_confine::{Access, Caches, Confiner, Options, Protected, Report, resolve};
 use tokio_util::sync::CancellationToken;
 
@@ -21,6 +21,20 @@ pub struct Scope<'a> {
     pub workspace: &'a Path,
     /// Those beside the workspace.
     pub roots: Vec<Root>,
+}
+
+/// What came of a call.
+#[derive(Debug)]
+pub struct Ran {
+    pub output: ToolOutput,
+    /// What it changed, for the user. The model is not shown these.
+    pub diffs: Vec<FileDiff>,
+}
+
+impl From<ToolOutput> for Ran {
+    fn from(output: ToolOutput) -> Self {
+        Self { output, diffs: Vec::new() }
+    }
 }
 
 pub struct Toolbox {
@@ -72,12 +86,13 @@ impl Toolbox {
         prepared: Prepared,
         stop: &CancellationToken,
         on_output: &mut (dyn FnMut(&str) + Send),
-    ) -> ToolOutput {
+    ) -> Ran {
         if stop.is_cancelled() {
-            return ToolOutput::error("The call was stopped before it ran.");
+            return ToolOutput::error("The call was stopped before it ran.").into();
         }
         let ran = self.perform(&prepared.session, prepared.action, stop, on_output).await;
-        self.cut(&prepared.session, ran.unwrap_or_else(ToolOutput::error))
+        let ran = ran.unwrap_or_else(|why| ToolOutput::error(why).into());
+        Ran { output: self.cut(&prepared.session, ran.output), ..ran }
     }
 
     /// Shortens any tool's output to the limit, and keeps the whole for `job_output`.
@@ -134,11 +149,11 @@ impl Toolbox {
         action: Action,
         stop: &CancellationToken,
         on_output: &mut (dyn FnMut(&str) + Send),
-    ) -> Result<ToolOutput, String> {
+    ) -> Result<Ran, String> {
         let commands = &self.commands;
         let text = match action {
-            Action::Read(reading) => return reading.run(&self.limits, stop).await,
-            Action::Change(change) => blocking::run(move || change.apply()).await,
+            Action::Read(reading) => return reading.run(&self.limits, stop).await.map(Ran::from),
+            Action::Change(change) => return blocking::run(move || change.apply()).await,
             Action::Search(search) => {
                 let (protected, kept) =
                     (self.protected.clone(), self.limits.tool_output_kept_bytes);
@@ -146,11 +161,11 @@ impl Toolbox {
             }
             Action::Command(plan) if plan.is_job => commands.start_job(session, plan).await,
             Action::Command(plan) => {
-                return commands.run_to_end(session, plan, stop, on_output).await;
+                return commands.run_to_end(session, plan, stop, on_output).await.map(Ran::from);
             }
             Action::JobOutput(arguments) => commands.jobs.output(session, arguments, stop).await,
             Action::JobKill(arguments) => commands.jobs.kill(session, &arguments.id).await,
         };
-        text.map(ToolOutput::success)
+        text.map(|text| ToolOutput::success(text).into())
     }
 }

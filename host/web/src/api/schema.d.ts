@@ -707,6 +707,20 @@ export interface components {
             path: string;
             text: string;
         };
+        FileDiff: {
+            /** @description How many lines were added, also where `hunks` is cut. */
+            added: number;
+            /** @description A unified diff from its first `@@` line on. Empty for a file that is not text. */
+            hunks: string;
+            /** @description Whether `hunks` leaves out some of the change, which is too long to show or is not text. */
+            is_cut: boolean;
+            kind: components["schemas"]["FileDiffKind"];
+            /** @description Absolute. */
+            path: string;
+            removed: number;
+        };
+        /** @enum {string} */
+        FileDiffKind: "created" | "modified" | "deleted";
         FileList: {
             /** @description Each is ready to stand in a message, with its `@`. */
             mentions: string[];
@@ -794,6 +808,8 @@ export interface components {
         };
         MessageView: {
             at: components["schemas"]["u64"];
+            /** @description For a tool's result, the files that its call changed. */
+            diffs: components["schemas"]["FileDiff"][];
             /** @description A number, which grows with the log. */
             id: string;
             /** @description It comes from the parent, before the fork's cut. */

@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
-use std::time::Duration;
 
-use sideroom_api::Shown;
-use similar::TextDiff;
+use sideroom_api::{Shown, ToolOutput};
+use sideroom_journal::file_diff;
 
 use super::handle::{
     create_folder, explain, if_present, open_folder, open_to_change, open_to_read, read_whole,
@@ -15,9 +14,12 @@ use super::handle::{
 };
 use super::replace::{LARGEST_CHANGED_FILE, replace};
 use super::save::{lock, save};
+use crate::Ran;
 use crate::approval::{ApprovalNeed, remember_key};
 use crate::output::counted;
 use crate::place::Place;
+
+const DIFF_BYTES: usize = 64 * 1024;
 
 #[derive(Debug)]
 pub enum Intent {
@@ -55,7 +57,7 @@ impl Change {
         self.try_show().map_err(|error| self.failure(&error))
     }
 
-    pub fn apply(&self) -> Result<String, String> {
+    pub fn apply(&self) -> Result<Ran, String> {
         let _one_at_a_time = lock(&self.place.path);
         self.try_apply().map_err(|error| self.failure(&error))
     }
@@ -96,15 +98,14 @@ impl Change {
         Ok(need)
     }
 
-    fn try_apply(&self) -> io::Result<String> {
+    fn try_apply(&self) -> io::Result<Ran> {
         let (parent, name) = split(&self.place.path)?;
         let is_write = matches!(self.intent, Intent::Write { .. });
         let folder =
             if is_write { create_folder(parent, &self.root)? } else { open_folder(parent)? };
         let existing = open_to_change(&folder, name)?;
 
-        let needs_content = !is_write || self.shown_from.is_some();
-        let before = existing.as_ref().filter(|_| needs_content).map(load).transpose()?;
+        let before = existing.as_ref().map(load).transpose()?;
         if self
             .shown_from
             .as_ref()
@@ -116,7 +117,8 @@ impl Change {
         }
         let (after, summary) = self.outcome(before.as_deref())?;
         save(&folder, name, existing.as_ref().map(|(file, _)| file), &after)?;
-        Ok(summary)
+        let diff = file_diff(&self.place.path, before.as_deref(), Some(&after), DIFF_BYTES);
+        Ok(Ran { diffs: vec![diff], ..ToolOutput::success(summary).into() })
     }
 
     /// The new content, and what to tell the model once it is saved.
@@ -153,9 +155,6 @@ fn load((file, size): &(File, u64)) -> io::Result<Vec<u8>> {
 fn diff(place: &Place, before: Option<&[u8]>, after: &[u8]) -> String {
     let name = place.to_string();
     let old_name = if before.is_some() { &name } else { "/dev/null" };
-    let old = String::from_utf8_lossy(before.unwrap_or_default());
-    let new = String::from_utf8_lossy(after);
-    // Past the timeout the diff is still right, only longer than it need be.
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&*old, &*new);
-    format!("--- {old_name}\n+++ {name}\n{}", diff.unified_diff())
+    let hunks = file_diff(&place.path, before, Some(after), usize::MAX).hunks;
+    format!("--- {old_name}\n+++ {name}\n{hunks}")
 }

@@ -121,12 +121,12 @@ async fn full_access_says_what_it_keeps_commands_from(mut rig: Rig) {
 async fn a_stop_or_a_timeout_ends_it_and_keeps_its_output(rig: Rig) {
     let prepared = rig.prepare("bash", bash(&format!("echo ready; {FOREVER}"))).await.unwrap();
     let stop = CancellationToken::new();
-    let output = rig.toolbox.run(prepared, &stop, &mut |_| stop.cancel()).await;
+    let output = rig.toolbox.run(prepared, &stop, &mut |_| stop.cancel()).await.output;
     assert!(output.is_error && output.text.starts_with("ready\n"));
     assert_has(&output.text, "[Stopped before it finished]");
 
     let late = rig.prepare("bash", bash("touch late")).await.unwrap();
-    assert!(rig.toolbox.run(late, &stop, &mut |_| {}).await.is_error);
+    assert!(rig.toolbox.run(late, &stop, &mut |_| {}).await.output.is_error);
     assert!(!rig.path("late").exists());
 
     for command in [FOREVER, "yes"] {

@@ -99,7 +99,7 @@ impl Rig {
     }
 
     pub async fn run(&self, prepared: Prepared) -> ToolOutput {
-        self.toolbox.run(prepared, &CancellationToken::new(), &mut |_| {}).await
+        self.toolbox.run(prepared, &CancellationToken::new(), &mut |_| {}).await.output
     }
 
     /// A call that is neither refused nor in need of approval.
