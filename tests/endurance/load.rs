@@ -11,8 +11,6 @@ use std::{fs, thread};
 
 use sideroom_test_support::*;
 
-use crate::number_from;
-
 const SIDE_CHAT: &[u8] = include_bytes!("../../bundle/guests/side-chat.wasm");
 const CHUNKS: usize = 20;
 const BETWEEN_CHUNKS: Duration = Duration::from_millis(100);

@@ -20,9 +20,3 @@ fn world() -> World {
 fn echoing() -> World {
     world().echoing()
 }
-
-#[cfg(target_os = "linux")]
-fn number_from(variable: &str, default: usize) -> usize {
-    let parse = |text: String| text.parse().unwrap_or_else(|_| panic!("{variable} is no number"));
-    std::env::var(variable).map_or(default, parse)
-}

@@ -1,57 +1,137 @@
-//! Takes a snapshot of each writable root before a turn's first change and at its end. The snapshots
-//! are trees in a git repository of the plugin's own, so the user's is never read or written.
+//! `/diff`, `/undo` and `/redo`. The host's journal knows what each turn has changed and takes it back;
+//! this picks the turn, asks where the journal is unsure, and tells the user and the model.
 
-mod commands;
-mod git;
-mod ledger;
-mod shadow;
-mod undo;
+mod request;
+mod wording;
 
-use std::cell::RefCell;
+use sideroom_sdk::journal::{self, Consent, Plan, Remark};
+use sideroom_sdk::{Call, Commands, Failure, Result, ui};
 
-use sideroom_sdk::{Call, Event, Events, Happening, Result, ToolHooks, Verdict, exec};
-
-use crate::ledger::Ledger;
+use crate::request::Request;
+use crate::wording::Wording;
 
 struct Checkpoints;
 
-sideroom_sdk::export!(Checkpoints: ToolHooks, Events, Commands);
+sideroom_sdk::export!(Checkpoints: Commands);
 
-const CHANGES_NOTHING: [&str; 4] = ["read", "glob", "grep", "job_output"];
-
-thread_local! {
-    /// The turn and the roots that were last seen to, which spares most calls a look at the ledger.
-    static COVERED: RefCell<(String, Vec<String>)> = RefCell::default();
-}
-
-impl ToolHooks for Checkpoints {
-    /// Never denies: a turn without a checkpoint is better than no turn.
-    fn before_tool(call: &Call, name: &str, _: &str) -> Verdict {
-        if !CHANGES_NOTHING.contains(&name)
-            && !call.is_ephemeral()
-            && let Err(failure) = cover(call)
-        {
-            call.warn(&format!("/undo will not cover all of this turn: {}", failure.message));
-        }
-        Verdict::Pass
-    }
-}
-
-fn cover(call: &Call) -> Result<()> {
-    let Some(run) = call.run_id() else { return Ok(()) };
-    let roots = exec::writable_roots()?;
-    let covering = (run.clone(), roots.clone());
-    if roots.is_empty() || COVERED.replace(covering.clone()) == covering {
-        return Ok(());
-    }
-    Ledger::of(call).begin(&run, &roots)
-}
-
-impl Events for Checkpoints {
-    fn on_event(call: &Call, event: Event) -> Result<()> {
-        match event.happening {
-            Happening::TurnEnded(end) => Ledger::of(call).finish(&end.run),
-            _ => Ok(()),
+impl Commands for Checkpoints {
+    fn run_command(call: &Call, name: &str, arguments: &str) -> Result<String> {
+        let (request, words) = (Request::parse(arguments), Wording::of(call));
+        match name {
+            "diff" => diff(&request, &words),
+            "undo" => undo(call, &request, &words),
+            "redo" => redo(call, &request, &words),
+            _ => Err(Failure::unknown(name)),
         }
     }
+}
+
+/// The last turn that has anything left to undo.
+struct Found {
+    turn: Option<(String, Plan)>,
+    /// What the turns after it have changed that no undo touches.
+    passed_over: Vec<Remark>,
+}
+
+fn last_turn(path: Option<&str>) -> Result<Found> {
+    let mut passed_over = Vec::new();
+    for turn in journal::turns()? {
+        let plan = journal::plan_undo(&turn, path)?;
+        if !plan.steps.is_empty() || !plan.obstacles.is_empty() || plan.is_unfinished {
+            return Ok(Found { turn: Some((turn, plan)), passed_over });
+        }
+        passed_over.extend(plan.left_alone);
+    }
+    Ok(Found { turn: None, passed_over })
+}
+
+fn diff(Request { path, .. }: &Request, words: &Wording) -> Result<String> {
+    let Found { turn, passed_over } = last_turn(*path)?;
+    let Some((turn, plan)) = turn else { return Ok(words.nothing_left(*path, &passed_over)) };
+    let patch = journal::diff(&turn, *path)?;
+    let shown =
+        if patch.is_empty() { words.steps("An undo would do this:", &plan.steps) } else { patch };
+    let obstacles = words.remarks("In the way of an undo:", &plan.obstacles);
+    Ok(wording::joined([
+        shown,
+        obstacles,
+        words.left_alone(&plan),
+        words.passed_over(&passed_over),
+    ]))
+}
+
+fn undo(call: &Call, request: &Request, words: &Wording) -> Result<String> {
+    if call.run_id().is_some() {
+        return Err(refusal("undone", "a turn is running; stop it first"));
+    }
+    let Found { turn, passed_over } = last_turn(request.path)?;
+    let Some((turn, plan)) = turn else {
+        return Ok(words.nothing_left(request.path, &passed_over));
+    };
+    let consent = seek_consent(("undo", "undone"), &plan, request, words)?;
+    let done = journal::undo(&turn, request.path, consent)?;
+    tell_model(call, "The user has undone changes of yours:", &done, words);
+    Ok(wording::joined([words.done("Undid the changes:", &done), words.passed_over(&passed_over)]))
+}
+
+fn redo(call: &Call, request: &Request, words: &Wording) -> Result<String> {
+    if request.path.is_some() {
+        return Err(Failure::invalid(
+            "/redo takes no path: it takes back the whole of the last undo",
+        ));
+    }
+    let Some(plan) = journal::plan_redo()? else {
+        return Ok("There is no undo to take back.".into());
+    };
+    let done = journal::redo(seek_consent(("redo", "redone"), &plan, request, words)?)?;
+    tell_model(
+        call,
+        "The user has brought back changes of yours that they had undone:",
+        &done,
+        words,
+    );
+    Ok(words.done("Redid the changes:", &done))
+}
+
+fn seek_consent(
+    (command, done): (&str, &str),
+    plan: &Plan,
+    request: &Request,
+    words: &Wording,
+) -> Result<Consent> {
+    if !plan.obstacles.is_empty() && !request.skips_obstacles {
+        let rest = if plan.steps.is_empty() { "pass this turn by" } else { "do the rest" };
+        let why = words.remarks("this stands in the way.", &plan.obstacles);
+        return Err(refusal(
+            done,
+            &format!("{why}\nTo leave that as it is and {rest}: /{command} --rest"),
+        ));
+    }
+    let uncertain = Vec::from_iter(plan.steps.iter().filter(|step| step.is_uncertain).cloned());
+    if !uncertain.is_empty() {
+        let doubt = words.steps(
+            "Sideroom could not watch these changes, so they may be someone else's:",
+            &uncertain,
+        );
+        if !ui::confirm(&format!("{doubt}\nGo on? /redo can take an undo back."))? {
+            return Err(refusal(done, &format!("that needs your yes.\n{doubt}")));
+        }
+    }
+    Ok(Consent {
+        include_uncertain: !uncertain.is_empty(),
+        skip_obstacles: request.skips_obstacles,
+    })
+}
+
+/// The files have changed by now, so a failure is only a warning.
+fn tell_model(call: &Call, heading: &str, done: &Plan, words: &Wording) {
+    if !done.steps.is_empty()
+        && let Err(failure) = call.tell_model(None, &words.steps(heading, &done.steps))
+    {
+        call.warn(&format!("The model has not been told: {}", failure.message));
+    }
+}
+
+fn refusal(done: &str, why: &str) -> Failure {
+    Failure::new(409, "conflict", format!("Nothing was {done}: {why}"))
 }

@@ -8,12 +8,14 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use sideroom_api::{Author, Call, Error, ExternalTools, Header, Limits, Mode, Plugins, Result};
+use sideroom_journal::Journal;
 use sideroom_models::Models;
 use sideroom_tools::{Backend, ConfinementOptions, Report, Scope, Toolbox};
 
 use crate::Observer;
 use crate::approvals::Approvals;
 use crate::history::Histories;
+use crate::journal::TurnLogs;
 use crate::live::Slots;
 use crate::log::Log;
 use crate::schemas::Schemas;
@@ -49,6 +51,7 @@ pub struct LocalAgent {
     pub(crate) slots: Slots,
     pub(crate) histories: Histories,
     pub(crate) toolbox: Toolbox,
+    pub(crate) turn_logs: TurnLogs,
     pub(crate) schemas: Schemas,
     pub(crate) approvals: Approvals,
     pub(crate) watches_jobs: AtomicBool,
@@ -89,6 +92,7 @@ impl LocalAgent {
             histories: Histories::default(),
             toolbox: Toolbox::new(&home, limits, options)
                 .with_ephemeral_sessions(crate::log::is_ephemeral),
+            turn_logs: TurnLogs::new(Journal::new(home.join("journal"), &limits)),
             schemas: Schemas::default(),
             approvals: Approvals::new(can_ask),
             watches_jobs: AtomicBool::new(false),

@@ -108,6 +108,7 @@ impl LocalAgent {
             (Outcome::Failed { error: format!("a bug in Sideroom ended the turn: {panic}") }, None)
         });
         self.toolbox.end_turn(&id);
+        self.turn_logs.end_turn(&id).await;
         let ended =
             self.slots.with(&id, |slot| self.end_turn(slot.claim.as_mut()?, outcome, cut_short));
         ended.inspect(CancellationToken::cancel);

@@ -84,7 +84,7 @@ impl LocalAgent {
         let (mut origin, mut cut) = (self.log.header(id)?, Seq::MAX);
         while let (Some(_), Some(parent)) = (&origin.owner, &origin.parent) {
             cut = cut.min(origin.cut);
-            origin = self.log.ancestor(parent)?;
+            origin = self.log.as_stored(parent)?;
         }
         Ok((origin, cut))
     }

@@ -16,6 +16,7 @@ mod forks;
 mod history;
 mod inbox;
 mod jobs;
+mod journal;
 mod json;
 mod live;
 mod log;

@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use serde_json::value::RawValue;
 use sideroom_api::{
     Agent, AnswerForm, Audience, Author, Call, Condition, Error, Exec, ExecOutput, FileInfo,
-    ForkOptions, Header, Level, Located, LoggedMessage, Page, PluginId, Receipt, Result, Seq,
-    Shelf, TakenBack, ToolOutput, Waiting, WhenBusy,
+    ForkOptions, Header, Level, Located, LoggedMessage, Page, PluginId, Receipt, Result, Revert,
+    RevertOptions, RevertPlan, Seq, Shelf, TakenBack, ToolOutput, Waiting, WhenBusy,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -248,6 +248,28 @@ impl Agent for LocalAgent {
         let session = call.session.as_ref().ok_or_else(sessionless)?;
         let question = Question::about_host(plugin, host, request);
         self.seek_approval(call, session, question).await.map(drop).map_err(Error::Denied)
+    }
+
+    async fn journal_turns(&self, call: &Arc<Call>) -> Result<Vec<String>> {
+        self.journal_turns_for(call).await
+    }
+
+    async fn plan_revert(&self, call: &Arc<Call>, revert: Revert) -> Result<Option<RevertPlan>> {
+        self.plan_revert_for(call, revert).await
+    }
+
+    async fn journal_diff(&self, call: &Arc<Call>, revert: Revert) -> Result<String> {
+        self.journal_diff_for(call, revert).await
+    }
+
+    async fn revert(
+        &self,
+        call: &Arc<Call>,
+        revert: Revert,
+        options: RevertOptions,
+        is_by_user: bool,
+    ) -> Result<RevertPlan> {
+        self.revert_for(call, revert, options, is_by_user).await
     }
 
     fn resolve_folder(&self, path: &Path) -> Result<PathBuf> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sideroom_api::{Call, Error, Header, Mode, PluginId, Result};
 
@@ -43,10 +43,11 @@ impl LocalAgent {
                 "a plugin has no data folder in a read-only or ephemeral session".into(),
             ));
         }
-        let folder = self
-            .data_folders_of(plugin)
-            .join(digest(session.workspace.as_os_str().as_encoded_bytes()));
-        normalize(&folder)
+        normalize(&self.workspace_data_folder(plugin, &session.workspace))
+    }
+
+    pub(crate) fn workspace_data_folder(&self, plugin: &PluginId, workspace: &Path) -> PathBuf {
+        self.data_folders_of(plugin).join(digest(workspace.as_os_str().as_encoded_bytes()))
     }
 
     fn data_folders_of(&self, plugin: &PluginId) -> PathBuf {

@@ -17,9 +17,10 @@ impl LocalAgent {
     ) -> Result<ExecOutput> {
         let session = self.acting_session(call)?;
         let private = self.data_folder_path(&session, plugin).ok().filter(|folder| folder.is_dir());
+        let journal = self.turn_log_for(&session)?;
         let output = self
             .toolbox
-            .exec(scope(&session, self.roots_of(call).await?), command, private.as_deref())
+            .exec(scope(&session, self.roots_of(call).await?), command, private.as_deref(), journal)
             .await;
         self.release_idle_shell(&session.id);
         output

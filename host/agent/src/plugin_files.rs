@@ -76,7 +76,8 @@ impl LocalAgent {
         if path.starts_with(HOME_ALIAS) {
             return Err(Error::Denied("no plugin can write in Sideroom's home".into()));
         }
-        self.toolbox.write_file(scope(&session, self.roots_of(call).await?), path, content)
+        let scope = scope(&session, self.roots_of(call).await?);
+        self.toolbox.write_file(scope, path, content, self.turn_log_for(&session)?)
     }
 
     pub(crate) async fn roots_of(&self, call: &Arc<Call>) -> Result<Vec<Root>> {

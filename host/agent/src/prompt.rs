@@ -29,7 +29,7 @@ impl LocalAgent {
     ) -> Result<PromptEntry> {
         // A fork that is first to need a prompt writes the one that its parent will.
         let mode = match (&session.owner, &session.parent) {
-            (Some(_), Some(parent)) => self.log.ancestor(parent)?.settings.posture.mode,
+            (Some(_), Some(parent)) => self.log.as_stored(parent)?.settings.posture.mode,
             _ => session.settings.posture.mode,
         };
         let mut sections = self.plugins.prompt_sections(call).await;

@@ -56,6 +56,19 @@ impl LocalAgent {
         change: SettingsChange,
         author: Author,
     ) -> Result<Header> {
+        let has_new_mode = change.mode.is_some();
+        let changed = self.store_settings(id, change, author)?;
+        // A fork's header narrows with its parent's. One that is at work stays so if that widens again.
+        for running in self.slots.running().iter().filter(|_| has_new_mode) {
+            if self.log.header(running).is_ok_and(|header| header.owner.is_some()) {
+                // It may have been closed just now.
+                let _ = self.store_settings(running, SettingsChange::default(), Author::Host);
+            }
+        }
+        Ok(changed)
+    }
+
+    fn store_settings(&self, id: &str, change: SettingsChange, author: Author) -> Result<Header> {
         self.claimed(id, |claim| {
             let old = self.log.header(id)?;
             let mut settings = old.settings.clone();
@@ -77,7 +90,7 @@ impl LocalAgent {
             if let Some(title) = change.title {
                 self.log.rename(id, &title_from(&title))?;
             }
-            if settings != old.settings {
+            if settings != self.log.as_stored(id)?.settings {
                 self.record(claim, Batch::of(author, Entry::Settings(settings)), Durability::Synced)?;
             }
             self.announce_header(id, claim.turn.is_some());
@@ -106,7 +119,11 @@ impl LocalAgent {
 
     /// Its ephemeral forks go with it. Its durable ones keep what they refer to.
     pub(crate) fn delete_session(&self, id: &str) -> Result<Vec<Waiting>> {
+        // Its files may still lie among a whole workspace's.
+        self.adopt_snapshots(&self.log.header(id)?.workspace)?;
         let undelivered = self.claimed(id, |claim| {
+            // First, since nothing would lead to what a kill between the two had left of it.
+            self.turn_logs.journal.session(id).erase()?;
             self.log.erase(id)?;
             self.slots.remove_lock(&claim.header);
             claim.is_closed = true;

@@ -4,12 +4,15 @@ use std::mem::take;
 use std::sync::Arc;
 
 use sideroom_api::{
-    Attributed, Call, Clearance, ExternalTools, FileDiff, Header, Message, Mode, Root, Shown,
-    ToolDefinition, ToolOutput, ToolResult, ToolSet,
+    Attributed, Author, Call, Clearance, ExternalTools, FileDiff, Header, Message, Mode, Root,
+    Shown, ToolDefinition, ToolOutput, ToolResult, ToolSet,
 };
-use sideroom_tools::{ApprovalNeed, Invocation, Prepared, Ran, Rejection, Scope, is_builtin};
+use sideroom_tools::{
+    ApprovalNeed, Invocation, Memory, Prepared, Ran, Rejection, Scope, Seen, is_builtin,
+};
 use tokio_util::sync::CancellationToken;
 
+use crate::journal::in_model_call;
 use crate::log::{Entry, MessageEntry};
 use crate::question::Question;
 use crate::{LocalAgent, parse_json};
@@ -23,6 +26,7 @@ pub struct Done {
     /// By the posture, a guard or the user.
     pub was_refused: bool,
     diffs: Vec<FileDiff>,
+    seen: Option<Seen>,
 }
 
 impl Done {
@@ -30,7 +34,9 @@ impl Done {
     pub fn take_entries(&mut self, call_id: String) -> Vec<Entry> {
         let (text, is_error) = (take(&mut self.output.text), self.output.is_error);
         let message = Message::from_result(ToolResult { call_id, text, is_error });
-        vec![Entry::Message(MessageEntry { diffs: take(&mut self.diffs), ..message.into() })]
+        let result =
+            Entry::Message(MessageEntry { diffs: take(&mut self.diffs), ..message.into() });
+        [result].into_iter().chain(self.seen.take().map(Entry::Seen)).collect()
     }
 }
 
@@ -52,11 +58,28 @@ impl LocalAgent {
         stop: &CancellationToken,
         on_output: &mut (dyn FnMut(&str) + Send),
     ) -> Done {
+        let guarded = self.guard_and_run(call, call_id, name, arguments, stop, on_output);
+        match call.session.as_ref().filter(|_| call.caller == Author::Model) {
+            Some(session) => in_model_call(&session.id, guarded).await,
+            None => guarded.await,
+        }
+    }
+
+    async fn guard_and_run(
+        &self,
+        call: &Arc<Call>,
+        call_id: Option<&str>,
+        name: &str,
+        arguments: &str,
+        stop: &CancellationToken,
+        on_output: &mut (dyn FnMut(&str) + Send),
+    ) -> Done {
         let failed = |text, was_refused| Done {
             output: ToolOutput::error(text),
             contexts: Vec::new(),
             was_refused,
             diffs: Vec::new(),
+            seen: None,
         };
         let Some(session) = &call.session else {
             return failed("A tool runs only in a call that is made for a session.".into(), true);
@@ -69,12 +92,32 @@ impl LocalAgent {
             Some(Err(Rejection::Failed(why))) => return failed(why, false),
             None => return failed(STOPPED.into(), false),
         };
-        let Ran { mut output, diffs } = match cleared {
+        let may_change = match &cleared {
+            Cleared::BuiltIn(prepared) => prepared.changes_things(),
+            Cleared::External(source) => !source.only_reads(session, name),
+            Cleared::Plugins | Cleared::Answered(_) => false,
+        };
+        let journal = match may_change.then(|| self.current_turn_log()).transpose() {
+            Ok(journal) => journal.flatten(),
+            Err(error) => return failed(error.to_string(), false),
+        };
+        let Ran { mut output, diffs, seen } = match cleared {
             Cleared::Answered(output) => output.into(),
-            Cleared::BuiltIn(prepared) => self.toolbox.run(*prepared, stop, on_output).await,
+            Cleared::BuiltIn(prepared) => {
+                self.toolbox.run(prepared.recorded_in(journal), stop, on_output).await
+            }
             Cleared::External(source) => {
-                let running = stop.run_until_cancelled(source.run(session, name, &arguments));
-                running.await.unwrap_or_else(|| ToolOutput::error(STOPPED)).into()
+                let running = async {
+                    let running = stop.run_until_cancelled(source.run(session, name, &arguments));
+                    running.await.unwrap_or_else(|| ToolOutput::error(STOPPED))
+                };
+                match journal {
+                    Some(journal) => {
+                        let roots = self.plugins.roots(call).await.unwrap_or_default();
+                        self.toolbox.run_unwatched(scope(session, roots), journal, running).await
+                    }
+                    None => running.await.into(),
+                }
             }
             Cleared::Plugins => {
                 let running =
@@ -87,7 +130,13 @@ impl LocalAgent {
         for Attributed { text, .. } in &mut contexts {
             text.truncate(text.floor_char_boundary(self.limits.notice_bytes));
         }
-        Done { output: self.toolbox.cut(&session.id, output), contexts, was_refused: false, diffs }
+        Done {
+            output: self.toolbox.cut(&session.id, output),
+            contexts,
+            was_refused: false,
+            diffs,
+            seen,
+        }
     }
 
     /// Also returns the final arguments.
@@ -162,7 +211,12 @@ impl LocalAgent {
         name: &str,
         arguments: &str,
     ) -> Result<Box<Prepared>, Rejection> {
-        let invocation = Invocation::parse(name, arguments).map_err(Rejection::Failed)?;
+        let mut invocation = Invocation::parse(name, arguments).map_err(Rejection::Failed)?;
+        if call.caller == Author::Model {
+            let (agent, id) = (self.shared(), session.id.clone());
+            let recall = move |path: &str, version: &_| agent.log.sight(&id, path, version);
+            invocation = invocation.by_model(Memory(Arc::new(recall)));
+        }
         if invocation.starts_job() {
             if !session.settings.posture.jobs {
                 return Err(Rejection::Refused("Refused: this conversation cannot start background jobs. Run the command in the foreground.".into()));

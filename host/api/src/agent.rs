@@ -7,8 +7,8 @@ use async_trait::async_trait;
 
 use crate::{
     AnswerForm, Author, Call, Error, Exec, ExecOutput, FileInfo, ForkOptions, Header, Level,
-    Located, LoggedMessage, Page, PluginId, Receipt, Result, Seq, TakenBack, ToolOutput, Waiting,
-    WhenBusy,
+    Located, LoggedMessage, Page, PluginId, Receipt, Result, Revert, RevertOptions, RevertPlan,
+    Seq, TakenBack, ToolOutput, Waiting, WhenBusy,
 };
 
 /// Whom a notice is for. A workspace is canonical.
@@ -212,6 +212,27 @@ pub trait Agent: Send + Sync {
         request: &str,
     ) -> Result<()> {
         unsupported("approve_host")
+    }
+
+    async fn journal_turns(&self, call: &Arc<Call>) -> Result<Vec<String>> {
+        unsupported("journal_turns")
+    }
+    /// None if there is nothing to redo.
+    async fn plan_revert(&self, call: &Arc<Call>, revert: Revert) -> Result<Option<RevertPlan>> {
+        unsupported("plan_revert")
+    }
+    async fn journal_diff(&self, call: &Arc<Call>, revert: Revert) -> Result<String> {
+        unsupported("journal_diff")
+    }
+    /// `is_by_user`: the user has caused the call in which the plugin asks for this.
+    async fn revert(
+        &self,
+        call: &Arc<Call>,
+        revert: Revert,
+        options: RevertOptions,
+        is_by_user: bool,
+    ) -> Result<RevertPlan> {
+        unsupported("revert")
     }
 
     /// The canonical path of an existing folder that tools may use.

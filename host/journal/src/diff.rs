@@ -1,6 +1,7 @@
 //! The difference between two versions of a file, line by line.
 
 use std::fmt::Write;
+use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -62,6 +63,16 @@ pub fn file_diff(
         }
     }
     diff
+}
+
+/// Stands for a content that cannot be compared. It is not text, so its diff says that it is cut.
+pub(crate) const UNREAD: &[u8] = b"\0";
+
+pub(crate) fn read_to_compare(source: Option<impl Read>, bytes: u64, most_bytes: u64) -> Vec<u8> {
+    let mut content = Vec::new();
+    let read =
+        source.filter(|_| bytes <= most_bytes).map(|it| it.take(bytes).read_to_end(&mut content));
+    if matches!(read, Some(Ok(_))) { content } else { UNREAD.into() }
 }
 
 /// The lengths of the whole lines that both start and end with, less the context. Leaving those out

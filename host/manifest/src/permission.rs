@@ -17,6 +17,7 @@ pub enum Permission {
     ProvideModels,
     Compaction,
     Timers,
+    Journal,
 }
 
 impl Permission {
@@ -54,6 +55,10 @@ impl Permission {
                 ("compaction", "read a long conversation, and sum it up for the model")
             }
             Self::Timers => ("timers", "run later by itself"),
+            Self::Journal => (
+                "journal",
+                "see the files that the session's turns have changed, and undo those changes",
+            ),
         }
     }
 }

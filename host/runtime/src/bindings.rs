@@ -11,6 +11,7 @@ wasmtime::component::bindgen!({
         "sideroom:plugin/http.[method]response.read": async | trappable,
         "sideroom:plugin/http.send": async | trappable,
         "sideroom:plugin/http": trappable,
+        "sideroom:plugin/journal": async | trappable,
         "sideroom:plugin/model.complete": async | trappable,
         "sideroom:plugin/notices": trappable,
         "sideroom:plugin/sessions.[method]session.ask": async | trappable,

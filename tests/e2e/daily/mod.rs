@@ -1,7 +1,6 @@
 //! What daily work needs: compaction, the host's commands, attachments, and the guests for those.
 
 mod attachments;
-mod checkpoints;
 mod commands;
 mod compaction;
 mod delegation;

@@ -6,7 +6,6 @@ use rustix::fs::{FallocateFlags, fallocate, statvfs};
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
 
 use super::*;
-use crate::number_from;
 
 const ATTEMPTS: usize = 10;
 const MOST_ROOM: u64 = 400_000;

@@ -3,7 +3,6 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use super::*;
-use crate::number_from;
 
 /// A fresh world after so many keeps the histories short.
 const KILLS_PER_WORLD: usize = 20;

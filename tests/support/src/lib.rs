@@ -27,6 +27,7 @@ mod session;
 mod site;
 pub mod steps;
 mod terminal;
+mod tree;
 mod usage;
 mod wire;
 mod world;
@@ -43,6 +44,7 @@ pub use session::Session;
 pub use sideroom_mock_model::{Format, Gate, KEY, MockModel, Reply, Request, Role, json};
 pub use site::{Site, Visit};
 pub use terminal::Terminal;
+pub use tree::{Thing, Tree};
 pub use usage::Usage;
 pub use wire::Wire;
 pub use world::{TOKEN, World};
@@ -52,6 +54,12 @@ pub const PATIENCE: Duration = Duration::from_secs(90);
 
 pub fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(path)
+}
+
+/// A setting of a long test, from the environment.
+pub fn number_from(variable: &str, default: usize) -> usize {
+    let parse = |text: String| text.parse().unwrap_or_else(|_| panic!("{variable} is no number"));
+    std::env::var(variable).map_or(default, parse)
 }
 
 /// A built guest of tests/fixtures.

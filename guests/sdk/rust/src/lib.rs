@@ -30,7 +30,8 @@ mod typed_tools;
 pub use bindings::host::calls::{Call, Caller};
 pub use bindings::host::types::{Error, Failure, Level};
 pub use bindings::host::{
-    exec, files, http, log, model, notices, sessions, storage, timers, tools, ui, workspaces,
+    exec, files, http, journal, log, model, notices, sessions, storage, timers, tools, ui,
+    workspaces,
 };
 pub use exports::*;
 pub use failure::Result;

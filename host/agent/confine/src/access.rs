@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sideroom_api::{Mode, Root};
+use sideroom_journal::{Coverage, TurnLog};
 
+use crate::layout::Layout;
+use crate::protocol::{Recording, Sandbox};
 use crate::{Caches, Ports, Protected, git};
 
 /// A mode and the roots that it applies to. Every path that goes in is canonical.
@@ -19,6 +22,8 @@ pub struct Access {
     private_folder: Option<PathBuf>,
     caches: Option<Caches>,
     ports: Ports,
+    journal: Option<TurnLog>,
+    is_for_job: bool,
 }
 
 impl Access {
@@ -30,7 +35,16 @@ impl Access {
     ) -> Self {
         let mut roots = extra;
         roots.insert(0, Root { path: workspace, writable: true });
-        Self { mode, roots, protected, private_folder: None, caches: None, ports: Ports::default() }
+        Self {
+            mode,
+            roots,
+            protected,
+            private_folder: None,
+            caches: None,
+            ports: Ports::default(),
+            journal: None,
+            is_for_job: false,
+        }
     }
 
     pub fn with_mode(&self, mode: Mode) -> Self {
@@ -51,6 +65,34 @@ impl Access {
     /// The caller gets the user's approval for them.
     pub fn with_ports(self, ports: Ports) -> Self {
         Self { ports, ..self }
+    }
+
+    /// Has what commands change recorded in this log. A job runs beside other work, so its changes
+    /// cannot be found by comparing.
+    pub fn with_journal(self, journal: Option<TurnLog>, is_for_job: bool) -> Self {
+        Self { journal, is_for_job, ..self }
+    }
+
+    /// What the journal may read and write for this access, or would once a change was approved.
+    pub fn coverage(&self) -> Coverage {
+        Layout::of(&self.with_mode(self.mode.max(Mode::WorkspaceWrite))).coverage(self)
+    }
+
+    /// For a command that runs under `layout`. None if it has no journal, or can change nothing.
+    pub(crate) fn recording(
+        &self,
+        sandbox: &Sandbox,
+        layout: &Layout,
+        scratch: &Path,
+    ) -> Option<Recording> {
+        let log = self.journal.clone()?;
+        let mut coverage = match (self.mode, sandbox) {
+            (Mode::ReadOnly, Sandbox::None) => self.coverage(),
+            (Mode::ReadOnly, _) => return None,
+            _ => layout.coverage(self),
+        };
+        coverage.barred.push(scratch.into());
+        Some(Recording { log, coverage, is_job: self.is_for_job })
     }
 
     pub(crate) fn caches(&self) -> Option<&Caches> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use sideroom_api::FileDiff;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Command {
@@ -61,4 +62,6 @@ pub struct Ending {
     pub signal: Option<i32>,
     /// What confinement did about the command, in sentences for the model and the user.
     pub notes: Vec<String>,
+    /// What it changed, if it had a journal and changed only a few files.
+    pub diffs: Vec<FileDiff>,
 }

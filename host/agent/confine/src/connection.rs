@@ -60,6 +60,7 @@ impl Connection {
             scratch: Some(scratch.path().to_owned()),
             handover: Some(libc::STDERR_FILENO),
             tunnel: None,
+            calls: None,
         })?;
         let (mut command, socket) = helper::keeper_command()?;
         let (output, commands_output) = io::pipe()?;
@@ -80,7 +81,7 @@ impl Connection {
         };
         connection.control.socket.write_all(&setup).await?;
         match connection.reply().await? {
-            Reply::Ready { .. } => Ok(connection),
+            Reply::Ready(_) => Ok(connection),
             other => Err(other.into_error()),
         }
     }

@@ -5,9 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sideroom_api::Mode;
+use sideroom_journal::Coverage;
 
 use crate::paths::{Identity, is_canonical, is_folder};
 use crate::{Access, Ports, Reach, git};
+
+/// The user's own tools write here all the time, which would stand in the way of each undo.
+const HOME_CACHES: [&str; 5] = [".cache", ".cargo", ".local/state", ".npm", ".rustup"];
 
 /// Everything else can be read and not written.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,6 +81,24 @@ impl Layout {
         }
         layout.writable.insert(scratch.to_owned());
         layout
+    }
+
+    pub fn coverage(&self, access: &Access) -> Coverage {
+        let is_root = |path: &PathBuf| {
+            path == Path::new("/") || access.roots().iter().any(|root| root.path == *path)
+        };
+        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let in_home = home.iter().flat_map(|home| HOME_CACHES.map(|name| home.join(name)));
+        let barred = self.read_only.iter().chain(&self.hidden).cloned();
+        Coverage {
+            writable: self.writable.iter().cloned().collect(),
+            barred: barred.chain(["/dev", "/proc", "/sys"].map(PathBuf::from)).collect(),
+            // What is writable and no root is a linked worktree's git folder.
+            caches: in_home
+                .chain(self.writable.iter().cloned())
+                .filter(|path| !is_root(path))
+                .collect(),
+        }
     }
 
     pub fn is_full_access(&self) -> bool {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use sideroom_journal::{Coverage, TurnLog};
 
 use crate::Ending;
 use crate::layout::Layout;
@@ -33,6 +34,17 @@ pub(crate) struct Setup {
     pub handover: Option<RawFd>,
     /// The runner's end of the tunnel for ports, which the keeper fills in.
     pub tunnel: Option<RawFd>,
+    /// The runner's end of the socket on which it hands over its filter's listener, and gets back the
+    /// calls that are its broker's. The keeper fills it in.
+    pub calls: Option<RawFd>,
+}
+
+/// Where and what the keeper records of one command's changes.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Recording {
+    pub log: TurnLog,
+    pub coverage: Coverage,
+    pub is_job: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,6 +52,7 @@ pub(crate) enum Request {
     Run {
         launch: Launch,
         workdir: PathBuf,
+        recording: Option<Box<Recording>>,
     },
     Stop,
     /// Tells an orderly end from the host's death.
@@ -58,12 +71,18 @@ pub(crate) enum Launch {
     },
 }
 
+/// What the system has allowed a runner.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Abilities {
+    /// Commands can reach the servers that they start.
+    pub own_sockets: bool,
+    /// The keeper hears of each call that can change a file.
+    pub is_watched: bool,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Reply {
-    /// `own_sockets`: commands can reach the servers that they start.
-    Ready {
-        own_sockets: bool,
-    },
+    Ready(Abilities),
     /// The set-up, or the command, did not start.
     Failed(String),
     /// The program is not there.

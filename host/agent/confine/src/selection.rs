@@ -105,6 +105,7 @@ fn probe(sandbox: &Sandbox) -> io::Result<bool> {
         scratch: None,
         handover: None,
         tunnel: None,
+        calls: None,
     };
     let reply = socket
         .set_read_timeout(Some(helper::START_DEADLINE * 2))
@@ -117,7 +118,7 @@ fn probe(sandbox: &Sandbox) -> io::Result<bool> {
     // Tearing a sandbox down takes as long as making one, and nobody need wait for it.
     std::thread::Builder::new().spawn(move || keeper.wait())?;
     match reply? {
-        Reply::Ready { own_sockets } => Ok(own_sockets),
+        Reply::Ready(abilities) => Ok(abilities.own_sockets),
         other => Err(other.into_error()),
     }
 }

@@ -43,7 +43,7 @@ impl Shell {
     /// Returns once the command runs. Ask [`Confiner::gap`] first.
     pub async fn spawn(&self, access: &Access, command: Command) -> io::Result<Process> {
         let Command { line, workdir, reach } = command;
-        self.start(access, reach, Request::Run { launch: Launch::Line(line), workdir }, None).await
+        self.start(access, reach, Launch::Line(line), workdir, None).await
     }
 
     /// As [`Shell::spawn`]. Given `streams`, its input, output and error, the [`Process`] gives no output.
@@ -56,14 +56,15 @@ impl Shell {
         let Program { path, arguments, environment, workdir, reach } = program;
         let launch =
             Launch::Program { path, arguments, environment, own_streams: streams.is_some() };
-        self.start(access, reach, Request::Run { launch, workdir }, streams).await
+        self.start(access, reach, launch, workdir, streams).await
     }
 
     async fn start(
         &self,
         access: &Access,
         reach: Reach,
-        run: Request,
+        launch: Launch,
+        workdir: PathBuf,
         streams: Option<[OwnedFd; 3]>,
     ) -> io::Result<Process> {
         let sandbox = self.sandbox(access, reach)?;
@@ -73,6 +74,7 @@ impl Shell {
 
         let nested = self.nested_repositories(access, &sandbox).await?;
         let mut layout = Layout::for_command(access, reach, scratch.path(), &nested);
+        let recording = access.recording(&sandbox, &layout, scratch.path()).map(Box::new);
         let caches = access.caches().filter(|_| sandbox != Sandbox::None);
         let packages = caches.map(|it| Packages::plan(it, &sandbox, scratch.path(), &mut layout));
         let watches = self.confiner.watches().begin(&sandbox, &layout)?;
@@ -90,7 +92,7 @@ impl Shell {
                 Connection::open(terms, variables.into_iter().collect(), scratch).await?
             }
         };
-        connection.request_run(&run, streams).await?;
+        connection.request_run(&Request::Run { launch, workdir, recording }, streams).await?;
         Process::start(connection, watches, Arc::downgrade(&self.idle)).await
     }
 

@@ -8,6 +8,7 @@ use sideroom_api::{
     Author, FileDiff, Message, Role, Section, Seq, Settings, Timestamp, ToolDefinition, ToolResult,
     Usage,
 };
+use sideroom_tools::Seen;
 
 use crate::TurnSummary;
 use crate::inbox::Change;
@@ -70,6 +71,8 @@ entries! {
     TurnStarted(String) = TURN_STARTED "turn-started",
     TurnEnded(TurnSummary) = TURN_ENDED "turn-ended",
     Inbox(Change) = INBOX "inbox",
+    /// The result before it has shown the model this version of a file.
+    Seen(Seen) = SEEN "seen",
     /// Belongs to its author.
     Plugin(Box<RawValue>) = PLUGIN "plugin",
 }

@@ -30,12 +30,20 @@ pub struct Segment {
 }
 
 impl Log {
+    /// A plugin's fork is never wider than the sessions that it comes from are now.
     pub fn header(&self, id: &str) -> Result<Header> {
-        self.find_header(id, "AND NOT deleted")
+        let mut header = self.find_header(id, "AND NOT deleted")?;
+        let mut next = header.owner.as_ref().and(header.parent.clone());
+        while let Some(id) = next {
+            let parent = self.as_stored(&id)?;
+            header.settings.posture = header.settings.posture.narrowed_to(parent.settings.posture);
+            next = parent.owner.and(parent.parent);
+        }
+        Ok(header)
     }
 
     /// Also finds one that remains only for its forks.
-    pub fn ancestor(&self, id: &str) -> Result<Header> {
+    pub fn as_stored(&self, id: &str) -> Result<Header> {
         self.find_header(id, "")
     }
 

@@ -4,9 +4,11 @@ mod append;
 mod entry;
 mod erase;
 mod format;
+mod format_1;
 mod headers;
 mod notices;
 mod read;
+mod seen;
 mod storage;
 mod store;
 

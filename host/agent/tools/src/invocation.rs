@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use serde_json::{Map, Value};
 use sideroom_api::ToolDefinition;
 
+use crate::Memory;
 use crate::arguments::{Bash, Edit, Glob, Grep, JobKill, JobOutput, Read, Write};
 use crate::schema::Shape;
 
@@ -59,7 +60,10 @@ pub fn changes_nothing(name: &str) -> bool {
 
 /// A call of a built-in tool whose arguments are well formed.
 #[derive(Debug)]
-pub struct Invocation(pub(crate) Call);
+pub struct Invocation {
+    pub(crate) call: Call,
+    pub(crate) memory: Option<Memory>,
+}
 
 impl Invocation {
     /// The error is for the model: it names the field, the cause and the fix.
@@ -71,19 +75,24 @@ impl Invocation {
                 names.join(", ")
             ));
         };
-        tool.parse(arguments).map(Self).map_err(|cause| {
+        tool.parse(arguments).map(|call| Self { call, memory: None }).map_err(|cause| {
             let usage = (tool.shape)().usage();
             format!("Invalid arguments for {name}: {cause}. Call it again as {name} {usage}.")
         })
     }
 
+    /// Makes it the model's own call, whose `write` replaces only what `memory` knows.
+    pub fn by_model(self, memory: Memory) -> Self {
+        Self { memory: Some(memory), ..self }
+    }
+
     /// Whether it writes or runs a command, and so depends on the session's extra roots.
     pub fn needs_roots(&self) -> bool {
-        matches!(self.0, Call::Write(_) | Call::Edit(_) | Call::Bash(_))
+        matches!(self.call, Call::Write(_) | Call::Edit(_) | Call::Bash(_))
     }
 
     pub fn starts_job(&self) -> bool {
-        matches!(self.0, Call::Bash(Bash { background: Some(true), .. }))
+        matches!(self.call, Call::Bash(Bash { background: Some(true), .. }))
     }
 }
 

@@ -17,11 +17,13 @@ mod prepared;
 mod schema;
 mod search;
 mod toolbox;
+mod unwatched;
 
 pub use approval::ApprovalNeed;
 pub use build::{Build, build_confined};
 pub use files::image::{LARGEST as LARGEST_IMAGE, media_type_of_whole};
 pub use files::replace::{Replaced, replace};
+pub use files::seen::{Memory, Seen, Sight};
 pub use invocation::{Invocation, changes_nothing, definitions, is_builtin};
 pub use prepared::{Prepared, Rejection};
 pub use sideroom_confine::{

@@ -4,11 +4,18 @@ use std::path::{Path, PathBuf};
 
 use sideroom_api::{Error, Exec, ExecOutput, Mode, Result};
 use sideroom_confine::{Access, Program, Reach};
+use sideroom_journal::TurnLog;
 
 use crate::command::{DEFAULT_TIMEOUT, check_arguments, forbid_gap, not_started};
 use crate::{Scope, Toolbox};
 
 impl Toolbox {
+    /// The first program of this name on `PATH` that no tool in `workspace` could have put there.
+    pub fn find_program(&self, workspace: &Path, name: &str) -> std::io::Result<PathBuf> {
+        let scope = Scope { session: "", mode: Mode::default(), workspace, roots: Vec::new() };
+        self.commands.confiner.find_program(&self.access(scope), name)
+    }
+
     /// Confined as a command of this scope would be, but never with the network and never wider than
     /// `workspace-write`. It may also read and write `private_folder`, which lies beneath Sideroom's
     /// home. A timeout of zero is that of `bash`. Dropping the future kills all that it started.
@@ -17,6 +24,7 @@ impl Toolbox {
         scope: Scope<'_>,
         exec: Exec,
         private_folder: Option<&Path>,
+        journal: Option<TurnLog>,
     ) -> Result<ExecOutput> {
         let Exec { program: name, arguments, environment, stdin, workdir, timeout } = exec;
         if name.is_empty() || name.contains(['/', '\0']) {
@@ -33,7 +41,9 @@ impl Toolbox {
         }
 
         let session = scope.session;
-        let mut access = self.access(Scope { mode: scope.mode.min(Mode::WorkspaceWrite), ..scope });
+        let mut access = self
+            .access(Scope { mode: scope.mode.min(Mode::WorkspaceWrite), ..scope })
+            .with_journal(journal, false);
         if let Some(folder) = private_folder {
             let folder = beneath_home(folder, &access)?;
             access = access.with_private_folder(folder);

@@ -7,11 +7,13 @@ use std::time::UNIX_EPOCH;
 
 use cap_std::fs::Metadata;
 use sideroom_api::{Error, FileInfo, Located, Result};
+use sideroom_journal::{Effect, TurnLog};
 
 use crate::files::handle::{
     create_folder, explain, if_present, open_folder, open_to_change, open_to_read, read_whole,
     split, sync_folder,
 };
+use crate::files::recording::Recording;
 use crate::files::save::{lock, save};
 use crate::place::Place;
 use crate::{Rejection, Scope, Toolbox};
@@ -67,6 +69,7 @@ impl Toolbox {
         scope: Scope<'_>,
         canonical: &Path,
         content: Option<&[u8]>,
+        journal: Option<TurnLog>,
     ) -> Result<()> {
         if !canonical.is_absolute() || canonical.components().any(|c| c == Component::ParentDir) {
             return Err(Error::Invalid(format!("{} is not canonical.", canonical.display())));
@@ -74,10 +77,12 @@ impl Toolbox {
         let access = self.access(scope);
         let root = access.check_write(canonical).map_err(Rejection::from)?;
         let _one_at_a_time = lock(canonical);
+        let mut recording = Recording::new(journal);
         let (verb, done) = match content {
-            Some(content) => ("write", write(root, canonical, content)),
-            None => ("remove", if_present(remove(canonical)).map(drop)),
+            Some(content) => ("write", write(root, canonical, content, &mut recording)),
+            None => ("remove", if_present(remove(canonical, &mut recording)).map(drop)),
         };
+        recording.finish();
         done.map_err(|error| failure(verb, canonical, &error))
     }
 }
@@ -96,16 +101,22 @@ fn list(canonical: &Path) -> io::Result<Vec<FileInfo>> {
     Ok(listed)
 }
 
-fn write(root: &Path, canonical: &Path, content: &[u8]) -> io::Result<()> {
+fn write(
+    root: &Path,
+    canonical: &Path,
+    content: &[u8],
+    recording: &mut Recording,
+) -> io::Result<()> {
     let (parent, name) = split(canonical)?;
-    let folder = create_folder(parent, root)?;
+    let folder = create_folder(parent, root, recording)?;
     let existing = open_to_change(&folder, name)?;
-    save(&folder, name, existing.as_ref().map(|(file, _)| file), content)
+    save(&folder, canonical, existing.as_ref().map(|(file, _)| file), content, recording)
 }
 
-fn remove(canonical: &Path) -> io::Result<()> {
+fn remove(canonical: &Path, recording: &mut Recording) -> io::Result<()> {
     let (parent, name) = split(canonical)?;
     let folder = open_folder(parent)?;
+    recording.before(canonical, Effect::Remove, None)?;
     folder.remove_file(name)?;
     sync_folder(&folder);
     Ok(())

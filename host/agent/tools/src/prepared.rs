@@ -4,16 +4,17 @@ use std::path::Path;
 
 use sideroom_api::{Error, Mode};
 use sideroom_confine::{Access, Confiner, Denial};
+use sideroom_journal::TurnLog;
 
 use crate::approval::ApprovalNeed;
 use crate::arguments::{Edit, JobKill, JobOutput, Read, Write};
-use crate::blocking;
 use crate::command::Plan;
 use crate::files::change::{Change, Intent};
 use crate::files::read::Reading;
 use crate::invocation::Call;
 use crate::place::Place;
 use crate::search::Search;
+use crate::{Invocation, Memory, blocking};
 
 /// Why a call cannot run. Each text is for the model.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,6 +45,7 @@ impl From<Rejection> for Error {
 pub struct Prepared {
     pub(crate) session: String,
     pub(crate) action: Action,
+    pub(crate) journal: Option<TurnLog>,
     approval: Option<ApprovalNeed>,
 }
 
@@ -71,8 +73,13 @@ impl Prepared {
         }
     }
 
+    /// Has what it changes recorded in this log.
+    pub fn recorded_in(self, journal: Option<TurnLog>) -> Self {
+        Self { journal, ..self }
+    }
+
     pub(crate) async fn new(
-        call: Call,
+        Invocation { call, memory }: Invocation,
         session: &str,
         access: Access,
         confiner: &Confiner,
@@ -83,11 +90,11 @@ impl Prepared {
                 (Action::Read(Reading { place, offset, limit }), None)
             }
             Call::Write(Write { path, content }) => {
-                change(&path, Intent::Write { content }, &access).await?
+                change(&path, Intent::Write { content }, memory, &access).await?
             }
             Call::Edit(Edit { path, old_text: old, new_text: new, replace_all }) => {
                 let all = replace_all.unwrap_or(false);
-                change(&path, Intent::Edit { old, new, all }, &access).await?
+                change(&path, Intent::Edit { old, new, all }, memory, &access).await?
             }
             Call::Glob(glob) => (Action::Search(Search::glob(glob, &access)?), None),
             Call::Grep(grep) => (Action::Search(Search::grep(grep, &access)?), None),
@@ -98,19 +105,20 @@ impl Prepared {
             Call::JobOutput(arguments) => (Action::JobOutput(arguments), None),
             Call::JobKill(arguments) => (Action::JobKill(arguments), None),
         };
-        Ok(Self { session: session.to_owned(), action, approval })
+        Ok(Self { session: session.to_owned(), action, journal: None, approval })
     }
 }
 
 async fn change(
     path: &str,
     intent: Intent,
+    memory: Option<Memory>,
     access: &Access,
 ) -> Result<(Action, Option<ApprovalNeed>), Rejection> {
     let place = Place::find(Path::new(path), access)?;
     if access.mode() != Mode::ReadOnly {
         let root = access.check_write(&place.path)?.to_owned();
-        return Ok((Action::Change(Change::new(place, root, intent)), None));
+        return Ok((Action::Change(Change::new(place, root, intent, memory)), None));
     }
     let if_approved = access.with_mode(Mode::WorkspaceWrite);
     let root = if_approved.check_write(&place.path).map_err(|denial| {
@@ -118,7 +126,7 @@ async fn change(
             "Refused: this session is read-only, and even with approval {denial}."
         ))
     })?;
-    let mut change = Change::new(place, root.to_owned(), intent);
+    let mut change = Change::new(place, root.to_owned(), intent, memory);
     blocking::run(move || change.show().map(|need| (Action::Change(change), Some(need))))
         .await
         .map_err(Rejection::Failed)

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use sideroom_api::{FileDiff, Limits, Mode, Root, ToolOutput};
 use sideroom_confine::{Access, Caches, Confiner, Options, Protected, Report, resolve};
+use sideroom_journal::{Coverage, TurnLog};
 use tokio_util::sync::CancellationToken;
 
 use crate::command::Commands;
 use crate::invocation::Call;
 use crate::output::Outputs;
 use crate::prepared::Action;
-use crate::{Invocation, Prepared, Rejection, blocking, caches};
+use crate::unwatched::Baselines;
+use crate::{Invocation, Prepared, Rejection, Seen, blocking, caches};
 
 /// Whom a call is for, and what it may touch. The paths are canonical.
 #[derive(Debug, Clone)]
@@ -29,11 +31,12 @@ pub struct Ran {
     pub output: ToolOutput,
     /// What it changed, for the user. The model is not shown these.
     pub diffs: Vec<FileDiff>,
+    pub seen: Option<Seen>,
 }
 
 impl From<ToolOutput> for Ran {
     fn from(output: ToolOutput) -> Self {
-        Self { output, diffs: Vec::new() }
+        Self { output, diffs: Vec::new(), seen: None }
     }
 }
 
@@ -42,6 +45,7 @@ pub struct Toolbox {
     protected: Arc<Protected>,
     outputs: Arc<Outputs>,
     pub(crate) commands: Commands,
+    pub(crate) baselines: Baselines,
     is_ephemeral: fn(&str) -> bool,
 }
 
@@ -55,6 +59,7 @@ impl Toolbox {
             protected: Arc::new(Protected::new(home)),
             outputs,
             commands,
+            baselines: Baselines::default(),
             is_ephemeral: |_| false,
         }
     }
@@ -72,11 +77,11 @@ impl Toolbox {
         let (session, leaves_nothing) =
             (scope.session, scope.mode == Mode::ReadOnly || (self.is_ephemeral)(scope.session));
         let mut access = self.access(scope);
-        if matches!(invocation.0, Call::Bash(_)) {
+        if matches!(invocation.call, Call::Bash(_)) {
             let caches = if leaves_nothing { Caches::Temporary } else { caches::lasting(&access) };
             access = access.with_caches(caches);
         }
-        Prepared::new(invocation.0, session, access, &self.commands.confiner).await
+        Prepared::new(invocation, session, access, &self.commands.confiner).await
     }
 
     /// Running a call that needs approval says that it was approved. A foreground command's output
@@ -90,7 +95,9 @@ impl Toolbox {
         if stop.is_cancelled() {
             return ToolOutput::error("The call was stopped before it ran.").into();
         }
-        let ran = self.perform(&prepared.session, prepared.action, stop, on_output).await;
+        let ran = self
+            .perform(&prepared.session, prepared.action, prepared.journal, stop, on_output)
+            .await;
         let ran = ran.unwrap_or_else(|why| ToolOutput::error(why).into());
         Ran { output: self.cut(&prepared.session, ran.output), ..ran }
     }
@@ -103,6 +110,7 @@ impl Toolbox {
     /// Drops the shell that was kept for the session's commands. Its jobs go on.
     pub fn end_turn(&self, session: &str) {
         self.commands.shells.end_turn(session);
+        self.baselines.0.lock().remove(session);
     }
 
     /// Ends the session's jobs and forgets its output.
@@ -134,6 +142,11 @@ impl Toolbox {
         tokio::task::spawn_blocking(probe.clone()).await.unwrap_or_else(|_| probe())
     }
 
+    /// Where an undo may write in this scope.
+    pub fn coverage(&self, scope: Scope<'_>) -> Coverage {
+        self.access(scope).coverage()
+    }
+
     /// Whether `path` is, or leads to, a place that no tool may read or write.
     pub fn is_protected(&self, path: &Path) -> bool {
         self.protected.contains(resolve(path).as_deref().unwrap_or(path))
@@ -147,21 +160,26 @@ impl Toolbox {
         &self,
         session: &str,
         action: Action,
+        journal: Option<TurnLog>,
         stop: &CancellationToken,
         on_output: &mut (dyn FnMut(&str) + Send),
     ) -> Result<Ran, String> {
         let commands = &self.commands;
         let text = match action {
-            Action::Read(reading) => return reading.run(&self.limits, stop).await.map(Ran::from),
-            Action::Change(change) => return blocking::run(move || change.apply()).await,
+            Action::Read(reading) => return reading.run(&self.limits, stop).await,
+            Action::Change(change) => return blocking::run(move || change.apply(journal)).await,
             Action::Search(search) => {
                 let (protected, kept) =
                     (self.protected.clone(), self.limits.tool_output_kept_bytes);
                 blocking::run_stoppable(stop, move |stop| search.run(&protected, kept, stop)).await
             }
-            Action::Command(plan) if plan.is_job => commands.start_job(session, plan).await,
+            Action::Command(plan) if plan.is_job => {
+                commands.start_job(session, plan.recorded_in(journal)).await
+            }
             Action::Command(plan) => {
-                return commands.run_to_end(session, plan, stop, on_output).await.map(Ran::from);
+                return commands
+                    .run_to_end(session, plan.recorded_in(journal), stop, on_output)
+                    .await;
             }
             Action::JobOutput(arguments) => commands.jobs.output(session, arguments, stop).await,
             Action::JobKill(arguments) => commands.jobs.kill(session, &arguments.id).await,

@@ -138,6 +138,7 @@ fn powers(manifest: &Manifest) -> Vec<Power> {
         permission(Permission::Notices, &["notices."]),
         permission(Permission::Workspaces, &["workspaces."]),
         permission(Permission::Model, &["model.complete"]),
+        permission(Permission::Journal, &["journal."]),
         permission(Permission::Timers, &["timers.start"]),
         table(
             "`read` under [files]",

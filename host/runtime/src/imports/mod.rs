@@ -8,6 +8,7 @@ mod files;
 mod fork_options;
 mod handles;
 mod http;
+mod journal;
 mod log;
 mod model;
 mod notices;

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use rustix::process::Signal;
 use serde::de::DeserializeOwned;
 
+use super::journaling::Journaling;
 use super::{RUNNER_FLAG, START_DEADLINE, system, tree, tunnel};
 use crate::protocol::{self, Reply, Request, Sandbox, Setup};
 use crate::{Ending, Ports};
@@ -50,6 +51,7 @@ struct Keeper<'a> {
     running: Option<Ending>,
     next_step: Option<(Instant, Step)>,
     is_ready: bool,
+    journaling: Journaling,
 }
 
 pub fn serve(
@@ -70,24 +72,33 @@ pub fn serve(
     setup.handover = handover.as_ref().map(AsRawFd::as_raw_fd);
     let tunnel = open_ports(&setup)?;
     setup.tunnel = tunnel.as_ref().map(AsRawFd::as_raw_fd);
+    let (watcher, calls) = system::Watcher::start(&setup.sandbox)?.unzip();
+    setup.calls = calls.as_ref().map(AsRawFd::as_raw_fd);
     let mut wrapped = system::wrap(&setup)?;
     wrapped.command.arg(RUNNER_FLAG).stdin(OwnedFd::from(theirs)).stderr(stderr);
     wrapped.command.spawn().map_err(|error| {
         io::Error::other(format!("cannot run {}: {error}", wrapped.command.get_program().display()))
     })?;
     let generations = wrapped.generations;
-    drop((wrapped, handover, tunnel));
+    drop((wrapped, handover, tunnel, calls));
 
     let next_step = Some((Instant::now() + START_DEADLINE, Step::GiveUp));
-    let mut keeper =
-        Keeper { host, runner, generations, running: None, next_step, is_ready: false };
+    let mut keeper = Keeper {
+        host,
+        runner,
+        generations,
+        running: None,
+        next_step,
+        is_ready: false,
+        journaling: Journaling::new(watcher),
+    };
     let exit = keeper.listen(requests, &setup).map(|events| keeper.run(&events));
     tree::kill_all();
+    let mut ending = keeper.ending();
     match exit? {
         Exit::Quit => Ok(()),
         Exit::HostDied => setup.scratch.map_or(Ok(()), std::fs::remove_dir_all),
         Exit::RunnerLost if keeper.is_ready => {
-            let mut ending = keeper.running.unwrap_or_default();
             ending.notes.push(LOST_NOTE.to_owned());
             protocol::send(host, &Reply::Lost(ending))
         }
@@ -141,7 +152,13 @@ impl Keeper<'_> {
                 Some(Event::Host(None)) => return Exit::HostDied,
                 Some(Event::Host(Some(Request::Quit))) => return Exit::Quit,
                 Some(Event::Host(Some(Request::Stop))) => self.terminate(),
-                Some(Event::Host(Some(run))) => drop(protocol::send(&self.runner, &run)),
+                Some(Event::Host(Some(Request::Run { launch, workdir, recording }))) => {
+                    recording.into_iter().for_each(|recording| self.journaling.begin(*recording));
+                    let _ = protocol::send(
+                        &self.runner,
+                        &Request::Run { launch, workdir, recording: None },
+                    );
+                }
                 Some(Event::Runner(Some(reply))) => self.hear(reply),
                 Some(Event::Runner(None)) => return Exit::RunnerLost,
                 None => match self.next_step {
@@ -161,7 +178,8 @@ impl Keeper<'_> {
 
     fn hear(&mut self, reply: Reply) {
         let for_host = match reply {
-            Reply::Ready { .. } => {
+            Reply::Ready(abilities) => {
+                self.journaling.is_watched = abilities.is_watched;
                 (self.is_ready, self.next_step) = (true, None);
                 reply
             }
@@ -178,12 +196,23 @@ impl Keeper<'_> {
             }
             Reply::Emptied => {
                 self.next_step = None;
-                Reply::Ended(self.running.take().unwrap_or_default())
+                Reply::Ended(self.ending())
             }
-            other => other,
+            not_started => {
+                self.journaling.finish();
+                not_started
+            }
         };
         // If this fails the host is gone, which comes as an event.
         let _ = protocol::send(self.host, &for_host);
+    }
+
+    /// Call this once nothing of the command is left.
+    fn ending(&mut self) -> Ending {
+        let (mut ending, summary) =
+            (self.running.take().unwrap_or_default(), self.journaling.finish());
+        ending.notes.extend(summary.note);
+        Ending { diffs: summary.diffs, ..ending }
     }
 
     fn terminate(&mut self) {

@@ -6,14 +6,17 @@
 //!
 //! The runner is confined, and starts commands. The keeper is outside the sandbox, where commands
 //! cannot reach it, and ends them: on a stop, and when its socket to the host closes. That holds
-//! however the host dies, and whichever of its threads started the helper.
+//! however the host dies, and whichever of its threads started the helper. The keeper also records what
+//! commands change, so that record is whole even if the host is killed.
 
+mod journaling;
 mod keeper;
 mod runner;
 mod tree;
 mod tunnel;
 
-// What depends on the system: `adopt_orphans`, `executable`, `parents`, `wrap` and `confine_self`.
+// What depends on the system: `adopt_orphans`, `executable`, `parents`, `wrap`, `confine_self` and
+// `Watcher`.
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod system;

@@ -1,11 +1,14 @@
 //! Systems other than Linux. Of these, only macOS has a back end.
 
 use std::io;
+use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 use std::process::Command;
 
+use sideroom_journal::Recorder;
+
 use super::Wrapped;
-use crate::protocol::{Sandbox, Setup};
+use crate::protocol::{Abilities, Sandbox, Setup};
 use crate::seatbelt;
 
 /// The system's own, which nobody can replace.
@@ -44,6 +47,21 @@ pub(super) fn wrap(setup: &Setup) -> io::Result<Wrapped> {
     }
 }
 
-pub fn confine_self(setup: &Setup) -> io::Result<bool> {
-    Ok(setup.sandbox == Sandbox::None)
+pub fn confine_self(setup: &Setup) -> io::Result<Abilities> {
+    Ok(Abilities { own_sockets: setup.sandbox == Sandbox::None, is_watched: false })
+}
+
+/// No system call can be watched here, so none is ever made.
+pub enum Watcher {}
+
+impl Watcher {
+    pub fn start(_: &Sandbox) -> io::Result<Option<(Self, OwnedFd)>> {
+        Ok(None)
+    }
+
+    pub fn begin(&self, _: Recorder) {}
+
+    pub fn end(&self) -> Option<Recorder> {
+        None
+    }
 }

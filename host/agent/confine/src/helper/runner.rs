@@ -21,12 +21,12 @@ pub fn serve(
 ) -> io::Result<()> {
     close_inherited_on_exec()?;
     system::adopt_orphans()?;
-    let own_sockets = system::confine_self(&setup)?;
+    let abilities = system::confine_self(&setup)?;
     let shell = find_shell(&setup.environment);
     let handover = setup.handover.map(inherited);
-    protocol::send(keeper, &Reply::Ready { own_sockets })?;
+    protocol::send(keeper, &Reply::Ready(abilities))?;
 
-    while let Ok(Request::Run { launch, workdir }) = protocol::receive(&mut requests) {
+    while let Ok(Request::Run { launch, workdir, .. }) = protocol::receive(&mut requests) {
         let command = command_for(&launch, &shell, &setup.environment, handover.as_ref());
         match command.and_then(|command| start(command, &workdir)) {
             Ok(pid) => {
@@ -80,7 +80,10 @@ fn reap_all(shell: Pid, keeper: &UnixStream) -> io::Result<()> {
         match wait(WaitOptions::empty()) {
             Ok(Some((pid, status))) if pid == shell => {
                 let (code, signal) = (status.exit_status(), status.terminating_signal());
-                protocol::send(keeper, &Reply::Exited(Ending { code, signal, notes: Vec::new() }))?;
+                protocol::send(
+                    keeper,
+                    &Reply::Exited(Ending { code, signal, ..Ending::default() }),
+                )?;
             }
             Ok(_) | Err(Errno::INTR) => {}
             Err(Errno::CHILD) => return protocol::send(keeper, &Reply::Emptied),

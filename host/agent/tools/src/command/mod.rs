@@ -23,6 +23,7 @@ pub use self::plan::{DEFAULT_TIMEOUT, Plan};
 pub use self::program::{check_arguments, not_started, status};
 use self::shells::Shells;
 use self::watch::watch;
+use crate::Ran;
 use crate::output::Outputs;
 
 /// Of a flood, only the start is worth watching as it comes.
@@ -55,7 +56,7 @@ impl Commands {
         plan: Plan,
         stop: &CancellationToken,
         on_output: &mut (dyn FnMut(&str) + Send),
-    ) -> Result<ToolOutput, String> {
+    ) -> Result<Ran, String> {
         let _running = self.running.token();
         let shell = self.shells.for_commands(session);
         let process = self.spawn(session, &shell, &plan).await?;
@@ -80,10 +81,11 @@ impl Commands {
             buffer.push_note("No output");
         }
         outcome.notes.iter().for_each(|note| buffer.push_note(note));
-        Ok(ToolOutput {
+        let output = ToolOutput {
             is_error: outcome.failed,
             ..ToolOutput::success(self.outputs.show(session, buffer))
-        })
+        };
+        Ok(Ran { diffs: outcome.diffs, ..output.into() })
     }
 
     pub async fn start_job(&self, session: &str, plan: Plan) -> Result<String, String> {

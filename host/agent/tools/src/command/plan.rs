@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use sideroom_api::{Mode, Shown};
 use sideroom_confine::{Access, Command, Confiner, Gap, Reach};
+use sideroom_journal::TurnLog;
 
 use super::gap::find_gap;
 use crate::Rejection;
@@ -71,6 +72,10 @@ impl Plan {
             bash.reason.filter(|_| wants_more).map(|why| format!("The model's reason: {why}"));
         let approval = (wants_more || gap.is_some()).then(|| plan.approval(asked, gap));
         Ok((plan, approval))
+    }
+
+    pub fn recorded_in(self, journal: Option<TurnLog>) -> Self {
+        Self { access: self.access.with_journal(journal, self.is_job), ..self }
     }
 
     pub fn changes_things(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use std::pin::pin;
 
+use sideroom_api::FileDiff;
 use sideroom_confine::{Ending, Process, Progress};
 
 use super::{Decoder, Plan, hint};
@@ -14,6 +15,7 @@ pub struct Outcome {
     /// How it ended, as in "Exit code 1".
     pub summary: String,
     pub notes: Vec<String>,
+    pub diffs: Vec<FileDiff>,
 }
 
 /// Ends the command when `stopped` completes or its time is up, and returns once it is gone.
@@ -58,7 +60,7 @@ pub async fn watch(
     if failed {
         notes.extend(hint::for_failure(plan, ending.code, &recent));
     }
-    Outcome { failed, summary, notes }
+    Outcome { failed, summary, notes, diffs: ending.diffs }
 }
 
 async fn interruption(plan: &Plan, stopped: impl Future<Output = ()>) -> String {

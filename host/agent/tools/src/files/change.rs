@@ -6,17 +6,19 @@ use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use sideroom_api::{Shown, ToolOutput};
-use sideroom_journal::file_diff;
+use sideroom_journal::{TurnLog, Version, file_diff};
 
 use super::handle::{
     create_folder, explain, if_present, open_folder, open_to_change, open_to_read, read_whole,
     split,
 };
+use super::recording::Recording;
 use super::replace::{LARGEST_CHANGED_FILE, replace};
 use super::save::{lock, save};
+use super::seen::{Memory, Seen, Sight};
 use crate::Ran;
 use crate::approval::{ApprovalNeed, remember_key};
-use crate::output::counted;
+use crate::output::{counted, push_note};
 use crate::place::Place;
 
 const DIFF_BYTES: usize = 64 * 1024;
@@ -35,6 +37,8 @@ pub struct Change {
     intent: Intent,
     /// What the diff that the user saw started from.
     shown_from: Option<Fingerprint>,
+    /// Set for the model's own call, which replaces only what the model has seen.
+    memory: Option<Memory>,
 }
 
 /// A file's content, or its absence.
@@ -48,8 +52,8 @@ impl Fingerprint {
 }
 
 impl Change {
-    pub fn new(place: Place, root: PathBuf, intent: Intent) -> Self {
-        Self { place, root, intent, shown_from: None }
+    pub fn new(place: Place, root: PathBuf, intent: Intent, memory: Option<Memory>) -> Self {
+        Self { place, root, intent, shown_from: None, memory }
     }
 
     /// Works out the diff to ask about. The change then applies only to the content that it shows.
@@ -57,9 +61,14 @@ impl Change {
         self.try_show().map_err(|error| self.failure(&error))
     }
 
-    pub fn apply(&self) -> Result<Ran, String> {
+    pub fn apply(&self, journal: Option<TurnLog>) -> Result<Ran, String> {
         let _one_at_a_time = lock(&self.place.path);
-        self.try_apply().map_err(|error| self.failure(&error))
+        let mut recording = Recording::new(journal);
+        let applied = self.try_apply(&mut recording);
+        let note = recording.finish();
+        let mut ran = applied.map_err(|error| self.failure(&error))?;
+        note.iter().for_each(|note| push_note(&mut ran.output.text, note));
+        Ok(ran)
     }
 
     fn verb(&self) -> &'static str {
@@ -74,9 +83,10 @@ impl Change {
     }
 
     fn try_show(&mut self) -> io::Result<ApprovalNeed> {
-        let before = if_present(open_to_read(&self.place.path))?;
-        let before = before.as_ref().map(load).transpose()?;
+        let existing = if_present(open_to_read(&self.place.path))?;
+        let before = existing.as_ref().map(load).transpose()?;
         let before = before.as_deref();
+        self.check_sight(existing.as_ref(), before)?;
         let (after, _) = self.outcome(before)?;
         let path = self.place.path.as_os_str().as_encoded_bytes();
         let action = if before.is_some() { "Change" } else { "Create" };
@@ -98,14 +108,21 @@ impl Change {
         Ok(need)
     }
 
-    fn try_apply(&self) -> io::Result<Ran> {
+    fn try_apply(&self, recording: &mut Recording) -> io::Result<Ran> {
         let (parent, name) = split(&self.place.path)?;
         let is_write = matches!(self.intent, Intent::Write { .. });
-        let folder =
-            if is_write { create_folder(parent, &self.root)? } else { open_folder(parent)? };
+        let folder = if is_write {
+            create_folder(parent, &self.root, recording)?
+        } else {
+            open_folder(parent)?
+        };
         let existing = open_to_change(&folder, name)?;
 
-        let before = existing.as_ref().map(load).transpose()?;
+        // A file of any size can be written over, though with no diff.
+        let is_unread = is_write
+            && existing.as_ref().is_some_and(|(_, size)| *size > LARGEST_CHANGED_FILE as u64);
+        let before = existing.as_ref().filter(|_| !is_unread).map(load).transpose()?;
+        let knows_it = self.check_sight(existing.as_ref(), before.as_deref())?;
         if self
             .shown_from
             .as_ref()
@@ -116,9 +133,35 @@ impl Change {
             ));
         }
         let (after, summary) = self.outcome(before.as_deref())?;
-        save(&folder, name, existing.as_ref().map(|(file, _)| file), &after)?;
-        let diff = file_diff(&self.place.path, before.as_deref(), Some(&after), DIFF_BYTES);
-        Ok(Ran { diffs: vec![diff], ..ToolOutput::success(summary).into() })
+        let (path, file) = (&self.place.path, existing.as_ref().map(|(file, _)| file));
+        save(&folder, path, file, &after, recording)?;
+
+        let diffs =
+            (!is_unread).then(|| file_diff(path, before.as_deref(), Some(&after), DIFF_BYTES));
+        let version = || Version::of(&open_to_read(path).ok()?.0, Some(&after)).ok();
+        let seen = knows_it.then(version).flatten().map(|version| Seen::new(path, version));
+        Ok(Ran { output: ToolOutput::success(summary), diffs: diffs.into_iter().collect(), seen })
+    }
+
+    /// Refuses a `write` over what the model has not seen. Returns whether the model will know the whole
+    /// file afterwards.
+    fn check_sight(
+        &self,
+        existing: Option<&(File, u64)>,
+        content: Option<&[u8]>,
+    ) -> io::Result<bool> {
+        let Some(Memory(recall)) = &self.memory else { return Ok(false) };
+        let Some((file, 1..)) = existing else { return Ok(true) };
+        let Seen { path, version } = Seen::new(&self.place.path, Version::of(file, content)?);
+        let why = match (recall(&path, &version).map_err(io::Error::other)?, &self.intent) {
+            (Sight::Current, _) => return Ok(true),
+            (_, Intent::Edit { .. }) => return Ok(false),
+            (Sight::Never, _) => "it exists, and you have not read it",
+            (Sight::Outdated, _) => "it has changed since you read it",
+        };
+        Err(io::Error::other(format!(
+            "{why}, so the write is refused. Read it first and keep what should stay, or use edit"
+        )))
     }
 
     /// The new content, and what to tell the model once it is saved.

@@ -1,50 +1,43 @@
 //! Opens exactly the path that was checked.
 //!
-//! A checked path is resolved: it has no symlink and no `..`. Each part is opened beneath the
-//! handle of the one before, refusing links, so a link swapped in since the check is an error. It
+//! A checked path is resolved: it has no symlink and no `..`. It is opened in a way that
+//! refuses links, so a link swapped in since the check is an error. It
 //! leads neither out of a root nor to a protected place inside one.
 
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
-use std::path::{Component, Path};
+use std::path::Path;
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, FileType, FileTypeExt, OpenOptions};
+use sideroom_journal::Effect;
+
+use super::recording::Recording;
 
 pub fn open_folder(resolved: &Path) -> io::Result<Dir> {
-    descend(resolved, |folder, name| folder.open_dir_nofollow(name))
+    Ok(Dir::from_std_file(sideroom_journal::open_folder(resolved)?.into()))
 }
 
 /// Opens a folder, making the parts of it that are missing beneath `root`.
-pub fn create_folder(resolved: &Path, root: &Path) -> io::Result<Dir> {
-    let mut reached = Path::new("/").to_owned();
-    descend(resolved, |folder, name| {
-        let may_create = reached.starts_with(root);
-        reached.push(name);
-        match folder.open_dir_nofollow(name) {
-            Err(error) if error.kind() == ErrorKind::NotFound && may_create => {
-                match folder.create_dir(name) {
-                    Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
-                    _ => sync_folder(folder),
-                }
-                folder.open_dir_nofollow(name)
+pub fn create_folder(resolved: &Path, root: &Path, recording: &mut Recording) -> io::Result<Dir> {
+    match open_folder(resolved) {
+        Err(error)
+            if error.kind() == ErrorKind::NotFound
+                && resolved != root
+                && resolved.starts_with(root) =>
+        {
+            let (parent, name) = split(resolved)?;
+            let folder = create_folder(parent, root, recording)?;
+            recording.before(resolved, Effect::CreateFolder, None)?;
+            match folder.create_dir(name) {
+                Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
+                _ => sync_folder(&folder),
             }
-            opened => opened,
+            folder.open_dir_nofollow(name)
         }
-    })
-}
-
-fn descend(
-    resolved: &Path,
-    mut step: impl FnMut(&Dir, &OsStr) -> io::Result<Dir>,
-) -> io::Result<Dir> {
-    let top = Dir::open_ambient_dir("/", cap_std::ambient_authority())?;
-    resolved.components().try_fold(top, |folder, part| match part {
-        Component::RootDir => Ok(folder),
-        Component::Normal(name) => step(&folder, name),
-        _ => Err(ErrorKind::NotFound.into()),
-    })
+        opened => opened,
+    }
 }
 
 /// Makes a new name durable. The change has been made by now, and some file systems cannot sync a

@@ -5,5 +5,7 @@ pub mod handle;
 pub mod image;
 mod overwrite;
 pub mod read;
+pub mod recording;
 pub mod replace;
 pub mod save;
+pub mod seen;

@@ -1,13 +1,17 @@
 //! `read`: one page of a text file, in bounded memory whatever the file's size, or an image.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 
 use sideroom_api::{Limits, ToolOutput, limit_advice};
+use sideroom_journal::Version;
 use tokio_util::sync::CancellationToken;
 
 use super::handle::{explain, open_to_read};
 use super::image;
+use super::seen::Seen;
+use crate::Ran;
 use crate::blocking::{self, Stoppable};
 use crate::output::{counted, push_note, room_within};
 use crate::place::Place;
@@ -23,22 +27,37 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub async fn run(
-        self,
-        limits: &Limits,
-        stop: &CancellationToken,
-    ) -> Result<ToolOutput, String> {
+    pub async fn run(self, limits: &Limits, stop: &CancellationToken) -> Result<Ran, String> {
         let opened = open_to_read(&self.place.path);
         let (file, size) = opened.map_err(|error| self.failure(&error))?;
         let most = ByteLimit::of(limits);
         let read = move |stop: &CancellationToken| {
-            self.show(Stoppable(file, stop), size, most).map_err(|error| self.failure(&error))
+            self.read(&file, size, most, stop).map_err(|error| self.failure(&error))
         };
         if size <= LARGEST_READ_IN_PLACE {
             read(stop)
         } else {
             blocking::run_stoppable(stop, read).await
         }
+    }
+
+    fn read(
+        &self,
+        file: &File,
+        size: u64,
+        most: ByteLimit,
+        stop: &CancellationToken,
+    ) -> io::Result<Ran> {
+        // A small file is known by its content, so that saving it again unchanged is no change.
+        let mut start = Vec::new();
+        if size <= LARGEST_READ_IN_PLACE {
+            start.reserve_exact(size as usize);
+            file.take(size).read_to_end(&mut start)?;
+        }
+        let version =
+            Version::of(file, Some(start.as_slice()).filter(|it| it.len() as u64 == size))?;
+        let output = self.show(start.as_slice().chain(Stoppable(file, stop)), size, most)?;
+        Ok(Ran { seen: Some(Seen::new(&self.place.path, version)), ..output.into() })
     }
 
     fn failure(&self, error: &io::Error) -> String {

@@ -1,6 +1,5 @@
 //! Puts new content under a name: atomically, and keeping all else about the file.
 
-use std::ffi::OsStr;
 use std::fs::{File, Metadata};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind, Write};
@@ -10,10 +9,11 @@ use std::path::Path;
 use cap_std::fs::Dir;
 use cap_tempfile::TempFile;
 use parking_lot::{Mutex, MutexGuard};
-use rustix::fs::{XattrFlags, fgetxattr, flistxattr, fsetxattr};
+use sideroom_journal::{Effect, copy_extended_attributes};
 
-use super::handle::sync_folder;
+use super::handle::{split, sync_folder};
 use super::overwrite::overwrite;
+use super::recording::Recording;
 
 /// Without this, two edits of one file would start from the same content and one would be lost.
 pub fn lock(path: &Path) -> MutexGuard<'static, ()> {
@@ -22,17 +22,28 @@ pub fn lock(path: &Path) -> MutexGuard<'static, ()> {
     LOCKS[hash as usize % LOCKS.len()].lock()
 }
 
-/// `existing` is the file that has this name now, open for writing.
-pub fn save(folder: &Dir, name: &OsStr, existing: Option<&File>, content: &[u8]) -> io::Result<()> {
+/// `folder` holds `path`, and `existing` is the file that is there now, open for writing.
+pub fn save(
+    folder: &Dir,
+    path: &Path,
+    existing: Option<&File>,
+    content: &[u8],
+    recording: &mut Recording,
+) -> io::Result<()> {
+    let (_, name) = split(path)?;
     let mut fresh = match existing {
         None => TempFile::new(folder)?,
         Some(file) => match stand_in_for(folder, file)? {
             Some(fresh) => fresh,
-            None => return overwrite(folder, name, file, content),
+            None => {
+                recording.before(path, Effect::Rewrite, Some(content))?;
+                return overwrite(folder, name, file, content);
+            }
         },
     };
     fresh.write_all(content)?;
     fresh.as_file().sync_all()?;
+    recording.before(path, Effect::Replace, Some(content))?;
     fresh.replace(name)?;
     sync_folder(folder);
     Ok(())
@@ -64,17 +75,4 @@ fn copy_attributes<'a>(
     copy_extended_attributes(from, &to);
     to.set_permissions(metadata.permissions())?;
     Ok(fresh)
-}
-
-/// These hold access control lists too. Some are the system's alone to set, and some file systems
-/// have none, so a failure is not the write's.
-fn copy_extended_attributes(from: &File, to: &File) {
-    const LARGEST: usize = 64 * 1024;
-    let (mut names, mut value) = (vec![0u8; LARGEST], vec![0u8; LARGEST]);
-    let listed = flistxattr(from, &mut names[..]).unwrap_or(0);
-    for name in names[..listed].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
-        if let Ok(length) = fgetxattr(from, name, &mut value[..]) {
-            let _ = fsetxattr(to, name, &value[..length], XattrFlags::empty());
-        }
-    }
 }

@@ -52,7 +52,7 @@ async fn a_listing_is_sorted_and_counts_a_linked_folder(rig: Rig) {
 
 async fn writing_keeps_to_the_mode_and_the_roots(mut rig: Rig) {
     let write =
-        |rig: &Rig, path: &Path, content| rig.toolbox.write_file(rig.scope(), path, content);
+        |rig: &Rig, path: &Path, content| rig.toolbox.write_file(rig.scope(), path, content, None);
     let file = rig.path("new/folder/file");
     write(&rig, &file, Some(b"text")).unwrap();
     assert_eq!(rig.get(&file), "text");

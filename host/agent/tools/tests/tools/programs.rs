@@ -20,7 +20,7 @@ fn script(line: &str) -> Exec {
 }
 
 async fn run(rig: &Rig, exec: Exec) -> Result<ExecOutput> {
-    rig.toolbox.exec(rig.scope(), exec, None).await
+    rig.toolbox.exec(rig.scope(), exec, None, None).await
 }
 
 async fn a_program_gets_its_arguments_and_streams_untouched(rig: Rig) {
@@ -53,13 +53,13 @@ async fn a_private_folder_opens_nothing_else_of_the_home(rig: Rig) {
     fs::create_dir_all(&private).unwrap();
     fs::write(rig.home.join("plugins/secret"), "hunter2").unwrap();
     let line = "cd ../home/plugins; echo own > one/a; cat one/a secret; touch b ../b";
-    let ran = rig.toolbox.exec(rig.scope(), script(line), Some(&private)).await.unwrap();
+    let ran = rig.toolbox.exec(rig.scope(), script(line), Some(&private), None).await.unwrap();
     assert_eq!((ran.status, ran.stdout), (1, b"own\n".into()));
     assert_eq!(rig.get(private.join("a")), "own\n");
     assert_eq!(names_in(&rig.home.join("plugins")), ["one", "secret"]);
     assert_eq!(run(&rig, script("cat ../home/plugins/one/a")).await.unwrap().stdout, b"");
     for folder in [&rig.home, &rig.outside] {
-        let ran = rig.toolbox.exec(rig.scope(), script("true"), Some(folder)).await;
+        let ran = rig.toolbox.exec(rig.scope(), script("true"), Some(folder), None).await;
         assert!(matches!(ran, Err(Error::Invalid(_))));
     }
 }

@@ -2,12 +2,13 @@
 //!
 //! A read-only mount does not stop a connection to a unix socket, Landlock has no network of its
 //! own to give, and a seccomp filter cannot see an address. So the filter hands `connect` and
-//! `listen` to a thread of the runner. That makes the call itself, on the command's socket and with
-//! its own copy of the address, so the command cannot swap either after the check.
+//! `listen`, by way of the keeper, to a thread of the runner. That makes the call itself, on the command's
+//! socket and with its own copy of the address, so the command cannot swap either after the check.
 
 use std::ffi::OsStr;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
 use std::{fs, io, thread};
@@ -19,9 +20,10 @@ use socket2::{Domain, SockAddr, Socket};
 use super::caller::{Caller, path_of};
 use super::listeners::{Endpoint, Listeners};
 use super::notify::{self, Notifier};
-use super::{metadata, seccomp};
+use super::{metadata, watcher};
 use crate::layout::Layout;
 use crate::paths::Identity;
+use crate::protocol::Abilities;
 
 /// File times come from a clock that lags by up to a tick.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
@@ -35,20 +37,30 @@ struct Broker {
     listeners: Listeners,
 }
 
-/// Returns whether this system allows a broker.
-pub fn start(layout: &Layout, loopback_only: bool, guards_metadata: bool) -> io::Result<bool> {
-    if !can_borrow_sockets() {
-        return Ok(false);
+/// Installs the filter, and answers the calls that `keeper` passes on.
+pub fn start(
+    keeper: UnixStream,
+    layout: &Layout,
+    loopback_only: bool,
+    guards_metadata: bool,
+) -> io::Result<Abilities> {
+    if borrow_socket(process::getpid(), 0).is_err() {
+        return Ok(Abilities {
+            own_sockets: false,
+            is_watched: watcher::hand_over(&keeper, &[])?.is_some(),
+        });
     }
     // The thread must exist before the filter does, or it would be filtered too.
-    let (hand_over, handed) = mpsc::channel::<Broker>();
-    thread::Builder::new().spawn(move || handed.recv().map(|broker| Arc::new(broker).serve()))?;
+    let (hand_over, handed) = mpsc::channel::<(Broker, UnixStream)>();
+    thread::Builder::new()
+        .spawn(move || handed.recv().map(|(broker, keeper)| Arc::new(broker).serve(&keeper)))?;
     let mut calls = SOCKET_CALLS.to_vec();
     if guards_metadata {
         calls.extend(metadata::calls());
     }
-    let program = seccomp::brokered(calls).map_err(io::Error::other)?;
-    let Ok(notifier) = Notifier::install(&program) else { return Ok(false) };
+    let Some(notifier) = watcher::hand_over(&keeper, &calls)? else {
+        return Ok(Abilities { own_sockets: false, is_watched: false });
+    };
     let broker = Broker {
         notifier,
         layout: layout.clone(),
@@ -56,12 +68,7 @@ pub fn start(layout: &Layout, loopback_only: bool, guards_metadata: bool) -> io:
         started: SystemTime::now() - CLOCK_TICK,
         listeners: Listeners::default(),
     };
-    Ok(hand_over.send(broker).is_ok())
-}
-
-fn can_borrow_sockets() -> bool {
-    let scope = fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope").unwrap_or_default();
-    matches!(scope.trim(), "" | "0" | "1") && borrow_socket(process::getpid(), 0).is_ok()
+    Ok(Abilities { own_sockets: hand_over.send((broker, keeper)).is_ok(), is_watched: true })
 }
 
 fn borrow_socket(owner: Pid, descriptor: i32) -> io::Result<Socket> {
@@ -70,15 +77,8 @@ fn borrow_socket(owner: Pid, descriptor: i32) -> io::Result<Socket> {
 }
 
 impl Broker {
-    fn serve(self: Arc<Self>) {
-        loop {
-            let call = match self.notifier.receive() {
-                Ok(call) => call,
-                Err(error) if matches!(error.raw_os_error(), Some(libc::EINTR | libc::ENOENT)) => {
-                    continue;
-                }
-                Err(_) => return,
-            };
+    fn serve(self: Arc<Self>, keeper: &UnixStream) {
+        while let Ok(call) = notify::read_passed_on(keeper) {
             if !SOCKET_CALLS.contains(&call.data.nr.into()) {
                 self.notifier.answer(call.id, self.change_metadata(&call));
                 continue;

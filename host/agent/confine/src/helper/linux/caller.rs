@@ -1,10 +1,9 @@
-//! The thread whose system call the broker makes, seen through /proc.
+//! The thread whose system call is held up, seen through /proc.
 
-use std::ffi::{CString, OsStr};
+use std::ffi::{CStr, CString, OsStr};
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
@@ -13,33 +12,72 @@ use rustix::process::Pid;
 
 const NAME_ONLY: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
 
-pub struct Caller(PathBuf);
+/// Most paths are shorter, and no page of memory is.
+const TEXT_CHUNK: u64 = 256;
+
+pub struct Caller(pub u32);
 
 impl Caller {
     pub fn of(call: &libc::seccomp_notif) -> Self {
-        Self(format!("/proc/{}", call.pid).into())
+        Self(call.pid)
     }
 
     pub fn process(&self) -> io::Result<Pid> {
-        let status = fs::read(self.0.join("status"))?;
-        let status = String::from_utf8_lossy(&status);
-        let id = status.lines().find_map(|line| line.strip_prefix("Tgid:")?.trim().parse().ok());
-        Ok(id.and_then(Pid::from_raw).ok_or(Errno::SRCH)?)
+        let id = self.status("Tgid:", 0)?;
+        Ok(Pid::from_raw(id as i32).ok_or(Errno::SRCH)?)
     }
 
+    /// Its id as a process in the namespace just below ours knows it.
+    pub fn id_in_sandbox(&self) -> io::Result<u32> {
+        self.status("NSpid:", 1)
+    }
+
+    /// Whether it runs or waits for a disk, as it does until a call on a file has returned.
+    pub fn is_busy(&self) -> bool {
+        let stat = fs::read(self.entry("stat")).unwrap_or_default();
+        // "PID (NAME) STATE ...", where the name may hold anything.
+        matches!(stat.rsplit(|byte| *byte == b')').next(), Some([b' ', b'R' | b'D', ..]))
+    }
+
+    #[allow(unsafe_code)]
     pub fn read(&self, pointer: u64, length: usize) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; length];
-        self.memory()?.read_exact_at(&mut bytes, pointer).map_err(|_| Errno::FAULT)?;
-        Ok(bytes)
+        let mut bytes = vec![0u8; length];
+        let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: length };
+        let theirs = libc::iovec { iov_base: pointer as *mut libc::c_void, iov_len: length };
+        // SAFETY: the kernel writes at most `length` bytes to our buffer, and checks the other address.
+        let read = unsafe {
+            libc::process_vm_readv(self.0 as i32, &raw const ours, 1, &raw const theirs, 1, 0)
+        };
+        match usize::try_from(read) {
+            Ok(read) if read == length => Ok(bytes),
+            Ok(_) => Err(Errno::FAULT.into()),
+            Err(_) => Err(io::Error::last_os_error()),
+        }
     }
 
     pub fn read_text(&self, pointer: u64) -> io::Result<CString> {
-        let mut bytes = [0; libc::PATH_MAX as usize];
-        // The read is short where the caller's memory ends.
-        let length = self.memory()?.read_at(&mut bytes, pointer).map_err(|_| Errno::FAULT)?;
-        Ok(std::ffi::CStr::from_bytes_until_nul(&bytes[..length])
-            .map_err(|_| Errno::NAMETOOLONG)?
-            .into())
+        let mut text = Vec::new();
+        while text.len() < libc::PATH_MAX as usize {
+            // Up to a boundary, since the caller's memory may end at the next page.
+            let at = pointer.wrapping_add(text.len() as u64);
+            text.extend(self.read(at, (TEXT_CHUNK - at % TEXT_CHUNK) as usize)?);
+            if let Ok(whole) = CStr::from_bytes_until_nul(&text) {
+                return Ok(whole.into());
+            }
+        }
+        Err(Errno::NAMETOOLONG.into())
+    }
+
+    /// The absolute path that it means by `path`, from one of its descriptors. Links are not resolved.
+    pub fn absolute(&self, folder: i32, path: &Path) -> io::Result<PathBuf> {
+        if path.is_relative() {
+            return Ok(fs::read_link(self.link_to(folder))?.join(path));
+        }
+        let own = [("/proc/self", ""), ("/proc/thread-self", ""), ("/dev/fd", "fd")];
+        let own = own
+            .into_iter()
+            .find_map(|(alias, entry)| Some((entry, path.strip_prefix(alias).ok()?)));
+        Ok(own.map_or_else(|| path.into(), |(entry, rest)| self.entry(entry).join(rest)))
     }
 
     /// A handle that only names the file.
@@ -51,7 +89,7 @@ impl Caller {
     pub fn open_at(&self, folder: i32, path: &Path, flags: OFlags) -> io::Result<File> {
         let open = |path: &Path| rustix::fs::open(path, NAME_ONLY | flags, Mode::empty());
         let handle = match path.strip_prefix("/proc/self") {
-            Ok(own) => open(&self.0.join(own)),
+            Ok(own) => open(&self.entry("").join(own)),
             Err(_) if path.is_absolute() => open(path),
             Err(_) => {
                 rustix::fs::openat(self.descriptor(folder)?, path, NAME_ONLY | flags, Mode::empty())
@@ -62,15 +100,30 @@ impl Caller {
 
     /// Names what the caller has open under `number`.
     pub fn descriptor(&self, number: i32) -> io::Result<File> {
-        let link = if number == libc::AT_FDCWD { "cwd".into() } else { format!("fd/{number}") };
-        match rustix::fs::open(self.0.join(link), NAME_ONLY, Mode::empty()) {
+        match rustix::fs::open(self.link_to(number), NAME_ONLY, Mode::empty()) {
             Err(Errno::NOENT) => Err(Errno::BADF.into()),
             opened => Ok(opened?.into()),
         }
     }
 
-    fn memory(&self) -> io::Result<File> {
-        File::open(self.0.join("mem"))
+    fn link_to(&self, descriptor: i32) -> PathBuf {
+        if descriptor == libc::AT_FDCWD {
+            self.entry("cwd")
+        } else {
+            self.entry(&format!("fd/{descriptor}"))
+        }
+    }
+
+    fn status(&self, field: &str, column: usize) -> io::Result<u32> {
+        let status = fs::read(self.entry("status"))?;
+        let status = String::from_utf8_lossy(&status);
+        let number =
+            |line: &str| line.strip_prefix(field)?.split_whitespace().nth(column)?.parse().ok();
+        Ok(status.lines().find_map(number).ok_or(Errno::SRCH)?)
+    }
+
+    fn entry(&self, name: &str) -> PathBuf {
+        format!("/proc/{}/{name}", self.0).into()
     }
 }
 

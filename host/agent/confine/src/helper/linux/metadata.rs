@@ -20,7 +20,7 @@ use crate::paths::Identity;
 
 const LARGEST_ATTRIBUTE: u64 = 64 * 1024;
 // These have one number on every architecture, and libc does not name them on all.
-const FCHMODAT2: i64 = 452;
+pub const FCHMODAT2: i64 = 452;
 const SETXATTRAT: i64 = 463;
 const REMOVEXATTRAT: i64 = 466;
 const FILE_SETATTR: i64 = 469;

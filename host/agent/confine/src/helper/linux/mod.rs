@@ -3,11 +3,14 @@
 mod broker;
 mod bubblewrap;
 mod caller;
+mod changes;
+mod file_calls;
 mod landlock;
 mod listeners;
 mod metadata;
 mod notify;
 mod seccomp;
+mod watcher;
 
 use std::io;
 use std::path::PathBuf;
@@ -16,8 +19,9 @@ use rustix::process::{self, DumpableBehavior};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 use sideroom_api::Mode;
 
+pub use self::watcher::Watcher;
 use super::{Wrapped, inherited, tunnel};
-use crate::protocol::{Sandbox, Setup};
+use crate::protocol::{Abilities, Sandbox, Setup};
 
 /// This link leads to the running program even after its file was replaced or removed.
 pub fn executable() -> io::Result<PathBuf> {
@@ -50,12 +54,12 @@ pub(super) fn wrap(setup: &Setup) -> io::Result<Wrapped> {
     }
 }
 
-/// Confines the runner, which has one thread so far. Returns whether commands can reach the servers
-/// that they start.
-pub fn confine_self(Setup { sandbox, layout, tunnel, .. }: &Setup) -> io::Result<bool> {
+/// Confines the runner, which has one thread so far.
+pub fn confine_self(Setup { sandbox, layout, tunnel, calls, .. }: &Setup) -> io::Result<Abilities> {
     if *sandbox == Sandbox::None {
-        return Ok(true);
+        return Ok(Abilities { own_sockets: true, is_watched: false });
     }
+    let keeper = inherited(calls.ok_or(io::ErrorKind::NotConnected)?);
     // Commands must not trace the runner, whose broker is free of the socket filter.
     process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     thread::set_no_new_privs(true)?;
@@ -65,7 +69,10 @@ pub fn confine_self(Setup { sandbox, layout, tunnel, .. }: &Setup) -> io::Result
         landlock::restrict(layout).map_err(io::Error::other)?;
     }
     if layout.is_full_access() {
-        return Ok(true);
+        return Ok(Abilities {
+            own_sockets: true,
+            is_watched: watcher::hand_over(&keeper, &[])?.is_some(),
+        });
     }
     // Its threads must exist before the filters do.
     if let Some(channel) = tunnel.map(inherited) {
@@ -74,7 +81,8 @@ pub fn confine_self(Setup { sandbox, layout, tunnel, .. }: &Setup) -> io::Result
     }
     // Under bubblewrap, a command without the network has a network of its own.
     let loopback_only = is_landlock && !layout.network;
-    let brokered = broker::start(layout, loopback_only, is_landlock)?;
+    let abilities = broker::start(keeper, layout, loopback_only, is_landlock)?;
+    let brokered = abilities.own_sockets;
     seccomp::restrict(loopback_only, brokered).map_err(io::Error::other)?;
     if is_landlock {
         let mut refused = metadata::UNBROKERED.to_vec();
@@ -84,7 +92,7 @@ pub fn confine_self(Setup { sandbox, layout, tunnel, .. }: &Setup) -> io::Result
         }
         seccomp::refuse(refused).map_err(io::Error::other)?;
     }
-    Ok(brokered)
+    Ok(abilities)
 }
 
 /// Root keeps what it needs to work in a tree that another user owns. It loses what would let it

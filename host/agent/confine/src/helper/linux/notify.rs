@@ -1,13 +1,17 @@
 //! Seccomp's user notifications, as `seccomp_unotify(2)` describes them.
 #![allow(unsafe_code)]
 
-use std::io;
+use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 
 use seccompiler::BpfProgram;
 
+const SYNC_WAKE_UP: libc::c_ulong = 1;
+
+type Bytes = [u8; size_of::<libc::seccomp_notif>()];
+
 /// Receives the system calls that a filter holds up.
-pub struct Notifier(OwnedFd);
+pub struct Notifier(pub OwnedFd);
 
 impl Notifier {
     /// Filters the calling thread, and the processes that it starts.
@@ -29,6 +33,14 @@ impl Notifier {
         let descriptor = checked(descriptor as i32)?;
         // SAFETY: the call returned a new descriptor, which nothing else owns.
         Ok(Self(unsafe { OwnedFd::from_raw_fd(descriptor) }))
+    }
+
+    /// Has the kernel switch straight between a caller and its listener, where it can (Linux 6.6).
+    pub fn prefer_quick_wake_ups(&self) {
+        // SAFETY: this request takes its flags by value.
+        unsafe {
+            libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP)
+        };
     }
 
     pub fn receive(&self) -> io::Result<libc::seccomp_notif> {
@@ -53,10 +65,32 @@ impl Notifier {
     /// Ends the call with `result`. A caller that has died needs no answer.
     pub fn answer(&self, id: u64, result: io::Result<()>) {
         let error = result.err().map_or(0, |error| -error.raw_os_error().unwrap_or(libc::EPERM));
-        let mut answer = libc::seccomp_notif_resp { id, val: 0, error, flags: 0 };
+        self.send(libc::seccomp_notif_resp { id, val: 0, error, flags: 0 });
+    }
+
+    /// Has the kernel make the call as if nothing had held it up.
+    pub fn let_through(&self, id: u64) {
+        let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+        self.send(libc::seccomp_notif_resp { id, val: 0, error: 0, flags });
+    }
+
+    fn send(&self, mut answer: libc::seccomp_notif_resp) {
         // SAFETY: this request reads one `seccomp_notif_resp`.
         unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut answer) };
     }
+}
+
+/// Gives a call to another process that has the listener too, and will answer it.
+pub fn pass_on(mut to: impl Write, call: libc::seccomp_notif) -> io::Result<()> {
+    // SAFETY: it is all integers, with no padding.
+    to.write_all(&unsafe { std::mem::transmute::<libc::seccomp_notif, Bytes>(call) })
+}
+
+pub fn read_passed_on(mut from: impl Read) -> io::Result<libc::seccomp_notif> {
+    let mut bytes = [0; size_of::<Bytes>()];
+    from.read_exact(&mut bytes)?;
+    // SAFETY: it is all integers, so any bytes make one.
+    Ok(unsafe { std::mem::transmute::<Bytes, libc::seccomp_notif>(bytes) })
 }
 
 /// `address` is a `sockaddr` of any family, which the kernel checks.

@@ -1,4 +1,4 @@
-//! The system calls that a confined command may not make, or only through the broker.
+//! The system calls that a confined command may not make, or only past the listener.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,8 @@ use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
     SeccompFilter, SeccompRule, sock_filter,
 };
+
+use super::file_calls;
 
 /// Holds if an argument compares with a value.
 type Test = (u8, SeccompCmpOp, c_int);
@@ -62,13 +64,17 @@ fn deny(calls: BTreeMap<i64, Vec<Vec<Test>>>) -> seccompiler::Result<()> {
     seccompiler::apply_filter(&[&deny_x32()[..], &program].concat())
 }
 
-/// Hands these calls to the broker.
-pub fn brokered(calls: Vec<i64>) -> Result<BpfProgram, BackendError> {
-    let calls = calls.into_iter().map(|call| (call, vec![])).collect();
+/// Hands the listener the `brokered` calls, those that can change a file, and each call of a program for
+/// another architecture, whose numbers differ.
+pub fn listened(brokered: &[i64]) -> Result<BpfProgram, BackendError> {
+    let writing = |at| file_calls::WRITING_FLAGS.map(|flag| vec![has_bits(at, flag)]).to_vec();
+    let of_files = file_calls::calls()
+        .map(|(call, flags_at)| (call, flags_at.map(writing).unwrap_or_default()));
+    let others = brokered.iter().chain(&[libc::SYS_io_uring_setup]).map(|call| (*call, vec![]));
     // The compiler does not know the notifying action, so another stands in for it.
-    let mut program = compile(calls, SeccompAction::Trap)?;
-    for step in &mut program {
-        if (step.code, step.k) == (RETURN, libc::SECCOMP_RET_TRAP) {
+    let mut program = compile(of_files.chain(others).collect(), SeccompAction::Trap)?;
+    for step in program.iter_mut().filter(|step| step.code == RETURN) {
+        if matches!(step.k, libc::SECCOMP_RET_TRAP | libc::SECCOMP_RET_KILL_PROCESS) {
             step.k = libc::SECCOMP_RET_USER_NOTIF;
         }
     }

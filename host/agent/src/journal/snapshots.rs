@@ -1,0 +1,139 @@
+//! Migrates format 1's record of turns into the journal.
+//!
+//! Format 1 has, for each workspace, a bundled plugin's stored list of the git trees before and after
+//! each turn, and in that plugin's data folder `roots/ROOT/shadow.git` with the trees. A workspace is
+//! migrated when its journal is first used or one of its sessions is deleted, so no start waits for it.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
+
+use serde::Deserialize;
+use sideroom_api::{Error, PluginId, Result, Timestamp};
+use sideroom_journal::{Import, ImportedVersion};
+
+use super::git_trees::Objects;
+use crate::LocalAgent;
+
+/// A file's clock lags behind the system's.
+const CLOCK_SLACK: Duration = Duration::from_millis(50);
+
+const NO_END: &str = "an earlier Sideroom was killed before it recorded the turn's end";
+const OLDER_THAN_TURN: &str =
+    "is older than the turn, though the snapshot before it had left it out";
+
+/// One root in one turn.
+#[derive(Deserialize)]
+struct Snapshots {
+    session: String,
+    run: String,
+    root: PathBuf,
+    before: String,
+    after: Option<String>,
+}
+
+impl LocalAgent {
+    /// Blocks. A turn that cannot be read is named as such by an undo, and is tried again the next time.
+    pub(crate) fn adopt_snapshots(&self, workspace: &Path) -> Result<()> {
+        for plugin in self.log.bundled_plugins_storing_for(workspace)? {
+            let folder = self.workspace_data_folder(&plugin, workspace);
+            let Ok(repositories) = File::open(folder.join("roots")) else { continue };
+            // Another process may be at it. Its work shows in the list, which is read after the wait.
+            let _ = repositories.lock();
+            let adopted = self.adopt(&plugin, workspace, &folder);
+            let _ = repositories.unlock();
+            adopted?;
+        }
+        Ok(())
+    }
+
+    fn adopt(&self, plugin: &PluginId, workspace: &Path, folder: &Path) -> Result<()> {
+        let stored = self.log.workspace_values(plugin, workspace)?;
+        let all =
+            stored.iter().filter_map(|value| serde_json::from_slice::<Vec<Snapshots>>(value).ok());
+        let mut turns = Vec::<Vec<Snapshots>>::new();
+        for snapshots in all.flatten() {
+            match turns.iter_mut().find(|turn| turn[0].run == snapshots.run) {
+                Some(turn) => turn.push(snapshots),
+                None => turns.push(vec![snapshots]),
+            }
+        }
+        let failed = |error| {
+            Error::Other(format!("cannot move {} into the journal: {error}", folder.display()))
+        };
+        let mut is_whole = true;
+        for (place, turn) in (-(turns.len() as i64)..).zip(&turns) {
+            let Snapshots { session, run, .. } = &turn[0];
+            // A subagent's changes are in its parent's snapshots too.
+            let is_users = self.log.header(session).is_ok_and(|header| header.owner.is_none());
+            if !is_users || !run.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+                continue;
+            }
+            let journal = self.turn_logs.journal.session(session);
+            let Some(mut import) = Import::begin(&journal, place, run).map_err(failed)? else {
+                continue;
+            };
+            let started = self.log.turn_start(session, run)?;
+            let read = self.read_turn(turn, workspace, folder, started, &mut import);
+            is_whole &= read.is_ok();
+            import.finish(read).map_err(failed)?;
+        }
+        if is_whole {
+            // Without the folder, the list means nothing, so a kill between the two does no harm.
+            std::fs::remove_dir_all(folder)
+                .or_else(|error| if folder.exists() { Err(failed(error)) } else { Ok(()) })?;
+            self.log.erase_workspace_values(plugin, workspace)?;
+        }
+        Ok(())
+    }
+
+    fn read_turn(
+        &self,
+        turn: &[Snapshots],
+        workspace: &Path,
+        folder: &Path,
+        started: Option<Timestamp>,
+        import: &mut Import,
+    ) -> io::Result<()> {
+        // Nested roots hold the same changes, and a path that changed its kind is listed twice.
+        let mut versions = BTreeMap::<PathBuf, [ImportedVersion; 2]>::new();
+        for Snapshots { root, before, after, .. } in turn {
+            let Some(after) = after else {
+                import.note_gap(NO_END);
+                continue;
+            };
+            let inside = root.strip_prefix("/").map_err(io::Error::other)?;
+            let git = self.toolbox.find_program(workspace, "git")?;
+            let objects =
+                Objects::open(git, folder.join("roots").join(inside).join("shadow.git/objects"))?;
+            let mut reader = objects.reader()?;
+            for difference in objects.differences(before, after)? {
+                let both = versions.entry(root.join(difference.path)).or_default();
+                for (version, object) in both.iter_mut().zip([difference.before, difference.after])
+                {
+                    if !object.is_absent() {
+                        *version = reader.version(&object)?;
+                    }
+                }
+            }
+        }
+        for (path, [before, after]) in versions {
+            // Such as an ignored file that the turn has moved, or has taken out of a .gitignore.
+            if matches!(before, ImportedVersion::Absent)
+                && started.is_some_and(|at| is_older(&path, at))
+            {
+                import.note(&path, OLDER_THAN_TURN);
+            } else {
+                import.add(&path, before, after)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_older(path: &Path, than: Timestamp) -> bool {
+    let born = path.symlink_metadata().and_then(|file| file.created().or_else(|_| file.modified()));
+    born.is_ok_and(|born| born + CLOCK_SLACK < UNIX_EPOCH + Duration::from_millis(than))
+}

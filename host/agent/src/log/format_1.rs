@@ -1,0 +1,53 @@
+//! What the migration of format 1's snapshots reads and erases.
+
+use std::path::Path;
+
+use rusqlite::OptionalExtension;
+use sideroom_api::{PluginId, Result, Timestamp};
+
+use super::store::Durability;
+use super::{Log, kind};
+
+const OF_PLUGIN: &str = "FROM storage WHERE holder = '' AND plugin = ? AND scope = ?";
+
+impl Log {
+    pub fn bundled_plugins_storing_for(&self, workspace: &Path) -> Result<Vec<PluginId>> {
+        let query = "SELECT DISTINCT plugin FROM storage WHERE holder = '' AND plugin GLOB '*@bundled' AND scope = ?";
+        self.durable.read(|db| {
+            let mut statement = db.prepare(query)?;
+            let ids = statement.query_map([scope(workspace)], |row| row.get::<_, String>(0))?;
+            Ok(ids.map(|id| id.map(PluginId::from)).collect::<Result<_, _>>()?)
+        })
+    }
+
+    pub fn workspace_values(&self, plugin: &PluginId, workspace: &Path) -> Result<Vec<Vec<u8>>> {
+        self.durable.read(|db| {
+            let mut statement = db.prepare(&format!("SELECT value {OF_PLUGIN}"))?;
+            let values =
+                statement.query_map([plugin.as_str(), &scope(workspace)], |row| row.get(0))?;
+            Ok(values.collect::<Result<_, _>>()?)
+        })
+    }
+
+    pub fn erase_workspace_values(&self, plugin: &PluginId, workspace: &Path) -> Result<()> {
+        self.durable.write(Durability::Synced, |db| {
+            Ok(db
+                .execute(&format!("DELETE {OF_PLUGIN}"), [plugin.as_str(), &scope(workspace)])
+                .map(drop)?)
+        })
+    }
+
+    pub fn turn_start(&self, session: &str, run: &str) -> Result<Option<Timestamp>> {
+        let query =
+            "SELECT at FROM entries WHERE session = ? AND kind = ? AND body = json_quote(?)";
+        self.durable.read(|db| {
+            let at =
+                db.query_row(query, [session, kind::TURN_STARTED, run], |row| row.get::<_, i64>(0));
+            Ok(at.optional()?.map(|at| at as Timestamp))
+        })
+    }
+}
+
+fn scope(workspace: &Path) -> String {
+    format!("workspace:{}", workspace.display())
+}

@@ -1,0 +1,289 @@
+//! Follows the changes of one tool call or command.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::Writer;
+use super::summary::{Originals, Summary};
+use crate::coverage::{Place, Places, is_marker};
+use crate::record::{Intent, Record, Switch, read_head};
+use crate::state::{Digest, State};
+use crate::{Coverage, Spot, TurnLog, Version};
+
+/// With its digest, a file that someone saves again unchanged is still known as the turn's. Reading
+/// every file of a large change for that would cost as much as writing it did.
+const MOST_HASHED_AT_ONCE: usize = 128;
+
+/// What a call is about to do to a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// Makes a file there, or changes the one that is there.
+    Write,
+    /// Changes the file that is there, and fails if there is none.
+    Rewrite,
+    /// Makes something there, and fails if the name is taken.
+    Create,
+    CreateFolder,
+    /// Puts something else under the name.
+    Replace,
+    Remove,
+    Permissions,
+}
+
+pub struct Recorder {
+    pub(super) writer: Writer,
+    pub(super) coverage: Coverage,
+    pub(super) places: Places,
+    /// By the bytes of their paths, so a folder comes before what it holds.
+    pub(super) unsettled: BTreeMap<OsString, Touched>,
+    pub(super) originals: Originals,
+    pub(super) new_folders: HashSet<PathBuf>,
+    generated: Vec<PathBuf>,
+    /// The first thing that could not be kept, and how many could not.
+    unkept: Option<(String, usize)>,
+}
+
+pub(super) struct Touched {
+    pub before: State,
+    /// No later change to the path needs another record until it has settled.
+    pub is_covered: bool,
+    pub at: Instant,
+    digest: Option<Digest>,
+}
+
+impl Recorder {
+    pub fn new(log: TurnLog, coverage: Coverage) -> Self {
+        Self::writing(Writer::new(log, None), coverage)
+    }
+
+    pub(crate) fn writing(writer: Writer, coverage: Coverage) -> Self {
+        Self {
+            writer,
+            places: Places::new(&coverage),
+            coverage,
+            unsettled: BTreeMap::new(),
+            originals: Originals::default(),
+            new_folders: HashSet::new(),
+            generated: Vec::new(),
+            unkept: None,
+        }
+    }
+
+    /// For a command's system call, which goes on whatever happens here. Returns whether the path is
+    /// one that is recorded.
+    pub fn before(&mut self, spot: &Spot, effect: Effect) -> bool {
+        let path = spot.path();
+        if let Some(folder) =
+            path.parent().filter(|it| is_marker(path) && self.new_folders.contains(*it))
+        {
+            self.places.mark_generated(folder);
+        }
+        let recorded = match self.places.of(path) {
+            Place::Outside => return false,
+            Place::Generated(folder) => {
+                self.note_generated(&folder);
+                return false;
+            }
+            Place::Recorded => self.touch(spot, effect, None),
+        };
+        self.note_failure(path, recorded);
+        true
+    }
+
+    /// For a change that the host makes itself, and does not make if this fails. Generated folders
+    /// are recorded too, as someone means to change this very file.
+    pub fn before_saving(
+        &mut self,
+        path: &Path,
+        effect: Effect,
+        content: Option<&[u8]>,
+    ) -> io::Result<()> {
+        let content = content.filter(|content| content.len() as u64 <= Version::LARGEST_HASHED);
+        let intent = content.map(|content| Intent::Content(Digest::of(content)));
+        let spot = Spot::find(path)?.ok_or(io::ErrorKind::NotFound)?;
+        self.touch(&spot, effect, intent).map_err(|error| {
+            io::Error::other(format!(
+                "what it holds now cannot be kept for an undo ({error}); check that the disk of Sideroom's home has room"
+            ))
+        })
+    }
+
+    /// Says that changes are missing from the log, and why.
+    pub fn note_gap(&mut self, why: &str) {
+        self.record(Record::Gap(why.into()));
+    }
+
+    /// For a rename by a process that has changed recorded files. If it is git's, pointing `HEAD`
+    /// elsewhere, those changes were a switch of branches.
+    pub fn note_if_switch(&mut self, from: &Path, head: &Path) {
+        let is_in = |name| head.iter().any(|part| part == name);
+        if head.ends_with("HEAD")
+            && matches!(self.places.of(head), Place::Generated(_))
+            && !is_in("refs")
+            && let Some((from, to)) = read_head(head).zip(read_head(from))
+            && from != to
+        {
+            self.record(Record::Switch(Switch { head: head.into(), from, to }));
+        }
+    }
+
+    pub fn has_unsettled(&self) -> bool {
+        !self.unsettled.is_empty()
+    }
+
+    /// Records how those paths stand that `is_ready` picks, given when each was last touched. What
+    /// changes there afterwards without another touch is someone else's work.
+    pub fn settle(&mut self, mut is_ready: impl FnMut(&Path, Instant) -> bool) {
+        let settled = self.try_settle(&mut is_ready);
+        self.note_failure(Path::new("some files"), settled);
+    }
+
+    /// Call this once nothing more can change, also after a failure.
+    pub fn finish(mut self) -> Summary {
+        self.settle(|_, _| true);
+        let note = self.unkept.map(|(first, count)| {
+            let others =
+                if count > 1 { format!(" Nor can {} more.", count - 1) } else { String::new() };
+            format!("The change to {first}.{others}")
+        });
+        Summary { diffs: self.originals.diffs(&self.writer.log), note }
+    }
+
+    /// For a caller that works out its own diffs, or needs none.
+    pub fn without_diffs(mut self) -> Self {
+        self.originals.give_up();
+        self
+    }
+
+    pub(crate) fn try_settle(
+        &mut self,
+        is_ready: &mut dyn FnMut(&Path, Instant) -> bool,
+    ) -> io::Result<()> {
+        let mut room = MOST_HASHED_AT_ONCE;
+        let mut neighbour = None::<Spot>;
+        let ready =
+            self.unsettled.extract_if(.., |path, touched| is_ready(path.as_ref(), touched.at));
+        for (path, touched) in ready {
+            let path = PathBuf::from(path);
+            // One that cannot be looked at stays unsettled in the log, and so counts as uncertain.
+            let Ok(found) = Spot::find_beside(&path, neighbour.take()) else { continue };
+            let Ok(mut after) = found.as_ref().map_or(Ok(State::Absent), Spot::state) else {
+                continue;
+            };
+            if let State::File(file) = &mut after {
+                if touched.is_covered {
+                    self.writer.note_own(file.stamp);
+                }
+                file.digest =
+                    touched.digest.filter(|_| !touched.before.is_same_object(&State::File(*file)));
+                if file.digest.is_none() && room > 0 && file.stamp.bytes <= Version::LARGEST_HASHED
+                {
+                    room -= 1;
+                    file.digest = found.as_ref().and_then(Digest::in_spot);
+                }
+            }
+            neighbour = found;
+            self.writer.push(Record::Settle { path, after, is_uncertain: false });
+        }
+        self.writer.flush()?;
+        self.writer.copy_what_stayed()
+    }
+
+    pub(crate) fn touch(
+        &mut self,
+        spot: &Spot,
+        effect: Effect,
+        intent: Option<Intent>,
+    ) -> io::Result<()> {
+        let path = spot.path();
+        if matches!(effect, Effect::Write | Effect::Rewrite) {
+            self.writer.copy_what_stayed()?;
+        }
+        if let Some(touched) = self.unsettled.get_mut(path.as_os_str()) {
+            touched.at = Instant::now();
+            if touched.is_covered || effect == Effect::Permissions {
+                return Ok(());
+            }
+        }
+        let mut before = spot.state()?;
+        let is_futile = match effect {
+            Effect::Write => !before.is_absent() && before.file().is_none(),
+            Effect::Rewrite => before.file().is_none(),
+            Effect::Create | Effect::CreateFolder => !before.is_absent(),
+            Effect::Replace => false,
+            Effect::Remove | Effect::Permissions => before.is_absent(),
+        };
+        if is_futile {
+            return Ok(());
+        }
+        if effect == Effect::CreateFolder {
+            self.new_folders.insert(path.into());
+        }
+        let mut kept = Ok(());
+        if let State::File(file) = &mut before
+            && effect != Effect::Permissions
+            && !self.writer.is_own(file.stamp)
+        {
+            match self.writer.refusal(file.stamp.bytes) {
+                Some(why) => self.note_unkept(path, &why),
+                None => {
+                    let is_going = matches!(effect, Effect::Replace | Effect::Remove);
+                    kept = self.writer.keep(spot, file, is_going);
+                }
+            }
+        }
+        self.touch_as(path, before, effect != Effect::Permissions, intent);
+        self.writer.flush().and(kept)
+    }
+
+    pub(super) fn touch_as(
+        &mut self,
+        path: &Path,
+        before: State,
+        is_covered: bool,
+        intent: Option<Intent>,
+    ) {
+        let digest = match intent {
+            Some(Intent::Content(digest)) => Some(digest),
+            _ => None,
+        };
+        if is_covered {
+            self.originals.add(path, &before);
+        }
+        self.writer.push(Record::Touch { path: path.into(), before: before.clone(), intent });
+        self.unsettled.insert(path.into(), Touched::now(before, is_covered, digest));
+    }
+
+    pub(crate) fn record(&mut self, record: Record) {
+        self.writer.push(record);
+        let written = self.writer.flush();
+        self.note_failure(Path::new("some files"), written);
+    }
+
+    pub(super) fn note_generated(&mut self, folder: &Path) {
+        if !self.generated.iter().rev().any(|known| known.as_os_str() == folder) {
+            self.generated.push(folder.into());
+            self.record(Record::Generated(folder.into()));
+        }
+    }
+
+    pub(super) fn note_failure(&mut self, path: &Path, recorded: io::Result<()>) {
+        if let Err(error) = recorded {
+            self.note_unkept(path, &format!("the journal has failed ({error})"));
+        }
+    }
+
+    fn note_unkept(&mut self, path: &Path, why: &str) {
+        let first = || (format!("{} cannot be undone, as {why}", path.display()), 0);
+        self.unkept.get_or_insert_with(first).1 += 1;
+    }
+}
+
+impl Touched {
+    pub fn now(before: State, is_covered: bool, digest: Option<Digest>) -> Self {
+        Self { before, is_covered, at: Instant::now(), digest }
+    }
+}

@@ -1,0 +1,270 @@
+//! Decides what an undo does, and what stands in its way, before anything changes.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
+
+use sideroom_api::{Remark, RevertAction, RevertPlan, RevertStep};
+
+use super::net::{Change, Key, Net};
+use super::replay::{NodeId, ROOT};
+use super::survey::survey;
+use super::{Contents, Replay};
+use crate::Coverage;
+use crate::coverage::Places;
+use crate::record::read_head;
+use crate::state::{Permissions, State};
+
+pub(crate) struct Plan {
+    pub(super) net: Net,
+    obstacles: BTreeSet<Remark>,
+}
+
+impl Plan {
+    /// With `only`, just what lies at or beneath that path, and what that needs.
+    pub fn new(
+        replay: Replay,
+        contents: &Contents,
+        coverage: &Coverage,
+        only: Option<&Path>,
+    ) -> Self {
+        let mut net = Net::of(replay, contents);
+        survey(&mut net, contents, &Places::new(coverage));
+        let mut plan = Self { net, obstacles: BTreeSet::new() };
+        if let Some(path) = only {
+            plan.narrow_to(path);
+        }
+        plan
+    }
+
+    /// Takes out all that cannot be done, and names it. What is left fits together.
+    pub fn set_obstacles_aside(&mut self) {
+        let mut gaps = Vec::from_iter(self.net.gaps.drain(..).map(|why| Remark {
+            path: None,
+            text: format!("Not all of the turn's changes are known: {why}"),
+        }));
+        if self.is_empty() {
+            self.obstacles.extend(gaps.drain(..));
+        } else if let Some(switch) = self.switch_in_the_way() {
+            self.obstacles.insert(switch);
+            self.net.changes.clear();
+            self.net.moves.clear();
+        }
+        self.net.left_alone.extend(gaps);
+        loop {
+            let count = self.net.changes.len() + self.net.moves.len();
+            self.drop_blocked();
+            self.keep_folders_that_others_use();
+            self.check_places();
+            let is_blocked = self.net.changes.values().any(|it| it.obstacle.is_some())
+                || self.net.moves.values().any(|it| it.obstacle.is_some());
+            if !is_blocked && count == self.net.changes.len() + self.net.moves.len() {
+                return;
+            }
+        }
+    }
+
+    pub fn describe(&self) -> RevertPlan {
+        let net = &self.net;
+        let moves = net.moves.iter().map(|(id, moved)| RevertStep {
+            path: net.path_then(&moved.was_at),
+            action: RevertAction::MoveFrom(net.path_now(&Key::of_anchor(*id))),
+            is_folder: moved.state.is_folder(),
+            is_uncertain: false,
+        });
+        let changes = net.changes.iter().map(|(key, Change { was, is, is_uncertain, .. })| {
+            let (action, path, state) = match (was, is) {
+                (State::Absent, _) => (RevertAction::Remove, net.path_now(key), is),
+                (_, State::Absent) => (RevertAction::Create, net.path_then(key), was),
+                _ => (RevertAction::Change, net.path_then(key), was),
+            };
+            RevertStep { path, action, is_folder: state.is_folder(), is_uncertain: *is_uncertain }
+        });
+        let mut steps = Vec::from_iter(moves.chain(changes));
+        steps.sort_by(|one, other| one.path.cmp(&other.path));
+        let (obstacles, left_alone) =
+            (self.obstacles.iter().cloned(), net.left_alone.iter().cloned());
+        RevertPlan {
+            steps,
+            obstacles: obstacles.collect(),
+            left_alone: left_alone.collect(),
+            is_unfinished: false,
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.net.changes.is_empty() && self.net.moves.is_empty()
+    }
+
+    fn narrow_to(&mut self, path: &Path) {
+        let net = &mut self.net;
+        let is_meant =
+            |key: &Key| net.path_now(key).starts_with(path) || net.path_then(key).starts_with(path);
+        let mut changes: BTreeSet<Key> =
+            net.changes.keys().filter(|key| is_meant(key)).cloned().collect();
+        let holds_it = |key: &Key| {
+            path.starts_with(net.path_then(key))
+                || (changes.is_empty() && path.starts_with(net.path_now(key)))
+        };
+        let moves = net
+            .moves
+            .keys()
+            .copied()
+            .map(Key::of_anchor)
+            .filter(|key| is_meant(key) || holds_it(key));
+        let mut moves: BTreeSet<NodeId> = moves.map(|key| key.anchor).collect();
+
+        // Whatever goes back needs its folders, and its place free.
+        let mut targets =
+            Vec::from_iter(changes.iter().filter(|key| net.changes[key].places()).cloned());
+        targets.extend(moves.iter().map(|id| net.moves[id].was_at.clone()));
+        while let Some(target) = targets.pop() {
+            let above =
+                target.ancestors().filter(|key| net.changes.get(key).is_some_and(Change::places));
+            let within =
+                net.changes.range(target.clone()..).take_while(|(key, _)| key.is_within(&target));
+            changes.extend(
+                above.chain(within.filter(|(_, it)| it.removes()).map(|(key, _)| key.clone())),
+            );
+            for (id, moved) in &net.moves {
+                let is_at = &net.anchors[id];
+                let is_in_the_way = is_at.is_within(&target) || target.is_within(is_at);
+                let would_enclose_itself = || {
+                    *id == target.anchor
+                        && moves.iter().any(|other| {
+                            net.path_now(is_at).starts_with(net.path_now(&Key::of_anchor(*other)))
+                        })
+                };
+                if (is_in_the_way || would_enclose_itself()) && moves.insert(*id) {
+                    targets.push(moved.was_at.clone());
+                }
+            }
+        }
+        net.changes.retain(|key, _| changes.contains(key));
+        net.moves.retain(|id, _| moves.contains(id));
+        let is_near = |other: &Path| other.starts_with(path) || path.starts_with(other);
+        net.left_alone.retain(|remark| remark.path.as_deref().is_some_and(is_near));
+    }
+
+    /// The files of the branch that was left would lie in the tree of the one that was entered.
+    fn switch_in_the_way(&self) -> Option<Remark> {
+        let mut seen = HashSet::new();
+        let mut firsts = self.net.switches.iter().filter(|switch| seen.insert(&switch.head));
+        let switch = firsts.find(|it| read_head(&it.head).is_some_and(|now| now != it.from))?;
+        let last = self.net.switches.iter().rfind(|it| it.head == switch.head)?;
+        let [from, to] =
+            [&switch.from, &last.to].map(|it| it.trim().trim_start_matches("ref: refs/heads/"));
+        let text = format!(
+            "The turn switched git from {from} to {to}. Switch back to {from} with git first"
+        );
+        Some(Remark { path: None, text })
+    }
+
+    fn drop_blocked(&mut self) {
+        let net = &mut self.net;
+        let moves = Vec::from_iter(net.moves.extract_if(.., |_, it| it.obstacle.is_some()));
+        let changes = Vec::from_iter(net.changes.extract_if(.., |_, it| it.obstacle.is_some()));
+        let moves = moves.into_iter().map(|(id, moved)| (Key::of_anchor(id), moved.obstacle));
+        for (key, why) in moves.chain(changes.into_iter().map(|(key, it)| (key, it.obstacle))) {
+            self.obstacles.insert(Remark::about(net.path_now(&key), why.unwrap_or_default()));
+        }
+    }
+
+    /// A folder that the turn has made stays if it holds anything else, unless its place is needed.
+    fn keep_folders_that_others_use(&mut self) {
+        let net = &mut self.net;
+        let leaving: HashSet<_> = net.moves.keys().map(|id| net.anchors[id].clone()).collect();
+        let arriving: HashSet<_> = net.moves.values().map(|moved| moved.was_at.clone()).collect();
+        let placed = net.changes.iter().filter(|(_, it)| !it.was.is_absent()).map(|(key, _)| key);
+        let mut needed: HashSet<_> = placed.chain(&arriving).filter_map(Key::parent).collect();
+        let folders = net.changes.iter().filter(|(_, it)| it.removes() && it.is.is_folder());
+        let mut staying = HashMap::new();
+        for key in Vec::from_iter(folders.rev().map(|(key, _)| key.clone())) {
+            let path = net.path_now(&key);
+            let goes = |name: &Key| {
+                leaving.contains(name)
+                    || net.changes.get(name).is_some_and(|it| it.removes() && it.obstacle.is_none())
+            };
+            let mut names =
+                path.read_dir().into_iter().flatten().flatten().map(|it| key.join(it.file_name()));
+            let other = names.find(|name| !goes(name));
+            let Some(other) = other.or_else(|| needed.take(&key).map(|_| key.clone())) else {
+                continue;
+            };
+            let other = staying.remove(&other).unwrap_or_else(|| net.path_now(&other));
+            if !net.changes[&key].was.is_absent() || arriving.contains(&key) {
+                let why = format!("holds {}, which is not the turn's to delete", other.display());
+                net.changes.entry(key.clone()).and_modify(|change| change.obstacle = Some(why));
+            } else {
+                net.changes.remove(&key);
+            }
+            staying.insert(key, other);
+        }
+        for (key, other) in staying.into_iter().filter(|(key, _)| !net.changes.contains_key(key)) {
+            let text = format!("is new, but holds {}", other.display());
+            net.left_alone.insert(Remark::about(net.path_now(&key), text));
+        }
+    }
+
+    /// Whatever goes back must find its place free, and its folder there.
+    fn check_places(&mut self) {
+        let net = &self.net;
+        let [mut leaving, mut staying] = [HashSet::new(), HashSet::new()];
+        for (id, at) in &net.anchors {
+            if net.moves.contains_key(id) { &mut leaving } else { &mut staying }.insert(at);
+        }
+        let state_then = |key: &Key| match net.changes.get(key) {
+            Some(change) if change.obstacle.is_none() => Some(change.was.clone()),
+            _ if key.ancestors().any(|above| leaving.contains(&above)) => Some(State::Absent),
+            _ if *key == Key::of_anchor(ROOT) => {
+                Some(State::Folder { permissions: Permissions::default(), inode: 0 })
+            }
+            _ => State::at(&net.path_now(key)).ok(),
+        };
+        let obstacle_at = |target: &Key, is_free: bool| {
+            let folder = target.parent()?;
+            if !is_free || target.ancestors().any(|above| staying.contains(&above)) {
+                Some(format!(
+                    "cannot go back, as something else is at {}",
+                    net.path_now(target).display()
+                ))
+            } else if !state_then(&folder).is_some_and(|state| state.is_folder()) {
+                Some(format!(
+                    "cannot go back, as the folder {} is gone",
+                    net.path_now(&folder).display()
+                ))
+            } else {
+                None
+            }
+        };
+        let placing = net.changes.iter().filter(|(_, it)| it.places() && it.obstacle.is_none());
+        let changes = Vec::from_iter(
+            placing.filter_map(|(key, _)| Some((key.clone(), obstacle_at(key, true)?))),
+        );
+        let mut targets = HashSet::new();
+        let moves = Vec::from_iter(net.moves.iter().filter_map(|(id, moved)| {
+            let is_free =
+                state_then(&moved.was_at) == Some(State::Absent) && targets.insert(&moved.was_at);
+            let why = obstacle_at(&moved.was_at, is_free);
+            Some((
+                *id,
+                why.or_else(|| {
+                    self.would_enclose_itself(*id).then(|| "cannot go back into itself".into())
+                })?,
+            ))
+        }));
+        for (key, why) in changes {
+            self.net.changes.entry(key).and_modify(|change| change.obstacle = Some(why));
+        }
+        for (id, why) in moves {
+            self.net.moves.entry(id).and_modify(|moved| moved.obstacle = Some(why));
+        }
+    }
+
+    /// Its old folder now lies inside it, and is not moving out.
+    fn would_enclose_itself(&self, id: NodeId) -> bool {
+        let above = |id: &NodeId| Some(self.net.place_then(*id)?.anchor);
+        std::iter::successors(above(&id), above)
+            .take(self.net.anchors.len())
+            .any(|other| other == id)
+    }
+}
