@@ -8,6 +8,7 @@ mod command_line;
 mod common;
 mod daily;
 mod database;
+mod endings;
 mod inbox;
 mod interop;
 mod interruptions;

@@ -23,6 +23,26 @@ fn the_frozen_home_opens_whole() {
 }
 
 #[test]
+fn a_turn_that_format_1_stored_as_interrupted_reads_as_such() {
+    let world = echoing();
+    copy_home(&in_checkout(FROZEN), &world.home, PLACEHOLDER, utf8(&world.root));
+    // As the release ends the killed turn of "held", once it next drives that session.
+    let end = r#"INSERT INTO entries SELECT session, max(seq) + 1, 'turn-ended', 1, 'host', at,
+        '{"run":"r","outcome":"failed","error":"Sideroom was interrupted during this turn","usage":
+        {"input":0,"cached_input":0,"cache_written":0,"output":0},"cost":null,"context_tokens":0,
+        "context_window":null}' FROM entries WHERE session = (SELECT id FROM sessions WHERE title = 'held')"#;
+    Connection::open(world.home.join("sideroom.db")).unwrap().execute(end, []).unwrap();
+
+    let server = world.serve();
+    let mut turns: Vec<_> = session_ids(&server)
+        .iter()
+        .map(|id| server.attach(id).state()["last_turn"].take())
+        .collect();
+    turns.retain(|turn| turn["interrupted"] == true);
+    assert_eq!(column(&json!(turns), "run"), ["r"]);
+}
+
+#[test]
 fn a_home_that_is_written_now_opens_whole() {
     let world = echoing();
     fill_home(&world);

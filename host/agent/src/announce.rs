@@ -8,10 +8,8 @@ use sideroom_models::Progress;
 use crate::inbox::Change;
 use crate::live::{Claim, LiveTurn};
 use crate::log::{Entry, Logged, MessageEntry};
-use crate::{LocalAgent, MessageView, Partial, SessionSummary, TurnSummary, Update};
-
-/// How much of a running command's output a client that joins late is given.
-const OUTPUT_TAIL_BYTES: usize = 16 * 1024;
+use crate::streaming::Streaming;
+use crate::{LocalAgent, MessageView, SessionSummary, TurnSummary, Update};
 
 const BETWEEN_STEPS: &str = "\n\n";
 
@@ -62,36 +60,35 @@ impl LocalAgent {
     pub(crate) fn announce_progress(&self, id: &str, progress: Progress) {
         self.with_open_turn(id, |turn, session| match progress {
             Progress::Text(text) => {
-                let follows_prose = turn.partial.text.is_empty() && !turn.answer.is_empty();
+                let follows_prose =
+                    turn.streaming.partial().text.is_empty() && !turn.answer.is_empty();
                 let chunk = format!("{}{text}", if follows_prose { BETWEEN_STEPS } else { "" });
-                turn.partial.text.push_str(text);
+                turn.streaming.add_text(text);
                 let happening = Happening::Text { run: turn.run.clone(), text: chunk };
                 (Update::Text { session, text: text.into() }, Some(happening))
             }
             Progress::Thinking(text) => {
-                turn.partial.thinking.push_str(text);
+                turn.streaming.add_thinking(text);
                 (Update::Thinking { session, text: text.into() }, None)
             }
             Progress::Retrying { attempt, wait, cause } => {
-                turn.partial = Partial::default();
+                turn.streaming.restart_request();
                 let wait_ms = wait.as_millis() as u64;
                 (Update::Retrying { session, attempt, wait_ms, cause: cause.into() }, None)
             }
         });
     }
 
-    pub(crate) fn announce_tool(&self, id: &str, call_id: &str) {
+    pub(crate) fn announce_tool(&self, id: &str, call_id: &str, may_save_output: bool) {
         self.with_open_turn(id, |turn, session| {
-            turn.partial.call_id = Some(call_id.into());
+            turn.streaming.start_call(call_id, may_save_output);
             (Update::ToolStarted { session, call_id: call_id.into() }, None)
         });
     }
 
     pub(crate) fn announce_tool_output(&self, id: &str, call_id: &str, text: &str) {
         self.with_open_turn(id, |turn, session| {
-            let tail = &mut turn.partial.output;
-            tail.push_str(text);
-            tail.drain(..tail.floor_char_boundary(tail.len().saturating_sub(OUTPUT_TAIL_BYTES)));
+            turn.streaming.add_output(text);
             (Update::ToolOutput { session, call_id: call_id.into(), text: text.into() }, None)
         });
     }
@@ -122,7 +119,7 @@ impl LocalAgent {
         let message = MessageView::new(logged, claim.header.cut);
         let mut started = None;
         if let Some(turn) = &mut claim.turn {
-            turn.partial = Partial::default();
+            turn.streaming = Streaming::default();
             match message.role {
                 Role::User if !message.steer => {
                     turn.first_message = seq;
@@ -150,7 +147,7 @@ impl LocalAgent {
         self.tell_plugins(claim, Happening::Inbox { action, run: claim.run(), message, depth });
     }
 
-    fn tell_plugins(&self, claim: &Claim, happening: Happening) {
+    pub(crate) fn tell_plugins(&self, claim: &Claim, happening: Happening) {
         self.plugins.notify(&claim.call, now(), &happening);
     }
 }

@@ -1,14 +1,19 @@
 //! Wraps the inbox in I/O: stores what it decides, and starts and ends turns.
 
+use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
 
 use sideroom_api::{Author, Outcome, Result};
 use tokio_util::sync::CancellationToken;
 
 use crate::inbox::{Effect, Ending, Inbox};
 use crate::live::{Claim, LiveTurn, Slot};
-use crate::log::{Batch, Durability, Entry, MessageEntry, new_id};
+use crate::log::{Batch, Durability, Entry, MessageEntry, is_ephemeral, new_id};
 use crate::{CutShort, LocalAgent, TurnSummary};
+
+/// How often a turn saves what it has streamed, and so how much of that a crash can lose.
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 
 impl LocalAgent {
     /// Returns a token that is cancelled once the turn has ended, if one is running.
@@ -71,8 +76,7 @@ impl LocalAgent {
         mut batch: Batch,
         durability: Durability,
     ) -> Result<()> {
-        let id = claim.header.id.clone();
-        let mut starts_turn = false;
+        let (id, earlier_run) = (claim.header.id.clone(), claim.run());
         for effect in effects {
             match effect {
                 Effect::Record(change) => batch.push(Author::Host, Entry::Inbox(change)),
@@ -86,7 +90,6 @@ impl LocalAgent {
                     batch.push(item.author, Entry::Message(entry));
                 }
                 Effect::Start(item) => {
-                    starts_turn = true;
                     batch.push(Author::Host, Entry::TurnStarted(new_id()));
                     self.deliver_notices(&id, &mut batch)?;
                     batch.push(item.author.clone(), Entry::Message(item.message().into()));
@@ -95,7 +98,8 @@ impl LocalAgent {
         }
         self.record(claim, batch, durability)?;
         claim.inbox = inbox;
-        if let Some(LiveTurn { stop, .. }) = claim.turn.as_ref().filter(|_| starts_turn) {
+        if let Some(LiveTurn { stop, .. }) = claim.turn.as_ref().filter(|it| it.run != earlier_run)
+        {
             tokio::spawn(self.shared().drive(id, stop.clone()));
         }
         Ok(())
@@ -104,7 +108,11 @@ impl LocalAgent {
     async fn drive(self: Arc<Self>, id: String, stop: CancellationToken) {
         // In a task of its own, so that even a panic ends the turn and frees the session.
         let turn = tokio::spawn(self.clone().run_turn(id.clone(), stop));
-        let (outcome, cut_short) = turn.await.unwrap_or_else(|panic| {
+        let joined = tokio::select! {
+            joined = turn => joined,
+            never = self.keep_saving_streamed(&id), if !is_ephemeral(&id) => match never {},
+        };
+        let (outcome, cut_short) = joined.unwrap_or_else(|panic| {
             (Outcome::Failed { error: format!("a bug in Sideroom ended the turn: {panic}") }, None)
         });
         self.toolbox.end_turn(&id);
@@ -114,26 +122,44 @@ impl LocalAgent {
         ended.inspect(CancellationToken::cancel);
     }
 
+    async fn keep_saving_streamed(&self, id: &str) -> Infallible {
+        loop {
+            tokio::time::sleep(SAVE_INTERVAL).await;
+            self.slots.with(id, |slot| {
+                let claim = slot.claim.as_mut().filter(|claim| !claim.is_closed)?;
+                let streaming = &mut claim.turn.as_mut()?.streaming;
+                // A failed save is tried again. If the cause lasts, the turn's next entry reports it.
+                self.log.save_streamed(id, streaming.unsaved()?).ok()?;
+                streaming.mark_saved();
+                Some(())
+            });
+        }
+    }
+
     fn end_turn(
         &self,
         claim: &mut Claim,
         outcome: Outcome,
         cut_short: Option<CutShort>,
     ) -> Option<CancellationToken> {
-        let LiveTurn { run, ended, spending, .. } = claim.turn.as_ref()?;
-        let turn = TurnSummary { run: run.clone(), outcome, cut_short, spending: spending.clone() };
-        let ended = ended.clone();
+        let LiveTurn { run, ended, spending, streaming, .. } = claim.turn.as_ref()?;
+        let (run, spending) = (run.clone(), spending.clone());
+        let turn = TurnSummary { run, outcome, interrupted: false, cut_short, spending };
+        let (ended, unfinished) = (ended.clone(), streaming.unfinished());
         if claim.is_closed {
             claim.turn = None;
             return Some(ended);
         }
         let mut inbox = claim.inbox.clone();
+        if unfinished.answer().is_some() {
+            inbox.progressed();
+        }
         let effects = inbox.end_turn(match turn.outcome {
             Outcome::Completed => Ending::Completed,
             Outcome::Stopped => Ending::Stopped,
             Outcome::Failed { .. } => Ending::Failed,
         });
-        let stored = (self.closing_entries(&claim.header.id, turn.clone()))
+        let stored = (self.closing_entries(&claim.header.id, turn.clone(), &unfinished))
             .and_then(|batch| self.commit(claim, inbox, effects, batch, Durability::Synced));
         if let Err(error) = stored {
             // The next claim mends the log, as after a crash.

@@ -11,9 +11,10 @@ use sideroom_api::{Call, Error, Header, Outcome, Result, Seq};
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
+use crate::Spending;
 use crate::inbox::Inbox;
 use crate::log::is_ephemeral;
-use crate::{Partial, Spending};
+use crate::streaming::Streaming;
 
 pub struct Slots {
     locks: PathBuf,
@@ -50,7 +51,7 @@ pub struct LiveTurn {
     pub stop: CancellationToken,
     /// Cancelled once the turn's end is stored and announced.
     pub ended: CancellationToken,
-    pub partial: Partial,
+    pub streaming: Streaming,
     /// The model's prose in the steps so far.
     pub answer: String,
     /// That of the last step that had any.

@@ -46,6 +46,8 @@ pub struct MessageView {
     pub usage: Option<Usage>,
     /// Of the turn that ended with it, if that used any tokens.
     pub spending: Option<Spending>,
+    /// The turn that ended with it. A `session.message` update comes before that end, and has none.
+    pub turn: Option<TurnSummary>,
     /// It entered a turn that was already running.
     pub steer: bool,
     /// A compaction wrote it. The model reads it in place of earlier messages.
@@ -59,6 +61,9 @@ pub struct TurnSummary {
     pub run: String,
     #[serde(flatten)]
     pub outcome: Outcome,
+    /// The turn failed because its process died.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub interrupted: bool,
     /// Why the last answer of a completed turn is not whole.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cut_short: Option<CutShort>,
@@ -139,6 +144,7 @@ impl MessageView {
             model: message.model,
             usage,
             spending: None,
+            turn: None,
             steer,
             summary,
             inherited: seq <= cut,
@@ -156,7 +162,8 @@ impl LocalAgent {
     ) -> Result<(Snapshot, T)> {
         self.slots.with(id, |slot| {
             let header = self.log.header(id)?;
-            let (messages, has_more) = self.transcript(&header, page)?;
+            self.mend_for_reader(&header, slot)?;
+            let (messages, has_more) = self.message_views(&header, page)?;
             let inbox = self.inbox_of(id, slot)?;
             let turn = slot.turn();
             let (approvals, mark) = self.approvals.pending_then(id, mark);
@@ -166,7 +173,7 @@ impl LocalAgent {
                 has_more,
                 queue: inbox.queue(),
                 steers: inbox.steers(),
-                partial: turn.map(|turn| turn.partial.clone()),
+                partial: turn.map(|turn| turn.streaming.partial().clone()),
                 approvals,
                 last_turn: self.log.last_own_turn(&header)?,
             };
@@ -176,18 +183,33 @@ impl LocalAgent {
 
     /// Oldest first, and whether there are earlier ones.
     pub fn transcript(&self, session: &Header, page: Page) -> Result<(Vec<MessageView>, bool)> {
+        self.slots.with(&session.id, |slot| self.mend_for_reader(session, slot))?;
+        self.message_views(session, page)
+    }
+
+    fn message_views(&self, session: &Header, page: Page) -> Result<(Vec<MessageView>, bool)> {
         let one_more = Page { limit: page.limit.saturating_add(1), ..page };
         let messages = self.log.messages(&session.id, one_more)?;
         let extra = messages.len().saturating_sub(page.limit);
         let ids: Vec<_> = messages.iter().skip(extra).map(|it| it.seq).collect();
         let mut views: Vec<_> =
             messages.into_iter().skip(extra).map(|it| MessageView::new(it, session.cut)).collect();
-        if let Some(&first) = ids.first() {
-            for (end, turn) in self.log.turns_between(&session.id, first, page.before)? {
-                if turn.spending.usage != Usage::default() {
-                    views[ids.partition_point(|id| *id < end) - 1].spending = Some(turn.spending);
-                }
+        let Some(&first) = ids.first() else { return Ok((views, extra > 0)) };
+        for (end, turn) in
+            self.log.turns_between(&session.id, first, page.before)?.into_iter().rev()
+        {
+            let last = ids.partition_point(|id| *id < end) - 1;
+            // A turn that gave its message back has left none to mark. A retry that has added no
+            // message takes over the mark of the turn that it repeats.
+            if matches!(turn.outcome, Outcome::Failed { .. })
+                && self.log.has_withdrawal(&session.id, ids[last], Some(end))?
+            {
+                continue;
             }
+            if turn.spending.usage != Usage::default() {
+                views[last].spending.get_or_insert_with(|| turn.spending.clone());
+            }
+            views[last].turn = Some(turn);
         }
         Ok((views, extra > 0))
     }

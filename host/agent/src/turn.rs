@@ -62,7 +62,6 @@ impl Turn {
         while refused_steps < REFUSED_STEPS_ALLOWED {
             let Some(reply) = self.stop.clone().run_until_cancelled(self.ask_model(&history)).await
             else {
-                self.keep_partial_text()?;
                 return Ok(Outcome::Stopped);
             };
             let Reply { message, usage, finish } = reply?;
@@ -167,7 +166,8 @@ impl Turn {
                 return Ok(false);
             }
             let (call, _) = agent.call_for(session, Author::Model)?;
-            agent.announce_tool(session, &id);
+            // A hook may be there to keep secrets out of the result, and a crash would bypass it.
+            agent.announce_tool(session, &id, !agent.plugins.has_after_tool_hook(&call, &name));
             let mut announce = |text: &str| agent.announce_tool_output(session, &id, text);
             let mut done = agent
                 .call_through_guards(&call, Some(&id), &name, &arguments, stop, &mut announce)
@@ -215,18 +215,6 @@ impl Turn {
             claim.inbox.progressed();
             Ok(())
         })
-    }
-
-    /// The user has read it, so the model should know that it said it.
-    fn keep_partial_text(&self) -> Result<()> {
-        let streamed = self
-            .agent
-            .slots
-            .with(&self.session, |slot| slot.turn().map(|turn| turn.partial.text.clone()));
-        match streamed.filter(|text| !text.trim().is_empty()) {
-            Some(text) => self.record_reply(Message::from_text(Role::Assistant, text).into()),
-            None => Ok(()),
-        }
     }
 
     fn record(&self, batch: Batch) -> Result<()> {

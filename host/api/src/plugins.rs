@@ -50,6 +50,8 @@ pub trait Plugins: Send + Sync {
         name: &str,
         arguments: &str,
     ) -> Result<Clearance, String>;
+    /// Whether [`Plugins::after_tool`] could rewrite this tool's result.
+    fn has_after_tool_hook(&self, call: &Call, name: &str) -> bool;
     /// May rewrite `output`. Returns context to show the model after it.
     async fn after_tool(
         &self,

@@ -2,10 +2,11 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use crate::{Format, MockModel, Output, Process, Reply, Server, cache};
+use crate::{Format, MockModel, Output, PATIENCE, Process, Reply, Server, cache};
 
 /// The token of every server in a [`World`].
 pub const TOKEN: &str = "test-token-0123456789";
@@ -162,6 +163,16 @@ impl World {
         shell.args(["-ec", &format!("{setup}; exec \"$@\""), "sh"]);
         shell.arg(binary.get_program()).args(binary.get_args());
         Server::start(shell, &self.workspace)
+    }
+
+    /// Returns once a file holds `text`. No event tells of a save, so this looks again and again.
+    #[track_caller]
+    pub fn wait_until_stored(&self, text: &str) {
+        let started = Instant::now();
+        while self.files_holding(text).is_empty() {
+            assert!(started.elapsed() < PATIENCE, "no file holds {text:?}");
+            std::thread::sleep(Duration::from_millis(50));
+        }
     }
 
     /// Every file of this world that holds `text`, the database and temporary files included.

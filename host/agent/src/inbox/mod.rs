@@ -196,6 +196,11 @@ impl Inbox {
         }
     }
 
+    /// A turn begins from the history alone. What is queued waits for it to complete.
+    pub fn start_without_message(&mut self) {
+        self.turn = Some(Turn::default());
+    }
+
     /// A request to the model is about to be made.
     pub fn step(&mut self) -> Vec<Effect> {
         if self.steers.is_empty() || !matches!(self.turn, Some(Turn { stop: None, .. })) {

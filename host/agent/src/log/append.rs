@@ -86,6 +86,8 @@ fn update_header(db: &Connection, session: &str, logged: &Logged) -> Attempt<()>
         Entry::Settings(settings) => db
             .prepare_cached("UPDATE sessions SET settings = ? WHERE id = ?")?
             .execute([&serde_json::to_string(settings)?, session])?,
+        // Its end is logged whenever the session is next looked at, which is no activity.
+        Entry::TurnEnded(turn) if turn.interrupted => 0,
         Entry::TurnStarted(_) | Entry::TurnEnded(_) => db
             .prepare_cached("UPDATE sessions SET updated_at = max(?, updated_at + 1) WHERE id = ?")?
             .execute(params![logged.at as i64, session])?,

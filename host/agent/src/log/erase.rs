@@ -25,6 +25,7 @@ impl Log {
                 "UPDATE sessions SET deleted = 1, title = '', key = NULL, data = NULL WHERE id = ?",
                 "DELETE FROM notices WHERE session = ?",
                 "DELETE FROM storage WHERE holder = ?",
+                "DELETE FROM streamed WHERE session = ?",
             ] {
                 db.execute(erase, [session])?;
             }

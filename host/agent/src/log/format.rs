@@ -6,7 +6,7 @@ use sideroom_api::Error;
 
 use super::store::Attempt;
 
-pub const FORMAT: Format = Format(&[include_str!("schema.sql")]);
+pub const FORMAT: Format = Format(&[include_str!("schema.sql"), include_str!("format2_turns.sql")]);
 
 /// The SQL that leads from each version to the next. A database's version counts those it has had.
 pub struct Format(&'static [&'static str]);

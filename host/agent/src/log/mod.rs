@@ -11,6 +11,8 @@ mod read;
 mod seen;
 mod storage;
 mod store;
+mod streamed;
+mod turns;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -24,6 +26,7 @@ pub use self::headers::SessionFilter;
 pub use self::read::ExportedEntry;
 pub use self::store::Durability;
 use self::store::Store;
+pub use self::streamed::{Increment, Unfinished};
 
 /// So that an id alone says which database has the session.
 const EPHEMERAL_PREFIX: &str = "tmp-";

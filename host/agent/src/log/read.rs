@@ -179,7 +179,7 @@ impl Log {
     }
 
     /// Visits the entries of one kind that lie between two numbers, newest first.
-    fn walk_back(
+    pub(super) fn walk_back(
         &self,
         session: &str,
         kind: &str,

@@ -15,11 +15,12 @@ use crate::Host;
 use crate::slash::SlashCommand;
 use crate::terminal::spelled_out;
 
-const BUILT_IN: [(&str, &str, &str); 8] = [
+const BUILT_IN: [(&str, &str, &str); 9] = [
     ("help", "", "List the commands"),
     ("model", "[PROVIDER/NAME]", "Show or change this session's model"),
     ("effort", "[LEVEL | default]", "Show or change how hard the model reasons"),
     ("sandbox", "[MODE]", "Show or change where this session's tools may write"),
+    ("retry", "", "Go on after a turn that failed or was interrupted"),
     ("new", "", "Start a new session in this workspace"),
     ("resume", "[ID]", "List this workspace's sessions, or go to one"),
     ("allow", "[ID]", "List the plugins that wait for your consent, or allow one"),
@@ -80,6 +81,7 @@ impl Host {
             ("model", Some(session)) => Ok(self.model_command(session, given)?),
             ("effort", Some(session)) => Ok(self.effort_command(session, given)?),
             ("sandbox", Some(session)) => Ok(self.sandbox_command(session, given)?),
+            ("retry", Some(session)) => Ok(self.agent.retry(&session.id).map(|_| String::new())?),
             ("new", Some(session)) => Ok(self.new_command(session)?),
             ("resume", Some(session)) => Ok(self.resume_command(session, given)?),
             ("mcp", Some(session)) => Ok(spelled_out(&self.mcp.command(session, arguments).await?)),

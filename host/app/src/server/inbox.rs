@@ -1,7 +1,7 @@
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use sideroom_api::{Agent, Image, TakenBack, WhenBusy};
+use sideroom_api::{Agent, Image, Receipt, TakenBack, WhenBusy};
 use sideroom_core::{Outgoing, Sent};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -13,6 +13,7 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(send_message))
         .routes(routes!(stop_turn))
+        .routes(routes!(retry_turn))
         .routes(routes!(resume_queue))
         .routes(routes!(edit_queued, cancel_queued))
 }
@@ -46,6 +47,12 @@ async fn send_message(
 async fn stop_turn(State(server): Shared, Path(id): Path<String>) -> Answer<Done> {
     server.host.agent.stop(&id).await?;
     Ok(Json(Done {}))
+}
+
+/// Start a turn that goes on from the history, after one that failed or was interrupted.
+#[utoipa::path(post, path = "/api/sessions/{id}/retry", responses((status = 200, body = Receipt)))]
+async fn retry_turn(State(server): Shared, Path(id): Path<String>) -> Answer<Receipt> {
+    Ok(Json(server.host.agent.retry(&id)?))
 }
 
 /// Let a held queue drain, without adding to it.

@@ -47,6 +47,10 @@ pub(super) async fn before(
     }
 }
 
+pub(super) fn any_after(registry: &Registry, call: &Call, name: &str) -> bool {
+    registry.enabled.iter().any(|plugin| hooks(plugin, &plugin.manifest().after_tool, call, name))
+}
+
 pub(super) async fn after(
     registry: &Registry,
     call: &Arc<Call>,

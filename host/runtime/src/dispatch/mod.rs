@@ -50,6 +50,10 @@ impl Plugins for Runtime {
         hooks::before(&self.registry(), call, name, arguments).await
     }
 
+    fn has_after_tool_hook(&self, call: &Call, name: &str) -> bool {
+        hooks::any_after(&self.registry(), call, name)
+    }
+
     async fn after_tool(
         &self,
         call: &Arc<Call>,

@@ -159,7 +159,7 @@ impl Relay {
     }
 
     fn end_turn(&self, session: &str, turn: TurnSummary) {
-        let TurnSummary { run, outcome, cut_short, spending } = turn;
+        let TurnSummary { run, outcome, cut_short, spending, .. } = turn;
         let Some(thread) = self.showing(session) else { return };
         let is_own = thread.session() == session;
         if is_own {
