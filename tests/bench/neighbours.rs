@@ -1,5 +1,6 @@
 //! What a plugin that spins or floods costs the sessions that it is not running for.
 
+use sideroom_test_support::steps::distinct_read;
 use sideroom_test_support::{MockModel, Reply, World, fixture, json};
 
 use crate::binary;
@@ -17,7 +18,7 @@ pub fn slowdown() {
     let mut world = World::new(binary()).with_plugin(fixture("probe"));
     world.write("a.txt", "a line of the file\n");
     world.model = MockModel::for_benchmark(|request| match request.results {
-        ..20 => Reply::call("read", json!({ "path": "a.txt" })),
+        so_far @ ..20 => Reply::call("read", distinct_read(so_far)),
         _ => Reply::text("Done."),
     });
     let server = world.serve();

@@ -32,17 +32,28 @@ pub struct Rig {
     pi_extensions: usize,
 }
 
-/// It makes one call `steps` times, and says "Done." only if each result held `expected`.
+/// It calls one tool `steps` times, and says "Done." only if each result held `expected`. The
+/// arguments follow from the step's number, as a turn that repeats the very same call is ended.
+pub fn stepping(
+    steps: usize,
+    tool: &'static str,
+    arguments: impl Fn(usize) -> Value + Send + Sync + 'static,
+    expected: &'static str,
+) -> MockModel {
+    MockModel::for_benchmark(move |request| match request.results {
+        so_far if so_far < steps => Reply::call(tool, arguments(so_far)),
+        _ => done_if(String::from_utf8_lossy(request.body).matches(expected).count() >= steps),
+    })
+}
+
+/// [`stepping`], for too few steps to need different arguments.
 pub fn repeating(
     steps: usize,
     tool: &'static str,
     arguments: Value,
     expected: &'static str,
 ) -> MockModel {
-    MockModel::for_benchmark(move |request| match request.results {
-        so_far if so_far < steps => Reply::call(tool, &arguments),
-        _ => done_if(String::from_utf8_lossy(request.body).matches(expected).count() >= steps),
-    })
+    stepping(steps, tool, move |_| arguments.clone(), expected)
 }
 
 pub fn done_if(has_worked: bool) -> Reply {

@@ -6,6 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use sideroom_test_support::steps::distinct_read;
 use sideroom_test_support::{Gate, MockModel, Reply, Server, Session, World, items, json};
 
 use crate::binary;
@@ -139,8 +140,8 @@ pub fn growing_model() -> MockModel {
             .and_then(|(_, rest)| rest.split_once(';')?.0.parse::<usize>().ok());
         match wanted.unwrap_or(0).saturating_sub(request.results).min(100) {
             0 => Reply::text("Done."),
-            calls => (0..calls).fold(Reply::empty(), |reply, _| {
-                reply.and_call("read", json!({ "path": "a.txt" }))
+            calls => (0..calls).fold(Reply::empty(), |reply, call| {
+                reply.and_call("read", distinct_read(request.results + call))
             }),
         }
     })

@@ -2,10 +2,11 @@
 
 use std::fs;
 
+use sideroom_test_support::steps::distinct_read;
 use sideroom_test_support::{Value, json};
 
 use crate::report::{Target, alternate, memory_row, row};
-use crate::rig::{Rig, Spent, repeating};
+use crate::rig::{Rig, Spent, repeating, stepping};
 
 pub const GO: &[&str] = &["Go"];
 
@@ -26,7 +27,7 @@ pub fn first_launch() {
 }
 
 pub fn reading_rig() -> Rig {
-    Rig::new(repeating(200, "read", json!({ "path": "a.txt" }), "a line of the file"))
+    Rig::new(stepping(200, "read", distinct_read, "a line of the file"))
 }
 
 pub fn reads() {
@@ -40,7 +41,8 @@ pub fn reads() {
 }
 
 pub fn commands() {
-    let rig = Rig::new(repeating(100, "bash", json!({ "command": "echo $((6 * 7))nd" }), "42nd"));
+    let echo = |step| json!({ "command": format!("echo $((6 * 7))nd {step}") });
+    let rig = Rig::new(stepping(100, "bash", echo, "42nd"));
     let rounds = alternate(7, || rig.ours(GO).wall, || rig.pi(GO).wall);
     let work = "100 `echo` commands, confined";
     row(work, "pi, unconfined", Target::Beats(1.5), rounds);

@@ -21,6 +21,7 @@ mod run;
 mod server;
 mod sessions;
 mod side_chat;
+mod turn_limits;
 
 use sideroom_test_support::World;
 

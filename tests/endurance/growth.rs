@@ -36,8 +36,10 @@ fn check<Job: Fn(&World, &Server)>(
 fn a_long_history_costs_in_proportion() {
     check("messages", 300, |world, messages| {
         world.write("a.txt", "a line of the file\n".repeat(50));
-        let read = |reply: Reply, _| reply.and_call("read", json!({ "path": "a.txt" }));
-        (0..messages / 100).for_each(|_| _ = world.model.push((1..100).fold(Reply::empty(), read)));
+        for first in (0..messages).step_by(100) {
+            let read = |reply: Reply, call| reply.and_call("read", steps::distinct_read(call));
+            world.model.push((first + 1..first + 100).fold(Reply::empty(), read));
+        }
         let id = world.run(&["Read"]).succeeds().session();
         move |_: &World, server: &Server| {
             let session = server.attach(&id);

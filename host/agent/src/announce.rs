@@ -37,8 +37,9 @@ impl LocalAgent {
                     let LiveTurn { answer, last_words, waiter, .. } =
                         claim.turn.take().unwrap_or_default();
                     let TurnSummary { run, outcome, .. } = turn.clone();
-                    // The waiter may have been stopped.
-                    waiter.map(|waiter| waiter.reply.send((outcome.clone(), last_words)));
+                    if let Some(waiter) = waiter {
+                        waiter.answer(&turn, last_words);
+                    }
                     self.observer.update(Update::TurnEnded { session, turn });
                     self.tell_plugins(claim, Happening::TurnEnded { run, outcome, answer });
                 }

@@ -18,7 +18,8 @@ pub struct ApprovalRequest {
     /// The tool's own, and each guard's.
     pub reasons: Vec<String>,
     pub shown: Shown,
-    /// Set for a plugin's own question. `tool` then names the plugin, and no answer is remembered.
+    /// Set for a question, whose answer is never remembered. `tool` then names the plugin that asks,
+    /// or is empty where the host asks whether a turn may go on.
     pub form: Option<AnswerForm>,
 }
 

@@ -38,6 +38,14 @@ impl Approvals {
         Self { can_ask, pending: Mutex::default() }
     }
 
+    /// None if the user can be asked in this session.
+    pub fn why_nobody_answers(&self, session: &Header) -> Option<&'static str> {
+        if session.settings.posture.approval == Approval::Never {
+            return Some("This conversation can never ask for approval.");
+        }
+        (!self.can_ask).then_some("Nobody is there to approve it.")
+    }
+
     /// No request comes or goes between the two.
     pub fn pending_then<T>(
         &self,
@@ -121,11 +129,8 @@ impl LocalAgent {
         {
             return Ok(String::new());
         }
-        if session.settings.posture.approval == Approval::Never {
-            return Err(refusal("This conversation can never ask for approval."));
-        }
-        if !self.approvals.can_ask {
-            return Err(refusal("Nobody is there to approve it."));
+        if let Some(why) = self.approvals.why_nobody_answers(session) {
+            return Err(refusal(why));
         }
         let said_no = refusal("The user said no.");
         let Question { call_id, tool, title, reasons, shown, form, key, .. } = question;

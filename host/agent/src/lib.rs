@@ -27,6 +27,7 @@ mod plugin_exec;
 mod plugin_files;
 mod prompt;
 mod question;
+mod repeats;
 mod retry;
 mod schemas;
 mod sessions;
@@ -37,6 +38,7 @@ mod streaming;
 mod submit;
 mod tool_call;
 mod turn;
+mod turn_limits;
 mod update;
 
 pub use agent::{LocalAgent, Setup};

@@ -11,10 +11,10 @@ use sideroom_api::{Call, Error, Header, Outcome, Result, Seq};
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
-use crate::Spending;
 use crate::inbox::Inbox;
 use crate::log::is_ephemeral;
 use crate::streaming::Streaming;
+use crate::{Spending, TurnSummary};
 
 pub struct Slots {
     locks: PathBuf,
@@ -58,6 +58,8 @@ pub struct LiveTurn {
     pub last_words: String,
     pub waiter: Option<Waiter>,
     pub spending: Spending,
+    /// What it had cost when the user last let it go on, in US dollars.
+    pub accepted_cost: f64,
     /// So that a plugin which fails at each step is reported once.
     pub warnings: HashSet<String>,
 }
@@ -76,6 +78,17 @@ impl Drop for SessionLock {
     /// Closing is not enough while a command that is being started shares the descriptor.
     fn drop(&mut self) {
         let _ = self.0.unlock();
+    }
+}
+
+impl Waiter {
+    /// It gets only a text or an error, so a fragment has to come as an error.
+    pub fn answer(self, turn: &TurnSummary, last_words: String) {
+        let outcome = turn.cut_short.map_or(turn.outcome.clone(), |cut| Outcome::Failed {
+            error: format!("{} It got this far:\n{last_words}", cut.explanation()),
+        });
+        // It may have been stopped.
+        let _ = self.reply.send((outcome, last_words));
     }
 }
 

@@ -67,10 +67,21 @@ impl Question {
     }
 
     pub fn of_plugin(plugin: &PluginId, question: String, form: AnswerForm) -> Self {
+        let title = format!("The plugin {} asks", plugin.name());
+        Self { tool: plugin.name().into(), ..Self::with_form(title, question, form) }
+    }
+
+    /// `reason` says which of its limits a turn has reached.
+    pub fn about_going_on(reason: &str, is_subagent: bool) -> Self {
+        let title = if is_subagent { "Let the subagent go on?" } else { "Let the turn go on?" };
+        Self::with_form(title.into(), format!("Paused, as {reason}."), AnswerForm::Confirm)
+    }
+
+    fn with_form(title: String, question: String, form: AnswerForm) -> Self {
         Self {
             call_id: None,
-            tool: plugin.name().into(),
-            title: format!("The plugin {} asks", plugin.name()),
+            tool: String::new(),
+            title,
             reasons: Vec::new(),
             shown: Shown::Question(question),
             form: Some(form),

@@ -5,6 +5,7 @@ use sideroom_api::{
     Author, FileDiff, Header, Outcome, Page, Part, Posture, Result, Role, Seq, Timestamp, Usage,
     Waiting,
 };
+use sideroom_models::Finish;
 use utoipa::ToSchema;
 
 use crate::log::{Logged, MessageEntry};
@@ -104,6 +105,35 @@ pub struct Snapshot {
     pub partial: Option<Partial>,
     pub approvals: Vec<ApprovalRequest>,
     pub last_turn: Option<TurnSummary>,
+}
+
+impl TurnSummary {
+    /// What to tell a reader of a turn that is not whole.
+    pub fn mark(&self) -> Option<String> {
+        match &self.outcome {
+            Outcome::Completed => self.cut_short.map(|cut| cut.explanation().into()),
+            Outcome::Stopped => Some("Stopped.".into()),
+            Outcome::Failed { error } if self.interrupted => Some(format!("{error}.")),
+            Outcome::Failed { error } => Some(format!("Failed: {error}")),
+        }
+    }
+}
+
+impl CutShort {
+    pub(crate) fn of(finish: Finish) -> Option<Self> {
+        match finish {
+            Finish::Complete => None,
+            Finish::OutputLimit => Some(Self::OutputLimit),
+            Finish::Refused => Some(Self::Refused),
+        }
+    }
+
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::OutputLimit => "The answer was cut off at the model's output limit.",
+            Self::Refused => "The model's provider refused to go on with this answer.",
+        }
+    }
 }
 
 impl SessionSummary {

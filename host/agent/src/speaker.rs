@@ -5,8 +5,8 @@ use std::sync::Arc;
 use sideroom_api::{Call, Error, Message, ModelRequest, Part, Result, Role, Usage};
 use sideroom_models::{Cached, ErrorKind, Finish, Model, Progress, Prompt, Reply, Request};
 
-use crate::LocalAgent;
 use crate::log::new_id;
+use crate::{CutShort, LocalAgent};
 
 pub enum Speaker {
     Provider(Model),
@@ -94,7 +94,7 @@ impl LocalAgent {
         })
     }
 
-    /// One question of a plugin's, outside any conversation.
+    /// One question of a plugin's, outside any conversation. An answer that is not whole is an error.
     pub(crate) async fn complete_once(
         &self,
         call: &Arc<Call>,
@@ -113,6 +113,15 @@ impl LocalAgent {
         if let Some(session) = &call.session {
             self.count_request(&session.id, &speaker, reply.usage);
         }
-        Ok(reply.message.text())
+        let why = match CutShort::of(reply.finish) {
+            None => return Ok(reply.message.text()),
+            Some(CutShort::OutputLimit) => {
+                "the answer was cut off at the model's output limit; ask for less, or raise the provider's `max_output_tokens`"
+            }
+            Some(CutShort::Refused) => {
+                "the model's provider refused to finish the answer; try again, or another model"
+            }
+        };
+        Err(Error::Other(why.into()))
     }
 }

@@ -1,6 +1,7 @@
 //! One turn: ask the model, run the tools that it calls, and ask again until it calls none.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use sideroom_api::{
@@ -15,6 +16,7 @@ use crate::context::Context;
 use crate::history::History;
 use crate::log::{Batch, Durability, Entry, MessageEntry};
 use crate::notices::notice_entry;
+use crate::turn_limits::TurnLimits;
 use crate::{CutShort, LocalAgent, prompt};
 
 /// For one request. A reply starts the count anew.
@@ -34,6 +36,7 @@ struct Turn {
     compacts_early: bool,
     /// Of the latest reply.
     finish: Finish,
+    limits: TurnLimits,
 }
 
 impl LocalAgent {
@@ -42,15 +45,11 @@ impl LocalAgent {
         session: String,
         stop: CancellationToken,
     ) -> (Outcome, Option<CutShort>) {
-        let mut turn =
-            Turn { agent: self, session, stop, compacts_early: true, finish: Finish::Complete };
+        let (limits, finish) = (TurnLimits::new(self.clone(), session.clone()), Finish::Complete);
+        let mut turn = Turn { agent: self, session, stop, compacts_early: true, finish, limits };
         let outcome =
             turn.run().await.unwrap_or_else(|error| Outcome::Failed { error: error.to_string() });
-        let cut_short = match (&outcome, turn.finish) {
-            (Outcome::Completed, Finish::OutputLimit) => Some(CutShort::OutputLimit),
-            (Outcome::Completed, Finish::Refused) => Some(CutShort::Refused),
-            _ => None,
-        };
+        let cut_short = CutShort::of(turn.finish).filter(|_| outcome == Outcome::Completed);
         (outcome, cut_short)
     }
 }
@@ -60,6 +59,14 @@ impl Turn {
         let history = self.agent.histories.of(&self.agent.log.header(&self.session)?);
         let mut refused_steps = 0;
         while refused_steps < REFUSED_STEPS_ALLOWED {
+            if !self
+                .stop
+                .run_until_cancelled(self.limits.admit_step())
+                .await
+                .unwrap_or(Ok(false))?
+            {
+                return Ok(Outcome::Stopped);
+            }
             let Some(reply) = self.stop.clone().run_until_cancelled(self.ask_model(&history)).await
             else {
                 return Ok(Outcome::Stopped);
@@ -68,14 +75,10 @@ impl Turn {
             self.finish = finish;
             let calls: Vec<_> = message.tool_calls().cloned().collect();
             self.record_reply(MessageEntry { usage: Some(usage), ..message.into() })?;
-            match finish {
-                Finish::Refused => {
-                    self.warn("The model's provider refused to go on with this answer.")
-                }
-                Finish::OutputLimit if calls.is_empty() => {
-                    self.warn("The answer was cut off at the model's output limit.")
-                }
-                _ => {}
+            if let Some(cut) = CutShort::of(finish)
+                && (cut == CutShort::Refused || calls.is_empty())
+            {
+                self.warn(cut.explanation());
             }
             if calls.is_empty() {
                 return Ok(Outcome::Completed);
@@ -158,10 +161,11 @@ impl Turn {
     }
 
     /// Returns whether all were refused. After a stop, the turn's end answers those that are left.
-    async fn run_calls(&self, calls: Vec<ToolCall>) -> Result<bool> {
-        let Self { agent, session, stop, .. } = self;
+    async fn run_calls(&mut self, calls: Vec<ToolCall>) -> Result<bool> {
+        let (agent, session, stop) = (&self.agent, &self.session, &self.stop);
         let (mut were_all_refused, mut contexts) = (true, Batch::default());
-        for ToolCall { id, name, arguments } in calls {
+        for made in calls {
+            let ToolCall { id, name, arguments } = made.clone();
             if stop.is_cancelled() {
                 return Ok(false);
             }
@@ -169,10 +173,15 @@ impl Turn {
             // A hook may be there to keep secrets out of the result, and a crash would bypass it.
             agent.announce_tool(session, &id, !agent.plugins.has_after_tool_hook(&call, &name));
             let mut announce = |text: &str| agent.announce_tool_output(session, &id, text);
+            let started = Instant::now();
             let mut done = agent
                 .call_through_guards(&call, Some(&id), &name, &arguments, stop, &mut announce)
                 .await;
             were_all_refused &= done.was_refused;
+            if let Some(advice) = self.limits.repeats.count(&made, &done.output, started.elapsed())
+            {
+                contexts.push(Author::Host, Entry::text(Role::Notice, advice));
+            }
             let mut result = Batch::default();
             for entry in done.take_entries(id.clone()) {
                 result.push(Author::Host, entry);

@@ -1,6 +1,8 @@
 //! The `[limits]` table of config.toml. A refusal names the key that it hit.
 
-use serde::Deserialize;
+use std::num::NonZeroU64;
+
+use serde::{Deserialize, Deserializer};
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
@@ -8,6 +10,9 @@ const MIB: usize = 1024 * KIB;
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
+    pub turn_steps: NonZeroU64,
+    #[serde(deserialize_with = "above_zero")]
+    pub turn_cost_usd: f64,
     pub message_bytes: usize,
     pub http_body_bytes: usize,
     pub json_depth: usize,
@@ -39,6 +44,8 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
+            turn_steps: const { NonZeroU64::new(2000).unwrap() },
+            turn_cost_usd: 50.0,
             message_bytes: 4 * MIB,
             http_body_bytes: 32 * MIB,
             json_depth: 100,
@@ -67,6 +74,11 @@ impl Default for Limits {
             journal_file_bytes: 256 * MIB as u64,
         }
     }
+}
+
+fn above_zero<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
+    let amount = Some(f64::deserialize(from)?).filter(|amount| *amount > 0.0);
+    amount.ok_or_else(|| serde::de::Error::custom("give an amount above 0, or `inf` for no limit"))
 }
 
 /// The end of every refusal at a limit: which one, and how to raise it.

@@ -152,3 +152,24 @@ fn forks_and_anchors_outlast_a_compaction() {
     assert_contains(&texts, "THE SUMMARY");
     assert_contains(&texts, "The user has opened an aside");
 }
+
+#[test]
+fn a_summary_that_was_cut_off_or_refused_never_replaces_the_history() {
+    let cut_off = (Reply::at_output_limit as fn(Reply) -> Reply, "output limit");
+    for format in Format::ALL {
+        for (end, cause) in [cut_off, (Reply::refused, "refused")] {
+            let world = world().speaking(format);
+            let figures = format!("[providers.{}.model.mock]", format.provider());
+            world.configure(&format!("{figures}\ncontext_window = 10_000"));
+            world.model.answer_with(move |request| match is_for_a_summary(request) {
+                true => end(Reply::text("A FRAGMENT")),
+                false => Reply::text("Fine.").with_usage(9_000, 0, 10),
+            });
+            let old = "An old, long message. ".repeat(200);
+            world.run(&[&old, "/compact"]).fails_saying(&[cause]);
+            assert_contains(world.run(&["--continue", "Next"]).succeeds().stderr, "not compacted");
+            let request = last_request(&world);
+            assert!(request.mentions("An old, long message") && !request.mentions("A FRAGMENT"));
+        }
+    }
+}

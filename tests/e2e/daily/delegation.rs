@@ -67,3 +67,14 @@ fn an_aside_cannot_delegate() {
     world.run(&["Hi", "/aside \"teapot\" Why?"]).succeeds();
     assert_contains(world.model.wait_for_request(2).results()[0], "cannot delegate");
 }
+
+#[test]
+fn a_report_that_was_cut_off_comes_back_as_an_error() {
+    let world = echoing();
+    world.model.push(delegates()).push(Reply::text("There are thirty-").at_output_limit());
+    let server = world.serve();
+    let parent = server.session();
+    parent.ask("Go");
+    let error = last_result(&parent).error();
+    assert!(error.contains("cut off") && error.contains("There are thirty-"), "{error}");
+}

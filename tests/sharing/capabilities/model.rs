@@ -25,6 +25,8 @@ fn a_completion_uses_the_sessions_model_and_stays_out_of_its_conversation() {
     assert_eq!(complete("", Some("openai/other")).ok(), "From another");
     assert_eq!(model.requests().pop().unwrap().json()["model"], "other");
     assert_contains(complete(&rig.session, Some("nobody/model")).fails(400), "nobody");
+    model.push(Reply::text("An ans").at_output_limit());
+    assert_contains(complete(&rig.session, None).fails(500), "cut off");
     model.push(Reply::context_overflow());
     complete(&rig.session, None).fails(413);
 }

@@ -43,6 +43,12 @@ pub fn writing(path: impl AsRef<Path>) -> Value {
     json!({ "path": path.as_ref(), "content": "written\n" })
 }
 
+/// Arguments that read all of a.txt and differ for each number, since a turn that repeats the very
+/// same call is ended.
+pub fn distinct_read(number: usize) -> Value {
+    json!({ "path": "a.txt", "limit": 1000 + number })
+}
+
 /// Runs a turn whose call needs approval, and gives this decision. Returns the request too.
 #[track_caller]
 pub fn use_tool_deciding(
