@@ -1,9 +1,9 @@
 //! Compiled components on disk. They are trusted native code, so no tool or plugin may be able to
-//! write to the folder.
+//! write to the folder. Each ends with a checksum, as damaged code would crash the process.
 
-use std::fs;
+use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -11,6 +11,11 @@ use wasmtime::Engine;
 use wasmtime::component::Component;
 
 use crate::package::Source;
+
+/// The CRC-32 of any bytes that are followed by their own, least significant byte first.
+const CRC_RESIDUE: u32 = 0x2144_df1c;
+/// Small enough to stay in the processor's cache between being read and being summed.
+const CHECKED_AT_ONCE: usize = 128 * 1024;
 
 pub(crate) struct CompileCache {
     folder: PathBuf,
@@ -33,7 +38,7 @@ impl CompileCache {
         let component = Component::from_binary(engine, &source.bytes()?)
             .map_err(|error| format!("it does not compile ({error:#}); build it again"))?;
         // A cache that cannot be written costs only time.
-        let _ = component.serialize().map(|code| self.store(&entry, &code));
+        let _ = component.serialize().map(|code| self.store(&entry, &with_checksum(code)));
         Ok(component)
     }
 
@@ -73,9 +78,28 @@ impl CompileCache {
     }
 }
 
+/// It guards against accidents only, so the quickest sum will do. wasmtime ignores the extra bytes.
+fn with_checksum(mut code: Vec<u8>) -> Vec<u8> {
+    code.extend(crc32fast::hash(&code).to_le_bytes());
+    code
+}
+
+/// Reads rather than maps the file, so that code which is never run does not become resident.
+fn is_intact(entry: &Path) -> io::Result<bool> {
+    let mut reader = BufReader::with_capacity(CHECKED_AT_ONCE, File::open(entry)?);
+    let mut sum = crc32fast::Hasher::new();
+    while let piece @ [_, ..] = reader.fill_buf()? {
+        sum.update(piece);
+        let length = piece.len();
+        reader.consume(length);
+    }
+    Ok(sum.finalize() == CRC_RESIDUE)
+}
+
 #[allow(unsafe_code)]
 fn load(engine: &Engine, entry: &Path) -> wasmtime::Result<Component> {
+    wasmtime::ensure!(is_intact(entry)?, "the entry is damaged");
     // SAFETY: only `store` writes here, with this compiler's output, and it replaces a file rather
-    // than changing one that may be mapped. wasmtime rejects an entry that is cut short.
+    // than changing one that may be mapped. The checksum shows that this file is as it was written.
     unsafe { Component::deserialize_file(engine, entry) }
 }

@@ -1,5 +1,6 @@
 //! Plugins in general, through the guests of tests/fixtures. Its `puppet` crate lists the acts.
 
+mod compile_cache;
 mod containment;
 mod events;
 mod hooks;
