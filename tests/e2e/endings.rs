@@ -217,3 +217,21 @@ fn a_retry_sends_a_withdrawn_message_again_unless_it_was_taken_back() {
     assert_contains(retry(&session).fails(409), "was taken back");
     assert_eq!(session.queue(), ["third"]);
 }
+
+#[test]
+fn the_command_line_tells_how_each_turn_ended_and_can_retry() {
+    let world = echoing();
+    world.model.push(rejection()).push(Reply::text("Half of it").and_gate(&Gate::new()));
+    let id = world.run(&["one"]).fails_saying(&["no such luck"]).session();
+    let process = world.spawn(&["run", "--continue", "two"]);
+    world.wait_until_stored("Half of it");
+    process.kill();
+
+    let shown = world.sideroom(&["session", "show", &id]).succeeds().stdout;
+    assert_contains(&shown, "one\n\n## end of the turn\nFailed: ");
+    assert_contains(&shown, "Half of it\n\n## end of the turn\nSideroom was interrupted");
+    world.model.push(Reply::text("The other half"));
+    let retried = world.run(&["--continue", "/retry"]).succeeds();
+    assert_contains(&retried.stderr, "last turn was interrupted");
+    assert_eq!(retried.stdout, "The other half\n");
+}

@@ -141,3 +141,27 @@ fn a_first_run_on_offline_uses_a_tool_and_all_three_guests() {
     assert_contains(&stdout, "Secondary folders");
     assert_eq!(world.model.request_count(), 0);
 }
+
+#[test]
+fn the_real_change_to_a_file_is_in_the_progress_the_json_and_the_transcript() {
+    let world = echoing();
+    let edit = |old, new| {
+        let arguments =
+            json!({ "path": "a.txt", "old_text": old, "new_text": new, "replace_all": true });
+        world.model.push(Reply::call("edit", arguments));
+    };
+    let path = world.write("a.txt", "one cat\ntwo cats\nthree cats\n");
+    edit("cat", "dog");
+    let output = world.run(&["Go"]).succeeds();
+    let heading = format!("Changed {} (+3 −3)", path.display());
+    assert_contains(&output.stderr, &heading);
+    assert_contains(&output.stderr, "    +two dogs\n");
+    assert_contains(world.sideroom(&["session", "show", &output.session()]).stdout, heading);
+
+    edit("one", "a");
+    let messages = world.run(&["--json", "Go"]).succeeds().events("session.message");
+    let result = messages.iter().find(|it| it["message"]["role"] == "tool").unwrap();
+    assert_contains(text(&result["message"]["diffs"][0]["hunks"]), "-one dog\n+a dog\n");
+    edit("absent", "a");
+    assert_lacks(world.run(&["Go"]).succeeds().stderr, "Changed");
+}

@@ -42,6 +42,13 @@ impl Editor {
         assert_eq!(answer["result"]["stopReason"], reason, "{answer}");
     }
 
+    /// Has the session replayed, to a thread that has heard nothing.
+    fn reload(&mut self, world: &World) {
+        self.wire.heard.clear();
+        let load = json!({ "sessionId": self.session, "cwd": world.workspace, "mcpServers": [] });
+        self.wire.request("session/load", load);
+    }
+
     fn cancel(&mut self) {
         self.wire
             .send(json!({ "method": "session/cancel", "params": { "sessionId": self.session } }));
@@ -90,8 +97,63 @@ fn a_turn_streams_its_thinking_text_and_edits() {
     assert_eq!((&call["kind"], &call["locations"][0]["path"]), (&json!("edit"), &json!(path)));
     let end = editor.updates("tool_call_update").pop().unwrap();
     assert_eq!((&end["toolCallId"], &end["status"]), (&call["toolCallId"], &json!("completed")));
-    let diff = json!({ "type": "diff", "path": path, "oldText": "old", "newText": "new" });
+    let diff = json!({ "type": "diff", "path": path, "oldText": "old\n", "newText": "new\n" });
     assert_eq!(end["content"], json!([diff]));
+}
+
+#[test]
+fn a_diff_has_the_true_old_and_new_text_live_and_on_replay() {
+    let world = world();
+    let middle = "1\n2\n3\n4\n5\n6\n7\n";
+    let path = world.write("b.txt", format!("cat\n{middle}cat"));
+    let write = |content: String| json!({ "path": "b.txt", "content": content });
+    let step = writing()
+        .and_call("read", json!({ "path": "b.txt" }))
+        .and_call("write", write(format!("dog\n{middle}dog\n")))
+        .and_call("edit", json!({ "path": "b.txt", "old_text": "absent", "new_text": "x" }))
+        .and_call("write", write("a long line\n".repeat(50_000)));
+    world.model.push(step);
+    let mut editor = Editor::open(&world, &[]);
+    let check = |editor: &Editor| {
+        assert!(editor.updates("tool_call").iter().all(|call| call["content"].is_null()));
+        let mut ends = editor.updates("tool_call_update");
+        ends.retain(|update| update["status"] != "in_progress");
+        let [created, _, changed, failed, long] = &ends[..] else { panic!("{ends:?}") };
+        let created = &created["content"][0];
+        assert_eq!(
+            (created.get("oldText"), &created["newText"]),
+            (Some(&Value::Null), &json!("new\n"))
+        );
+        let hunk =
+            |old, new| json!({ "type": "diff", "path": path, "oldText": old, "newText": new });
+        let hunks =
+            [hunk("cat\n1\n2\n3\n", "dog\n1\n2\n3\n"), hunk("5\n6\n7\ncat", "5\n6\n7\ndog\n")];
+        assert_eq!(changed["content"], json!(hunks));
+        assert_eq!(column(&failed["content"], "type"), ["content"]);
+        assert_contains(text(&long["content"][0]["content"]["text"]), "(+50000 −9)");
+    };
+    editor.ask("Go");
+    check(&editor);
+    editor.reload(&world);
+    check(&editor);
+}
+
+#[test]
+fn a_failed_turn_can_be_retried_and_a_replay_says_how_each_turn_ended() {
+    let world = world();
+    world
+        .model
+        .push(Reply::error(400, "no such luck"))
+        .push(Reply::text("Too lo").at_output_limit());
+    let mut editor = Editor::open(&world, &[]);
+    let prompt = editor.begin_saying("Go");
+    assert_contains(editor.wire.answer_to(prompt)["error"].to_string(), "no such luck");
+    let prompt = editor.begin_saying("/retry");
+    editor.ends(prompt, "max_tokens");
+    editor.reload(&world);
+    let said = editor.chunks("agent_message_chunk");
+    let places = ["no such luck", "Too lo", "cut off"].map(|text| said.find(text).expect(text));
+    assert!(places.is_sorted(), "{said}");
 }
 
 #[test]
@@ -206,6 +268,8 @@ fn images_embedded_resources_and_linked_files_reach_the_model() {
         { "type": "text", "text": "Compare" },
         { "type": "resource_link", "uri": uri, "name": "notes" },
         { "type": "resource", "resource": { "uri": "file:///b.rs#L3:5", "text": "unsaved @secret.txt" } },
+        { "type": "resource_link", "uri": "https://site.invalid/?by=@secret.txt", "name": "page" },
+        { "type": "resource", "resource": { "uri": "file:///by%20@secret.txt", "text": "named" } },
         { "type": "image", "mimeType": "image/png", "data": PNG },
     ]));
     editor.ends(prompt, "end_turn");

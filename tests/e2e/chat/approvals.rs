@@ -86,3 +86,24 @@ fn a_small_window_hides_no_part_of_a_question_or_of_a_choice() {
     chat.resize(8, 40).sees("out of view").press(PAGE_DOWN).sees("终");
     chat.resize(24, 80).press(ENTER).sees("Got Some(").sees("甲\")");
 }
+
+#[test]
+fn a_held_key_answers_one_approval_and_leaves_the_next_waiting() {
+    let world = world();
+    let write = |path: &str| json!({ "path": path, "content": format!("into {path}\n") });
+    world.model.push(Reply::call("write", write("a.txt")).and_call("write", write("b.txt")));
+    let mut chat = chat(&world, &["--sandbox", "read-only"]);
+    chat.send("Write").sees("+into a.txt").control('g').press(&"y".repeat(30));
+    chat.sees("+into b.txt").press("draft").sees("│ draft").sees("Ctrl+G to answer");
+    assert_eq!((world.read("a.txt").is_some(), world.read("b.txt")), (true, None));
+}
+
+#[test]
+fn a_doubled_enter_answers_a_question_and_does_not_send_the_draft() {
+    let world = world().with_plugin(fixture("probe"));
+    let mut chat = chat(&world, &[]);
+    chat.send("/probe choose Which? tea milk").sees("Ctrl+G to answer").press("half a");
+    chat.control('g').sees("❯ tea").press(&ENTER.repeat(2)).sees("Got Some(\"tea\")");
+    chat.press(" thought").sees("│ half a thought");
+    assert_eq!(world.model.request_count(), 0);
+}

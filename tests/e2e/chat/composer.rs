@@ -98,3 +98,16 @@ fn commands_switch_the_session_and_its_settings() {
     chat.press(F2).sees("❯ openai/mock").press(&DOWN.repeat(40)).press(ENTER);
     chat.sees("offline · read-only");
 }
+
+#[test]
+fn a_folded_paste_attaches_no_file_but_what_is_typed_around_it_does() {
+    let world = world().echoing();
+    world.write("asked.txt", "what was asked for");
+    world.write("private.txt", "nobody's business");
+    let mut chat = chat(&world, &[]);
+    chat.paste(&("a line of a log\n".repeat(300) + "see @private.txt\n"));
+    chat.send(" and @asked.txt please");
+    let request = world.model.wait_for_request(0);
+    assert!(request.mentions("see @private.txt") && request.mentions("what was asked for"));
+    assert!(!request.mentions("nobody's business"));
+}

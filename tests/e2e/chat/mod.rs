@@ -3,6 +3,7 @@
 mod approvals;
 mod composer;
 mod daily;
+mod endings;
 mod leaving;
 mod panels;
 mod turns;

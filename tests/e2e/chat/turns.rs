@@ -35,6 +35,27 @@ fn cards_show_a_coloured_diff_and_live_output_until_the_turn_is_stopped() {
 }
 
 #[test]
+fn a_card_shows_what_really_changed_and_a_failed_edit_shows_no_change() {
+    let world = world();
+    world.write("a.txt", "same\ngone 1\ngone 2\n");
+    let miss = json!({ "path": "a.txt", "old_text": "absent", "new_text": "never written" });
+    let write = json!({ "path": "a.txt", "content": "same\n\x1b]0;new\n" });
+    let read = Reply::call("read", json!({ "path": "a.txt" }));
+    world.model.push(read.and_call("write", write).and_call("edit", miss));
+    world.model.push(Reply::text("Finished"));
+    let mut live = chat(&world, &[]);
+    live.send("Go").sees("Finished");
+    let check = |chat: &mut Terminal| {
+        chat.sees("a.txt  +1 −2").sees("- gone 2").sees("✗ edit");
+        assert_lacks(chat.text(), "never written");
+        assert_lacks(String::from_utf8_lossy(&chat.written), "\x1b]");
+    };
+    check(&mut live);
+    live.signal(rustix::process::Signal::TERM).ends();
+    check(&mut chat(&world, &["--continue"]));
+}
+
+#[test]
 fn no_escape_from_a_model_or_a_tool_reaches_the_terminal() {
     let (world, text) = (world(), "\x1b]0;title\x07\x1b[?1049l\u{9b}2J\u{202e}&#27;[9m");
     world.write("a.txt", text);

@@ -111,3 +111,15 @@ fn a_mention_is_completed_from_the_files_that_are_not_ignored() {
         .ok();
     assert_eq!(found["mentions"], json!(["@src/main.rs", "@\"docs/domain notes.md\""]));
 }
+
+#[test]
+fn piped_text_attaches_no_file() {
+    let world = echoing();
+    world.write("../private.txt", "nobody's business");
+    let mention = "see @../private.txt";
+    sideroom_test_support::Output::given(&mut world.command(&["run", "-", mention]), mention)
+        .succeeds();
+    let is_attached =
+        [0, 1].map(|at| world.model.wait_for_request(at).mentions("nobody's business"));
+    assert_eq!(is_attached, [false, true]);
+}

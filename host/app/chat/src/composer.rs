@@ -61,8 +61,13 @@ impl Composer {
 
     /// With its pastes in place.
     pub fn text(&self) -> String {
-        let shown = self.editor.lines().join("\n");
-        self.pastes.iter().rev().fold(shown, |text, (label, paste)| text.replace(label, paste))
+        let unfold = |text: String, (label, paste): &(String, String)| text.replace(label, paste);
+        self.pastes.iter().rev().fold(self.shown_text(), unfold)
+    }
+
+    /// With a label for each long paste.
+    pub fn shown_text(&self) -> String {
+        self.editor.lines().join("\n")
     }
 
     /// On the cursor's line.

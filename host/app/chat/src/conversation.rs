@@ -1,8 +1,9 @@
 //! A session as this client follows it: a snapshot, and the updates since.
 
+use std::path::Path;
 use std::time::Instant;
 
-use sideroom_agent::{MessageView, SessionSummary, Spending, Update};
+use sideroom_agent::{MessageView, SessionSummary, Spending, TurnSummary, Update};
 use sideroom_api::{Agent, InboxAction, Level, Outcome, Page, Result, Role, Waiting};
 use sideroom_core::Host;
 
@@ -55,6 +56,7 @@ impl Conversation {
             has_answered: snapshot.messages.last().is_some_and(|last| last.role != Role::User),
             words,
         };
+        let is_last_turn_marked = snapshot.messages.iter().any(|it| it.turn == snapshot.last_turn);
         conversation.add_page(snapshot.messages, snapshot.has_more);
         match (snapshot.partial, snapshot.last_turn) {
             (Some(partial), _) => {
@@ -64,7 +66,7 @@ impl Conversation {
                     conversation.transcript.add_output(call, &partial.output);
                 }
             }
-            (None, Some(turn)) => conversation.report(turn.outcome),
+            (None, Some(turn)) => conversation.report(&turn, is_last_turn_marked),
             (None, None) => {}
         }
         Ok(conversation)
@@ -113,7 +115,8 @@ impl Conversation {
                 self.running_since = None;
                 self.transcript.remove_streamed();
                 self.account_for(&turn.spending);
-                self.report(turn.outcome);
+                // A notice has come already if the answer was cut short.
+                self.report(&turn, turn.cut_short.is_some());
             }
             _ => {}
         }
@@ -134,8 +137,13 @@ impl Conversation {
         self.transcript.prepend(page);
     }
 
-    /// The user's words reach a fork through the plugin that owns it, whose panel names it already.
     fn as_shown(&self, mut message: MessageView) -> MessageView {
+        for diff in &mut message.diffs {
+            if let Ok(within) = Path::new(&diff.path).strip_prefix(&self.summary.workspace) {
+                diff.path = within.display().to_string();
+            }
+        }
+        // The user's words reach a fork through the plugin that owns it, whose panel names it already.
         if message.role == Role::User && message.plugin == self.summary.owner {
             message.plugin = None;
         }
@@ -178,14 +186,18 @@ impl Conversation {
         }
     }
 
-    fn report(&mut self, outcome: Outcome) {
-        let (level, text) = match outcome {
-            Outcome::Completed if self.has_answered => return,
-            Outcome::Completed => (Level::Info, self.words.no_answer.into()),
-            Outcome::Stopped => (Level::Info, self.words.stopped.into()),
-            Outcome::Failed { error } => (Level::Error, error),
+    /// For the newest turn.
+    fn report(&mut self, turn: &TurnSummary, is_marked: bool) {
+        if !is_marked {
+            self.transcript.mark_end(turn);
+        }
+        let hint = match turn.outcome {
+            Outcome::Completed if !self.has_answered => self.words.no_answer,
+            // A command that is typed in a panel goes to the main session.
+            Outcome::Failed { .. } if self.shows_inherited => self.words.retry_hint,
+            _ => return,
         };
-        self.transcript.notify(None, level, text);
+        self.transcript.notify(None, Level::Info, hint.into());
     }
 }
 

@@ -42,6 +42,13 @@ words! {
     pasted: "Paste", "粘贴";
     no_answer: "The model gave no answer.", "模型没有给出回答。";
     stopped: "Stopped.", "已停止。";
+    interrupted: "Sideroom was interrupted during this turn.", "本轮进行中 Sideroom 被中断。";
+    cut_off: "The answer was cut off at the model's output limit.", "回答达到模型的输出上限，已被截断。";
+    refused: "The model's provider refused to go on with this answer.", "模型提供方拒绝继续这个回答。";
+    retry_hint: "/retry goes on from here.", "输入 /retry 从这里继续。";
+    created: "created", "新建";
+    deleted: "deleted", "已删除";
+    diff_cut: "… not all is shown", "… 未全部显示";
     retrying: "Trying again in {} s:", "{} 秒后重试：";
     working: "Working", "处理中";
     awaits_approval: "Waiting for you", "等待你确认";

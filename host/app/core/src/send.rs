@@ -15,8 +15,9 @@ pub struct Outgoing {
     pub text: String,
     pub images: Vec<Image>,
     pub when_busy: WhenBusy,
-    /// False for text that the user has not written themselves.
-    pub may_be_command: bool,
+    /// What the user has written of `text` themselves. Only a file that this mentions is attached,
+    /// and a text with none of it is never a command.
+    pub own_words: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -46,7 +47,12 @@ impl ToSchema for Sent {}
 
 impl Outgoing {
     pub fn typed(text: String, when_busy: WhenBusy) -> Self {
-        Self { text, images: Vec::new(), when_busy, may_be_command: true }
+        Self { own_words: Some(text.clone()), ..Self::untyped(text, when_busy) }
+    }
+
+    /// Text that may be anyone's, such as what comes through a pipe.
+    pub fn untyped(text: String, when_busy: WhenBusy) -> Self {
+        Self { text, images: Vec::new(), when_busy, own_words: None }
     }
 }
 
@@ -69,12 +75,11 @@ impl Host {
         outgoing: Outgoing,
         locale: &Arc<str>,
     ) -> Result<Sent, Failure> {
-        let Outgoing { text, images, when_busy, may_be_command } = outgoing;
+        let Outgoing { text, images, when_busy, own_words } = outgoing;
         let call = self.user_call(Some(self.agent.header(session)?), locale);
         // One that is too long is refused as a message, which names the limit.
-        let fits = text.len() <= self.config.limits.message_bytes;
-        let command = if may_be_command && fits { self.as_command(&text) } else { None };
-        if let Some(command) = command {
+        let own_words = own_words.filter(|_| text.len() <= self.config.limits.message_bytes);
+        if let Some(command) = own_words.as_ref().and_then(|_| self.as_command(&text)) {
             if !images.is_empty() {
                 return Err(Failure::new(
                     400,
@@ -90,8 +95,8 @@ impl Host {
             return Ok(Sent::Command { output: output? });
         }
         let mut parts = attachments::images(images)?;
-        if fits {
-            parts.extend(attachments::mentioned_files(&call, &text).await?);
+        if let Some(own_words) = own_words {
+            parts.extend(attachments::mentioned_files(&call, &own_words).await?);
         }
         Ok(Sent::Message(self.agent.submit_with(session, text, parts, when_busy, Author::User)?))
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::io::{Write, stderr, stdout};
 
 use serde::Serialize;
-use sideroom_api::Level;
+use sideroom_api::{FileDiff, FileDiffKind, Level};
 
 /// Drops what a terminal would obey: control characters but for line feeds and tabs, and the marks
 /// that reorder text.
@@ -26,6 +26,20 @@ pub fn on_one_line(text: &str, characters: usize) -> String {
         text.trim().chars().map(|letter| if letter.is_whitespace() { ' ' } else { letter });
     let line: String = letters.by_ref().take(characters).collect();
     if letters.next().is_some() { line + "…" } else { line }
+}
+
+/// A line that names the file and counts the change, then the start of its hunks.
+pub fn diff_text(diff: &FileDiff, most_lines: usize) -> String {
+    let FileDiff { path, kind, added, removed, hunks, is_cut } = diff;
+    let verb = match kind {
+        FileDiffKind::Created => "Created",
+        FileDiffKind::Modified => "Changed",
+        FileDiffKind::Deleted => "Deleted",
+    };
+    let mut lines = hunks.lines();
+    let shown: String = lines.by_ref().take(most_lines).flat_map(|line| ["\n", line]).collect();
+    let rest = if *is_cut || lines.next().is_some() { "\n… not all is shown" } else { "" };
+    format!("{verb} {} (+{added} −{removed}){shown}{rest}", on_one_line(path, usize::MAX))
 }
 
 /// To stdout, with no line break.

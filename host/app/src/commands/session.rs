@@ -1,8 +1,8 @@
 use anyhow::Result;
-use sideroom_agent::{MessageView, SessionFilter, SessionSummary};
+use sideroom_agent::{MessageView, SessionFilter, SessionSummary, TurnSummary};
 use sideroom_api::{Agent, Header, Page, Part, Role, Timestamp};
 use sideroom_core::Host;
-use sideroom_core::terminal::{self, answer, on_one_line, progress};
+use sideroom_core::terminal::{self, answer, diff_text, on_one_line, progress};
 
 use crate::cli::Session;
 
@@ -73,6 +73,10 @@ fn show_message(message: &MessageView) {
         if let Part::ToolCall(call) = part {
             answer(&format!("→ {} {}", call.name, call.arguments));
         }
+    }
+    message.diffs.iter().for_each(|diff| answer(&diff_text(diff, usize::MAX)));
+    if let Some(mark) = message.turn.as_ref().and_then(TurnSummary::mark) {
+        answer(&format!("\n## end of the turn\n{mark}"));
     }
 }
 

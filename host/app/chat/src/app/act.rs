@@ -74,7 +74,10 @@ impl App {
         let Some(plugin) = self.panel().map(|panel| panel.id.plugin.clone()) else { return };
         match control.kind {
             Kind::Button(button) => {
-                let press = |app: &mut Self| app.act(plugin, interaction(button.action), |_, _| {});
+                let press = |app: &mut Self| {
+                    app.gesture.note_action();
+                    app.act(plugin, interaction(button.action), |_, _| {})
+                };
                 match button.confirm {
                     Some(question) => {
                         self.set_mode(Mode::Menu(Menu::confirm(question, self.words, press)));

@@ -76,6 +76,7 @@ impl App {
 
     /// Returns whether the answer was taken.
     fn decide(&mut self, id: &str, decision: Decision) -> bool {
+        self.gesture.note_action();
         self.or_complain(self.host.agent.answer_approval(id, decision)).is_some()
     }
 }

@@ -14,6 +14,9 @@ const NONE: KeyModifiers = KeyModifiers::NONE;
 
 impl App {
     pub(super) fn on_input(&mut self, input: Event) {
+        if self.gesture.is_echo(&input) {
+            return;
+        }
         match input {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.on_key(key),
             Event::Paste(text) => self.on_paste(&text),

@@ -3,6 +3,7 @@
 mod act;
 mod answer;
 mod focus;
+mod gesture;
 mod jobs;
 mod keys;
 mod menu;
@@ -31,6 +32,7 @@ use tokio::sync::oneshot;
 
 pub use self::answer::Answering;
 pub use self::focus::Pane;
+use self::gesture::Gesture;
 use self::jobs::Jobs;
 pub use self::menu::Menu;
 pub use self::modes::Mode;
@@ -82,6 +84,7 @@ pub struct App {
     started: SystemTime,
     /// By the id of its card. Dropping one stops its `!command`.
     shell_commands: HashMap<String, oneshot::Sender<()>>,
+    gesture: Gesture,
     is_searching: bool,
     is_about_to_quit: bool,
     requests: Vec<Request>,
@@ -138,6 +141,7 @@ impl App {
             created: Vec::from_iter(is_new.then_some(session)),
             started: SystemTime::now(),
             shell_commands: HashMap::new(),
+            gesture: Gesture::default(),
             is_searching: false,
             is_about_to_quit: false,
             requests: Vec::new(),

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde_json::json;
 use sideroom_api::{Agent, Level, Receipt, ToolCall, ToolResult, WhenBusy};
-use sideroom_core::Sent;
+use sideroom_core::{Outgoing, Sent};
 use sideroom_view::{Composed, Interaction};
 use tokio::sync::oneshot;
 
@@ -17,6 +17,8 @@ impl App {
         if let Some(entry) = composer.rewrites.clone() {
             return self.rewrite_queued(&pane, &entry);
         }
+        // Nobody has checked which files a folded paste mentions.
+        let own_words = Some(composer.shown_text());
         let (text, when_busy) = (composer.take(), composer.when_busy);
         if let Some(conversation) = self.conversation(pane.session.as_deref()) {
             conversation.transcript.follow();
@@ -45,7 +47,10 @@ impl App {
             None if command.as_ref().is_some_and(|it| it.starts_with('!')) => {
                 self.run_in_shell(pane.draft, text)
             }
-            None => self.send_to_main(pane.draft, text, command, when_busy),
+            None => {
+                let outgoing = Outgoing { own_words, ..Outgoing::untyped(text, when_busy) };
+                self.send_to_main(pane.draft, outgoing, command)
+            }
         }
     }
 
@@ -71,17 +76,12 @@ impl App {
         true
     }
 
-    fn send_to_main(
-        &mut self,
-        draft: String,
-        text: String,
-        command: Option<String>,
-        when_busy: WhenBusy,
-    ) {
-        let (host, session, copy) = (self.host.clone(), self.main.summary.id.clone(), text.clone());
+    fn send_to_main(&mut self, draft: String, outgoing: Outgoing, command: Option<String>) {
+        let (host, session) = (self.host.clone(), self.main.summary.id.clone());
+        let text = outgoing.text.clone();
         let work = async move {
             host.refresh_plugins().await?;
-            host.send(&session, copy, when_busy, &host.locale).await
+            host.send_with(&session, outgoing, &host.locale).await
         };
         self.run(work, move |app, sent| {
             let sent = app.or_complain(sent);

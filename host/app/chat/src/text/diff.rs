@@ -2,9 +2,10 @@
 
 use ratatui::style::Style;
 use ratatui::text::Span;
-use similar::TextDiff;
+use sideroom_api::{FileDiff, FileDiffKind};
 
 use crate::theme;
+use crate::words::Words;
 
 pub fn style_of(line: &str) -> Style {
     match line.chars().next() {
@@ -20,21 +21,24 @@ pub fn is_unified(text: &str) -> bool {
     text.starts_with("diff ") && text.contains("\n@@ ")
 }
 
-/// A span for each line. The texts are pieces of a file, so it has no line numbers.
-pub fn between(old: &str, new: &str) -> Vec<Span<'static>> {
-    let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    let patience = std::time::Duration::from_millis(50);
-    let diff = TextDiff::configure().timeout(patience).diff_slices(&old, &new);
-    let mut lines = Vec::new();
-    for hunk in diff.grouped_ops(2) {
-        if !lines.is_empty() {
-            lines.push(Span::styled("⋮", theme::MUTED));
+/// The file's name, and the size of its change.
+pub fn heading(diff: &FileDiff, words: &Words) -> String {
+    let kind = match diff.kind {
+        FileDiffKind::Created => words.created,
+        FileDiffKind::Modified => "",
+        FileDiffKind::Deleted => words.deleted,
+    };
+    format!("{}  +{} −{} {kind}", diff.path, diff.added, diff.removed)
+}
+
+/// A span for each line of the hunks.
+pub fn lines(diff: &FileDiff, words: &Words) -> Vec<Span<'static>> {
+    let span = |line: &str| match line.split_at_checked(1) {
+        Some((sign @ ("+" | "-" | " "), text)) => {
+            Span::styled(format!("{sign} {text}"), style_of(line))
         }
-        for change in hunk.iter().flat_map(|op| diff.iter_changes(op)) {
-            let line = format!("{} {}", change.tag(), change.value());
-            let style = style_of(&line);
-            lines.push(Span::styled(line, style));
-        }
-    }
-    lines
+        _ => Span::styled(line.to_owned(), theme::MUTED),
+    };
+    let rest = diff.is_cut.then(|| Span::styled(words.diff_cut, theme::MUTED));
+    diff.hunks.lines().map(span).chain(rest).collect()
 }

@@ -23,7 +23,7 @@ impl Transcript {
 
     pub fn end_call(&mut self, result: ToolResult) {
         if let Some(card) = self.card(&result.call_id) {
-            card.finish(result);
+            card.finish(result, Vec::new());
         }
     }
 

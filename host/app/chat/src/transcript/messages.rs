@@ -1,7 +1,9 @@
 //! Turns stored messages into items.
 
-use sideroom_agent::MessageView;
-use sideroom_api::{Part, Role, ToolCall, ToolResult};
+use std::mem::take;
+
+use sideroom_agent::{CutShort, MessageView, TurnSummary};
+use sideroom_api::{FileDiff, Level, Outcome, Part, Role, ToolCall, ToolResult};
 
 use super::{Body, Card, Item, Transcript};
 
@@ -9,7 +11,8 @@ impl Transcript {
     /// A message's prose is one item, as it is one text to an anchor.
     pub fn add_message(&mut self, message: MessageView) {
         let words = self.words;
-        let MessageView { id, role, text, parts, plugin, steer, summary, .. } = message;
+        let MessageView { id, role, text, parts, mut diffs, plugin, turn, steer, summary, .. } =
+            message;
         let mut footnotes = Vec::from_iter(steer.then(|| words.steered.to_owned()));
         let mut prose = match role {
             _ if summary => Some(Body::Context { title: words.compacted.into(), text }),
@@ -31,7 +34,9 @@ impl Transcript {
                 Part::Thinking(thinking) if thinking.text.trim().is_empty() => {}
                 Part::Thinking(thinking) => bodies.push(Body::Thinking(thinking.text)),
                 Part::ToolCall(call) => bodies.push(Body::Tool(Card::new(call))),
-                Part::ToolResult(result) => bodies.extend(self.finish_call(result)),
+                Part::ToolResult(result) => {
+                    bodies.extend(self.finish_call(result, take(&mut diffs)))
+                }
                 Part::File(file) => footnotes.push(format!("[{}]", file.path)),
                 Part::Image(image) => footnotes.push(format!("[{}]", image.media_type)),
             }
@@ -40,20 +45,35 @@ impl Transcript {
         bodies.extend(prose);
         for body in bodies {
             let mut item = Item::new(body, Some(id.clone()));
-            item.footnotes = std::mem::take(&mut footnotes);
+            item.footnotes = take(&mut footnotes);
             self.push(item);
         }
+        turn.inspect(|turn| self.mark_end(turn));
+    }
+
+    /// Says how a turn ended, unless it is whole.
+    pub fn mark_end(&mut self, turn: &TurnSummary) {
+        let words = self.words;
+        let (level, text) = match (&turn.outcome, turn.cut_short) {
+            (Outcome::Completed, None) => return,
+            (Outcome::Completed, Some(CutShort::OutputLimit)) => (Level::Warning, words.cut_off),
+            (Outcome::Completed, Some(CutShort::Refused)) => (Level::Warning, words.refused),
+            (Outcome::Stopped, _) => (Level::Info, words.stopped),
+            (Outcome::Failed { .. }, _) if turn.interrupted => (Level::Error, words.interrupted),
+            (Outcome::Failed { error }, _) => (Level::Error, error.as_str()),
+        };
+        self.notify(None, level, text.into());
     }
 
     /// Returns a card for a result whose call is not loaded.
-    fn finish_call(&mut self, result: ToolResult) -> Option<Body> {
+    fn finish_call(&mut self, result: ToolResult, diffs: Vec<FileDiff>) -> Option<Body> {
         if let Some(card) = self.card(&result.call_id) {
-            card.finish(result);
+            card.finish(result, diffs);
             return None;
         }
         let id = result.call_id.clone();
         let mut card = Card::new(ToolCall { id, name: "…".into(), arguments: String::new() });
-        card.finish(result);
+        card.finish(result, diffs);
         Some(Body::Tool(card))
     }
 }

@@ -2,7 +2,7 @@
 
 use ratatui::text::Span;
 use serde_json::Value;
-use sideroom_api::{ToolCall, ToolResult};
+use sideroom_api::{FileDiff, ToolCall, ToolResult};
 
 use crate::text::{
     Fold, Lines, clip, diff, excerpt, hang, paragraph, prefixed, styled_lines, width_of,
@@ -13,12 +13,14 @@ use crate::words::{Words, fill};
 const LIVE_OUTPUT_BYTES: usize = 32 * 1024;
 const SUBJECT_ROWS: usize = 3;
 const CHANGE_ROWS: usize = 14;
+const FEWEST_CHANGE_ROWS: usize = 6;
 const OUTPUT_ROWS: usize = 6;
 
 pub struct Card {
     pub call: ToolCall,
     state: State,
     pub output: String,
+    diffs: Vec<FileDiff>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +33,7 @@ enum State {
 
 impl Card {
     pub fn new(call: ToolCall) -> Self {
-        Self { call, state: State::Waiting, output: String::new() }
+        Self { call, state: State::Waiting, output: String::new(), diffs: Vec::new() }
     }
 
     pub fn add_output(&mut self, text: &str) {
@@ -41,7 +43,8 @@ impl Card {
         self.output.drain(..self.output.floor_char_boundary(excess));
     }
 
-    pub fn finish(&mut self, result: ToolResult) {
+    pub fn finish(&mut self, result: ToolResult, diffs: Vec<FileDiff>) {
+        self.diffs = diffs;
         self.state = if result.is_error { State::Failed } else { State::Done };
         self.output = result.text;
     }
@@ -57,13 +60,23 @@ impl Card {
         let mut lines = hang(self.marker(), hang(Span::styled(name, theme::STRONG), subject));
 
         let room = width.saturating_sub(4);
-        let change = self.change(&arguments).filter(|_| is_open || self.state == State::Done);
-        let mut body = match &change {
-            Some(change) => excerpt(change, fold(Fold::Head(CHANGE_ROWS)), room, words),
-            None => Vec::new(),
-        };
-        if change.is_none() || is_open {
+        let is_edit = matches!(self.call.name.as_str(), "write" | "edit");
+        let mut body = Vec::new();
+        if is_open || !is_edit || self.diffs.is_empty() {
             body.extend(self.result(room, is_open, words));
+        }
+        // Each of many files gets only its heading until the card is unfolded.
+        let rows = CHANGE_ROWS / self.diffs.len().max(1);
+        for change in &self.diffs {
+            body.extend(paragraph(&diff::heading(change, words), theme::STRONG, room));
+            if is_open || rows >= FEWEST_CHANGE_ROWS {
+                body.extend(excerpt(
+                    &diff::lines(change, words),
+                    fold(Fold::Head(rows)),
+                    room,
+                    words,
+                ));
+            }
         }
         lines.extend(prefixed(Span::styled("  │ ", theme::MUTED), body));
         lines
@@ -87,15 +100,6 @@ impl Card {
         };
         let values: Vec<_> = keys.iter().filter_map(|key| arguments[key].as_str()).collect();
         if values.is_empty() { self.call.arguments.clone() } else { values.join("  ") }
-    }
-
-    fn change(&self, arguments: &Value) -> Option<Vec<Span<'static>>> {
-        let text = |key: &str| arguments[key].as_str();
-        match self.call.name.as_str() {
-            "edit" => Some(diff::between(text("old_text")?, text("new_text")?)),
-            "write" => Some(diff::between("", text("content")?)),
-            _ => None,
-        }
     }
 
     fn result(&self, width: usize, is_open: bool, words: &Words) -> Lines {

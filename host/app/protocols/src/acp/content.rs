@@ -35,6 +35,8 @@ pub struct Content {
     pub typed: String,
     /// That, with the name of each resource in its place.
     pub text: String,
+    /// What the user typed, and a mention of each linked file. A resource's name may be anyone's text.
+    pub own_words: String,
     pub images: Vec<Image>,
     pub files: Vec<File>,
 }
@@ -52,11 +54,15 @@ impl Content {
         match block {
             Block::Text { text } => {
                 self.typed += &text;
+                self.own_words += &text;
                 self.text += &text;
             }
             Block::Image { data } => self.images.push(image(data)),
             Block::ResourceLink { uri } => match local_path(&uri).filter(|it| !it.contains('"')) {
-                Some(path) => self.name(&format!("@\"{path}\"{}", lines_in(&uri))),
+                Some(path) => {
+                    self.own_words += &format!(" @\"{path}\" ");
+                    self.name(&format!("@\"{path}\"{}", lines_in(&uri)))
+                }
                 None => self.name(&uri),
             },
             Block::Resource { resource: Resource { uri, text, blob, mime_type } } => {
@@ -78,6 +84,7 @@ impl Content {
             self.text.push(' ');
         }
         self.text += resource;
+        self.own_words.push(' ');
     }
 }
 

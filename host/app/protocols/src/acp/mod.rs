@@ -1,6 +1,7 @@
 //! `sideroom acp`: version 1 of the Agent Client Protocol, for editors.
 
 mod content;
+mod diffs;
 mod permission;
 mod prompt;
 mod relay;

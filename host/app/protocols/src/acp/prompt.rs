@@ -68,7 +68,7 @@ impl Editor {
         is_command: bool,
     ) -> Result<(), Failure> {
         let (host, session) = (&self.host, thread.session());
-        let Content { typed, text, images, files } = content;
+        let Content { typed, text, own_words, images, files } = content;
         if is_command {
             if typed != text || !images.is_empty() {
                 thread.remark("A command takes only text, so the attachments were left out.");
@@ -81,7 +81,7 @@ impl Editor {
         }
         let call = host.user_call(Some(host.agent.header(&session)?), &host.locale);
         let mut parts = attachments::images(images)?;
-        parts.extend(attachments::mentioned_files(&call, &text).await?);
+        parts.extend(attachments::mentioned_files(&call, &own_words).await?);
         parts.extend(files.into_iter().map(Part::File));
         host.agent.submit_with(&session, text, parts, WhenBusy::Queue, Author::User)?;
         Ok(())

@@ -155,7 +155,7 @@ impl Relay {
                 thread.say(&format!("\n\n**{name}:**\n\n{}\n\n", message.text));
             }
         }
-        message.parts.iter().for_each(|part| thread.show_tool_use(session, part));
+        message.parts.iter().for_each(|part| thread.show_tool_use(session, part, &message.diffs));
     }
 
     fn end_turn(&self, session: &str, turn: TurnSummary) {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use sideroom_agent::MessageView;
-use sideroom_api::{Header, Part, Role};
+use sideroom_agent::{MessageView, TurnSummary};
+use sideroom_api::{FileDiff, Header, Part, Role};
 use sideroom_mcp::Spec;
 use sideroom_mcp::rpc::{Answer, Peer};
 use tokio_util::sync::CancellationToken;
@@ -90,16 +90,21 @@ impl Thread {
                 (Role::User, Part::Image(image)) => of_user(blocks::image(image)),
                 (Role::Assistant, Part::Text { text }) => self.say(text),
                 (Role::Assistant, Part::Thinking(thinking)) => self.think(&thinking.text),
-                _ => self.show_tool_use(session, part),
+                _ => self.show_tool_use(session, part, &message.diffs),
             }
+        }
+        if let Some(mark) = message.turn.as_ref().and_then(TurnSummary::mark) {
+            self.remark(&mark);
         }
     }
 
-    pub fn show_tool_use(&self, session: &str, part: &Part) {
+    pub fn show_tool_use(&self, session: &str, part: &Part, diffs: &[FileDiff]) {
         let State { calls, workspace, .. } = &mut *self.state.lock();
         match part {
             Part::ToolCall(call) => self.update("tool_call", calls.begin(session, workspace, call)),
-            Part::ToolResult(result) => self.update("tool_call_update", calls.end(session, result)),
+            Part::ToolResult(result) => {
+                self.update("tool_call_update", calls.end(session, result, diffs))
+            }
             _ => {}
         }
     }

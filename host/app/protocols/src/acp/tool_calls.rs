@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use sideroom_api::{ToolCall, ToolResult, expand_home};
+use sideroom_api::{FileDiff, ToolCall, ToolResult, expand_home};
 use sideroom_core::terminal::{inert, on_one_line};
 
+use super::diffs;
 use crate::blocks;
 
 /// Each update repeats all that is to be shown of a running command.
@@ -19,7 +20,8 @@ pub struct ToolCalls(HashMap<String, Open>);
 
 #[derive(Default)]
 struct Open {
-    diff: Option<Value>,
+    /// Its diff says all that its result does.
+    is_edit: bool,
     tail: String,
 }
 
@@ -47,11 +49,6 @@ impl ToolCalls {
             .map(|path| workspace.join(expand_home(Path::new(path))).display().to_string());
         let line = input["offset"].as_u64().and_then(|line| u32::try_from(line).ok());
         let location = path.as_ref().map(|path| json!({ "path": path, "line": line }));
-        let new_text = input["new_text"].as_str().or(input["content"].as_str());
-        let diff = path.zip(new_text).filter(|_| kind == "edit").map(|(path, new_text)| {
-            let old_text = input["old_text"].as_str();
-            json!({ "type": "diff", "path": path, "oldText": old_text, "newText": new_text })
-        });
         let id = id(session, &call.id);
         let shown = json!({
             "toolCallId": id,
@@ -59,10 +56,9 @@ impl ToolCalls {
             "kind": kind,
             "status": "pending",
             "locations": location.as_slice(),
-            "content": diff.as_slice(),
             "rawInput": input,
         });
-        self.0.insert(id, Open { diff, ..Open::default() });
+        self.0.insert(id, Open { is_edit: kind == "edit", ..Open::default() });
         shown
     }
 
@@ -74,13 +70,16 @@ impl ToolCalls {
         Some(json!({ "toolCallId": id, "content": [output(tail)] }))
     }
 
-    pub fn end(&mut self, session: &str, result: &ToolResult) -> Value {
+    pub fn end(&mut self, session: &str, result: &ToolResult, changes: &[FileDiff]) -> Value {
         let id = id(session, &result.call_id);
-        let diff = self.0.remove(&id).and_then(|open| open.diff).filter(|_| !result.is_error);
+        let is_edit = self.0.remove(&id).is_some_and(|open| open.is_edit);
+        let text = (!is_edit || changes.is_empty()).then(|| output(&result.text));
+        let content: Vec<_> =
+            text.into_iter().chain(changes.iter().flat_map(diffs::blocks)).collect();
         json!({
             "toolCallId": id,
             "status": if result.is_error { "failed" } else { "completed" },
-            "content": [diff.unwrap_or_else(|| output(&result.text))],
+            "content": content,
         })
     }
 }

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::json;
-use sideroom_api::{Agent, WhenBusy, limit_advice};
+use sideroom_api::{Agent, Page, WhenBusy, limit_advice};
 use sideroom_core::{Host, Options, Outgoing, Sent, signals};
 
 use self::report::Report;
@@ -25,7 +25,12 @@ pub async fn run(arguments: Run, options: &Options) -> Result<ExitCode> {
     let earlier = host.resume(&arguments.resume)?;
     let is_new = earlier.is_none();
     let session = match earlier {
-        Some(session) => session,
+        Some(session) => {
+            let (snapshot, ()) =
+                host.agent.snapshot(&session.id, Page { before: None, limit: 0 }, || ())?;
+            snapshot.last_turn.inspect(|turn| report.last_turn(turn));
+            session
+        }
         None => {
             host.default_model().map_err(|advice| anyhow!(advice))?;
             host.agent.create_session(&host.workspace()?, host.default_settings())?
@@ -73,7 +78,7 @@ async fn converse(
     Ok(())
 }
 
-/// What comes from stdin may be anyone's text, so it never runs as a command.
+/// What comes from stdin may be anyone's text, so it never runs as a command and attaches no file.
 fn read_message(argument: String, limit: usize) -> Result<Outgoing> {
     if argument != "-" {
         return Ok(Outgoing::typed(argument, WhenBusy::Queue));
@@ -88,5 +93,5 @@ fn read_message(argument: String, limit: usize) -> Result<Outgoing> {
     let text =
         String::from_utf8(bytes).context("the message on stdin is not UTF-8; convert it first")?;
     let text = text.trim_start_matches('\u{feff}').trim_end().into();
-    Ok(Outgoing { may_be_command: false, ..Outgoing::typed(text, WhenBusy::Queue) })
+    Ok(Outgoing::untyped(text, WhenBusy::Queue))
 }

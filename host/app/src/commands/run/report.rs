@@ -10,13 +10,14 @@ use serde_json::json;
 use serde_json::value::RawValue;
 use sideroom_agent::{ApprovalRequest, MessageView, Observer, TurnSummary, Update};
 use sideroom_api::{Header, Outcome, Part, Role};
-use sideroom_core::terminal::{self, answer, on_one_line, progress};
+use sideroom_core::terminal::{self, answer, diff_text, on_one_line, progress};
 use sideroom_view::Open;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use crate::commands::NoticePrinter;
 
 const NO_ANSWER: &str = "(The model gave no answer.)";
+const DIFF_LINES: usize = 20;
 
 pub struct Report {
     style: Style,
@@ -79,6 +80,13 @@ impl Report {
     pub fn session(&self, session: &Header) {
         if self.style != Style::Json {
             progress(&format!("session {} ({})", session.id, session.settings.posture.mode.name()));
+        }
+    }
+
+    /// For a session that is resumed. No other ending can have gone unreported.
+    pub fn last_turn(&self, turn: &TurnSummary) {
+        if turn.interrupted && self.style != Style::Json {
+            progress("This session's last turn was interrupted.");
         }
     }
 
@@ -152,6 +160,9 @@ impl Report {
                 }
                 _ => {}
             }
+        }
+        for diff in &message.diffs {
+            progress(&format!("  {}", diff_text(diff, DIFF_LINES).replace('\n', "\n    ")));
         }
     }
 }
