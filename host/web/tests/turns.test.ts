@@ -31,7 +31,9 @@ test("a change waits for approval in place, also across a reload", async ({
 
   await main.button("Allow").click();
   (await model.asked("Replaced")).end("Changed.");
-  await expect(main.root.locator(".tool .diff")).toHaveText("-two\n+2");
+  await expect(main.root.locator(".tool .diff")).toHaveText(
+    "@@ -1,3 +1,3 @@\n one\n-two\n+2\n three",
+  );
   await expect(main.approval).toBeHidden();
   expect(readFileSync(file, "utf8")).toBe("one\n2\nthree\n");
 });

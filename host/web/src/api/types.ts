@@ -4,6 +4,7 @@ export type Schemas = components["schemas"];
 export type Anchor = Schemas["Anchor"];
 export type Approval = Schemas["ApprovalRequest"];
 export type Consent = Schemas["Consent"];
+export type FileDiff = Schemas["FileDiff"];
 export type Image = Schemas["Image"];
 export type Interaction = Schemas["Interaction"];
 export type Level = Schemas["Level"];

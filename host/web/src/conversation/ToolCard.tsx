@@ -3,12 +3,12 @@ import { useMemo } from "preact/hooks";
 import { ofType } from "../api/lists";
 import type { Message, ToolCall } from "../api/types";
 import type { LiveSession } from "../state/live-session";
-import { Diff, linesBetween } from "../ui/Diff";
 import { Fold } from "../ui/Fold";
 import { unmasked, withoutEscapes } from "../ui/printable";
 import { MarkButtons, Passage } from "../views/Passage";
 import { usePassage } from "../views/passages";
 import { t } from "../words";
+import { FileDiffs, Hunks, LineCounts } from "./FileDiffs";
 
 const ICONS = {
   waiting: CircleDashed,
@@ -28,22 +28,21 @@ interface Props {
 }
 
 export function ToolCard({ session, call, result }: Props) {
-  const { subject, diff, input } = useMemo(() => describe(call), [call]);
+  const { subject, input } = useMemo(() => describe(call), [call]);
   const passage = usePassage(result?.id);
   const state = stateOf({ session, call, result });
   const Icon = ICONS[state];
   const isCommand = call?.name === "bash";
-  const isWorthSeeing = diff !== undefined || isCommand || state === "failed";
-  const count = (sign: string) => diff?.filter((line) => line.startsWith(sign)).length;
+  const diffs = result?.diffs ?? [];
+  // The head names the one file of such a call, and its diff says all that the arguments do.
+  const ownDiff = isFileChange(call) && diffs.length === 1 ? diffs[0] : undefined;
+  const isWorthSeeing = diffs.length > 0 || isFileChange(call) || isCommand || state === "failed";
   const summary = (
     <>
       <strong>{call?.name ?? t().toolResult}</strong>
       <code class="tool-subject">{subject}</code>
-      {diff && (
-        <span class="tool-counts">
-          <ins>+{count("+")}</ins> <del>−{count("-")}</del>
-        </span>
-      )}
+      {diffs.length > 1 && <span class="tool-files">{t().files(diffs.length)}</span>}
+      <LineCounts diffs={diffs} />
       <Icon class="tool-state" role="img" aria-label={t().toolStates[state]} />
     </>
   );
@@ -54,12 +53,7 @@ export function ToolCard({ session, call, result }: Props) {
       isOpen={(isWorthSeeing && state !== "asking" && state !== "waiting") || passage.isMarked}
       isHeldOpen={passage.isSought}
     >
-      {diff && <Diff lines={diff} />}
-      {input && (
-        <pre class="tool-input" tabIndex={0}>
-          {input}
-        </pre>
-      )}
+      {ownDiff ? <Hunks diff={ownDiff} /> : <Input input={input} />}
       {state === "running" && <LiveOutput session={session} />}
       {result && (
         <Passage message={result.id}>
@@ -69,9 +63,12 @@ export function ToolCard({ session, call, result }: Props) {
         </Passage>
       )}
       {result && <MarkButtons message={result.id} />}
+      {!ownDiff && <FileDiffs diffs={diffs} workspace={session.workspace.value} />}
     </Fold>
   );
 }
+
+const isFileChange = (call?: ToolCall) => call?.name === "edit" || call?.name === "write";
 
 function stateOf({ session, call, result }: Props): keyof typeof ICONS {
   if (result) return ofType(result.parts, "tool-result")[0]?.is_error ? "failed" : "done";
@@ -87,20 +84,41 @@ function LiveOutput({ session }: { session: LiveSession }) {
   );
 }
 
-function describe(call?: ToolCall): { subject?: string; diff?: string[]; input?: string } {
+/** A call's arguments by name, or as one text. */
+type Arguments = Record<string, unknown> | string;
+
+function Input({ input }: { input?: Arguments }) {
+  if (!input) return null;
+  if (typeof input === "string") {
+    return (
+      <pre class="tool-input" tabIndex={0}>
+        {input}
+      </pre>
+    );
+  }
+  return (
+    <dl class="tool-input" tabIndex={0}>
+      {Object.entries(input).map(([name, value]) => (
+        <div key={name}>
+          <dt>{unmasked(name)}</dt>
+          <dd>{unmasked(typeof value === "string" ? value : JSON.stringify(value, null, 2))}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function describe(call?: ToolCall): { subject?: string; input?: Arguments } {
   if (!call) return {};
   const given = parseObject(call.arguments);
   if (!given) return { input: call.arguments };
   const text = (value: unknown) => (typeof value === "string" ? value : undefined);
   const named = [given.command, given.pattern, given.path, ...Object.values(given)].map(text);
   const subject = unmasked(named.find(Boolean) ?? "");
-  if (call.name === "edit" || call.name === "write") {
-    const after = text(given.new_text ?? given.content) ?? "";
-    return { subject, diff: linesBetween(text(given.old_text) ?? "", after) };
-  }
   if (call.name === "bash") return { subject, input: FITS_HEAD.test(subject) ? "" : subject };
-  const isAllShown = Object.keys(given).length <= 1 && subject && FITS_HEAD.test(subject);
-  return { subject, input: isAllShown ? "" : JSON.stringify(given, null, 2) };
+  const count = Object.keys(given).length;
+  const isAllShown = count === 0 || (count === 1 && subject && FITS_HEAD.test(subject));
+  return { subject, input: isAllShown ? "" : given };
 }
 
 /** A model's arguments need not be JSON. */

@@ -104,6 +104,11 @@ export const chinese: typeof english = {
   toEnd: "回到底部",
   image: "图片",
   showAllLines: (count) => `显示全部 ${count} 行`,
+  files: (count) => `${count} 个文件`,
+  fileChanges: { created: "已创建", modified: "已修改", deleted: "已删除" },
+  diffIsCut: "其余内容过长，未予显示。行数统计包含全部改动。",
+  diffIsNotText: "此文件不是文本，无法显示其改动。",
+  noLinesChanged: "没有任何行发生变化。",
   toolResult: "结果",
   toolStates: {
     waiting: "等待中",

@@ -115,6 +115,11 @@ export const english = {
   toEnd: "Go to the end",
   image: "Image",
   showAllLines: (count: number) => `Show all ${count} lines`,
+  files: (count: number) => `${count} files`,
+  fileChanges: { created: "Created", modified: "Modified", deleted: "Deleted" },
+  diffIsCut: "The rest is too long to show. The counts are of the whole change.",
+  diffIsNotText: "This file is not text, so its change is not shown.",
+  noLinesChanged: "No lines changed.",
   toolResult: "Result",
   toolStates: {
     waiting: "Waiting",

@@ -1,4 +1,5 @@
 import type { Locator } from "@playwright/test";
+import type { Words } from "./words";
 
 /** A conversation on the page: the main one, or that of the open panel. */
 export class Chat {
@@ -7,11 +8,14 @@ export class Chat {
   readonly messages: Locator;
   readonly approval: Locator;
 
-  constructor(readonly root: Locator) {
-    this.box = root.getByRole("textbox", { name: "Message", exact: true });
-    this.cards = root.getByRole("list", { name: "Queued messages" }).getByRole("listitem");
+  constructor(
+    readonly root: Locator,
+    words: Words,
+  ) {
+    this.box = root.getByRole("textbox", { name: words.message, exact: true });
+    this.cards = root.getByRole("list", { name: words.queued }).getByRole("listitem");
     this.messages = root.locator("article :is(.plain, .markdown)");
-    this.approval = root.getByRole("group", { name: "Waiting for you" });
+    this.approval = root.getByRole("group", { name: words.waitsForYou });
   }
 
   button(name: string) {

@@ -4,6 +4,7 @@ import { type BrowserContext, test as base, expect } from "@playwright/test";
 import { Chat } from "./chat";
 import { Model } from "./model";
 import { Sideroom } from "./sideroom";
+import { type Words, wordsFor } from "./words";
 
 export { checkLooks } from "./looks";
 export { expect };
@@ -12,6 +13,8 @@ interface Fixtures {
   hasModel: boolean;
   model: Model;
   sideroom: Sideroom;
+  /** The page's words in the test's locale. */
+  words: Words;
   main: Chat;
   side: Chat;
   /** Signs in, and goes to a fragment. */
@@ -50,8 +53,9 @@ export const test = base.extend<Fixtures>({
     await use(page);
     expect(faults, "uncaught errors, policy violations and foreign requests").toEqual([]);
   },
-  main: ({ page }, use) => use(new Chat(page.getByRole("main"))),
-  side: ({ page }, use) => use(new Chat(page.getByRole("tabpanel"))),
+  words: ({ locale }, use) => use(wordsFor(locale)),
+  main: ({ page, words }, use) => use(new Chat(page.getByRole("main"), words)),
+  side: ({ page, words }, use) => use(new Chat(page.getByRole("tabpanel"), words)),
   visit: ({ page, sideroom }, use) =>
     use(async (fragment = "") => {
       if (page.url() === "about:blank") {
@@ -67,15 +71,25 @@ export const test = base.extend<Fixtures>({
       await expect(page.locator("h1")).toHaveText(/Untitled session|未命名会话/);
       return id;
     }),
-  exchange: ({ main, model }, use) =>
+  exchange: ({ main, model, words }, use) =>
     use(async (question, answer) => {
       await main.send(question);
       const reply = await model.asked(question);
-      await expect(main.button("Stop")).toBeVisible();
+      await expect(main.button(words.stop)).toBeVisible();
       reply.end(answer);
-      await expect(main.button("Stop")).toBeHidden();
+      await expect(main.button(words.stop)).toBeHidden();
     }),
 });
+
+/** Declares its tests once for each of the page's languages. */
+export function inEachLanguage(declare: (locale: "en-US" | "zh-CN") => void) {
+  for (const locale of ["en-US", "zh-CN"] as const) {
+    test.describe(locale, () => {
+      test.use({ locale });
+      declare(locale);
+    });
+  }
+}
 
 /** Puts another build in the place of the binary's page, which saves linking the binary anew. */
 async function serveFrom(folder: string, context: BrowserContext) {
