@@ -2,6 +2,7 @@ import { useLayoutEffect } from "preact/hooks";
 import { refusedToken, token } from "../api/client";
 import { connect, info, isCutOff } from "../api/events";
 import { focusMainComposer } from "../conversation/focus";
+import { guardGestures } from "../gestures";
 import { followHost } from "../state/host";
 import { route } from "../state/route";
 import { hasSidebar, isSidebarOver, showSidebar } from "../state/sidebar";
@@ -17,6 +18,7 @@ import { SignIn } from "./SignIn";
 import { followKeys } from "./shortcuts";
 
 export function App() {
+  useLayoutEffect(guardGestures, []);
   const isSignedIn = token.value && token.value !== refusedToken.value;
   return isSignedIn ? <Connected key={token.value} /> : <SignIn />;
 }

@@ -20,11 +20,16 @@ export interface Owner {
 }
 
 export function Nodes({ nodes, owner }: { nodes: ViewNode[]; owner: Owner }) {
-  // Keyed by kind and count, so that a form or a composer outlasts changes around it.
+  // Keyed by kind and count, so that a form or a composer outlasts changes around it. A node's
+  // action is part of its kind, so that the focus never passes to one that does something else.
   const counts = new Map<string, number>();
-  const keyOf = ({ type }: ViewNode) => {
-    counts.set(type, (counts.get(type) ?? 0) + 1);
-    return `${type}-${counts.get(type)}`;
+  const keyOf = (node: ViewNode) => {
+    const kind =
+      "action" in node
+        ? JSON.stringify([node.type, node.action.name, node.action.target])
+        : node.type;
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    return `${kind}-${counts.get(kind)}`;
   };
   return (
     <>
@@ -76,8 +81,14 @@ function Button({ button, owner }: { button: Schemas["Button"]; owner: Owner }) 
   const { label, action, tone, confirm } = button;
   const { screen, plugin } = owner;
   const task = useTask();
-  const press = () => {
-    if (!confirm) return task.run(() => screen.tryAct(plugin, { action }));
+  const press = async ({ currentTarget }: { currentTarget: HTMLElement }) => {
+    if (!confirm) {
+      const panel = currentTarget.closest<HTMLElement>("[role=tabpanel]");
+      await task.run(() => screen.tryAct(plugin, { action }));
+      // A button that has gone has taken the focus with it.
+      if (document.activeElement === document.body) panel?.focus();
+      return;
+    }
     showDialog(
       <Dialog
         title={confirm}
