@@ -1,8 +1,6 @@
-import { useSignal } from "@preact/signals";
 import { FolderOpen } from "lucide-preact";
 import { useLayoutEffect } from "preact/hooks";
 import { info } from "../api/events";
-import type { Schemas } from "../api/types";
 import { Composer } from "../conversation/Composer";
 import { focusMainComposer } from "../conversation/focus";
 import { Settings } from "../conversation/Settings";
@@ -18,20 +16,20 @@ import { t } from "../words";
 import { ModelAdvice } from "./ModelAdvice";
 import { Strip } from "./Strip";
 import { TopBar } from "./TopBar";
+import { usePicks } from "./usePicks";
 import { useStart } from "./useStart";
 
 export function NewSession({ chosen }: { chosen: string | null }) {
-  const workspace = chosen ?? info.value?.workspace ?? "~";
-  const screen = useScreen({ workspace });
-  const settings = useSignal<Omit<Schemas["NewSession"], "workspace">>({});
   const draft = draftAt("new");
-  const start = useStart({ workspace, ...settings.value }, screen, draft);
+  const picks = usePicks(draft, chosen);
+  const { workspace, model, effort, mode } = picks.settings;
+  const screen = useScreen({ workspace });
+  const start = useStart(picks, screen, draft);
   useLayoutEffect(focusMainComposer, []);
 
   const browse = () =>
     showDialog(<FolderDialog start={workspace} onPick={(path) => go(links.new(path))} />);
 
-  const { model, effort, mode } = settings.value;
   return (
     <>
       <main>
@@ -59,9 +57,7 @@ export function NewSession({ chosen }: { chosen: string | null }) {
               model={model ?? models.state.value?.default ?? "…"}
               effort={effort ?? info.value?.effort}
               mode={mode ?? info.value?.mode}
-              onChange={async (change) => {
-                settings.value = { ...settings.value, ...change };
-              }}
+              onChange={async (change) => picks.change(change)}
             />
           </Composer>
           <ModelAdvice />

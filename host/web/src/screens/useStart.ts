@@ -1,21 +1,22 @@
 import { useRef } from "preact/hooks";
 import { api, body, byId } from "../api/client";
 import { onFrame } from "../api/events";
-import type { Schemas } from "../api/types";
 import { type Draft, draftAt } from "../state/drafts";
 import { report } from "../state/notes";
 import { go, links } from "../state/route";
 import { isCommand, type Outgoing, send } from "../state/sending";
 import type { Screen } from "../views/screen";
+import type { Picks } from "./usePicks";
 
 /** How the new-session page sends: the first message makes a session, and the page goes there. */
-export function useStart(settings: Schemas["NewSession"], screen: Screen, draft: Draft) {
+export function useStart(picks: Picks, screen: Screen, draft: Draft) {
   const entered = useRef<string>(null);
-  const create = async () => (await body(api.POST("/api/sessions", { body: settings }))).id;
+  const create = async () => (await body(api.POST("/api/sessions", { body: picks.settings }))).id;
   const enter = (id: string) => {
     if (entered.current === id) return;
     entered.current = id;
     draftAt(id).restore(draft.take());
+    picks.clear();
     screen.handOverTo(id);
     go(links.session(id));
   };
