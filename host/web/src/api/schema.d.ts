@@ -469,6 +469,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a turn that goes on from the history, after one that failed or was interrupted. */
+        post: operations["retry_turn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{id}/stop": {
         parameters: {
             query?: never;
@@ -826,6 +843,7 @@ export interface components {
             summary: boolean;
             /** @description Its prose or its tool result. */
             text: string;
+            turn?: null | components["schemas"]["TurnSummary"];
             usage?: null | components["schemas"]["Usage"];
         };
         /**
@@ -1012,6 +1030,23 @@ export interface components {
              * @default null
              */
             toast?: string | null;
+        };
+        /** @description What became of a submitted message. */
+        Receipt: {
+            run: string;
+            /** @enum {string} */
+            status: "started";
+        } | {
+            id: string;
+            run: string;
+            /** @enum {string} */
+            status: "steered";
+        } | {
+            demoted: boolean;
+            depth: number;
+            id: string;
+            /** @enum {string} */
+            status: "queued";
         };
         /** @enum {string} */
         Remember: "once" | "session" | "workspace";
@@ -1229,6 +1264,8 @@ export interface components {
         ToolSet: "none" | "built-in" | "all";
         TurnSummary: components["schemas"]["Outcome"] & components["schemas"]["Spending"] & {
             cut_short?: null | components["schemas"]["CutShort"];
+            /** @description The turn failed because its process died. */
+            interrupted?: boolean;
             run: string;
         };
         Update: {
@@ -2443,6 +2480,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    retry_turn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
                 };
             };
             /** @description A failure */

@@ -15,6 +15,7 @@ export type SessionState = Schemas["SessionState"];
 export type Slot = Schemas["Slot"];
 export type Summary = Schemas["SessionSummary"];
 export type ToolCall = Schemas["ToolCall"];
+export type TurnSummary = Schemas["TurnSummary"];
 export type ViewNode = Schemas["Node"];
 export type Waiting = Schemas["Waiting"];
 export type WhenBusy = Schemas["WhenBusy"];

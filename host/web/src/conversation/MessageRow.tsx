@@ -1,6 +1,6 @@
 import { FileText } from "lucide-preact";
 import { ofType } from "../api/lists";
-import type { Message } from "../api/types";
+import type { Message, TurnSummary } from "../api/types";
 import { Markdown } from "../markdown/Markdown";
 import type { LiveSession } from "../state/live-session";
 import { CopyButton } from "../ui/buttons";
@@ -11,6 +11,7 @@ import { t, when } from "../words";
 import { Picture } from "./images";
 import { Spending } from "./Spending";
 import { ToolCard } from "./ToolCard";
+import { markOf, TurnMark } from "./TurnMark";
 
 /** Past either, what the user has pasted scrolls within its bubble. */
 const LONG = { characters: 2000, lines: 20 };
@@ -23,12 +24,19 @@ interface Props {
 }
 
 export function MessageRow({ session, message, results = [] }: Props) {
+  const { spending, turn } = results.at(-1) ?? message;
   return (
     <>
       <Content session={session} message={message} results={results} />
-      {!isFinalAnswer(message) && <Spending spending={(results.at(-1) ?? message).spending} />}
+      {!isFinalAnswer(message) && <Spending spending={spending} />}
+      {turn && markOf(turn) && <EarlierMark session={session} turn={turn} />}
     </>
   );
+}
+
+/** The latest turn's mark is at the transcript's end instead, where it is announced. */
+function EarlierMark({ session, turn }: { session: LiveSession; turn: TurnSummary }) {
+  return session.endedTurn.value?.run === turn.run ? null : <TurnMark turn={turn} />;
 }
 
 /** Its footer has room for what the turn took. */
@@ -116,6 +124,7 @@ function Answer({ session, message, results }: Required<Props>) {
   const thinking = ofType(message.parts, "thinking").map((part) => part.text);
   const calls = ofType(message.parts, "tool-call");
   const hasText = message.text.trim() !== "";
+  const isUnexplainedBlank = !hasText && calls.length === 0 && !markOf(message.turn);
   const resultOf = (call: string) =>
     results.find((result) => ofType(result.parts, "tool-result")[0]?.call_id === call);
   return (
@@ -127,7 +136,7 @@ function Answer({ session, message, results }: Required<Props>) {
         </Passage>
       )}
       {hasText && <Footer message={message} isFloating={calls.length > 0} />}
-      {!hasText && calls.length === 0 && <p class="muted">{t().emptyAnswer}</p>}
+      {isUnexplainedBlank && <p class="muted">{t().emptyAnswer}</p>}
       {calls.map((call) => (
         <ToolCard key={call.id} session={session} call={call} result={resultOf(call.id)} />
       ))}

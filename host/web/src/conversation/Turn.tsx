@@ -2,10 +2,13 @@
 
 import { Markdown } from "../markdown/Markdown";
 import type { LiveSession } from "../state/live-session";
-import { Problem } from "../ui/Notes";
+import { report } from "../state/notes";
+import { useTask } from "../ui/useTask";
 import { t } from "../words";
 import { ApprovalCard } from "./ApprovalCard";
+import { focusComposerNear } from "./focus";
 import { Thinking } from "./MessageRow";
+import { markOf, TurnMark } from "./TurnMark";
 
 export function Turn({ session }: { session: LiveSession }) {
   return (
@@ -40,15 +43,37 @@ function Streaming({ session }: { session: LiveSession }) {
 
 function Status({ session }: { session: LiveSession }) {
   const retry = session.retry.value;
-  const turn = session.lastTurn.value;
+  const turn = session.endedTurn.value;
+  if (markOf(turn)) {
+    return (
+      <TurnMark turn={turn} isLatest>
+        {session.canRetry.value && <Retry session={session} />}
+      </TurnMark>
+    );
+  }
   if (session.approvals.value?.length) return <span class="unseen">{t().waitsForYou}</span>;
   if (session.running.value) {
     return <p class="working">{retry ? t().retrying(retry.attempt, retry.cause) : t().working}</p>;
   }
   if (!turn) return null;
-  if (turn.outcome === "failed") return <Problem text={turn.error} />;
-  if (turn.outcome === "stopped") return <p>{t().stopped}</p>;
   const last = session.messages.value.findLast((message) => message.role !== "notice");
   if (last?.role !== "assistant") return <p>{t().emptyAnswer}</p>;
   return <span class="unseen">{t().finished}</span>;
+}
+
+function Retry({ session }: { session: LiveSession }) {
+  const task = useTask();
+  return (
+    <button
+      type="button"
+      class="button"
+      aria-busy={task.isBusy}
+      onClick={({ currentTarget }) => {
+        focusComposerNear(currentTarget);
+        void task.run(() => session.retryTurn().catch(report));
+      }}
+    >
+      {t().retry}
+    </button>
+  );
 }

@@ -42,8 +42,17 @@ export class LiveSession {
   readonly queue = this.field("queue");
   readonly steers = this.field("steers");
   readonly approvals = this.field("approvals");
-  readonly lastTurn = this.field("last_turn");
+  private readonly lastTurn = this.field("last_turn");
   readonly retry = this.field("retry");
+  /** The last turn, unless another runs. */
+  readonly endedTurn = computed(() => (this.running.value ? null : this.lastTurn.value));
+  /** A queued message whose turn fails at once returns to the queue, where a retry needs it. */
+  readonly canRetry = computed(() => {
+    const turn = this.endedTurn.value;
+    if (turn?.outcome !== "failed") return false;
+    const hasMessage = this.allMessages.value?.some((message) => message.turn?.run === turn.run);
+    return hasMessage || Boolean(this.queue.value?.length);
+  });
   readonly runningCall = computed(() => this.partial.value?.call_id);
   readonly isLoaded = computed(() => this.mirror.state.value !== null);
   readonly error = computed(() => this.mirror.error.value);
@@ -100,6 +109,10 @@ export class LiveSession {
 
   stop() {
     api.POST("/api/sessions/{id}/stop", byId(this.id)).catch(report);
+  }
+
+  retryTurn() {
+    return api.POST("/api/sessions/{id}/retry", byId(this.id));
   }
 
   async configure(change: Schemas["SettingsChange"]) {

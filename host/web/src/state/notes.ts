@@ -23,14 +23,18 @@ export const notes = signal<SessionNote[]>([]);
 export const toasts = signal<(Note & { id: number })[]>([]);
 let nextId = 1;
 
-const differs = (a: Note, b: Note) => a.text !== b.text || a.source !== b.source;
+const differs = (a: Note, b: Note) => a.text !== b.text || (a.source ?? "") !== (b.source ?? "");
 
 /** Shows it in a session's transcript. A repeat takes its forerunner's place. */
 export function addNote(session: string, note: Note) {
-  const others = notes.peek().filter((it) => it.session !== session || differs(it, note));
+  removeNote(session, note);
   const id = nextId++;
-  notes.value = [...others, { ...note, session, id, at: Date.now() }].slice(-NOTES_KEPT);
+  notes.value = [...notes.peek(), { ...note, session, id, at: Date.now() }].slice(-NOTES_KEPT);
   return id;
+}
+
+export function removeNote(session: string, note: Note) {
+  notes.value = notes.peek().filter((it) => it.session !== session || differs(it, note));
 }
 
 /** A warning or an error stays until it is dismissed. */

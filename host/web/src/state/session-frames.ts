@@ -1,13 +1,15 @@
 // How each frame changes a session. Pure, and mirrors the host's own bookkeeping.
 
 import { without } from "../api/lists";
-import type { Frame, Message, Schemas, SessionState, Tagged } from "../api/types";
+import type { Frame, Message, SessionState, Tagged, TurnSummary } from "../api/types";
 
 const OUTPUT_TAIL = 16 * 1024;
 const NOTHING_YET = { text: "", thinking: "", call_id: null, output: "" };
 
 export type Session = SessionState & {
   retry?: Tagged<Frame, "session.retrying">["data"];
+  /** The latest turn has given its message back, and so has none to mark. */
+  hasWithdrawn?: boolean;
   isClosed?: boolean;
 };
 
@@ -28,11 +30,11 @@ function changes(session: Session, { type, data }: Frame): Partial<Session> {
     case "session.changed":
       return data;
     case "session.turn-started":
-      return { running: true, partial: NOTHING_YET, last_turn: null };
+      return { running: true, partial: NOTHING_YET, last_turn: null, hasWithdrawn: false };
     case "session.message":
       return { messages: [...session.messages, data.message], partial: null, retry: undefined };
     case "session.withdrawn":
-      return { messages: without(session.messages, data.id) };
+      return { messages: without(session.messages, data.id), hasWithdrawn: true };
     case "session.text":
       return { partial: { ...partial, text: partial.text + data.text }, retry: undefined };
     case "session.thinking":
@@ -51,7 +53,7 @@ function changes(session: Session, { type, data }: Frame): Partial<Session> {
         partial: null,
         retry: undefined,
         last_turn: data.turn,
-        messages: charged(session.messages, data.turn),
+        messages: session.hasWithdrawn ? session.messages : endedBy(session.messages, data.turn),
       };
     case "session.closed":
       return { isClosed: true, running: false, queue: [], steers: [], approvals: [] };
@@ -64,10 +66,11 @@ function changes(session: Session, { type, data }: Frame): Partial<Session> {
   }
 }
 
-function charged(messages: Message[], spending: Schemas["Spending"]) {
+function endedBy(messages: Message[], turn: TurnSummary) {
   const last = messages.at(-1);
-  const isFree = spending.usage.input + spending.usage.output === 0;
-  return last && !isFree ? messages.with(-1, { ...last, spending }) : messages;
+  if (!last) return messages;
+  const isFree = turn.usage.input + turn.usage.output === 0;
+  return messages.with(-1, { ...last, turn, spending: last.spending ?? (isFree ? null : turn) });
 }
 
 function inboxChanges(

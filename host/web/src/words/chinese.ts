@@ -93,6 +93,13 @@ export const chinese: typeof english = {
   working: "处理中…",
   retrying: (attempt, cause) => `正在重试（${attempt}）：${cause}`,
   stopped: "已停止。",
+  failed: (error) => `回合失败：${error}`,
+  interrupted: "已中断：Sideroom 在此回合中途退出。",
+  cutShort: {
+    "output-limit": "回答达到模型的输出上限，已被截断。",
+    refused: "模型服务商拒绝继续此回答。",
+  },
+  retry: "重试",
   finished: "回答已完成。",
   emptyAnswer: "模型没有给出回答。请换个说法再试。",
   tokens: (input, output) => `输入 ${input} token，输出 ${output}`,

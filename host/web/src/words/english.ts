@@ -104,6 +104,13 @@ export const english = {
   working: "Working…",
   retrying: (attempt: number, cause: string) => `Trying again (${attempt}): ${cause}`,
   stopped: "Stopped.",
+  failed: (error: string) => `The turn failed: ${error}`,
+  interrupted: "Interrupted: Sideroom quit during this turn.",
+  cutShort: {
+    "output-limit": "The answer was cut off at the model's output limit.",
+    refused: "The model's provider refused to go on with this answer.",
+  },
+  retry: "Retry",
   finished: "The answer is complete.",
   emptyAnswer: "The model gave no answer. Try asking in other words.",
   tokens: (input: string, output: string) => `${input} tokens in, ${output} out`,

@@ -7,6 +7,8 @@ export class Chat {
   readonly cards: Locator;
   readonly messages: Locator;
   readonly approval: Locator;
+  /** Of the turns that did not end whole. */
+  readonly marks: Locator;
 
   constructor(
     readonly root: Locator,
@@ -15,6 +17,7 @@ export class Chat {
     this.box = root.getByRole("textbox", { name: words.message, exact: true });
     this.cards = root.getByRole("list", { name: words.queued }).getByRole("listitem");
     this.messages = root.locator("article :is(.plain, .markdown)");
+    this.marks = root.locator(".turn-mark .plain");
     this.approval = root.getByRole("group", { name: words.waitsForYou });
   }
 

@@ -49,7 +49,7 @@ class Reply {
     this.response.writeHead(status).end(JSON.stringify({ error: { message } }));
   }
 
-  private finish(reason: string) {
+  finish(reason: string) {
     this.chunk({}, reason, USAGE);
     this.response.end("data: [DONE]\n\n");
   }

@@ -58,8 +58,8 @@ export class Sideroom {
     await this.restart();
   }
 
-  async stop() {
-    if (this.process?.kill()) await once(this.process, "exit");
+  async stop(signal?: NodeJS.Signals) {
+    if (this.process?.kill(signal)) await once(this.process, "exit");
   }
 
   async remove() {
