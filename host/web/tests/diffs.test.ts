@@ -62,6 +62,36 @@ inEachLanguage((locale) => {
     await checkLooks(page, `diff-remarks-${locale}`);
   });
 
+  test("a command's card lists each file that it changed, even if it failed", async ({
+    page,
+    open,
+    main,
+    model,
+    sideroom,
+    words,
+  }) => {
+    writeFileSync(join(sideroom.workspace, "a.txt"), "one\n");
+    writeFileSync(join(sideroom.workspace, "b.txt"), "one\ntwo\n");
+    await open();
+    await main.send("Run it");
+    const command =
+      "echo 二 > a.txt; rm b.txt; echo new > c.txt; printf '\\0' > d.bin; echo oh; false";
+    (await model.asked()).call("bash", { command });
+
+    const card = main.root.locator(".tool.failed");
+    const file = (name: string) => card.locator(".file-diff", { hasText: name });
+    const { created, modified, deleted } = words.fileChanges;
+    await expect(card.getByRole("button").first()).toContainText(`${words.files(4)}+2 −3`);
+    await expect(card.locator(".tool-output")).toContainText("oh");
+    await expect(file("a.txt")).toHaveText(`a.txt${modified}+1 −1`);
+    await expect(file("b.txt")).toHaveText(`b.txt${deleted}+0 −2`);
+    await expect(file("c.txt")).toHaveText(`c.txt${created}+1 −0`);
+    for (const name of ["a.txt", "d.bin"]) await file(name).getByRole("button").click();
+    await expect(file("a.txt").locator(".added")).toHaveText("+二");
+    await expect(file("d.bin")).toContainText(words.diffIsNotText);
+    await checkLooks(page, `command-diffs-${locale}`);
+  });
+
   test("a call that has not run shows its arguments, and no counts", async ({
     open,
     main,
