@@ -11,13 +11,13 @@ use crate::state::{Digest, FileState, Stamp, State};
 pub(crate) struct Contents {
     /// The turn's own, then those of the later turns.
     logs: Vec<TurnLog>,
-    /// A file that was never hashed may have been kept since, by a later turn or an undo.
-    kept: OnceCell<HashMap<Stamp, (usize, FileState)>>,
+    /// A file that one record has not hashed may be hashed or kept by another, with the same stamp.
+    known: OnceCell<HashMap<Stamp, (usize, FileState)>>,
 }
 
 impl Contents {
     pub fn new(own_then_later: Vec<TurnLog>) -> Self {
-        Self { logs: own_then_later, kept: OnceCell::new() }
+        Self { logs: own_then_later, known: OnceCell::new() }
     }
 
     pub fn log(&self) -> &TurnLog {
@@ -59,27 +59,26 @@ impl Contents {
     pub fn digest(&self, file: &FileState) -> Option<Digest> {
         file.digest.or_else(|| {
             let own = file.kept.map(|_| (0, *file));
-            let (log, kept) = own.or_else(|| self.kept().get(&file.stamp).copied())?;
+            let (log, kept) = own.or_else(|| self.known().get(&file.stamp).copied())?;
             kept.digest.or_else(|| Digest::of_reader(self.logs[log].content(&kept).ok()?).ok())
         })
     }
 
-    fn kept(&self) -> &HashMap<Stamp, (usize, FileState)> {
-        self.kept.get_or_init(|| {
-            let mut kept = HashMap::new();
+    fn known(&self) -> &HashMap<Stamp, (usize, FileState)> {
+        self.known.get_or_init(|| {
+            let mut known = HashMap::new();
             for (index, log) in self.logs.iter().enumerate() {
                 let (lines, _) = log.read(0).unwrap_or_default();
                 for record in lines.into_iter().flat_map(|line| line.records) {
-                    if let Record::Touch {
-                        before: State::File(file @ FileState { kept: Some(_), .. }),
-                        ..
-                    } = record
+                    if let Record::Touch { before: State::File(file), .. }
+                    | Record::Settle { after: State::File(file), .. } = record
+                        && (file.kept.is_some() || file.digest.is_some())
                     {
-                        kept.entry(file.stamp).or_insert((index, file));
+                        known.entry(file.stamp).or_insert((index, file));
                     }
                 }
             }
-            kept
+            known
         })
     }
 }
