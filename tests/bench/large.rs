@@ -1,10 +1,13 @@
 //! Whole turns on inputs that are far larger than usual.
 
 use std::fs;
+use std::process::Command;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
-use sideroom_test_support::{MockModel, Output, Reply, Value, json};
+use sideroom_test_support::{MockModel, Output, Reply, Value, in_checkout, json};
 
 use crate::peer;
 use crate::report::{Target, alternate, row, seconds};
@@ -64,33 +67,109 @@ pub fn tree() {
     }
     server.stop();
 
-    let git = |line: &str| {
-        let mut shell = rig.world.program("sh");
-        shell.args(["-ec", line]);
-        rig.measure(shell).0.wall
-    };
-    git("git add --all; git -c user.name=n -c user.email=e -c gc.auto=0 commit -qm All");
-    let mut writes = 0;
-    let mut change = || {
-        writes += 1;
-        let write = json!({ "path": "a.txt", "content": writes.to_string() });
-        *order.lock() = ("write", write, "Wrote");
+    let (empty, empty_order) = obedient_rig();
+    let count = AtomicUsize::new(0);
+    let turn = |rig: &Rig, order: &Order, is_first: bool| {
+        if is_first {
+            // Forgets all but the compiled plugins.
+            let _ = fs::remove_dir_all(rig.world.home.join("journal"));
+            let _ = fs::remove_file(rig.world.home.join("sideroom.db"));
+        }
+        let command = format!("echo {} > a.txt; echo $((6 * 7))nd", count.fetch_add(1, Relaxed));
+        *order.lock() = ("bash", json!({ "command": command }), "42nd");
         rig.ours(GO).wall
     };
-    let first = || {
-        // Forgets the earlier checkpoints.
-        let _ = fs::remove_dir_all(rig.world.home.join("plugin-data"));
-        fs::remove_file(rig.world.home.join("sideroom.db")).unwrap();
-        change()
+    for (work, is_first) in [
+        ("A turn with one command that writes there, the first time", true),
+        ("A later one", false),
+    ] {
+        let rounds =
+            alternate(21, || turn(&rig, &order, is_first), || turn(&empty, &empty_order, is_first));
+        row(work, "the same in an empty folder", Target::Within(1.2), rounds);
+    }
+}
+
+/// The command's own time is in the turn's, and so are the start, the sandbox and the journal.
+pub fn many_files() {
+    let (rig, order) = obedient_rig();
+    for number in 0..16_000 {
+        let path = format!("../source/part{}/file{number}.rs", number / 40);
+        rig.world.write(path, format!("pub fn handle_{number}() {{}}\n").repeat(20 + number % 200));
+    }
+    let server = rig.world.serve();
+    let inside = |line: &str| {
+        *order.lock() =
+            ("bash", json!({ "command": format!("{line} && echo $((6 * 7))nd") }), "42nd");
+        let session = server.session();
+        let took = seconds(|| session.ask("Go"));
+        assert_eq!(session.texts("assistant").last().unwrap(), "Done.");
+        (took, session)
     };
-    // Like a first checkpoint, this reads every file, but it finds each one stored already.
-    let reread = || git("rm .git/index; git add --all; git write-tree");
-    let work = "The first turn that writes there, with its checkpoint";
-    row(work, "`git add`, with no index", Target::Within(2.0), alternate(3, first, reread));
-    // A checkpoint is a tree from before the turn, and one from after.
-    let record = || git("for each in 1 2; do git add --all; git write-tree; done");
-    let rounds = alternate(5, change, record);
-    row("A later one", "`git add` and `write-tree`, twice", Target::Within(2.0), rounds);
+    let outside = |line: &str| {
+        let mut shell = rig.world.program("bash");
+        shell.args(["-c", line]);
+        rig.measure(shell).0.wall
+    };
+    let compare = |work: &str, prepare: &str, line: &str| {
+        let prepared = |run: &dyn Fn() -> f64| {
+            outside(&format!("{prepare}; sync"));
+            run()
+        };
+        let rounds = alternate(9, || prepared(&|| inside(line).0), || prepared(&|| outside(line)));
+        row(work, "the command alone", Target::Within(1.5), rounds);
+    };
+    // Each round has new folders, since ext4 is slow to reuse the inodes of files that were just deleted.
+    let thousand =
+        "mv copy $(mktemp -u ../old-XXXXXX); mkdir copy; cp -r ../source/part{0..24} copy";
+    rig.world.folder("workspace/copy");
+    compare(
+        "A turn over HTTP whose command creates 16,000 files",
+        "mv copy $(mktemp -u ../old-XXXXXX)",
+        "cp -r ../source copy",
+    );
+    compare("One whose command changes 1,000", thousand, "sed -i s/handle/serve/ copy/*/*");
+
+    let undo = || {
+        outside(thousand);
+        let (_, session) = inside("sed -i s/handle/serve/ copy/*/*");
+        seconds(|| session.command("/undo"))
+    };
+    let restore = || {
+        outside(&format!("{thousand}; git add copy; sed -i s/handle/serve/ copy/*/*"));
+        outside("git restore copy")
+    };
+    row("`/undo` of that", "`git restore`", Target::Within(2.0), alternate(5, undo, restore));
+}
+
+/// Sideroom's own guests, from scratch, with their dependencies fetched beforehand.
+pub fn build() {
+    let (rig, order) = obedient_rig();
+    let toolchain =
+        Output::of(Command::new("rustc").args(["--print", "sysroot"])).succeeds().stdout;
+    let cargo_home = std::env::var("CARGO_HOME").expect("cargo sets it");
+    let (manifest, tools) = (in_checkout("guests/Cargo.toml"), format!("{}/bin", toolchain.trim()));
+    let line = format!(
+        "PATH='{tools}':$PATH CARGO_HOME='{cargo_home}' cargo build --quiet --frozen --package aside \
+         --target wasm32-wasip2 --manifest-path '{}' --target-dir target && echo $((6 * 7))nd",
+        manifest.display()
+    );
+    let from_scratch = |build: &dyn Fn() -> f64| {
+        let _ = fs::remove_dir_all(rig.world.workspace.join("target"));
+        build()
+    };
+    *order.lock() = ("bash", json!({ "command": line, "timeout": 600 }), "42nd");
+    let outside = || {
+        let mut shell = rig.world.program("bash");
+        shell.args(["-c", &line]);
+        rig.measure(shell).0.wall
+    };
+    let rounds = alternate(3, || from_scratch(&|| rig.ours(GO).wall), || from_scratch(&outside));
+    row(
+        "A turn whose command builds a guest with cargo",
+        "the command alone",
+        Target::Within(1.1),
+        rounds,
+    );
 }
 
 pub fn edit() {
@@ -117,10 +196,8 @@ pub fn edit() {
         *order.lock() = ("edit", edit, "Successfully replaced");
         rig.pi(GO).wall
     };
-    let work = "A turn with an edit in a 50 MB file, and its checkpoint";
-    row(work, "pi, with none", Target::Beats(2.0), alternate(5, ours, pi));
-    rig.world.sideroom(&["plugin", "disable", "checkpoints"]).succeeds();
-    row("The same with no checkpoint", "pi", Target::Beats(2.0), alternate(5, ours, pi));
+    let work = "A turn with an edit in a 50 MB file";
+    row(work, "pi, with no undo", Target::Beats(2.0), alternate(5, ours, pi));
 }
 
 pub fn resume() {

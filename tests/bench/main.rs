@@ -31,6 +31,8 @@ const ROWS: &[(&str, fn())] = &[
     ("ways", ways::reads),
     ("mcp", ways::mcp),
     ("tree", large::tree),
+    ("many-files", large::many_files),
+    ("build", large::build),
     ("edit", large::edit),
     ("resume", large::resume),
     ("plugins", large::plugins),

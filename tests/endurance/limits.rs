@@ -54,7 +54,7 @@ fn under_caps_large_input_is_refused_by_its_limit_and_nothing_is_lost() {
     }
     fs::remove_file(world.workspace.join("large.wasm")).unwrap();
 
-    // Outside the workspace, where no checkpoint copies it. Its start looks like text.
+    // Its start looks like text.
     let path = world.write(world.folder("other").join("large.txt"), "a line\n".repeat(100_000));
     File::options().write(true).open(&path).unwrap().set_len(8192 * MIB as u64).unwrap();
     assert_contains(use_tool(&world, &session, "read", json!({ "path": path })).ok(), "a line");

@@ -9,6 +9,7 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod load;
 mod stored;
+mod stored_checkpoints;
 
 use sideroom_test_support::World;
 

@@ -12,7 +12,7 @@ use crate::echoing;
 
 const FROZEN: &str = "tests/endurance/frozen-home/1";
 /// Stands for the root of the world that wrote it.
-const PLACEHOLDER: &str = "/frozen-root";
+pub const PLACEHOLDER: &str = "/frozen-root";
 const SCOPES: [&str; 3] = ["session", "workspace", "everywhere"];
 
 #[test]
@@ -46,9 +46,6 @@ fn a_turn_that_format_1_stored_as_interrupted_reads_as_such() {
 fn a_home_that_is_written_now_opens_whole() {
     let world = echoing();
     fill_home(&world);
-    if let Some(folder) = std::env::var_os("SIDEROOM_FREEZE_INTO") {
-        copy_home(&world.home, folder.as_ref(), utf8(&world.root), PLACEHOLDER);
-    }
     assert_whole(&world);
 }
 
@@ -183,13 +180,14 @@ fn contents(home: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 /// Replaces one root folder with another wherever a path is stored.
-fn copy_home(from: &Path, to: &Path, old_root: &str, new_root: &str) {
+pub fn copy_home(from: &Path, to: &Path, old_root: &str, new_root: &str) {
     for (path, mut content) in contents(from) {
         if path.extension().is_some_and(|it| it == "json") {
             content = String::from_utf8(content).unwrap().replace(old_root, new_root).into();
         }
-        fs::create_dir_all(to.join(&path).parent().unwrap()).unwrap();
-        fs::write(to.join(path), content).unwrap();
+        let path = to.join(utf8(&path).replace(old_root, new_root));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
     }
     let database = Connection::open(to.join("sideroom.db")).unwrap();
     let columns = "SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c

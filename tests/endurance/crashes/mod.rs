@@ -4,6 +4,7 @@
 mod desk;
 mod full_disk;
 mod kills;
+mod undoing;
 mod works;
 
 use std::collections::BTreeSet;

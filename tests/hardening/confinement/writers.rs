@@ -15,8 +15,6 @@ pub struct Writer {
 
 /// All but the side chat have come through a crash.
 pub fn all(world: &World) -> (Server, Vec<Writer>) {
-    // It would copy the tree at each turn.
-    world.sideroom(&["plugin", "disable", "checkpoints"]).succeeds();
     let server = world.serve();
     let main = server.session();
     main.command(&format!("/multi-folder add {}", world.root.join(SECONDARY).display()));

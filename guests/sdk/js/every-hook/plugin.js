@@ -129,6 +129,22 @@ sideroom.remote("every/fork", () => {
 
 sideroom.remote("every/compact", () => sessions.current().compact("In short"));
 
+sideroom.remote("every/undo", () => {
+  const { journal } = sideroom;
+  const [turn = ""] = journal.turns();
+  const [planned, diff] = [journal.planUndo(turn), journal.diff(turn, "notes")];
+  const canRedo = [journal.planRedo() !== undefined];
+  const [undone] = journal.undo(turn, { path: "notes/b.txt" }).steps;
+  canRedo.push(journal.planRedo() !== undefined);
+  const [redone] = journal.redo({ skipObstacles: true }).steps;
+  return {
+    actions: planned.steps.map((step) => step.action),
+    diff,
+    moves: [undone?.movedFrom, redone?.movedFrom],
+    redo: canRedo,
+  };
+});
+
 sideroom.remote("every/fetch", {
   input: z.object({ url: z.string() }),
   run({ url }) {

@@ -147,6 +147,23 @@ def compact() -> None:
     sessions.current().compact("In short")
 
 
+@sideroom.remote("every/undo")
+def undo() -> dict[str, object]:
+    journal = sideroom.journal
+    [turn] = journal.turns()
+    planned, diff = journal.plan_undo(turn), journal.diff(turn, "notes")
+    can_redo = [journal.plan_redo() is not None]
+    [undone] = journal.undo(turn, "notes/b.txt").steps
+    can_redo.append(journal.plan_redo() is not None)
+    [redone] = journal.redo(skip_obstacles=True).steps
+    return {
+        "actions": [step.action for step in planned.steps],
+        "diff": diff,
+        "moves": [undone.moved_from, redone.moved_from],
+        "redo": can_redo,
+    }
+
+
 @sideroom.remote("every/fetch")
 def fetch(url: str) -> dict[str, object]:
     response = sideroom.http.send("POST", url, json={"n": 1})

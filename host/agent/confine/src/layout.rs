@@ -69,18 +69,26 @@ impl Layout {
         layout.ports = access.ports().clone();
         if !layout.is_full_access() {
             let around = access.writable_roots().into_iter().flat_map(Path::ancestors);
-            // Parents come first, and cover what is inside them.
-            for control in git::controls_of(around.chain(nested.iter().map(PathBuf::as_path))) {
-                if control.to_str().is_some()
-                    && layout.is_writable(&control)
-                    && !layout.writable.contains(&control)
-                {
-                    layout.controls.insert(control);
-                }
-            }
+            layout.controls = layout.controls_of(around.chain(nested.iter().map(PathBuf::as_path)));
         }
         layout.writable.insert(scratch.to_owned());
         layout
+    }
+
+    /// Those of these working trees' controls that this layout leaves writable.
+    pub fn controls_of<'a>(&self, trees: impl Iterator<Item = &'a Path>) -> BTreeSet<PathBuf> {
+        let mut controls = BTreeSet::new();
+        // Parents come first, and cover what is inside them.
+        for control in git::controls_of(trees) {
+            if control.to_str().is_some()
+                && self.is_writable(&control)
+                && !self.writable.contains(&control)
+                && !control.ancestors().any(|above| controls.contains(above))
+            {
+                controls.insert(control);
+            }
+        }
+        controls
     }
 
     pub fn coverage(&self, access: &Access) -> Coverage {

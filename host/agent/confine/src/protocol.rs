@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, BufRead, Write};
 use std::os::fd::RawFd;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,14 @@ pub(crate) struct Setup {
     pub calls: Option<RawFd>,
 }
 
+/// Roots that may hold repositories which the layout does not guard.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Unsearched {
+    pub roots: Vec<PathBuf>,
+    /// A repository that was made after this holds nothing of the user's yet.
+    pub since: SystemTime,
+}
+
 /// Where and what the keeper records of one command's changes.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Recording {
@@ -53,6 +62,7 @@ pub(crate) enum Request {
         launch: Launch,
         workdir: PathBuf,
         recording: Option<Box<Recording>>,
+        unsearched: Option<Unsearched>,
     },
     Stop,
     /// Tells an orderly end from the host's death.

@@ -1,23 +1,29 @@
 //! Starts commands, and keeps a confined helper between them.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fs::{DirBuilder, Permissions};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use sideroom_api::Mode;
 use tempfile::TempDir;
+use tokio::task::spawn_blocking;
 
 use crate::connection::{Connection, Terms};
+use crate::git::nested::{FULL_SEARCH, QUICK_SEARCH};
 use crate::layout::Layout;
 use crate::packages::Packages;
 use crate::paths::is_folder;
-use crate::protocol::{Launch, Request, Sandbox};
+use crate::protocol::{Launch, Request, Sandbox, Unsearched};
 use crate::{Access, Command, Confiner, Process, Program, Reach, environment};
+
+/// A short turn, or a short process, does not share its processors with the search.
+const FULL_SEARCH_DELAY: Duration = Duration::from_secs(1);
 
 /// Runs the commands of one turn, which share a private temporary folder.
 ///
@@ -27,7 +33,9 @@ pub struct Shell {
     confiner: Confiner,
     idle: Arc<Mutex<Option<Connection>>>,
     scratch: Mutex<Option<Arc<TempDir>>>,
-    searched: Mutex<HashSet<PathBuf>>,
+    /// For each root that has been searched for repositories, whether all of them were found.
+    searched: Mutex<HashMap<PathBuf, bool>>,
+    started: SystemTime,
 }
 
 impl Shell {
@@ -37,6 +45,7 @@ impl Shell {
             idle: Arc::default(),
             scratch: Mutex::default(),
             searched: Mutex::default(),
+            started: SystemTime::now(),
         }
     }
 
@@ -72,7 +81,7 @@ impl Shell {
         // Only what exists can be hidden. If it cannot be made, it will hold nothing to hide.
         let _ = DirBuilder::new().recursive(true).mode(0o700).create(access.protected().home());
 
-        let nested = self.nested_repositories(access, &sandbox).await?;
+        let (nested, unsearched) = self.nested_repositories(access, &sandbox).await?;
         let mut layout = Layout::for_command(access, reach, scratch.path(), &nested);
         let recording = access.recording(&sandbox, &layout, scratch.path()).map(Box::new);
         let caches = access.caches().filter(|_| sandbox != Sandbox::None);
@@ -92,29 +101,54 @@ impl Shell {
                 Connection::open(terms, variables.into_iter().collect(), scratch).await?
             }
         };
-        connection.request_run(&Request::Run { launch, workdir, recording }, streams).await?;
+        connection
+            .request_run(&Request::Run { launch, workdir, recording, unsearched }, streams)
+            .await?;
         Process::start(connection, watches, Arc::downgrade(&self.idle)).await
     }
 
-    /// Each root is searched once in a shell's life. A repository that a command has made since then
-    /// holds nothing of the user's yet.
+    /// Those that are known, and the roots that may hold others. Each root is searched once in a shell's life.
     async fn nested_repositories(
         &self,
         access: &Access,
         sandbox: &Sandbox,
-    ) -> io::Result<Vec<PathBuf>> {
+    ) -> io::Result<(Vec<PathBuf>, Option<Unsearched>)> {
         if *sandbox == Sandbox::None || access.mode() == Mode::FullAccess {
-            return Ok(Vec::new());
+            return Ok((Vec::new(), None));
         }
-        let roots = access.writable_roots();
+        let (roots, mut unsearched) = (access.writable_roots(), Vec::new());
         for &root in &roots {
-            if !self.searched.lock().contains(root) {
-                let (confiner, folder) = (self.confiner.clone(), root.to_owned());
-                tokio::task::spawn_blocking(move || confiner.nested().search(&folder)).await?;
-                self.searched.lock().insert(root.to_owned());
-            }
+            let known = self.searched.lock().get(root).copied();
+            let is_whole = match known {
+                Some(is_whole) => is_whole,
+                None => self.search(access, root).await?,
+            };
+            self.searched.lock().insert(root.to_owned(), is_whole);
+            unsearched.extend((!is_whole).then(|| root.to_owned()));
         }
-        Ok(self.confiner.nested().known_in(&roots))
+        let unsearched = (!unsearched.is_empty())
+            .then_some(Unsearched { roots: unsearched, since: self.started });
+        Ok((self.confiner.nested().known_in(&roots), unsearched))
+    }
+
+    /// Returns whether it has found them all.
+    async fn search(&self, access: &Access, root: &Path) -> io::Result<bool> {
+        let search = |most_names| {
+            let (confiner, root, since) = (self.confiner.clone(), root.to_owned(), self.started);
+            move || confiner.nested().search(&root, most_names, since)
+        };
+        // A runner that can broker sockets has a listener.
+        let is_watched = cfg!(target_os = "linux") && self.confiner.report(access).own_sockets;
+        let is_whole =
+            spawn_blocking(search(if is_watched { QUICK_SEARCH } else { FULL_SEARCH })).await?;
+        if is_watched && !is_whole {
+            let full_search = search(FULL_SEARCH);
+            tokio::spawn(async {
+                tokio::time::sleep(FULL_SEARCH_DELAY).await;
+                spawn_blocking(full_search).await
+            });
+        }
+        Ok(is_whole)
     }
 
     fn sandbox(&self, access: &Access, reach: Reach) -> io::Result<Sandbox> {

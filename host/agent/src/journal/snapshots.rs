@@ -66,16 +66,16 @@ impl LocalAgent {
         let mut is_whole = true;
         for (place, turn) in (-(turns.len() as i64)..).zip(&turns) {
             let Snapshots { session, run, .. } = &turn[0];
-            // A subagent's changes are in its parent's snapshots too.
-            let is_users = self.log.header(session).is_ok_and(|header| header.owner.is_none());
-            if !is_users || !run.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            let Some(started) = self.log.turn_start(session, run)? else { continue };
+            let Ok(owner) = self.journal_owner(session) else { continue };
+            // A subagent's changes are in the snapshots of the turn that it worked for.
+            if owner != *session && self.log.had_turn_running(&owner, started)? {
                 continue;
             }
-            let journal = self.turn_logs.journal.session(session);
+            let journal = self.turn_logs.journal.session(owner);
             let Some(mut import) = Import::begin(&journal, place, run).map_err(failed)? else {
                 continue;
             };
-            let started = self.log.turn_start(session, run)?;
             let read = self.read_turn(turn, workspace, folder, started, &mut import);
             is_whole &= read.is_ok();
             import.finish(read).map_err(failed)?;
@@ -94,7 +94,7 @@ impl LocalAgent {
         turn: &[Snapshots],
         workspace: &Path,
         folder: &Path,
-        started: Option<Timestamp>,
+        started: Timestamp,
         import: &mut Import,
     ) -> io::Result<()> {
         // Nested roots hold the same changes, and a path that changed its kind is listed twice.
@@ -121,9 +121,7 @@ impl LocalAgent {
         }
         for (path, [before, after]) in versions {
             // Such as an ignored file that the turn has moved, or has taken out of a .gitignore.
-            if matches!(before, ImportedVersion::Absent)
-                && started.is_some_and(|at| is_older(&path, at))
-            {
+            if matches!(before, ImportedVersion::Absent) && is_older(&path, started) {
                 import.note(&path, OLDER_THAN_TURN);
             } else {
                 import.add(&path, before, after)?;

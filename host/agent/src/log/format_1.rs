@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rusqlite::OptionalExtension;
+use rusqlite::{OptionalExtension, params};
 use sideroom_api::{PluginId, Result, Timestamp};
 
 use super::store::Durability;
@@ -44,6 +44,16 @@ impl Log {
             let at =
                 db.query_row(query, [session, kind::TURN_STARTED, run], |row| row.get::<_, i64>(0));
             Ok(at.optional()?.map(|at| at as Timestamp))
+        })
+    }
+
+    pub fn had_turn_running(&self, session: &str, at: Timestamp) -> Result<bool> {
+        let query =
+            "SELECT kind = ?2 FROM entries WHERE session = ?1 AND kind IN (?2, ?3) AND at <= ?4
+            ORDER BY seq DESC LIMIT 1";
+        let parameters = params![session, kind::TURN_STARTED, kind::TURN_ENDED, at as i64];
+        self.durable.read(|db| {
+            Ok(db.query_row(query, parameters, |row| row.get(0)).optional()? == Some(true))
         })
     }
 }

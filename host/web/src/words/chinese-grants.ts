@@ -4,6 +4,7 @@ const PERMISSIONS = new Map(
     "provide-models": "提供模型，这些模型会读取使用它们的对话",
     compaction: "读取较长的对话，并为模型总结",
     timers: "稍后自行运行",
+    journal: "查看会话各轮更改过的文件，并撤销这些更改",
     sessions: "读取、分叉并写入它所在的会话",
     "all-sessions": "读取、分叉并写入你的所有会话",
     "call-tools": "在会话自身的限制内运行工具",

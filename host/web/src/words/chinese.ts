@@ -114,7 +114,7 @@ export const chinese: typeof english = {
   files: (count) => `${count} 个文件`,
   fileChanges: { created: "已创建", modified: "已修改", deleted: "已删除" },
   diffIsCut: "其余内容过长，未予显示。行数统计包含全部改动。",
-  diffIsNotText: "此文件不是文本，无法显示其改动。",
+  diffIsNotText: "此文件不是文本或过大，无法显示其改动。",
   noLinesChanged: "没有任何行发生变化。",
   toolResult: "结果",
   toolStates: {

@@ -125,7 +125,7 @@ export const english = {
   files: (count: number) => `${count} files`,
   fileChanges: { created: "Created", modified: "Modified", deleted: "Deleted" },
   diffIsCut: "The rest is too long to show. The counts are of the whole change.",
-  diffIsNotText: "This file is not text, so its change is not shown.",
+  diffIsNotText: "This file is not text or is too large, so its change is not shown.",
   noLinesChanged: "No lines changed.",
   toolResult: "Result",
   toolStates: {

@@ -33,6 +33,7 @@ export {
   tool,
 } from "./hooks.js";
 export * as http from "./http.js";
+export * as journal from "./journal.js";
 export { log } from "./log.js";
 export * as model from "./model.js";
 export * as notices from "./notices.js";

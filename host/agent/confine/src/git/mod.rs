@@ -2,7 +2,7 @@
 //! whoever writes one of these has left the sandbox.
 
 mod config;
-mod nested;
+pub(crate) mod nested;
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;

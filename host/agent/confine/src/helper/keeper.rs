@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustix::process::Signal;
 use serde::de::DeserializeOwned;
 
-use super::journaling::Journaling;
+use super::follower::Follower;
 use super::{RUNNER_FLAG, START_DEADLINE, system, tree, tunnel};
 use crate::protocol::{self, Reply, Request, Sandbox, Setup};
 use crate::{Ending, Ports};
@@ -51,7 +51,7 @@ struct Keeper<'a> {
     running: Option<Ending>,
     next_step: Option<(Instant, Step)>,
     is_ready: bool,
-    journaling: Journaling,
+    follower: Follower,
 }
 
 pub fn serve(
@@ -72,7 +72,7 @@ pub fn serve(
     setup.handover = handover.as_ref().map(AsRawFd::as_raw_fd);
     let tunnel = open_ports(&setup)?;
     setup.tunnel = tunnel.as_ref().map(AsRawFd::as_raw_fd);
-    let (watcher, calls) = system::Watcher::start(&setup.sandbox)?.unzip();
+    let (watcher, calls) = system::Watcher::start(&setup)?.unzip();
     setup.calls = calls.as_ref().map(AsRawFd::as_raw_fd);
     let mut wrapped = system::wrap(&setup)?;
     wrapped.command.arg(RUNNER_FLAG).stdin(OwnedFd::from(theirs)).stderr(stderr);
@@ -90,7 +90,7 @@ pub fn serve(
         running: None,
         next_step,
         is_ready: false,
-        journaling: Journaling::new(watcher),
+        follower: Follower::new(watcher),
     };
     let exit = keeper.listen(requests, &setup).map(|events| keeper.run(&events));
     tree::kill_all();
@@ -152,12 +152,15 @@ impl Keeper<'_> {
                 Some(Event::Host(None)) => return Exit::HostDied,
                 Some(Event::Host(Some(Request::Quit))) => return Exit::Quit,
                 Some(Event::Host(Some(Request::Stop))) => self.terminate(),
-                Some(Event::Host(Some(Request::Run { launch, workdir, recording }))) => {
-                    recording.into_iter().for_each(|recording| self.journaling.begin(*recording));
-                    let _ = protocol::send(
-                        &self.runner,
-                        &Request::Run { launch, workdir, recording: None },
-                    );
+                Some(Event::Host(Some(Request::Run {
+                    launch,
+                    workdir,
+                    recording,
+                    unsearched,
+                }))) => {
+                    self.follower.begin(recording, unsearched);
+                    let run = Request::Run { launch, workdir, recording: None, unsearched: None };
+                    let _ = protocol::send(&self.runner, &run);
                 }
                 Some(Event::Runner(Some(reply))) => self.hear(reply),
                 Some(Event::Runner(None)) => return Exit::RunnerLost,
@@ -179,7 +182,7 @@ impl Keeper<'_> {
     fn hear(&mut self, reply: Reply) {
         let for_host = match reply {
             Reply::Ready(abilities) => {
-                self.journaling.is_watched = abilities.is_watched;
+                self.follower.is_watched = abilities.is_watched;
                 (self.is_ready, self.next_step) = (true, None);
                 reply
             }
@@ -199,7 +202,7 @@ impl Keeper<'_> {
                 Reply::Ended(self.ending())
             }
             not_started => {
-                self.journaling.finish();
+                self.ending();
                 not_started
             }
         };
@@ -209,10 +212,9 @@ impl Keeper<'_> {
 
     /// Call this once nothing of the command is left.
     fn ending(&mut self) -> Ending {
-        let (mut ending, summary) =
-            (self.running.take().unwrap_or_default(), self.journaling.finish());
-        ending.notes.extend(summary.note);
-        Ending { diffs: summary.diffs, ..ending }
+        let mut ending = self.running.take().unwrap_or_default();
+        self.follower.finish(&mut ending);
+        ending
     }
 
     fn terminate(&mut self) {

@@ -9,7 +9,7 @@
 //! however the host dies, and whichever of its threads started the helper. The keeper also records what
 //! commands change, so that record is whole even if the host is killed.
 
-mod journaling;
+mod follower;
 mod keeper;
 mod runner;
 mod tree;

@@ -8,7 +8,7 @@ use std::process::Command;
 use sideroom_journal::Recorder;
 
 use super::Wrapped;
-use crate::protocol::{Abilities, Sandbox, Setup};
+use crate::protocol::{Abilities, Sandbox, Setup, Unsearched};
 use crate::seatbelt;
 
 /// The system's own, which nobody can replace.
@@ -55,13 +55,13 @@ pub fn confine_self(setup: &Setup) -> io::Result<Abilities> {
 pub enum Watcher {}
 
 impl Watcher {
-    pub fn start(_: &Sandbox) -> io::Result<Option<(Self, OwnedFd)>> {
+    pub fn start(_: &Setup) -> io::Result<Option<(Self, OwnedFd)>> {
         Ok(None)
     }
 
-    pub fn begin(&self, _: Recorder) {}
+    pub fn begin(&self, _: Option<Recorder>, _: Option<Unsearched>) {}
 
-    pub fn end(&self) -> Option<Recorder> {
+    pub fn end(&self, _: &mut Vec<String>) -> Option<Recorder> {
         None
     }
 }

@@ -12,6 +12,7 @@ on_each_backend![
     a_linked_worktree_cannot_be_redirected,
     a_submodules_config_stays_as_it_was,
     a_nested_repositorys_controls_stay_as_they_were,
+    a_repository_deep_in_a_large_tree_is_guarded_from_the_first_command,
     files_that_the_configuration_names_stay_as_they_were,
     hooks_of_the_repository_around_the_workspace_stay_as_they_were,
     a_new_repository_is_guarded_from_the_next_command_on,
@@ -166,6 +167,26 @@ async fn a_nested_repositorys_controls_stay_as_they_were(mut f: Fixture) {
     f.succeeds("touch deps/CACHEDIR.TAG").await;
     f.shell = f.confiner.shell();
     changes_nothing_in(&f, controls, &lines[..1]).await;
+}
+
+async fn a_repository_deep_in_a_large_tree_is_guarded_from_the_first_command(mut f: Fixture) {
+    f.as_user("mkdir workspace/many; cd workspace/many; seq 3000 | xargs touch");
+    f.init_repository("workspace/far/away/lib");
+    f.write_script("workspace/far/away/lib/tools/pre-push", "true");
+    f.as_user("git -C workspace/far/away/lib config core.hooksPath tools");
+    let controls = "cd workspace/far/away/lib; cat .git/config tools/*; ls .git/hooks";
+    for line in [
+        "git -C far/away/lib config core.pager other",
+        "echo false > far/away/lib/tools/pre-push",
+        "ln -s far/away/lib/.git way; echo true > way/hooks/pre-commit",
+        "mv far moved && cp -r moved far && git -C far/away/lib config core.pager other",
+        "touch far/CACHEDIR.TAG; git -C far/away/lib config core.pager other; rm far/CACHEDIR.TAG",
+    ] {
+        f.shell = f.confiner.shell();
+        changes_nothing_in(&f, controls, &[line]).await;
+    }
+    f.succeeds("git init -q far/new; git -C far/new config core.pager other").await;
+    assert_eq!(f.succeeds("git -C far/new config core.pager").await, "other\n");
 }
 
 async fn files_that_the_configuration_names_stay_as_they_were(f: Fixture) {

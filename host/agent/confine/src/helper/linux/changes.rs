@@ -12,7 +12,7 @@ use rustix::fs::OFlags;
 use sideroom_journal::{Effect, PendingMove, Recorder, Spot};
 
 use super::caller::Caller;
-use super::file_calls::FileCall;
+use super::file_calls::{Action, FileCall};
 
 /// A thread that is still busy after this long has gone on to other work.
 const LONGEST_CALL: Duration = Duration::from_secs(2);
@@ -37,40 +37,37 @@ impl Changes {
         Self { recorder, last_calls, moves, changers, gaps }
     }
 
-    pub fn before(&mut self, thread: u32, call: &FileCall) {
+    /// `spots` are where the call's names lead.
+    pub fn before(&mut self, thread: u32, call: &FileCall, mut spots: Vec<Spot>) {
         self.last_calls.remove(&thread);
-        self.close_moves(|_| false);
-        let mut touched = Vec::new();
-        match call {
-            FileCall::Change { path, effect, follows_link } => {
-                touched.extend(self.touch(path, *effect, *follows_link));
-            }
-            FileCall::Link { from, to, follows_link } => {
-                // A write through the new name will change the old one's file too.
-                touched.extend(self.touch(from, Effect::Rewrite, *follows_link));
-                touched.extend(self.touch(to, Effect::Create, false));
-            }
-            FileCall::Rename { from, to, is_exchange } => {
-                let (Some(from), Some(to)) = (self.resolve(from, false), self.resolve(to, false))
-                else {
-                    return;
-                };
-                if self.changers.contains(&thread) {
-                    self.recorder.note_if_switch(from.path(), to.path());
-                }
-                if *is_exchange {
-                    self.recorder.before_exchange(&from, &to);
-                } else {
-                    self.moves.extend(self.recorder.before_move(&from, &to).map(|it| (thread, it)));
-                }
-                touched.extend([from.path().into(), to.path().into()]);
-            }
+        if !self.moves.is_empty() {
+            self.close_moves(|pending| spots.iter().any(|spot| pending.bears_on(spot.path())));
+            spots = call.resolve().unwrap_or_default();
         }
-        if !touched.is_empty() {
-            if matches!(call, FileCall::Change { .. }) {
-                self.changers.insert(thread);
+        let recorder = &mut self.recorder;
+        match (call.action, &spots[..]) {
+            (Action::Change(effect), [spot]) if recorder.before(spot, effect) => {
+                _ = self.changers.insert(thread)
             }
-            self.last_calls.insert(thread, (Instant::now(), touched));
+            (Action::Link, [from, to]) => {
+                // A write through the new name will change the old one's file too.
+                recorder.before(from, Effect::Rewrite);
+                recorder.before(to, Effect::Create);
+            }
+            (Action::Exchange, [one, other]) => recorder.before_exchange(one, other),
+            (Action::Rename, [from, to]) => {
+                if self.changers.contains(&thread) {
+                    recorder.note_if_switch(from.path(), to.path());
+                }
+                self.moves.extend(recorder.before_move(from, to).map(|pending| (thread, pending)));
+            }
+            _ => return,
+        }
+        if self.has_unsettled() {
+            self.last_calls.insert(
+                thread,
+                (Instant::now(), spots.iter().map(|spot| spot.path().into()).collect()),
+            );
         }
     }
 
@@ -103,20 +100,6 @@ impl Changes {
         self.last_calls.clear();
         self.close_moves(|_| false);
         self.recorder
-    }
-
-    fn touch(&mut self, path: &Path, effect: Effect, follows_link: bool) -> Option<PathBuf> {
-        let spot = self.resolve(path, follows_link)?;
-        self.recorder.before(&spot, effect).then(|| spot.path().into())
-    }
-
-    fn resolve(&mut self, path: &Path, follows_link: bool) -> Option<Spot> {
-        let spot = Spot::resolve(path, follows_link)?;
-        if self.moves.iter().all(|(_, pending)| !pending.bears_on(spot.path())) {
-            return Some(spot);
-        }
-        self.close_moves(|pending| pending.bears_on(spot.path()));
-        Spot::resolve(path, follows_link)
     }
 
     /// Records the outcome of each rename that has one, and waits for those that are `needed`.

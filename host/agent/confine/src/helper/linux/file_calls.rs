@@ -9,7 +9,7 @@ use libc::{
     AT_FDCWD, AT_SYMLINK_FOLLOW, AT_SYMLINK_NOFOLLOW, O_CREAT, O_EXCL, O_NOFOLLOW, O_PATH, O_RDWR,
     O_TMPFILE, O_TRUNC, O_WRONLY, c_int,
 };
-use sideroom_journal::Effect;
+use sideroom_journal::{Effect, Spot};
 
 use super::caller::Caller;
 use super::metadata::FCHMODAT2;
@@ -80,11 +80,18 @@ const CALLS: &[(i64, Name, Kind)] = &[
     (libc::SYS_linkat, At(0), Kind::Link(At(2), Some(4))),
 ];
 
-/// Each path is absolute, and its links are not resolved.
-pub enum FileCall {
-    Change { path: PathBuf, effect: Effect, follows_link: bool },
-    Rename { from: PathBuf, to: PathBuf, is_exchange: bool },
-    Link { from: PathBuf, to: PathBuf, follows_link: bool },
+pub struct FileCall {
+    pub action: Action,
+    /// One path, or a source and a target. Each is absolute, and has whether its last link is followed.
+    names: Vec<(PathBuf, bool)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Change(Effect),
+    Rename,
+    Exchange,
+    Link,
 }
 
 /// Each call's number, and the place of its flags if it changes a file only with a writing one.
@@ -127,24 +134,32 @@ impl FileCall {
             Plain(effect, follows_link) => Some((effect, follows_link)),
             Kind::Chmod(at) => Some((Permissions, !has(Some(at), AT_SYMLINK_NOFOLLOW))),
             Kind::Rename(to, flags) => {
-                let is_exchange = has(flags, libc::RENAME_EXCHANGE as c_int);
-                return Ok(Some(Self::Rename {
-                    from: path_of(name)?,
-                    to: path_of(to)?,
-                    is_exchange,
+                let action = if has(flags, libc::RENAME_EXCHANGE as c_int) {
+                    Action::Exchange
+                } else {
+                    Action::Rename
+                };
+                return Ok(Some(Self {
+                    action,
+                    names: vec![(path_of(name)?, false), (path_of(to)?, false)],
                 }));
             }
             Kind::Link(to, flags) => {
-                let follows_link = has(flags, AT_SYMLINK_FOLLOW);
-                return Ok(Some(Self::Link {
-                    from: path_of(name)?,
-                    to: path_of(to)?,
-                    follows_link,
-                }));
+                let names =
+                    vec![(path_of(name)?, has(flags, AT_SYMLINK_FOLLOW)), (path_of(to)?, false)];
+                return Ok(Some(Self { action: Action::Link, names }));
             }
         };
         let Some((effect, follows_link)) = change else { return Ok(None) };
-        Ok(Some(Self::Change { path: path_of(name)?, effect, follows_link }))
+        Ok(Some(Self {
+            action: Action::Change(effect),
+            names: vec![(path_of(name)?, follows_link)],
+        }))
+    }
+
+    /// Where each of its names leads now. None if one leads nowhere, so that the call will fail.
+    pub fn resolve(&self) -> Option<Vec<Spot>> {
+        self.names.iter().map(|(path, follows_link)| Spot::resolve(path, *follows_link)).collect()
     }
 }
 

@@ -9,6 +9,7 @@ mod landlock;
 mod listeners;
 mod metadata;
 mod notify;
+mod repositories;
 mod seccomp;
 mod watcher;
 

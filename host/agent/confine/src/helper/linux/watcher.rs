@@ -1,7 +1,7 @@
 //! Hears, in the keeper, of each call that the runner's filter holds up.
 //!
 //! A process can have only one listener. So this one records the calls that can change a file and lets
-//! them through, and passes those that the broker must make back into the sandbox. It decides nothing:
+//! them through, and passes those that the broker must make back into the sandbox. It refuses no change:
 //! the sandbox still does all the confining.
 
 use std::io::{self, BufReader};
@@ -17,11 +17,13 @@ use sideroom_journal::Recorder;
 
 use super::caller::Caller;
 use super::changes::Changes;
-use super::file_calls::FileCall;
+use super::file_calls::{Action, FileCall};
 use super::notify::{self, Notifier};
+use super::repositories::Repositories;
 use super::seccomp;
 use crate::handover;
-use crate::protocol::{self, Sandbox};
+use crate::layout::Layout;
+use crate::protocol::{self, Sandbox, Setup, Unsearched};
 
 /// A path is settled this soon after its call, so that what the user does next is not taken for the
 /// command's. The wait doubles for as long as a file stays open.
@@ -34,8 +36,10 @@ const IS_64_BIT: u32 = 0x8000_0000;
 const FOREIGN_PROGRAM: &str = "it ran a 32-bit program, whose calls cannot be read";
 const HIDDEN_PROGRAM: &str = "it ran a program that keeps others from reading its calls";
 
-#[derive(Default)]
-pub struct Watcher(Arc<Shared>);
+pub struct Watcher {
+    shared: Arc<Shared>,
+    layout: Layout,
+}
 
 #[derive(Default)]
 struct Shared {
@@ -47,6 +51,7 @@ struct Shared {
 struct State {
     /// Those of the running command, if it has a journal.
     changes: Option<Changes>,
+    repositories: Option<Repositories>,
     last_call: Option<Instant>,
     /// The settling thread waits long, or for good, unless it is woken.
     is_dozing: bool,
@@ -69,25 +74,32 @@ pub fn hand_over(keeper: &UnixStream, brokered: &[i64]) -> io::Result<Option<Not
 
 impl Watcher {
     /// Also returns the runner's end of their socket. None if that runner will have no filter.
-    pub fn start(sandbox: &Sandbox) -> io::Result<Option<(Self, OwnedFd)>> {
+    pub fn start(Setup { sandbox, layout, .. }: &Setup) -> io::Result<Option<(Self, OwnedFd)>> {
         if *sandbox == Sandbox::None {
             return Ok(None);
         }
-        let (watcher, (runner, theirs)) = (Self::default(), UnixStream::pair()?);
+        let watcher = Self { shared: Arc::default(), layout: layout.clone() };
+        let (runner, theirs) = UnixStream::pair()?;
         let has_own_ids = matches!(sandbox, Sandbox::Bubblewrap { .. });
-        let [listening, settling] = [watcher.0.clone(), watcher.0.clone()];
+        let [listening, settling] = [watcher.shared.clone(), watcher.shared.clone()];
         thread::Builder::new().spawn(move || listening.listen(&runner, has_own_ids))?;
         thread::Builder::new().spawn(move || settling.keep_settling())?;
         // A plain duplicate stays open in the runner.
         Ok(Some((watcher, rustix::io::dup(theirs)?)))
     }
 
-    pub fn begin(&self, recorder: Recorder) {
-        self.0.state.lock().changes = Some(Changes::new(recorder));
+    pub fn begin(&self, recorder: Option<Recorder>, unsearched: Option<Unsearched>) {
+        let mut state = self.shared.state.lock();
+        state.changes = recorder.map(Changes::new);
+        state.repositories = unsearched.map(|it| Repositories::new(self.layout.clone(), it));
     }
 
-    pub fn end(&self) -> Option<Recorder> {
-        self.0.state.lock().changes.take().map(Changes::end)
+    /// Adds to `notes` what had to be put back.
+    pub fn end(&self, notes: &mut Vec<String>) -> Option<Recorder> {
+        let mut state = self.shared.state.lock();
+        let recorder = state.changes.take().map(Changes::end);
+        notes.extend(state.repositories.take().into_iter().flat_map(Repositories::put_back));
+        recorder
     }
 }
 
@@ -125,18 +137,30 @@ impl Shared {
 
     fn record(&self, call: &libc::seccomp_notif) {
         let state = &mut *self.state.lock();
-        let Some(changes) = &mut state.changes else { return };
-        if call.data.arch & IS_64_BIT == 0 {
-            return changes.note_gap(FOREIGN_PROGRAM);
+        if state.changes.is_none() && state.repositories.is_none() {
+            return;
         }
-        match FileCall::read(call) {
-            Ok(Some(file_call)) => changes.before(call.pid, &file_call),
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                changes.note_gap(HIDDEN_PROGRAM)
-            }
+        let read = match FileCall::read(call) {
+            _ if call.data.arch & IS_64_BIT == 0 => Err(FOREIGN_PROGRAM),
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Err(HIDDEN_PROGRAM),
             // With a bad pointer or descriptor, the call fails too.
-            Ok(None) | Err(_) => {}
+            read => Ok(read.ok().flatten()),
+        };
+        let resolved = match read {
+            Ok(file_call) => file_call.and_then(|it| Some((it.resolve()?, it))),
+            Err(why) => return state.changes.iter_mut().for_each(|changes| changes.note_gap(why)),
+        };
+        let Some((spots, file_call)) = resolved else { return };
+        if let Some(repositories) = &mut state.repositories {
+            for spot in &spots {
+                match file_call.action {
+                    Action::Rename | Action::Exchange => repositories.before_move(spot.path()),
+                    _ => _ = repositories.before_change(spot.path()),
+                }
+            }
         }
+        let Some(changes) = &mut state.changes else { return };
+        changes.before(call.pid, &file_call, spots);
         state.last_call = Some(Instant::now());
         if state.is_dozing && changes.has_unsettled() {
             state.is_dozing = false;

@@ -1,0 +1,60 @@
+//! Kills and Ctrl-C during an undo or a redo. Each file stays whole, and trying again finishes.
+
+use std::time::Instant;
+
+use fastrand::Rng;
+use sideroom_test_support::steps::*;
+use sideroom_test_support::*;
+
+/// 2,000 files, of which the turn rewrites, deletes and moves some, and adds others.
+const START: &str = "mkdir edited gone moved swapped; seq 1000 | split -l 1 -a 3 - edited/
+    seq 500 | split -l 1 -a 3 - gone/; seq 500 | split -l 1 -a 3 - moved/; chmod 700 gone; echo s > swapped/s";
+const TURN: &str = "sed -i 's/$/!/' edited/*; rm -r gone; mkdir new; mv moved/a[a-h]* new/; seq 200 | split -l 1 -a 3 - new/x
+    mv moved t; mv swapped moved; mv t swapped";
+
+#[test]
+fn an_undo_or_a_redo_that_is_cut_off_is_finished_by_the_next() {
+    let Some(world) = crate::echoing().if_confining() else { return };
+    let (kills, seed) = (number_from("SIDEROOM_KILLS", 40) / 4, number_from("SIDEROOM_SEED", 0));
+    let mut random = Rng::with_seed(seed as u64);
+    shell(&world, START);
+    let mut trees = Vec::new();
+    for line in ["echo > earlier", TURN] {
+        world.model.push(Reply::call("bash", json!({ "command": line })));
+        world.run(if trees.is_empty() { &["Go"] } else { &["--continue", "Go"] }).succeeds();
+        trees.push(Tree::of(&world.workspace));
+    }
+    let started = Instant::now();
+    world.run(&["--continue", "/undo", "/redo"]).succeeds();
+    let usual = started.elapsed() / 2;
+
+    let mut cut_off = 0;
+    for (round, (command, goal)) in
+        ["/undo", "/redo"].into_iter().zip(&trees).cycle().take(kills).enumerate()
+    {
+        let run = world.spawn(&["run", "--continue", command]);
+        std::thread::sleep(usual.mul_f64(random.f64()));
+        let output = if round % 5 == 4 { run.interrupt() } else { run.kill() };
+        let found = Tree::of(&world.workspace);
+        assert_each_file_is_old_or_new(&found, &trees);
+        cut_off += usize::from(!trees.contains(&found));
+        if found != *goal || (output.code != Some(0) && is_unfinished(&world)) {
+            world.run(&["--continue", command]).succeeds();
+        }
+        goal.assert_is_in(&world.workspace, &format!("SIDEROOM_SEED={seed}, round {round}"));
+    }
+    assert!(cut_off > 0, "no kill came during an undo");
+    println!("{kills} kills, {cut_off} of them part of the way through; each was finished");
+}
+
+/// With all files back, only the stored list of undos tells whether the kill came before its end.
+fn is_unfinished(world: &World) -> bool {
+    shell(world, "cat ../home/journal/*/undos.json").contains("doing")
+}
+
+fn assert_each_file_is_old_or_new(found: &Tree, trees: &[Tree]) {
+    for (path, old) in trees[0].0.iter().filter(|(path, _)| path.starts_with("edited")) {
+        let now = found.0.get(path);
+        assert!(now == Some(old) || now == trees[1].0.get(path), "{path:?} is {now:?}");
+    }
+}
