@@ -22,6 +22,7 @@ fn a_change_shows_its_diff_and_is_made_only_if_allowed() {
     world.write("a.txt", "old\n");
     let server = world.serve();
     let session = server.session_with(json!({ "mode": "read-only" }));
+    use_tool(&world, &session, "read", json!({ "path": "a.txt" })).ok();
     let call = || ("write", writing("a.txt"));
     let (request, result) = use_tool_deciding(&world, &session, call(), refuse());
     assert_eq!(request["shown"]["type"], "diff");
@@ -40,6 +41,7 @@ fn an_approval_does_not_cover_a_file_that_has_changed_since_its_diff() {
     world.write("a.txt", "old\n");
     let server = world.serve();
     let session = server.session_with(json!({ "mode": "read-only" }));
+    use_tool(&world, &session, "read", json!({ "path": "a.txt" })).ok();
     world.model.push(Reply::call("write", writing("a.txt")));
     session.send("Change it").ok();
     let request = session.wait_for_approval();

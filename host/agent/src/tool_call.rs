@@ -4,8 +4,8 @@ use std::mem::take;
 use std::sync::Arc;
 
 use sideroom_api::{
-    Attributed, Author, Call, Clearance, ExternalTools, FileDiff, Header, Message, Mode, Root,
-    Shown, ToolDefinition, ToolOutput, ToolResult, ToolSet,
+    Approval, Attributed, Author, Call, Clearance, ExternalTools, FileDiff, Header, Message, Mode,
+    Root, Shown, ToolDefinition, ToolOutput, ToolResult, ToolSet,
 };
 use sideroom_tools::{
     ApprovalNeed, Invocation, Memory, Prepared, Ran, Rejection, Scope, Seen, is_builtin,
@@ -212,7 +212,11 @@ impl LocalAgent {
         arguments: &str,
     ) -> Result<Box<Prepared>, Rejection> {
         let mut invocation = Invocation::parse(name, arguments).map_err(Rejection::Failed)?;
-        if call.caller == Author::Model {
+        // Where nothing can be written, telling the model to read first would only mislead it.
+        let posture = session.settings.posture;
+        if call.caller == Author::Model
+            && (posture.mode, posture.approval) != (Mode::ReadOnly, Approval::Never)
+        {
             let (agent, id) = (self.shared(), session.id.clone());
             let recall = move |path: &str, version: &_| agent.log.sight(&id, path, version);
             invocation = invocation.by_model(Memory(Arc::new(recall)));

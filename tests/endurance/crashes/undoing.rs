@@ -24,6 +24,8 @@ fn an_undo_or_a_redo_that_is_cut_off_is_finished_by_the_next() {
         world.run(if trees.is_empty() { &["Go"] } else { &["--continue", "Go"] }).succeeds();
         trees.push(Tree::of(&world.workspace));
     }
+    // This compiles the plugin.
+    world.run(&["--continue", "/diff"]).succeeds();
     let started = Instant::now();
     world.run(&["--continue", "/undo", "/redo"]).succeeds();
     let usual = started.elapsed() / 2;

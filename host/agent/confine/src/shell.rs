@@ -6,7 +6,7 @@ use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
@@ -35,7 +35,7 @@ pub struct Shell {
     scratch: Mutex<Option<Arc<TempDir>>>,
     /// For each root that has been searched for repositories, whether all of them were found.
     searched: Mutex<HashMap<PathBuf, bool>>,
-    started: SystemTime,
+    first_command: OnceLock<SystemTime>,
 }
 
 impl Shell {
@@ -45,7 +45,7 @@ impl Shell {
             idle: Arc::default(),
             scratch: Mutex::default(),
             searched: Mutex::default(),
-            started: SystemTime::now(),
+            first_command: OnceLock::new(),
         }
     }
 
@@ -116,25 +116,26 @@ impl Shell {
         if *sandbox == Sandbox::None || access.mode() == Mode::FullAccess {
             return Ok((Vec::new(), None));
         }
+        let since = *self.first_command.get_or_init(SystemTime::now);
         let (roots, mut unsearched) = (access.writable_roots(), Vec::new());
         for &root in &roots {
             let known = self.searched.lock().get(root).copied();
             let is_whole = match known {
                 Some(is_whole) => is_whole,
-                None => self.search(access, root).await?,
+                None => self.search(access, root, since).await?,
             };
             self.searched.lock().insert(root.to_owned(), is_whole);
             unsearched.extend((!is_whole).then(|| root.to_owned()));
         }
-        let unsearched = (!unsearched.is_empty())
-            .then_some(Unsearched { roots: unsearched, since: self.started });
+        let unsearched =
+            (!unsearched.is_empty()).then_some(Unsearched { roots: unsearched, since });
         Ok((self.confiner.nested().known_in(&roots), unsearched))
     }
 
     /// Returns whether it has found them all.
-    async fn search(&self, access: &Access, root: &Path) -> io::Result<bool> {
+    async fn search(&self, access: &Access, root: &Path, since: SystemTime) -> io::Result<bool> {
         let search = |most_names| {
-            let (confiner, root, since) = (self.confiner.clone(), root.to_owned(), self.started);
+            let (confiner, root) = (self.confiner.clone(), root.to_owned());
             move || confiner.nested().search(&root, most_names, since)
         };
         // A runner that can broker sockets has a listener.

@@ -35,7 +35,11 @@ impl Log {
         let mut header = self.find_header(id, "AND NOT deleted")?;
         let mut next = header.owner.as_ref().and(header.parent.clone());
         while let Some(id) = next {
-            let parent = self.as_stored(&id)?;
+            let parent = match self.as_stored(&id) {
+                // An ephemeral fork outlasts its deleted parent for a moment.
+                Err(Error::NotFound(_)) => break,
+                found => found?,
+            };
             header.settings.posture = header.settings.posture.narrowed_to(parent.settings.posture);
             next = parent.owner.and(parent.parent);
         }

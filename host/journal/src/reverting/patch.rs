@@ -58,10 +58,7 @@ pub(crate) fn patch(Plan { net, .. }: &Plan, contents: &Contents, most_bytes: us
             }
         }
         if !lines.is_empty() {
-            if !lines.starts_with("---") {
-                let _ = writeln!(patch, "diff --git {old_name} {new_name}");
-            }
-            patch += &lines;
+            let _ = write!(patch, "diff --git {old_name} {new_name}\n{lines}");
         }
     }
     patch

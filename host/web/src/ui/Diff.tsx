@@ -10,7 +10,7 @@ export const isUnifiedDiff = (text: string) => /^--- .*\n\+\+\+ .*\n@@ -\d/m.tes
 
 /** Those that only repeat a file's names. One that tells of a new mode or a rename stays. */
 export const withoutGitHeaders = (diff: string) =>
-  diff.replace(/^diff --git .*\nindex .*\n(?=--- )/gm, "");
+  diff.replace(/^diff --git .*\n(index .*\n)?(?=--- )/gm, "");
 
 /** A file's two names start like a removed and an added line, but come just before a hunk. */
 function kindOf(lines: string[], index: number) {
