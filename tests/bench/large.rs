@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
-use sideroom_test_support::{MockModel, Output, Reply, Value, in_checkout, json};
+use sideroom_test_support::{MockModel, Output, Reply, Value, in_checkout, items, json};
 
 use crate::peer;
 use crate::report::{Target, alternate, row, seconds};
@@ -89,7 +89,7 @@ pub fn tree() {
     }
 }
 
-/// The command's own time is in the turn's, and so are the start, the sandbox and the journal.
+/// Ours is from the model's call to its result, so it includes the start of the sandbox.
 pub fn many_files() {
     let (rig, order) = obedient_rig();
     for number in 0..16_000 {
@@ -101,9 +101,11 @@ pub fn many_files() {
         *order.lock() =
             ("bash", json!({ "command": format!("{line} && echo $((6 * 7))nd") }), "42nd");
         let session = server.session();
-        let took = seconds(|| session.ask("Go"));
-        assert_eq!(session.texts("assistant").last().unwrap(), "Done.");
-        (took, session)
+        let state = session.ask("Go");
+        let [_, call, result, answer] = items(&state["messages"]) else { panic!("{state}") };
+        assert_eq!(answer["text"], "Done.");
+        let [called, answered] = [call, result].map(|message| message["at"].as_f64().unwrap());
+        ((answered - called) / 1000.0, session)
     };
     let outside = |line: &str| {
         let mut shell = rig.world.program("bash");
@@ -123,11 +125,11 @@ pub fn many_files() {
         "mv copy $(mktemp -u ../old-XXXXXX); mkdir copy; cp -r ../source/part{0..24} copy";
     rig.world.folder("workspace/copy");
     compare(
-        "A turn over HTTP whose command creates 16,000 files",
+        "A command that creates 16,000 files",
         "mv copy $(mktemp -u ../old-XXXXXX)",
         "cp -r ../source copy",
     );
-    compare("One whose command changes 1,000", thousand, "sed -i s/handle/serve/ copy/*/*");
+    compare("One that changes 1,000", thousand, "sed -i s/handle/serve/ copy/*/*");
 
     let undo = || {
         outside(thousand);

@@ -19,7 +19,9 @@ mod undos;
 pub use coverage::Coverage;
 pub use diff::file_diff;
 pub use journal::{Journal, SessionJournal};
-pub use recording::{Baseline, Effect, Import, ImportedVersion, PendingMove, Recorder, Summary};
-pub use spot::{Spot, copy_extended_attributes, open_folder};
+pub use recording::{
+    Baseline, Effect, Import, ImportedVersion, PendingMove, Recorder, Summary, Unsettled,
+};
+pub use spot::{Finder, Spot, copy_extended_attributes, open_folder};
 pub use state::Version;
 pub use turn_log::TurnLog;

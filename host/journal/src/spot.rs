@@ -3,12 +3,15 @@
 //! The journal is not confined, and commands may run beside it. So it follows no link on its way to a
 //! path, or a link that was swapped in could have it copy a secret or write outside the roots.
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::ffi::OsStringExt;
-use std::path::{Component, Path, PathBuf};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustix::fs::{AtFlags, FileType, Mode, OFlags, Stat, XattrFlags};
 use rustix::io::Errno;
@@ -25,9 +28,9 @@ const MOST_LINKS: usize = 40;
 
 pub struct Spot {
     path: PathBuf,
-    pub(crate) folder: OwnedFd,
-    /// What was there when it was found.
-    stat: Option<Stat>,
+    pub(crate) folder: Arc<OwnedFd>,
+    /// What was there at the first look.
+    stat: OnceCell<Result<Stat, Errno>>,
 }
 
 /// Opens the folder at an absolute path that has no link and no `..` in it, and fails on any other.
@@ -48,46 +51,60 @@ pub fn open_folder(path: &Path) -> io::Result<OwnedFd> {
     })
 }
 
-impl Spot {
-    /// `path` is canonical but for its last part. None if its folder is not there.
-    pub fn find(path: &Path) -> io::Result<Option<Self>> {
-        Self::find_beside(path, None)
-    }
+/// Finds spots, and is quicker for one in the same folder as the last. It holds that folder open, so
+/// keep one only for a moment.
+#[derive(Default)]
+pub struct Finder {
+    last_folder: Option<(OsString, Arc<OwnedFd>)>,
+}
 
-    /// Like [`Spot::find`], and quicker if `neighbour` lies in the same folder.
-    pub(crate) fn find_beside(path: &Path, neighbour: Option<Self>) -> io::Result<Option<Self>> {
-        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return Ok(None) };
-        let open = neighbour.filter(|it| it.path.parent() == Some(parent)).map(|it| it.folder);
-        let folder = match open.map_or_else(|| open_folder(parent), Ok) {
-            Err(error) if is_missing(&error) => return Ok(None),
-            opened => opened?,
+impl Finder {
+    /// `path` is canonical but for its last part. None if its folder is not there.
+    pub fn find(&mut self, path: impl Into<PathBuf>) -> io::Result<Option<Spot>> {
+        let path = path.into();
+        let Some(parent) = path.parent().filter(|_| path.file_name().is_some()) else {
+            return Ok(None);
         };
-        let stat = match rustix::fs::statat(&folder, name, AtFlags::SYMLINK_NOFOLLOW) {
-            Err(Errno::NOENT) => None,
-            found => Some(found?),
+        let folder = match self.last_folder.take().filter(|(last, _)| last == parent.as_os_str()) {
+            Some(open) => open,
+            None => match open_folder(parent) {
+                Err(error) if is_missing(&error) => return Ok(None),
+                opened => (parent.into(), opened?.into()),
+            },
         };
-        Ok(Some(Self { path: path.to_owned(), folder, stat }))
+        let folder = self.last_folder.insert(folder).1.clone();
+        Ok(Some(Spot { path, folder, stat: OnceCell::new() }))
     }
 
     /// Where a system call on an absolute path would land. None if it leads nowhere.
-    pub fn resolve(path: &Path, follows_last_link: bool) -> Option<Self> {
-        let mut path: PathBuf = path.components().collect();
+    pub fn resolve(&mut self, path: &Path, follows_last_link: bool) -> Option<Spot> {
+        let mut path = Cow::Borrowed(path);
         for _ in 0..MOST_LINKS {
-            let is_plain = path.components().all(|part| part != Component::ParentDir);
-            let spot = match is_plain.then(|| Self::find(&path).ok().flatten()).flatten() {
+            let spot = match plain(&path).and_then(|plain| self.find(plain).ok().flatten()) {
                 Some(spot) => spot,
-                None => Self::find(&canonical_but_for_name(&path)?).ok()??,
+                None => self.find(canonical_but_for_name(&path)?).ok()??,
             };
             if !follows_last_link || spot.kind() != Some(FileType::Symlink) {
                 return Some(spot);
             }
-            path = spot.path.with_file_name(spot.link_target().ok()?).components().collect();
+            path = spot.path.with_file_name(spot.link_target().ok()?).into();
         }
         None
+    }
+}
+
+impl Spot {
+    /// As [`Finder::find`].
+    pub fn find(path: &Path) -> io::Result<Option<Self>> {
+        Finder::default().find(path)
     }
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub(crate) fn look_again(&mut self) {
+        self.stat.take();
     }
 
     pub(crate) fn name(&self) -> &OsStr {
@@ -95,7 +112,10 @@ impl Spot {
     }
 
     pub(crate) fn state(&self) -> io::Result<State> {
-        self.stat.as_ref().map_or(Ok(State::Absent), |stat| State::of(stat, || self.link_target()))
+        match self.stat() {
+            Err(Errno::NOENT) => Ok(State::Absent),
+            found => State::of(found?, || self.link_target()),
+        }
     }
 
     /// Never waits, as it would for a pipe that has taken the file's place.
@@ -108,14 +128,36 @@ impl Spot {
         self.kind() == Some(FileType::RegularFile)
     }
 
+    pub fn is_folder(&self) -> bool {
+        self.kind() == Some(FileType::Directory)
+    }
+
+    fn stat(&self) -> Result<&Stat, Errno> {
+        let look = || rustix::fs::statat(&self.folder, self.name(), AtFlags::SYMLINK_NOFOLLOW);
+        self.stat.get_or_init(look).as_ref().map_err(|error| *error)
+    }
+
     fn kind(&self) -> Option<FileType> {
-        self.stat.as_ref().map(|stat| FileType::from_raw_mode(stat.st_mode))
+        self.stat().ok().map(|stat| FileType::from_raw_mode(stat.st_mode))
     }
 
     fn link_target(&self) -> io::Result<PathBuf> {
         let target = rustix::fs::readlinkat(&self.folder, self.name(), Vec::new())?;
         Ok(OsString::from_vec(target.into_bytes()).into())
     }
+}
+
+/// Without any `.` or doubled slash. None if it has a `..`, whose meaning depends on links.
+fn plain(path: &Path) -> Option<PathBuf> {
+    let mut plain = Vec::with_capacity(path.as_os_str().len());
+    for name in path.as_os_str().as_bytes().split(|byte| *byte == b'/') {
+        match name {
+            b".." => return None,
+            b"" | b"." => {}
+            name => [b"/", name].iter().for_each(|part| plain.extend_from_slice(part)),
+        }
+    }
+    Some(OsString::from_vec(plain).into())
 }
 
 fn canonical_but_for_name(path: &Path) -> Option<PathBuf> {

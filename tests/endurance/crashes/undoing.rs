@@ -1,6 +1,6 @@
 //! Kills and Ctrl-C during an undo or a redo. Each file stays whole, and trying again finishes.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use sideroom_test_support::steps::*;
@@ -24,18 +24,22 @@ fn an_undo_or_a_redo_that_is_cut_off_is_finished_by_the_next() {
         world.run(if trees.is_empty() { &["Go"] } else { &["--continue", "Go"] }).succeeds();
         trees.push(Tree::of(&world.workspace));
     }
-    // This compiles the plugin.
-    world.run(&["--continue", "/diff"]).succeeds();
-    let started = Instant::now();
+    let before = logged_bytes(&world);
     world.run(&["--continue", "/undo", "/redo"]).succeeds();
-    let usual = started.elapsed() / 2;
+    // Less than either adds.
+    let usual = (logged_bytes(&world) - before) / 3;
 
     let mut cut_off = 0;
     for (round, (command, goal)) in
         ["/undo", "/redo"].into_iter().zip(&trees).cycle().take(kills).enumerate()
     {
+        let (aim, started) = (logged_bytes(&world) + random.u64(..usual), Instant::now());
         let run = world.spawn(&["run", "--continue", command]);
-        std::thread::sleep(usual.mul_f64(random.f64()));
+        // No event tells how far it has come.
+        while logged_bytes(&world) < aim {
+            assert!(started.elapsed() < PATIENCE, "{command} has stalled");
+            std::thread::sleep(Duration::from_micros(500));
+        }
         let output = if round % 5 == 4 { run.interrupt() } else { run.kill() };
         let found = Tree::of(&world.workspace);
         assert_each_file_is_old_or_new(&found, &trees);
@@ -47,6 +51,13 @@ fn an_undo_or_a_redo_that_is_cut_off_is_finished_by_the_next() {
     }
     assert!(cut_off > 0, "no kill came during an undo");
     println!("{kills} kills, {cut_off} of them part of the way through; each was finished");
+}
+
+fn logged_bytes(world: &World) -> u64 {
+    let sessions = world.home.join("journal").read_dir().unwrap().flatten();
+    let files = sessions.flat_map(|session| session.path().read_dir()).flatten().flatten();
+    let logs = files.filter(|file| file.path().extension().is_some_and(|it| it == "log"));
+    logs.map(|log| log.metadata().unwrap().len()).sum()
 }
 
 /// With all files back, only the stored list of undos tells whether the kill came before its end.

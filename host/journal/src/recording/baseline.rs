@@ -10,10 +10,10 @@ use std::path::PathBuf;
 use rustix::fs::OFlags;
 
 use super::Recorder;
-use crate::Spot;
 use crate::coverage::Place;
 use crate::record::Record;
 use crate::state::{Digest, Stamp, State};
+use crate::{Finder, Spot};
 
 const MOST_NAMES: usize = 100_000;
 /// Of the copies. The files that changed last come first, as git is least likely to have those.
@@ -133,11 +133,13 @@ fn list(Recorder { coverage, places, .. }: &mut Recorder) -> Listing {
     let mut listing = Listing::default();
     let mut pending = VecDeque::from_iter(coverage.roots().cloned());
     while let Some(folder) = pending.pop_front() {
-        let mut neighbour = None;
+        let mut finder = Finder::default();
         for entry in folder.read_dir().into_iter().flatten().flatten() {
             let path = entry.path();
-            neighbour = Spot::find_beside(&path, neighbour).ok().flatten();
-            let Some(Ok(state)) = neighbour.as_ref().map(Spot::state) else { continue };
+            let Ok(Some(Ok(state))) = finder.find(&path).map(|it| it.map(|spot| spot.state()))
+            else {
+                continue;
+            };
             let place = if state.is_folder() { places.of_folder(&path) } else { places.of(&path) };
             if place != Place::Recorded {
                 continue;

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use super::recorder::Touched;
 use super::{Effect, Recorder};
@@ -30,7 +31,7 @@ impl Recorder {
     pub fn before_move(&mut self, from: &Spot, to: &Spot) -> Option<PendingMove> {
         // A generated folder moves as a whole like any other, so what counts is where each end lies.
         let [source, target] = [from, to].map(|end| match self.places.of(end.path()) {
-            Place::Generated(folder) if *folder == *end.path() && is_folder(from) => {
+            Place::Generated(folder) if *folder == *end.path() && from.is_folder() => {
                 Place::Recorded
             }
             place => place,
@@ -65,14 +66,17 @@ impl Recorder {
             let Rename { from, to, state } = &rename;
             self.take_unsettled(to);
             for (path, touched) in self.take_unsettled(from) {
-                self.unsettled.insert(moved(Path::new(&path), from, to).into(), touched);
+                self.unsettled.insert(
+                    moved(Path::new(&path), from, to).into(),
+                    Touched { at: Instant::now(), ..touched },
+                );
             }
             self.unsettled
                 .entry(to.into())
                 .or_insert_with(|| Touched::now(state.clone(), false, None));
             self.originals.follow(from, to);
             if state.is_folder() {
-                self.new_folders.retain(|folder| !folder.starts_with(to));
+                self.new_folders.retain(|folder, _| !Path::new(folder).starts_with(to));
                 self.places.forget(from);
                 self.places.forget(to);
             }
@@ -94,6 +98,7 @@ impl Recorder {
         if !state.is_folder() && (is_covered || state.file().is_none()) {
             return self.touch(from, Effect::Remove, None).map(|()| None);
         }
+        to.path().parent().map(|folder| self.new_folders.remove(folder.as_os_str()));
         let rename = Rename { from: from.path().into(), to: to.path().into(), state };
         self.writer.push(Record::Moving(rename.clone()));
         self.writer.flush()?;
@@ -111,7 +116,7 @@ impl Recorder {
                 Some(taken) => self.before(&taken, Effect::Replace),
                 None => self.expect_new(&target),
             };
-            if is_folder(&source) && (is_recorded || lands_recorded) {
+            if source.is_folder() && (is_recorded || lands_recorded) {
                 pending.extend(path.read_dir()?.flatten().map(|entry| entry.path()));
             }
         }
@@ -139,8 +144,4 @@ impl Recorder {
 
 pub(super) fn moved(path: &Path, from: &Path, to: &Path) -> PathBuf {
     to.iter().chain(path.strip_prefix(from).unwrap_or(path)).collect()
-}
-
-fn is_folder(spot: &Spot) -> bool {
-    spot.state().is_ok_and(|state| state.is_folder())
 }

@@ -1,10 +1,10 @@
 //! Follows the changes of one tool call or command.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::Writer;
 use super::summary::{Originals, Summary};
@@ -13,9 +13,12 @@ use crate::record::{Intent, Record, Switch, read_head};
 use crate::state::{Digest, State};
 use crate::{Coverage, Spot, TurnLog, Version};
 
-/// With its digest, a file that someone saves again unchanged is still known as the turn's. Reading
-/// every file of a large change for that would cost as much as writing it did.
-const MOST_HASHED_AT_ONCE: usize = 128;
+/// Nobody else has put anything in a folder that a command has only just made, so a name that the command
+/// creates there needs no look. That look would be a quarter of the cost of recording a large copy.
+const FRESH_FOLDER: Duration = Duration::from_millis(100);
+
+/// Stands for the path in a failure that concerns no single one.
+pub(super) const SOME_FILES: &str = "some files";
 
 /// What a call is about to do to a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,7 +43,8 @@ pub struct Recorder {
     /// By the bytes of their paths, so a folder comes before what it holds.
     pub(super) unsettled: BTreeMap<OsString, Touched>,
     pub(super) originals: Originals,
-    pub(super) new_folders: HashSet<PathBuf>,
+    /// Each with when it was made. One that something old is moved into is no longer among them.
+    pub(super) new_folders: HashMap<OsString, Instant>,
     generated: Vec<PathBuf>,
     /// The first thing that could not be kept, and how many could not.
     unkept: Option<(String, usize)>,
@@ -51,7 +55,8 @@ pub(super) struct Touched {
     /// No later change to the path needs another record until it has settled.
     pub is_covered: bool,
     pub at: Instant,
-    digest: Option<Digest>,
+    /// That of the content which the host itself is putting there.
+    pub digest: Option<Digest>,
 }
 
 impl Recorder {
@@ -66,7 +71,7 @@ impl Recorder {
             coverage,
             unsettled: BTreeMap::new(),
             originals: Originals::default(),
-            new_folders: HashSet::new(),
+            new_folders: HashMap::new(),
             generated: Vec::new(),
             unkept: None,
         }
@@ -76,8 +81,9 @@ impl Recorder {
     /// one that is recorded.
     pub fn before(&mut self, spot: &Spot, effect: Effect) -> bool {
         let path = spot.path();
-        if let Some(folder) =
-            path.parent().filter(|it| is_marker(path) && self.new_folders.contains(*it))
+        if let Some(folder) = path
+            .parent()
+            .filter(|it| is_marker(path) && self.new_folders.contains_key(it.as_os_str()))
         {
             self.places.mark_generated(folder);
         }
@@ -130,20 +136,10 @@ impl Recorder {
         }
     }
 
-    pub fn has_unsettled(&self) -> bool {
-        !self.unsettled.is_empty()
-    }
-
-    /// Records how those paths stand that `is_ready` picks, given when each was last touched. What
-    /// changes there afterwards without another touch is someone else's work.
-    pub fn settle(&mut self, mut is_ready: impl FnMut(&Path, Instant) -> bool) {
-        let settled = self.try_settle(&mut is_ready);
-        self.note_failure(Path::new("some files"), settled);
-    }
-
     /// Call this once nothing more can change, also after a failure.
     pub fn finish(mut self) -> Summary {
-        self.settle(|_, _| true);
+        let settled = self.settle_all();
+        self.note_failure(Path::new(SOME_FILES), settled);
         let note = self.unkept.map(|(first, count)| {
             let others =
                 if count > 1 { format!(" Nor can {} more.", count - 1) } else { String::new() };
@@ -156,40 +152,6 @@ impl Recorder {
     pub fn without_diffs(mut self) -> Self {
         self.originals.give_up();
         self
-    }
-
-    pub(crate) fn try_settle(
-        &mut self,
-        is_ready: &mut dyn FnMut(&Path, Instant) -> bool,
-    ) -> io::Result<()> {
-        let mut room = MOST_HASHED_AT_ONCE;
-        let mut neighbour = None::<Spot>;
-        let ready =
-            self.unsettled.extract_if(.., |path, touched| is_ready(path.as_ref(), touched.at));
-        for (path, touched) in ready {
-            let path = PathBuf::from(path);
-            // One that cannot be looked at stays unsettled in the log, and so counts as uncertain.
-            let Ok(found) = Spot::find_beside(&path, neighbour.take()) else { continue };
-            let Ok(mut after) = found.as_ref().map_or(Ok(State::Absent), Spot::state) else {
-                continue;
-            };
-            if let State::File(file) = &mut after {
-                if touched.is_covered {
-                    self.writer.note_own(file.stamp);
-                }
-                file.digest =
-                    touched.digest.filter(|_| !touched.before.is_same_object(&State::File(*file)));
-                if file.digest.is_none() && room > 0 && file.stamp.bytes <= Version::LARGEST_HASHED
-                {
-                    room -= 1;
-                    file.digest = found.as_ref().and_then(Digest::in_spot);
-                }
-            }
-            neighbour = found;
-            self.writer.push(Record::Settle { path, after, is_uncertain: false });
-        }
-        self.writer.flush()?;
-        self.writer.copy_what_stayed()
     }
 
     pub(crate) fn touch(
@@ -208,7 +170,10 @@ impl Recorder {
                 return Ok(());
             }
         }
-        let mut before = spot.state()?;
+        let made = path.parent().and_then(|folder| self.new_folders.get(folder.as_os_str()));
+        let is_surely_new =
+            effect == Effect::Create && made.is_some_and(|at| at.elapsed() < FRESH_FOLDER);
+        let mut before = if is_surely_new { State::Absent } else { spot.state()? };
         let is_futile = match effect {
             Effect::Write => !before.is_absent() && before.file().is_none(),
             Effect::Rewrite => before.file().is_none(),
@@ -220,7 +185,7 @@ impl Recorder {
             return Ok(());
         }
         if effect == Effect::CreateFolder {
-            self.new_folders.insert(path.into());
+            self.new_folders.insert(path.into(), Instant::now());
         }
         let mut kept = Ok(());
         if let State::File(file) = &mut before
@@ -235,8 +200,12 @@ impl Recorder {
                 }
             }
         }
+        // It keeps no content, so it can go out with the next record, or when the path settles.
+        let can_wait = before.is_absent()
+            && intent.is_none()
+            && matches!(effect, Effect::Create | Effect::Write);
         self.touch_as(path, before, effect != Effect::Permissions, intent);
-        self.writer.flush().and(kept)
+        if can_wait { kept } else { self.writer.flush().and(kept) }
     }
 
     pub(super) fn touch_as(
@@ -247,7 +216,10 @@ impl Recorder {
         intent: Option<Intent>,
     ) {
         let digest = match intent {
-            Some(Intent::Content(digest)) => Some(digest),
+            // A file with other names is written in place, where a failure can leave anything.
+            Some(Intent::Content(digest)) if !before.file().is_some_and(|it| it.is_shared) => {
+                Some(digest)
+            }
             _ => None,
         };
         if is_covered {
@@ -260,7 +232,7 @@ impl Recorder {
     pub(crate) fn record(&mut self, record: Record) {
         self.writer.push(record);
         let written = self.writer.flush();
-        self.note_failure(Path::new("some files"), written);
+        self.note_failure(Path::new(SOME_FILES), written);
     }
 
     pub(super) fn note_generated(&mut self, folder: &Path) {

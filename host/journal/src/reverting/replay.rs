@@ -147,6 +147,7 @@ impl Replay {
         let by_another_name = before.file().and_then(|file| self.first_state_of(file));
         let node = &mut self.nodes[id];
         match (&mut node.was, &node.is) {
+            (Some(State::Absent), _) if before.is_absent() => {}
             (Some(State::Absent), Some(State::Folder { .. })) if before.is_folder() => {}
             (Some(_), Some(last))
                 if node.unsettled.is_none() && !contents.are_alike(last, &before) =>

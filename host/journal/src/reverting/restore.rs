@@ -192,7 +192,7 @@ impl Restorer<'_> {
 
     fn remove(&mut self, spot: &Spot, _: &State) -> io::Result<()> {
         self.recorder.touch(spot, Effect::Remove, Some(Intent::Like(State::Absent)))?;
-        let flags = if spot.state()?.is_folder() { AtFlags::REMOVEDIR } else { AtFlags::empty() };
+        let flags = if spot.is_folder() { AtFlags::REMOVEDIR } else { AtFlags::empty() };
         Ok(rustix::fs::unlinkat(&spot.folder, spot.name(), flags)?)
     }
 
@@ -298,7 +298,7 @@ impl Restorer<'_> {
     }
 
     fn settle(&mut self) -> io::Result<()> {
-        self.recorder.try_settle(&mut |_, _| true)
+        self.recorder.settle_all()
     }
 
     fn keys(&self, is_wanted: impl Fn(&Change) -> bool) -> Vec<Key> {

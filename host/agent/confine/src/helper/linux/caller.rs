@@ -1,5 +1,6 @@
 //! The thread whose system call is held up, seen through /proc.
 
+use std::cell::OnceCell;
 use std::ffi::{CStr, CString, OsStr};
 use std::fs::{self, File};
 use std::io;
@@ -15,11 +16,19 @@ const NAME_ONLY: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
 /// Most paths are shorter, and no page of memory is.
 const TEXT_CHUNK: u64 = 256;
 
-pub struct Caller(pub u32);
+pub struct Caller {
+    pub id: u32,
+    /// Read once, so make a new `Caller` when that may have changed.
+    working_folder: OnceCell<io::Result<PathBuf>>,
+}
 
 impl Caller {
     pub fn of(call: &libc::seccomp_notif) -> Self {
-        Self(call.pid)
+        Self::with_id(call.pid)
+    }
+
+    pub fn with_id(id: u32) -> Self {
+        Self { id, working_folder: OnceCell::new() }
     }
 
     pub fn process(&self) -> io::Result<Pid> {
@@ -32,11 +41,12 @@ impl Caller {
         self.status("NSpid:", 1)
     }
 
-    /// Whether it runs or waits for a disk, as it does until a call on a file has returned.
-    pub fn is_busy(&self) -> bool {
-        let stat = fs::read(self.entry("stat")).unwrap_or_default();
-        // "PID (NAME) STATE ...", where the name may hold anything.
-        matches!(stat.rsplit(|byte| *byte == b')').next(), Some([b' ', b'R' | b'D', ..]))
+    /// False only once it has ended, or waits in another call than this one.
+    pub fn may_be_in(&self, call: &libc::seccomp_data) -> bool {
+        let [first, second, third, ..] = call.args;
+        let now = fs::read_to_string(self.entry("syscall")).unwrap_or_default();
+        now.starts_with("running")
+            || now.starts_with(&format!("{} {first:#x} {second:#x} {third:#x} ", call.nr))
     }
 
     #[allow(unsafe_code)]
@@ -46,7 +56,7 @@ impl Caller {
         let theirs = libc::iovec { iov_base: pointer as *mut libc::c_void, iov_len: length };
         // SAFETY: the kernel writes at most `length` bytes to our buffer, and checks the other address.
         let read = unsafe {
-            libc::process_vm_readv(self.0 as i32, &raw const ours, 1, &raw const theirs, 1, 0)
+            libc::process_vm_readv(self.id as i32, &raw const ours, 1, &raw const theirs, 1, 0)
         };
         match usize::try_from(read) {
             Ok(read) if read == length => Ok(bytes),
@@ -71,7 +81,11 @@ impl Caller {
     /// The absolute path that it means by `path`, from one of its descriptors. Links are not resolved.
     pub fn absolute(&self, folder: i32, path: &Path) -> io::Result<PathBuf> {
         if path.is_relative() {
-            return Ok(fs::read_link(self.link_to(folder))?.join(path));
+            if folder != libc::AT_FDCWD {
+                return Ok(fs::read_link(self.link_to(folder))?.join(path));
+            }
+            let known = self.working_folder.get_or_init(|| fs::read_link(self.link_to(folder)));
+            return Ok(known.as_ref().map_err(io::Error::kind)?.join(path));
         }
         let own = [("/proc/self", ""), ("/proc/thread-self", ""), ("/dev/fd", "fd")];
         let own = own
@@ -107,11 +121,11 @@ impl Caller {
     }
 
     fn link_to(&self, descriptor: i32) -> PathBuf {
-        if descriptor == libc::AT_FDCWD {
-            self.entry("cwd")
+        self.entry(&if descriptor == libc::AT_FDCWD {
+            "cwd".into()
         } else {
-            self.entry(&format!("fd/{descriptor}"))
-        }
+            format!("fd/{descriptor}")
+        })
     }
 
     fn status(&self, field: &str, column: usize) -> io::Result<u32> {
@@ -123,7 +137,7 @@ impl Caller {
     }
 
     fn entry(&self, name: &str) -> PathBuf {
-        format!("/proc/{}/{name}", self.0).into()
+        format!("/proc/{}/{name}", self.id).into()
     }
 }
 

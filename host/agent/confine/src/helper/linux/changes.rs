@@ -9,26 +9,36 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rustix::fs::OFlags;
-use sideroom_journal::{Effect, PendingMove, Recorder, Spot};
+use sideroom_journal::{Effect, Finder, PendingMove, Recorder, Spot, Unsettled};
 
 use super::caller::Caller;
 use super::file_calls::{Action, FileCall};
 
-/// A thread that is still busy after this long has gone on to other work.
+/// A thread that still runs after this long has gone on to other work.
 const LONGEST_CALL: Duration = Duration::from_secs(2);
-/// A command that never pauses has its paths settled once they are this old.
-const LONGEST_UNSETTLED: Duration = Duration::from_secs(2);
 /// libc does not name it.
 const F_SETSIG: libc::c_int = 10;
 
 pub struct Changes {
     recorder: Recorder,
-    /// By thread, the paths of its last call, which may not have returned.
-    last_calls: HashMap<u32, (Instant, Vec<PathBuf>)>,
+    /// By thread. Each may not have returned yet.
+    last_calls: HashMap<u32, LastCall>,
     moves: Vec<(u32, PendingMove)>,
     /// The threads that have touched a recorded path.
     changers: HashSet<u32>,
     gaps: Vec<&'static str>,
+}
+
+struct LastCall {
+    held_up: libc::seccomp_notif,
+    at: Instant,
+    spots: Vec<PathBuf>,
+}
+
+impl LastCall {
+    fn may_be_under_way(&self) -> bool {
+        self.at.elapsed() < LONGEST_CALL && Caller::of(&self.held_up).may_be_in(&self.held_up.data)
+    }
 }
 
 impl Changes {
@@ -38,11 +48,19 @@ impl Changes {
     }
 
     /// `spots` are where the call's names lead.
-    pub fn before(&mut self, thread: u32, call: &FileCall, mut spots: Vec<Spot>) {
+    pub fn before(
+        &mut self,
+        held_up: &libc::seccomp_notif,
+        call: &FileCall,
+        mut spots: Vec<Spot>,
+        finder: &mut Finder,
+    ) {
+        let thread = held_up.pid;
         self.last_calls.remove(&thread);
         if !self.moves.is_empty() {
             self.close_moves(|pending| spots.iter().any(|spot| pending.bears_on(spot.path())));
-            spots = call.resolve().unwrap_or_default();
+            *finder = Finder::default();
+            spots = call.resolve(finder).unwrap_or_default();
         }
         let recorder = &mut self.recorder;
         match (call.action, &spots[..]) {
@@ -64,10 +82,9 @@ impl Changes {
             _ => return,
         }
         if self.has_unsettled() {
-            self.last_calls.insert(
-                thread,
-                (Instant::now(), spots.iter().map(|spot| spot.path().into()).collect()),
-            );
+            let spots = spots.iter().map(|spot| spot.path().into()).collect();
+            self.last_calls
+                .insert(thread, LastCall { held_up: *held_up, at: Instant::now(), spots });
         }
     }
 
@@ -83,16 +100,19 @@ impl Changes {
         self.recorder.has_unsettled() || !self.moves.is_empty()
     }
 
-    /// Settles what the command has finished with. Unless it `is_quiet`, that would hold it up.
-    pub fn settle(&mut self, is_quiet: bool) {
-        self.last_calls.retain(|thread, (at, _)| may_be_in_call(*thread, *at));
+    /// The paths that were last touched a while ago, by a call that has returned.
+    pub fn ready_to_settle(&mut self, touched_before: Instant) -> Unsettled {
+        self.last_calls.retain(|_, call| call.at > touched_before || call.may_be_under_way());
         self.close_moves(|_| false);
-        let (now, last_calls) = (Instant::now(), &self.last_calls);
-        self.recorder.settle(|path, touched_at| {
-            (is_quiet || now - touched_at > LONGEST_UNSETTLED)
-                && !last_calls.values().flat_map(|(_, paths)| paths).any(|it| path.starts_with(it))
-                && !may_be_open_for_writing(path)
-        });
+        let in_calls = || self.last_calls.values().flat_map(|call| &call.spots);
+        self.recorder
+            .unsettled(|path, at| at < touched_before && !in_calls().any(|it| path.starts_with(it)))
+    }
+
+    pub fn settle(&mut self, looked_at: Unsettled) {
+        // A rename that began meanwhile may have been half seen.
+        let is_sound = |path: &Path| !self.moves.iter().any(|(_, pending)| pending.bears_on(path));
+        self.recorder.settle(looked_at, is_sound);
     }
 
     /// Call this once all of the command's processes are gone.
@@ -105,9 +125,9 @@ impl Changes {
     /// Records the outcome of each rename that has one, and waits for those that are `needed`.
     fn close_moves(&mut self, is_needed: impl Fn(&PendingMove) -> bool) {
         for (thread, pending) in std::mem::take(&mut self.moves) {
-            let began = self.last_calls.get(&thread).map(|(at, _)| *at);
+            let call = self.last_calls.get(&thread);
             let is_open =
-                || !pending.has_happened() && began.is_some_and(|at| may_be_in_call(thread, at));
+                || !pending.has_happened() && call.is_some_and(LastCall::may_be_under_way);
             while is_needed(&pending) && is_open() {
                 std::thread::sleep(Duration::from_micros(100));
             }
@@ -121,14 +141,9 @@ impl Changes {
     }
 }
 
-fn may_be_in_call(thread: u32, began: Instant) -> bool {
-    began.elapsed() < LONGEST_CALL && Caller(thread).is_busy()
-}
-
 /// The kernel grants a lease for reading only while nobody has the file open for writing.
 #[allow(unsafe_code)]
-fn may_be_open_for_writing(path: &Path) -> bool {
-    let Some(spot) = Spot::find(path).ok().flatten().filter(Spot::is_file) else { return false };
+pub fn may_be_open_for_writing(spot: &Spot) -> bool {
     let Ok(file) = spot.open(OFlags::RDONLY) else { return true };
     // SAFETY: both take an integer. Whoever opens the file before we close it has a signal sent to us,
     // and the first call picks one that does nothing.

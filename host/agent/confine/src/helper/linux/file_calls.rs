@@ -9,13 +9,16 @@ use libc::{
     AT_FDCWD, AT_SYMLINK_FOLLOW, AT_SYMLINK_NOFOLLOW, O_CREAT, O_EXCL, O_NOFOLLOW, O_PATH, O_RDWR,
     O_TMPFILE, O_TRUNC, O_WRONLY, c_int,
 };
-use sideroom_journal::{Effect, Spot};
+use sideroom_journal::{Effect, Finder, Spot};
 
 use super::caller::Caller;
 use super::metadata::FCHMODAT2;
 
 /// An open with none of these only reads, and never leaves the kernel.
 pub const WRITING_FLAGS: [c_int; 4] = [O_WRONLY, O_RDWR, O_CREAT, O_TRUNC];
+
+/// These change no file, but they change what a relative path means.
+pub const CHANGES_OF_FOLDER: [i64; 2] = [libc::SYS_chdir, libc::SYS_fchdir];
 
 /// Which of a call's arguments name a file.
 #[derive(Clone, Copy)]
@@ -71,9 +74,8 @@ const CALLS: &[(i64, Name, Kind)] = &[
     (libc::SYS_fchmod, Descriptor, Plain(Permissions, false)),
     (libc::SYS_fchmodat, At(0), Plain(Permissions, true)),
     (FCHMODAT2, At(0), Kind::Chmod(3)),
-    // An access control list sets the mode too, and some programs copy a mode only in that way.
+    // An access control list sets the mode too, and some programs copy a folder's mode only in that way.
     (libc::SYS_setxattr, Name::Path(0), Plain(Permissions, true)),
-    (libc::SYS_fsetxattr, Descriptor, Plain(Permissions, false)),
     #[cfg(not(target_arch = "riscv64"))]
     (libc::SYS_renameat, At(0), Kind::Rename(At(2), None)),
     (libc::SYS_renameat2, At(0), Kind::Rename(At(2), Some(4))),
@@ -104,11 +106,11 @@ pub fn calls() -> impl Iterator<Item = (i64, Option<u8>)> {
 
 impl FileCall {
     /// None if it changes no file.
-    pub fn read(call: &libc::seccomp_notif) -> io::Result<Option<Self>> {
+    pub fn read(call: &libc::seccomp_notif, caller: &Caller) -> io::Result<Option<Self>> {
         let known =
             CALLS.iter().chain(OLD_CALLS).find(|(number, ..)| *number == i64::from(call.data.nr));
         let Some(&(_, name, kind)) = known else { return Ok(None) };
-        let (caller, arguments) = (Caller::of(call), &call.data.args);
+        let arguments = &call.data.args;
         let path_of = |name| {
             let (folder, pointer) = match name {
                 Name::Path(at) => (AT_FDCWD, arguments[at]),
@@ -158,8 +160,8 @@ impl FileCall {
     }
 
     /// Where each of its names leads now. None if one leads nowhere, so that the call will fail.
-    pub fn resolve(&self) -> Option<Vec<Spot>> {
-        self.names.iter().map(|(path, follows_link)| Spot::resolve(path, *follows_link)).collect()
+    pub fn resolve(&self, finder: &mut Finder) -> Option<Vec<Spot>> {
+        self.names.iter().map(|(path, follows_link)| finder.resolve(path, *follows_link)).collect()
     }
 }
 

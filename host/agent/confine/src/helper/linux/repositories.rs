@@ -7,9 +7,10 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
+use sideroom_journal::Spot;
+
 use crate::git::nested::{FULL_SEARCH, was_cache, was_repository, working_trees_beneath};
 use crate::layout::Layout;
-use crate::paths::is_folder;
 use crate::protocol::{Sandbox, Unsearched};
 use crate::watch::{Watch, Watches};
 
@@ -36,16 +37,15 @@ impl Repositories {
         }
     }
 
-    /// Call this before anything at the canonical `path` changes. Returns whether a repository there
-    /// would be guarded.
-    pub fn before_change(&mut self, path: &Path) -> bool {
-        path.parent().is_some_and(|folder| self.enter(folder))
-    }
-
-    /// A folder that moves carries off the repositories in it, and frees their places for others.
-    pub fn before_move(&mut self, path: &Path) {
-        if self.before_change(path) && is_folder(path) && self.enter(path) {
-            working_trees_beneath(path, FULL_SEARCH).0.iter().for_each(|tree| _ = self.enter(tree));
+    /// Call this before anything changes at `spot`.
+    pub fn before(&mut self, spot: &Spot, is_moved: bool) {
+        // A folder that moves carries off the repositories in it, and frees their places for others.
+        if self.enter_parent(spot.path()) && is_moved && spot.is_folder() && self.enter(spot.path())
+        {
+            working_trees_beneath(spot.path(), FULL_SEARCH)
+                .0
+                .iter()
+                .for_each(|tree| _ = self.enter(tree));
         }
     }
 
@@ -55,13 +55,18 @@ impl Repositories {
         self.notes
     }
 
+    fn enter_parent(&mut self, path: &Path) -> bool {
+        path.parent().is_some_and(|folder| self.enter(folder))
+    }
+
+    /// Returns whether a repository inside the folder would be guarded.
     fn enter(&mut self, folder: &Path) -> bool {
         if let Some(&is_searched) = self.seen.get(folder.as_os_str()) {
             return is_searched;
         }
         let since = self.unsearched.since;
         let is_searched =
-            self.before_change(folder) && !folder.ends_with(".git") && !was_cache(folder, since);
+            self.enter_parent(folder) && !folder.ends_with(".git") && !was_cache(folder, since);
         if is_searched && was_repository(folder, since) {
             self.guard(folder);
         }

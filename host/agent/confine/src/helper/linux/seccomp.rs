@@ -70,7 +70,11 @@ pub fn listened(brokered: &[i64]) -> Result<BpfProgram, BackendError> {
     let writing = |at| file_calls::WRITING_FLAGS.map(|flag| vec![has_bits(at, flag)]).to_vec();
     let of_files = file_calls::calls()
         .map(|(call, flags_at)| (call, flags_at.map(writing).unwrap_or_default()));
-    let others = brokered.iter().chain(&[libc::SYS_io_uring_setup]).map(|call| (*call, vec![]));
+    let others = brokered
+        .iter()
+        .chain(&file_calls::CHANGES_OF_FOLDER)
+        .chain(&[libc::SYS_io_uring_setup])
+        .map(|call| (*call, vec![]));
     // The compiler does not know the notifying action, so another stands in for it.
     let mut program = compile(of_files.chain(others).collect(), SeccompAction::Trap)?;
     for step in program.iter_mut().filter(|step| step.code == RETURN) {

@@ -11,13 +11,13 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use rustix::io::Errno;
-use sideroom_journal::Recorder;
+use sideroom_journal::{Finder, Recorder, Spot};
 
 use super::caller::Caller;
-use super::changes::Changes;
-use super::file_calls::{Action, FileCall};
+use super::changes::{Changes, may_be_open_for_writing};
+use super::file_calls::{Action, CHANGES_OF_FOLDER, FileCall};
 use super::notify::{self, Notifier};
 use super::repositories::Repositories;
 use super::seccomp;
@@ -57,11 +57,24 @@ struct State {
     is_dozing: bool,
 }
 
+/// What a burst of one thread's calls can share.
+struct Recent {
+    caller: Caller,
+    finder: Finder,
+    since: Instant,
+}
+
+impl Recent {
+    fn new(thread: u32) -> Self {
+        Self { caller: Caller::with_id(thread), finder: Finder::default(), since: Instant::now() }
+    }
+}
+
 /// In the runner: filters this thread and what it starts, and gives the listener to the keeper. None
 /// where the system allows no listener, or would not let one read a caller's memory.
 pub fn hand_over(keeper: &UnixStream, brokered: &[i64]) -> io::Result<Option<Notifier>> {
     let scope = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope").unwrap_or_default();
-    let can_read = Caller(std::process::id()).read(scope.as_ptr() as u64, 0).is_ok();
+    let can_read = Caller::with_id(std::process::id()).read(scope.as_ptr() as u64, 0).is_ok();
     if !can_read || !matches!(scope.trim(), "" | "0" | "1") {
         return Ok(None);
     }
@@ -109,6 +122,7 @@ impl Shared {
         let brokered: Vec<i64> = protocol::receive(&mut BufReader::new(runner))?;
         let notifier = Notifier(listener);
         notifier.prefer_quick_wake_ups();
+        let mut recent = Recent::new(0);
         loop {
             let mut call = match notifier.receive() {
                 Err(error) if matches!(error.raw_os_error(), Some(libc::EINTR | libc::ENOENT)) => {
@@ -116,7 +130,7 @@ impl Shared {
                 }
                 received => received?,
             };
-            self.record(&call);
+            self.record(&call, &mut recent);
             let number = i64::from(call.data.nr);
             if number == libc::SYS_io_uring_setup {
                 // A ring changes files with no system call for each. Programs do without one.
@@ -135,32 +149,37 @@ impl Shared {
         }
     }
 
-    fn record(&self, call: &libc::seccomp_notif) {
+    fn record(&self, call: &libc::seccomp_notif, recent: &mut Recent) {
         let state = &mut *self.state.lock();
         if state.changes.is_none() && state.repositories.is_none() {
             return;
         }
-        let read = match FileCall::read(call) {
+        let is_chdir = CHANGES_OF_FOLDER.contains(&call.data.nr.into());
+        if recent.caller.id != call.pid || is_chdir || recent.since.elapsed() > SHORTEST_WAIT {
+            *recent = Recent::new(call.pid);
+        }
+        let read = match FileCall::read(call, &recent.caller) {
             _ if call.data.arch & IS_64_BIT == 0 => Err(FOREIGN_PROGRAM),
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Err(HIDDEN_PROGRAM),
             // With a bad pointer or descriptor, the call fails too.
             read => Ok(read.ok().flatten()),
         };
         let resolved = match read {
-            Ok(file_call) => file_call.and_then(|it| Some((it.resolve()?, it))),
+            Ok(file_call) => file_call.and_then(|it| Some((it.resolve(&mut recent.finder)?, it))),
             Err(why) => return state.changes.iter_mut().for_each(|changes| changes.note_gap(why)),
         };
         let Some((spots, file_call)) = resolved else { return };
+        let moves_folder = matches!(file_call.action, Action::Rename | Action::Exchange)
+            && spots.iter().any(Spot::is_folder);
+        if moves_folder {
+            // It may be the caller's working folder.
+            recent.caller = Caller::of(call);
+        }
         if let Some(repositories) = &mut state.repositories {
-            for spot in &spots {
-                match file_call.action {
-                    Action::Rename | Action::Exchange => repositories.before_move(spot.path()),
-                    _ => _ = repositories.before_change(spot.path()),
-                }
-            }
+            spots.iter().for_each(|spot| repositories.before(spot, moves_folder));
         }
         let Some(changes) = &mut state.changes else { return };
-        changes.before(call.pid, &file_call, spots);
+        changes.before(call, &file_call, spots, &mut recent.finder);
         state.last_call = Some(Instant::now());
         if state.is_dozing && changes.has_unsettled() {
             state.is_dozing = false;
@@ -168,25 +187,30 @@ impl Shared {
         }
     }
 
+    /// Looks at the disk with the state unlocked, so that the command goes on meanwhile.
     fn keep_settling(&self) {
-        let (mut state, mut wait, mut swept) = (self.state.lock(), SHORTEST_WAIT, Instant::now());
+        let (mut state, mut wait) = (self.state.lock(), SHORTEST_WAIT);
         loop {
             let has_work = state.changes.as_ref().is_some_and(Changes::has_unsettled);
             state.is_dozing = !has_work || wait > SHORTEST_WAIT;
             if !has_work {
                 self.has_work.wait(&mut state);
-            } else if self.has_work.wait_for(&mut state, wait).timed_out() {
-                let is_quiet = state.last_call.is_none_or(|at| at.elapsed() >= SHORTEST_WAIT);
-                if is_quiet || swept.elapsed() > LONGEST_WAIT {
-                    state.changes.iter_mut().for_each(|changes| changes.settle(is_quiet));
-                    swept = Instant::now();
-                }
-                if is_quiet {
-                    wait = LONGEST_WAIT.min(wait * 2);
-                    continue;
-                }
             }
-            wait = SHORTEST_WAIT;
+            if !has_work || !self.has_work.wait_for(&mut state, wait).timed_out() {
+                wait = SHORTEST_WAIT;
+                continue;
+            }
+            let a_moment_ago = Instant::now() - SHORTEST_WAIT;
+            let is_quiet = state.last_call.is_none_or(|at| at < a_moment_ago);
+            wait = if is_quiet { LONGEST_WAIT.min(wait * 2) } else { SHORTEST_WAIT };
+            let Some(mut ready) = state.changes.as_mut().map(|it| it.ready_to_settle(a_moment_ago))
+            else {
+                continue;
+            };
+            MutexGuard::unlocked(&mut state, || ready.look(is_quiet, may_be_open_for_writing));
+            if let Some(changes) = &mut state.changes {
+                changes.settle(ready);
+            }
         }
     }
 }
