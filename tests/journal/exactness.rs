@@ -12,6 +12,11 @@ crate::tests![
     swaps_rotations_and_folders_turned_inside_out_are_undone,
     folders_that_their_owner_may_not_write_are_undone,
     a_moved_folder_keeps_no_content,
+    neither_new_times_nor_equal_ones_hide_a_change,
+    a_deleted_repository_comes_back_with_its_history,
+    a_change_behind_a_folder_that_was_shut_is_not_lost,
+    a_path_too_long_to_record_is_named,
+    an_open_that_does_not_wait_never_meets_the_journal,
     what_is_moved_into_the_temporary_folder_comes_back,
     a_call_that_fails_leaves_nothing_to_undo,
     a_large_file_that_a_failed_removal_has_spared_is_kept_as_it_was,
@@ -91,6 +96,61 @@ fn folders_that_their_owner_may_not_write_are_undone(desk: Desk) {
     desk.user("chmod -R u+w .");
 }
 
+fn neither_new_times_nor_equal_ones_hide_a_change(desk: Desk) {
+    desk.user("mkdir old new; seq 1001 1300 | split -l 1 - old/; seq 2001 2300 | split -l 1 - new/
+        (seq 1000000; echo 1) > old/large; (seq 1000000; echo 2) > new/large; touch -d 1985-10-26 old/* new/*");
+    desk.undoes_exactly("cp -p new/* old/");
+    desk.undoes_exactly(
+        "sed -i s/^/x/ old/*; sleep 0.05; touch -c old/*; sleep 0.05; sed -i s/^/y/ old/*",
+    );
+    desk.undoes_exactly("echo >> old/large; sleep 0.05; touch -c old/large new/large");
+    desk.undoes_exactly("{ echo through > /dev/stdout; } 1< old/aa");
+}
+
+fn a_deleted_repository_comes_back_with_its_history(desk: Desk) {
+    desk.user("git init -q sub; cd sub; echo f > f; git add f; git commit -qm unpushed");
+    // The sandbox may keep some of git's files from being deleted.
+    desk.run("rm -rf sub || true");
+    assert!(!desk.has("sub/.git/HEAD"));
+    desk.say("/undo");
+    assert_eq!(
+        desk.user("cd sub; git fsck --strict; git status --short; git log --format=%s"),
+        "unpushed\n"
+    );
+
+    let before = desk.tree();
+    desk.turn([command("git clone -q sub copy"), command("rm -rf copy; echo > made")]);
+    desk.say("/undo");
+    desk.holds(&before);
+}
+
+fn a_change_behind_a_folder_that_was_shut_is_not_lost(desk: Desk) {
+    desk.user("mkdir s; echo mine > s/f");
+    let before = desk.tree();
+    desk.run("exec 3> s/f; chmod 644 s; echo bad >&3");
+    // The superuser can look into any folder, and others must open it first.
+    if !rustix::process::geteuid().is_root() {
+        assert_contains(desk.session.send("/undo").fails(409), "s/f cannot be looked at");
+        desk.say("/undo --rest");
+        desk.answering("/undo", true).1.ok();
+    } else {
+        desk.say("/undo");
+    }
+    desk.holds(&before);
+}
+
+fn a_path_too_long_to_record_is_named(desk: Desk) {
+    desk.run("name=$(printf %0200d 0); for level in $(seq 25); do mkdir $name; cd -P $name; done; echo > f");
+    assert_contains(desk.say("/undo"), "too long to be recorded");
+    desk.user("rm -r 0*");
+}
+
+fn an_open_that_does_not_wait_never_meets_the_journal(desk: Desk) {
+    desk.run(
+        "for n in $(seq 300); do dd if=/dev/null of=f$((n % 3)) oflag=nonblock status=none; done",
+    );
+}
+
 fn a_moved_folder_keeps_no_content(desk: Desk) {
     desk.user("mkdir data; seq 500000 > data/large; seq 500000 > other");
     desk.undoes_exactly("mv data moved; mv other moved/");
@@ -124,11 +184,12 @@ fn generated_folders_are_named_and_left_as_they_are(desk: Desk) {
         mkdir -p tmp/bin; touch tmp/pyvenv.cfg tmp/bin/python; mv tmp env",
     );
     let said = desk.say("/undo");
-    for folder in ["env", "node_modules", "target"] {
-        assert_contains(
-            &said,
-            format!("  {folder} holds git's own data, dependencies or build output"),
-        );
+    for part in [
+        "  env has a pyvenv.cfg",
+        "  node_modules holds dependencies",
+        "  target has a CACHEDIR.TAG",
+    ] {
+        assert_contains(&said, part);
     }
     assert!(!desk.has("f") && desk.has("target/out") && desk.has("env/bin/python"));
     assert!(desk.journal_bytes() < 16 * 1024, "{}", desk.journal_bytes());
@@ -138,6 +199,8 @@ fn generated_folders_are_named_and_left_as_they_are(desk: Desk) {
     desk.turn([edits("node_modules/p/i", "new", "patched")]);
     desk.say("/undo");
     assert_eq!(desk.read("node_modules/p/i"), "new\n");
+    desk.run("rm -r node_modules; echo > f");
+    assert_contains(desk.say("/undo"), "node_modules is gone, and cannot be restored");
 }
 
 fn nested_secondary_folders_are_undone_together(desk: Desk) {
@@ -189,8 +252,12 @@ fn a_command_and_the_diff_show_what_has_changed(desk: Desk) {
     );
 
     let patch = desk.say("/diff");
-    for part in ["-one\n-two\n+1\n+2\n", "+++ /dev/null", "/d\n", "rename from", "new mode 100755"]
-    {
+    for part in [
+        "-one\n-two\n+1\n+2\n",
+        "--- a/b\n+++ /dev/null",
+        "rename from c\nrename to d\n",
+        "new mode 100755",
+    ] {
         assert_contains(&patch, part);
     }
     assert_lacks(desk.say("/diff e"), "-one");

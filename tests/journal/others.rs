@@ -16,6 +16,7 @@ crate::tests![
     a_redo_does_not_cost_what_was_written_since_the_undo,
     a_switch_of_branches_is_named_and_not_undone,
     a_new_branch_and_a_commit_do_not_stop_an_undo,
+    work_that_a_switch_has_discarded_can_be_had_back,
     no_code_of_a_nested_repository_runs,
     a_subagent_narrows_with_its_parent_and_stays_so,
 ];
@@ -74,6 +75,11 @@ fn an_edit_between_two_of_the_turns_own_comes_back(desk: Desk) {
     desk.turn_around(command("echo first >> f"), editing, command("echo clobbered > f")).ok();
     assert_contains(desk.say("/undo"), "f was changed by someone else during the turn");
     assert_eq!(desk.read("f"), "old\nfirst\nmine\n");
+
+    let changing_mode = || drop(desk.user("chmod +x f"));
+    desk.turn_around(command("echo bad > f"), changing_mode, command("echo worse > f")).ok();
+    desk.say("/undo");
+    assert_eq!(desk.user("test -x f; cat f"), "old\nfirst\nmine\n");
 }
 
 fn a_folder_that_was_a_file_is_not_deleted_with_the_users_file_in_it(desk: Desk) {
@@ -131,8 +137,28 @@ fn a_switch_of_branches_is_named_and_not_undone(desk: Desk) {
 fn a_new_branch_and_a_commit_do_not_stop_an_undo(desk: Desk) {
     desk.user(TWO_BRANCHES);
     let said = desk.undoes_exactly("git switch -qc feature; echo b >> a; git commit -qam third");
-    assert_contains(said, ".git holds git's own data");
+    assert_contains(said, ".git is git's own");
     assert_eq!(desk.user("git log --format=%s"), "third\nfirst\n");
+
+    desk.user("git checkout -qf main");
+    desk.undoes_exactly("git checkout -qb f; echo f > f; git add f; git commit -qm f; git checkout -q main; git merge -q f");
+    desk.user("git checkout -qf --detach stable");
+    desk.undoes_exactly("git reset -q --hard HEAD~1");
+}
+
+fn work_that_a_switch_has_discarded_can_be_had_back(desk: Desk) {
+    desk.user(&format!("{TWO_BRANCHES}; git switch -q stable; echo precious >> file1"));
+    desk.run("git switch -qf main");
+    desk.say("/undo file1");
+    assert_eq!(desk.user("ls; cat file1"), "a\nfile1\n1\nprecious\n");
+
+    desk.say("/redo");
+    desk.user("git switch -q stable");
+    assert_contains(desk.refused("/undo"), "/undo --force");
+    desk.say("/undo --force");
+    assert_eq!(desk.read("file1"), "1\nprecious\n");
+    desk.say("/redo");
+    assert_eq!(desk.user("git status --short"), "");
 }
 
 fn no_code_of_a_nested_repository_runs(desk: Desk) {

@@ -16,7 +16,7 @@ sideroom_sdk::export!(Checkpoints: Commands);
 
 impl Commands for Checkpoints {
     fn run_command(call: &Call, name: &str, arguments: &str) -> Result<String> {
-        let (request, words) = (Request::parse(arguments), Wording::of(call));
+        let (request, words) = (Request::parse(arguments)?, Wording::of(call));
         match name {
             "diff" => diff(&request, &words),
             "undo" => undo(call, &request, &words),
@@ -99,13 +99,16 @@ fn seek_consent(
     request: &Request,
     words: &Wording,
 ) -> Result<Consent> {
-    if !plan.obstacles.is_empty() && !request.skips_obstacles {
-        let rest = if plan.steps.is_empty() { "pass this turn by" } else { "do the rest" };
+    // With --force, the journal decides what is still in the way.
+    if !plan.obstacles.is_empty() && !request.skips_obstacles && !request.overwrites_edits {
         let why = words.remarks("this stands in the way.", &plan.obstacles);
-        return Err(refusal(
-            done,
-            &format!("{why}\nTo leave that as it is and {rest}: /{command} --rest"),
-        ));
+        let rest = if plan.steps.is_empty() { "moves on" } else { "does all else" };
+        let mut advice = format!("/{command} --rest leaves that as it is, and {rest}.");
+        if plan.obstacles.iter().any(|obstacle| obstacle.text.ends_with("since")) {
+            advice +=
+                &format!(" /{command} --force goes over those edits, and can be taken back too.");
+        }
+        return Err(refusal(done, &format!("{why}\n{advice}")));
     }
     let uncertain = Vec::from_iter(plan.steps.iter().filter(|step| step.is_uncertain).cloned());
     if !uncertain.is_empty() {
@@ -117,10 +120,9 @@ fn seek_consent(
             return Err(refusal(done, &format!("that needs your yes.\n{doubt}")));
         }
     }
-    Ok(Consent {
-        include_uncertain: !uncertain.is_empty(),
-        skip_obstacles: request.skips_obstacles,
-    })
+    let Request { skips_obstacles: skip_obstacles, overwrites_edits: overwrite_edits, .. } =
+        *request;
+    Ok(Consent { include_uncertain: !uncertain.is_empty(), skip_obstacles, overwrite_edits })
 }
 
 /// The files have changed by now, so a failure is only a warning.

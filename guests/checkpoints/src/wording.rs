@@ -34,14 +34,11 @@ impl Wording {
     }
 
     pub fn left_alone(&self, plan: &Plan) -> String {
-        self.remarks("Left as it is:", &plan.left_alone)
+        self.remarks("Not taken back:", &plan.left_alone)
     }
 
     pub fn passed_over(&self, remarks: &[Remark]) -> String {
-        self.remarks(
-            "Passed over, as they changed nothing that can be undone, were turns that touched:",
-            remarks,
-        )
+        self.remarks("Passed over later turns that changed only this:", remarks)
     }
 
     pub fn steps(&self, heading: &str, steps: &[Step]) -> String {

@@ -12,6 +12,7 @@ pub enum Revert {
 pub struct RevertOptions {
     pub include_uncertain: bool,
     pub skip_obstacles: bool,
+    pub overwrite_edits: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

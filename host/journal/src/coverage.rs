@@ -79,9 +79,8 @@ impl Places {
         if let Some(place) = self.rules.get(bytes).or_else(|| self.folders.get(bytes)) {
             return place.clone();
         }
-        let is_marked = || GENERATED_MARKERS.iter().any(|marker| folder.join(marker).exists());
         let place = match self.of(folder) {
-            Place::Recorded if is_marked() => Place::Generated(folder.into()),
+            Place::Recorded if marker_in(folder).is_some() => Place::Generated(folder.into()),
             place => place,
         };
         self.folders.insert(bytes.into(), place.clone());
@@ -97,6 +96,10 @@ impl Places {
     pub fn forget(&mut self, folder: &Path) {
         self.folders.retain(|known, _| !Path::new(known).starts_with(folder));
     }
+}
+
+pub(crate) fn marker_in(folder: &Path) -> Option<&'static str> {
+    GENERATED_MARKERS.into_iter().find(|marker| folder.join(marker).exists())
 }
 
 pub(crate) fn is_marker(path: &Path) -> bool {

@@ -89,13 +89,16 @@ impl SessionJournal {
     pub fn plan(&self, revert: &Revert, coverage: &Coverage) -> Result<Option<RevertPlan>> {
         let undos = self.undos()?;
         Ok(self
-            .prepare(revert, coverage, &undos)?
+            .prepare(revert, coverage, &undos, false)?
             .map(|mut prepared| describe(&mut prepared, &undos)))
     }
 
-    pub fn patch(&self, revert: &Revert, coverage: &Coverage) -> Result<String> {
-        let prepared = self.prepare(revert, coverage, &self.undos()?)?;
-        Ok(prepared.map(|it| patch(&it.plan, &it.contents, PATCH_BYTES)).unwrap_or_default())
+    /// Paths inside `workspace` are given from there.
+    pub fn patch(&self, revert: &Revert, coverage: &Coverage, workspace: &Path) -> Result<String> {
+        let prepared = self.prepare(revert, coverage, &self.undos()?, false)?;
+        Ok(prepared
+            .map(|it| patch(&it.plan, &it.contents, workspace, PATCH_BYTES))
+            .unwrap_or_default())
     }
 
     /// Changes nothing unless the options allow all that the plan meets. Returns that plan.
@@ -108,7 +111,8 @@ impl SessionJournal {
         let _alone = self.lock()?;
         let mut undos = self.undos()?;
         let nothing = || Error::NotFound("there is no undo to take back".into());
-        let mut prepared = self.prepare(revert, coverage, &undos)?.ok_or_else(nothing)?;
+        let mut prepared =
+            self.prepare(revert, coverage, &undos, options.overwrite_edits)?.ok_or_else(nothing)?;
         let described = describe(&mut prepared, &undos);
         check(&described, options)?;
 
@@ -116,7 +120,11 @@ impl SessionJournal {
         let log = contents.log();
         let (number, under_way, done) = match revert {
             Revert::Undo { path, .. } => {
-                let done = if path.is_some() { Stage::PartlyUndone } else { Stage::Undone(end) };
+                let done = if path.is_some() || plan.may_reveal_more() {
+                    Stage::PartlyUndone
+                } else {
+                    Stage::Undone(end)
+                };
                 (undos.begin(&log.name()), Stage::Undoing, Some(done))
             }
             Revert::Redo => (undos.stack[undos.stack.len() - 1].number, Stage::Redoing, None),
@@ -168,6 +176,7 @@ impl SessionJournal {
         revert: &Revert,
         coverage: &Coverage,
         undos: &Undos,
+        overwrites_edits: bool,
     ) -> Result<Option<Prepared>> {
         let logs = self.logs().map_err(unusable)?.into_iter().map(|(_, log)| log);
         let (logs, redone, only): (Vec<_>, _, _) = match (revert, undos.stack.last()) {
@@ -198,7 +207,7 @@ impl SessionJournal {
                 continue;
             }
             let loose_ends = replay.tie_loose_ends(&contents);
-            let plan = Plan::new(replay, &contents, coverage, only);
+            let plan = Plan::new(replay, &contents, coverage, only, overwrites_edits);
             return Ok(Some(Prepared { plan, contents, loose_ends, end }));
         }
     }

@@ -45,7 +45,7 @@ pub(crate) enum Record {
     },
     /// Something changed in a folder whose content is not recorded.
     Generated(#[serde(with = "raw_path")] PathBuf),
-    /// A git process that changed files also changed this `HEAD` file.
+    /// Git has pointed this `HEAD` file elsewhere.
     Switch(Switch),
     /// Changes may be missing, for this reason.
     Gap(String),
@@ -86,6 +86,8 @@ pub(crate) struct Switch {
     pub head: PathBuf,
     pub from: String,
     pub to: String,
+    /// The same process has changed recorded files, to match.
+    pub has_changed_files: bool,
 }
 
 impl Rename {

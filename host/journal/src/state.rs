@@ -140,6 +140,19 @@ impl State {
     }
 }
 
+impl FileState {
+    /// A move or a change of mode keeps no content, which a later record of the same file may have.
+    pub fn adopt_content_of(&mut self, later: &Self) {
+        if self.kept.is_none() && self.stamp == later.stamp {
+            (self.kept, self.digest) = (later.kept, later.digest);
+        }
+    }
+
+    pub fn has_known_content(&self) -> bool {
+        self.digest.is_some() || self.kept.is_some()
+    }
+}
+
 impl Stamp {
     // The fields' types differ between systems.
     #[allow(clippy::unnecessary_cast)]

@@ -67,7 +67,7 @@ fn sweep(journal: &Journal, room: u64) -> io::Result<()> {
         let mut writer = Writer::new(marker.unlimited(), None);
         let advice = limit_advice("journal_bytes", journal.most_bytes);
         writer.push(Record::Gap(format!(
-            "it and all earlier turns were dropped from the journal, where {advice}"
+            "Nothing older can be undone: those turns were dropped from the journal, where {advice}"
         )));
         // On a full disk there is room for the marker only afterwards.
         older.iter().try_for_each(|(_, log)| log.remove())?;

@@ -1,7 +1,7 @@
 """Shows and takes back what the session's turns have changed. Needs the permission `journal`.
 
-A `path` narrows a call to that file or folder. Ask the user before you set `include_uncertain` or
-`skip_obstacles`: without them, a plan that has such a step or an obstacle raises `Conflict`.
+A `path` narrows a call to that file or folder. Ask the user before you set `include_uncertain`,
+`skip_obstacles` or `overwrite_edits`. A plan that needs one of them raises `Conflict` without it.
 """
 
 from dataclasses import dataclass
@@ -63,8 +63,10 @@ def undo(
     *,
     include_uncertain: bool = False,
     skip_obstacles: bool = False,
+    overwrite_edits: bool = False,
 ) -> Plan:
-    return _plan(host.undo(turn, path, host.Consent(include_uncertain, skip_obstacles)))
+    consent = host.Consent(include_uncertain, skip_obstacles, overwrite_edits)
+    return _plan(host.undo(turn, path, consent))
 
 
 @refusable
@@ -75,8 +77,10 @@ def plan_redo() -> Plan | None:
 
 
 @refusable
-def redo(*, include_uncertain: bool = False, skip_obstacles: bool = False) -> Plan:
-    return _plan(host.redo(host.Consent(include_uncertain, skip_obstacles)))
+def redo(
+    *, include_uncertain: bool = False, skip_obstacles: bool = False, overwrite_edits: bool = False
+) -> Plan:
+    return _plan(host.redo(host.Consent(include_uncertain, skip_obstacles, overwrite_edits)))
 
 
 def _plan(plan: host.Plan) -> Plan:

@@ -44,7 +44,8 @@ impl LocalAgent {
         revert: Revert,
     ) -> Result<String> {
         let Opened { journal, coverage, revert } = self.open_journal(call, revert).await?;
-        blocking(move || journal.patch(&revert, &coverage)).await
+        let workspace = self.calling_session(call)?.workspace;
+        blocking(move || journal.patch(&revert, &coverage, &workspace)).await
     }
 
     pub(crate) async fn revert_for(

@@ -20,7 +20,8 @@ use crate::LocalAgent;
 /// A file's clock lags behind the system's.
 const CLOCK_SLACK: Duration = Duration::from_millis(50);
 
-const NO_END: &str = "an earlier Sideroom was killed before it recorded the turn's end";
+const NO_END: &str =
+    "An earlier Sideroom was killed before it recorded the turn's end, so its changes are unknown";
 const OLDER_THAN_TURN: &str =
     "is older than the turn, though the snapshot before it had left it out";
 

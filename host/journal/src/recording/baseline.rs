@@ -21,9 +21,9 @@ const MOST_COPIED_BYTES: u64 = 64 << 20;
 const MOST_COPIED_FILES: usize = 10_000;
 const LARGEST_COPIED: u64 = 4 << 20;
 
-const CUT_OFF: &str = "a call that could not be watched was cut off before its changes were found";
+const CUT_OFF: &str = "A call that could not be watched was cut off, so its changes are unknown";
 const TOO_MANY: &str =
-    "a call could not be watched, and its folders hold too many files to compare them all";
+    "A call could not be watched, and its folders hold too many files to find all of its changes";
 
 /// Keep one for a turn, so that each call copies only what has changed since the last.
 #[derive(Default)]

@@ -40,7 +40,10 @@ impl Import {
         if log.records().exists() && !stand_in.records().exists() {
             return Ok(None);
         }
-        leave_gap(&stand_in, "it is from an earlier Sideroom, and has not been converted yet")?;
+        leave_gap(
+            &stand_in,
+            "The turn is from an earlier Sideroom, and has not been converted yet",
+        )?;
         log.remove()?;
         Ok(Some(Self { writer: Writer::new(log.unlimited(), None), stand_in, settles: Vec::new() }))
     }
@@ -81,7 +84,7 @@ impl Import {
             self.writer.log.remove()?;
             return leave_gap(
                 &self.stand_in,
-                &format!("it is from an earlier Sideroom, and cannot be converted ({error})"),
+                &format!("The turn is from an earlier Sideroom, and cannot be converted ({error})"),
             );
         }
         self.settles.into_iter().for_each(|record| self.writer.push(record));

@@ -99,6 +99,15 @@ impl Recorder {
         true
     }
 
+    /// For a removal inside a `.git` by a program other than git. That destroys history, which no tool
+    /// can make again, so it is kept like any other file.
+    pub fn before_removing_history(&mut self, spot: &Spot) {
+        if self.places.of(spot.path()) != Place::Outside {
+            let recorded = self.touch(spot, Effect::Remove, None);
+            self.note_failure(spot.path(), recorded);
+        }
+    }
+
     /// For a change that the host makes itself, and does not make if this fails. Generated folders
     /// are recorded too, as someone means to change this very file.
     pub fn before_saving(
@@ -117,14 +126,13 @@ impl Recorder {
         })
     }
 
-    /// Says that changes are missing from the log, and why.
+    /// Says in a sentence that changes are missing from the log, and why.
     pub fn note_gap(&mut self, why: &str) {
         self.record(Record::Gap(why.into()));
     }
 
-    /// For a rename by a process that has changed recorded files. If it is git's, pointing `HEAD`
-    /// elsewhere, those changes were a switch of branches.
-    pub fn note_if_switch(&mut self, from: &Path, head: &Path) {
+    /// For a command's rename, which may be git pointing `HEAD` elsewhere.
+    pub fn note_if_switch(&mut self, from: &Path, head: &Path, has_changed_files: bool) {
         let is_in = |name| head.iter().any(|part| part == name);
         if head.ends_with("HEAD")
             && matches!(self.places.of(head), Place::Generated(_))
@@ -132,7 +140,7 @@ impl Recorder {
             && let Some((from, to)) = read_head(head).zip(read_head(from))
             && from != to
         {
-            self.record(Record::Switch(Switch { head: head.into(), from, to }));
+            self.record(Record::Switch(Switch { head: head.into(), from, to, has_changed_files }));
         }
     }
 

@@ -23,14 +23,14 @@ struct Look {
     path: PathBuf,
     touched_at: Instant,
     is_known: bool,
+    is_new: bool,
     after: Option<State>,
 }
 
 impl Unsettled {
     /// Passes over a file that `is_in_use`, and a path that cannot be looked at. Those stay unsettled.
-    pub fn look(&mut self, hashes: bool, is_in_use: impl Fn(&Spot) -> bool) {
-        let (mut finder, mut room) =
-            (Finder::default(), if hashes { MOST_HASHED_AT_ONCE } else { 0 });
+    pub fn look(&mut self, hashes_new_files: bool, is_in_use: impl Fn(&Spot) -> bool) {
+        let (mut finder, mut room) = (Finder::default(), MOST_HASHED_AT_ONCE);
         for look in &mut self.0 {
             let Ok(mut found) = finder.find(&look.path) else { continue };
             if let Some(spot) = found.as_mut().filter(|spot| spot.is_file()) {
@@ -43,6 +43,7 @@ impl Unsettled {
             look.after = found.as_ref().map_or(Ok(State::Absent), Spot::state).ok();
             if let Some(State::File(file)) = &mut look.after
                 && !look.is_known
+                && (hashes_new_files || !look.is_new)
                 && room > 0
                 && file.stamp.bytes <= Version::LARGEST_HASHED
             {
@@ -66,6 +67,7 @@ impl Recorder {
             path: path.into(),
             touched_at: touched.at,
             is_known: touched.digest.is_some(),
+            is_new: touched.before.is_absent(),
             after: None,
         });
         Unsettled(looks.collect())

@@ -61,7 +61,10 @@ impl Writer {
         }
         if *self.used() > self.log.most_bytes.saturating_add(ROOM_FOR_RECORDS) {
             self.is_full = true;
-            self.push(Record::Gap(format!("it changed more than is recorded: {}", self.advice())));
+            self.push(Record::Gap(format!(
+                "The turn changed more than could be recorded: {}",
+                self.advice()
+            )));
         }
         // The first line break ends whatever a killed writer has left.
         let mut line = vec![b'\n'];

@@ -37,7 +37,7 @@ impl Contents {
         if one.stamp.bytes != other.stamp.bytes {
             return false;
         }
-        if one.stamp == other.stamp && one.digest.zip(other.digest).is_none() {
+        if one.stamp == other.stamp && !(one.has_known_content() && other.has_known_content()) {
             return true;
         }
         self.digest(one).is_some_and(|digest| Some(digest) == self.digest(other))
@@ -47,7 +47,7 @@ impl Contents {
     pub fn look(&self, path: &Path, others: [&State; 2]) -> std::io::Result<State> {
         let mut now = State::at(path)?;
         if let State::File(file) = &mut now {
-            let could_differ = |it: &FileState| it.digest.is_some() || it.stamp != file.stamp;
+            let could_differ = |it: &FileState| it.has_known_content() || it.stamp != file.stamp;
             let mut others = others.into_iter().filter_map(State::file);
             if others.any(|other| other.stamp.bytes == file.stamp.bytes && could_differ(other)) {
                 file.digest = Digest::at(path);
@@ -72,7 +72,7 @@ impl Contents {
                 for record in lines.into_iter().flat_map(|line| line.records) {
                     if let Record::Touch { before: State::File(file), .. }
                     | Record::Settle { after: State::File(file), .. } = record
-                        && (file.kept.is_some() || file.digest.is_some())
+                        && file.has_known_content()
                     {
                         known.entry(file.stamp).or_insert((index, file));
                     }

@@ -7,12 +7,12 @@ use sideroom_api::Remark;
 
 use super::Contents;
 use super::replay::{Node, NodeId, ROOT, Replay, Slot};
+use crate::coverage::marker_in;
 use crate::record::Switch;
 use crate::state::State;
 
-const GENERATED: &str = "holds git's own data, dependencies or build output, which are not kept";
 const REBASED: &str =
-    "was changed by someone else during the turn, so what the turn did to it before that stays";
+    "was changed by someone else during the turn, and goes back only as far as their version";
 
 /// Names a place in a way that no move changes: by its path from the nearest thing above it, or at it,
 /// that has moved, or else from the root.
@@ -45,6 +45,8 @@ pub(super) struct Net {
     pub anchors: HashMap<NodeId, Key>,
     pub switches: Vec<Switch>,
     pub gaps: Vec<String>,
+    /// Some path cannot be looked at.
+    pub has_unseen: bool,
     pub left_alone: BTreeSet<Remark>,
 }
 
@@ -90,11 +92,11 @@ impl Net {
         let (mut changes, mut left_alone) = (BTreeMap::<Key, Change>::new(), BTreeSet::new());
         for (id, node) in replay.nodes.iter().enumerate().skip(1) {
             if node.is_generated {
-                left_alone.insert(Remark::about(replay.path(id), GENERATED));
+                left_alone.insert(about_generated(replay.path(id)));
             } else if node.is_rebased {
                 left_alone.insert(Remark::about(replay.path(id), REBASED));
             }
-            if node.was == Some(State::Absent) && is_generated(&replay.nodes, id) {
+            if is_in_new_generated_folder(&replay.nodes, id) {
                 continue;
             }
             // A later node has the place's original only if someone else had put that there.
@@ -107,10 +109,16 @@ impl Net {
                 (change.is, change.is_uncertain) = (is, change.is_uncertain | node.is_uncertain);
             }
         }
-        // A moved file stays listed, so that it is checked for later edits.
+        // A moved file stays listed, so that it is checked for later edits. So does one that was written
+        // to and not hashed, since a copy can keep both the size and the time.
         changes.retain(|key, change| {
             let is_moved_file = key.path.as_os_str().is_empty() && change.is.file().is_some();
-            is_moved_file || !contents.are_alike(&change.was, &change.is)
+            let is_unread = change
+                .was
+                .file()
+                .zip(change.is.file())
+                .is_some_and(|(was, is)| was.kept.is_some() && !is.has_known_content());
+            is_moved_file || is_unread || !contents.are_alike(&change.was, &change.is)
         });
 
         let (mut moves, mut anchors) = (BTreeMap::new(), HashMap::new());
@@ -122,7 +130,7 @@ impl Net {
         let in_old_repository = |switch: &&Switch| !replay.lies_in_new_folder(&switch.head);
         let switches = replay.switches.iter().filter(in_old_repository).cloned().collect();
         left_alone.extend(replay.notes.into_iter().map(|(path, text)| Remark::about(path, text)));
-        Self { changes, moves, anchors, switches, gaps: replay.gaps, left_alone }
+        Self { changes, moves, anchors, switches, gaps: replay.gaps, has_unseen: false, left_alone }
     }
 
     pub fn path_now(&self, key: &Key) -> PathBuf {
@@ -146,10 +154,25 @@ impl Net {
     }
 }
 
-fn is_generated(nodes: &[Node], id: NodeId) -> bool {
-    let mut above = std::iter::successors(Some(id), |id| (*id != ROOT).then(|| nodes[*id].is_at.0));
-    // In a folder that was there before, only a file tool's change has been recorded.
-    above.any(|id| nodes[id].is_generated && nodes[id].was == Some(State::Absent))
+fn is_in_new_generated_folder(nodes: &[Node], id: NodeId) -> bool {
+    let above = || {
+        std::iter::successors(Some(id), |id| (*id != ROOT).then(|| nodes[*id].is_at.0))
+            .map(|id| &nodes[id])
+    };
+    let is_new = |node: &Node| node.was == Some(State::Absent);
+    // In one that was there before, only what a file tool changed or a command deleted is recorded.
+    (is_new(&nodes[id]) && above().any(|node| node.is_generated && is_new(node)))
+        || above().skip_while(|node| node.is_at.1 != ".git").skip(1).any(is_new)
+}
+
+fn about_generated(folder: PathBuf) -> Remark {
+    let text = match marker_in(&folder) {
+        _ if !folder.exists() => "is gone, and cannot be restored: dependencies, build output and what git deletes of its own are not kept".into(),
+        _ if folder.ends_with(".git") => "is git's own, with its commits, branches and index".into(),
+        Some(marker) => format!("has a {marker}, so nothing in it is kept"),
+        None => "holds dependencies or caches, which are not kept".into(),
+    };
+    Remark::about(folder, text)
 }
 
 /// What was not there at first has only the place that it has now.

@@ -15,11 +15,17 @@ use crate::{Spot, file_diff};
 const LARGEST_COMPARED: u64 = 64 << 20;
 
 /// From how each file was to how it is now, so it shows anyone's later edits of those files too.
-pub(crate) fn patch(Plan { net, .. }: &Plan, contents: &Contents, most_bytes: usize) -> String {
+pub(crate) fn patch(
+    Plan { net, .. }: &Plan,
+    contents: &Contents,
+    workspace: &Path,
+    most_bytes: usize,
+) -> String {
     let moved =
         net.moves.keys().map(|id| Key::of_anchor(*id)).filter(|key| !net.changes.contains_key(key));
     let mut keys = Vec::from_iter(moved.chain(net.changes.keys().cloned()));
     keys.sort_by_cached_key(|key| net.path_now(key));
+    let quoted = |prefix, path: &Path| quoted(prefix, path.strip_prefix(workspace).unwrap_or(path));
     let mut patch = String::new();
     for (index, key) in keys.iter().enumerate() {
         if patch.len() > most_bytes {
@@ -27,7 +33,7 @@ pub(crate) fn patch(Plan { net, .. }: &Plan, contents: &Contents, most_bytes: us
             break;
         }
         let (then, now) = (net.path_then(key), net.path_now(key));
-        let (old_name, new_name) = (quoted("a", &then), quoted("b", &now));
+        let (old_name, new_name) = (quoted("a/", &then), quoted("b/", &now));
         let mut lines = String::new();
         if key.path.as_os_str().is_empty() && then != now {
             lines = format!("rename from {}\nrename to {}\n", quoted("", &then), quoted("", &now));
@@ -83,6 +89,6 @@ fn mode(state: &State) -> Option<u32> {
 
 /// A name with a line break in it must not pass for more lines of the patch.
 fn quoted(prefix: &str, path: &Path) -> String {
-    let name = format!("{prefix}{}", path.display());
+    let name = format!("{prefix}{}", path.display()).replacen("//", "/", 1);
     if name.contains(char::is_control) { format!("{name:?}") } else { name }
 }

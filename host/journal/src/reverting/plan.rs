@@ -26,9 +26,10 @@ impl Plan {
         contents: &Contents,
         coverage: &Coverage,
         only: Option<&Path>,
+        overwrites_edits: bool,
     ) -> Self {
         let mut net = Net::of(replay, contents);
-        survey(&mut net, contents, &Places::new(coverage));
+        survey(&mut net, contents, &Places::new(coverage), overwrites_edits);
         let mut plan = Self { net, obstacles: BTreeSet::new() };
         if let Some(path) = only {
             plan.narrow_to(path);
@@ -38,10 +39,8 @@ impl Plan {
 
     /// Takes out all that cannot be done, and names it. What is left fits together.
     pub fn set_obstacles_aside(&mut self) {
-        let mut gaps = Vec::from_iter(self.net.gaps.drain(..).map(|why| Remark {
-            path: None,
-            text: format!("Not all of the turn's changes are known: {why}"),
-        }));
+        let mut gaps =
+            Vec::from_iter(self.net.gaps.drain(..).map(|text| Remark { path: None, text }));
         if self.is_empty() {
             self.obstacles.extend(gaps.drain(..));
         } else if let Some(switch) = self.switch_in_the_way() {
@@ -89,6 +88,11 @@ impl Plan {
             left_alone: left_alone.collect(),
             is_unfinished: false,
         }
+    }
+
+    /// Whether more may come into view once its steps are taken, as behind a folder that has been shut.
+    pub fn may_reveal_more(&self) -> bool {
+        self.net.has_unseen && !self.is_empty()
     }
 
     fn is_empty(&self) -> bool {
@@ -139,6 +143,7 @@ impl Plan {
                 }
             }
         }
+        net.switches.clear();
         net.changes.retain(|key, _| changes.contains(key));
         net.moves.retain(|id, _| moves.contains(id));
         let is_near = |other: &Path| other.starts_with(path) || path.starts_with(other);
@@ -147,14 +152,18 @@ impl Plan {
 
     /// The files of the branch that was left would lie in the tree of the one that was entered.
     fn switch_in_the_way(&self) -> Option<Remark> {
-        let mut seen = HashSet::new();
-        let mut firsts = self.net.switches.iter().filter(|switch| seen.insert(&switch.head));
-        let switch = firsts.find(|it| read_head(&it.head).is_some_and(|now| now != it.from))?;
-        let last = self.net.switches.iter().rfind(|it| it.head == switch.head)?;
-        let [from, to] =
-            [&switch.from, &last.to].map(|it| it.trim().trim_start_matches("ref: refs/heads/"));
+        let switches = &self.net.switches;
+        let (from, to) = switches.iter().filter(|it| it.has_changed_files).find_map(|switch| {
+            let first = switches.iter().find(|it| it.head == switch.head)?;
+            let last = switches.iter().rfind(|it| it.head == switch.head)?;
+            // From one commit to another, it is a reset.
+            let is_of_branch = [&first.from, &last.to].iter().any(|it| it.starts_with("ref:"));
+            let is_away = first.from != last.to && read_head(&switch.head)? != first.from;
+            (is_of_branch && is_away).then_some((&first.from, &last.to))
+        })?;
+        let [from, to] = [from, to].map(|it| it.trim().trim_start_matches("ref: refs/heads/"));
         let text = format!(
-            "The turn switched git from {from} to {to}. Switch back to {from} with git first"
+            "The turn switched git from {from} to {to}, where the files of {from} do not belong. Go back with git, or name the paths to undo"
         );
         Some(Remark { path: None, text })
     }

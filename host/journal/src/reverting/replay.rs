@@ -73,7 +73,11 @@ impl Replay {
                 continue;
             };
             let (path, before) = (self.path(id), self.nodes[id].is.clone().unwrap_or_default());
-            let now = contents.look(&path, [&before; 2]).unwrap_or_else(|_| before.clone());
+            let Ok(now) = contents.look(&path, [&before; 2]) else {
+                // Like nothing that it was, so the plan meets it and names it. The log stays as it is.
+                self.nodes[id].is = Some(State::Special);
+                continue;
+            };
             let is_intended = match intent {
                 Some(Intent::Content(digest)) => Digest::at(&path) == Some(digest),
                 Some(Intent::Like(link @ State::Link(_))) => link == now,
@@ -149,16 +153,22 @@ impl Replay {
         match (&mut node.was, &node.is) {
             (Some(State::Absent), _) if before.is_absent() => {}
             (Some(State::Absent), Some(State::Folder { .. })) if before.is_folder() => {}
-            (Some(_), Some(last))
+            (Some(first), Some(last))
                 if node.unsettled.is_none() && !contents.are_alike(last, &before) =>
             {
-                (node.was, node.is_rebased) = (Some(before.clone()), true);
-            }
-            // A move or a change of mode has kept no content.
-            (Some(State::File(first)), Some(State::File(_))) if first.kept.is_none() => {
-                if let Some(file) = before.file().filter(|file| file.stamp == first.stamp) {
-                    (first.kept, first.digest) = (file.kept, file.digest);
+                match (first, last.file().zip(before.file())) {
+                    // Only its mode is theirs.
+                    (State::File(first), Some((last, now)))
+                        if contents.hold_the_same(last, now) =>
+                    {
+                        first.permissions = now.permissions;
+                        first.adopt_content_of(now);
+                    }
+                    (first, _) => (*first, node.is_rebased) = (before.clone(), true),
                 }
+            }
+            (Some(State::File(first)), Some(State::File(_))) => {
+                before.file().into_iter().for_each(|now| first.adopt_content_of(now))
             }
             (Some(_), _) => {}
             (None, _) => {

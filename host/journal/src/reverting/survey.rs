@@ -14,7 +14,7 @@ const NOT_WRITABLE: &str = "lies where this session can no longer write";
 const SPECIAL: &str = "was a socket, a pipe or a device, which cannot be made again";
 
 /// Drops what someone has already put back, notes each obstacle, and makes each `is` what is there now.
-pub(super) fn survey(net: &mut Net, contents: &Contents, places: &Places) {
+pub(super) fn survey(net: &mut Net, contents: &Contents, places: &Places, overwrites_edits: bool) {
     survey_moves(net, places);
     let taken: HashSet<_> = net.moves.keys().map(|id| net.anchors[id].clone()).collect();
     for (key, mut change) in std::mem::take(&mut net.changes) {
@@ -25,7 +25,10 @@ pub(super) fn survey(net: &mut Net, contents: &Contents, places: &Places) {
             _ if !places.is_writable(&path) => Err(NOT_WRITABLE.into()),
             true => Ok(State::Absent),
             false => (contents.look(&path, [&change.was, &change.is]))
-                .map_err(|error| format!("cannot be looked at ({error})")),
+                .inspect_err(|_| net.has_unseen = true)
+                .map_err(|error| {
+                    format!("cannot be looked at until its folder is restored ({error})")
+                }),
         };
         match now {
             Ok(now) if is_back(&change, &now, contents) => continue,
@@ -34,7 +37,9 @@ pub(super) fn survey(net: &mut Net, contents: &Contents, places: &Places) {
                 continue;
             }
             Ok(now) => {
-                change.obstacle = obstacle(&change, &now, contents);
+                change.obstacle = edit_since(&change.is, &now, contents)
+                    .filter(|_| !overwrites_edits)
+                    .or_else(|| lack_of_content(&change.was, &now, contents));
                 change.is = now;
             }
             Err(why) => change.obstacle = Some(why),
@@ -81,15 +86,16 @@ fn is_back(Change { was, is, .. }: &Change, now: &State, contents: &Contents) ->
     is_made_again || contents.are_alike(was, now)
 }
 
-fn obstacle(Change { was, is, .. }: &Change, now: &State, contents: &Contents) -> Option<String> {
-    if !contents.are_alike(is, now) {
-        let what = match (is, now) {
-            (State::Absent, _) => "created",
-            (_, State::Absent) => "moved or deleted",
-            _ => "edited",
-        };
-        return Some(format!("has been {what} since"));
-    }
+fn edit_since(is: &State, now: &State, contents: &Contents) -> Option<String> {
+    let what = match (is, now) {
+        (State::Absent, _) => "created",
+        (_, State::Absent) => "moved or deleted",
+        _ => "edited",
+    };
+    (!contents.are_alike(is, now)).then(|| format!("has been {what} since"))
+}
+
+fn lack_of_content(was: &State, now: &State, contents: &Contents) -> Option<String> {
     let is_restorable = match was {
         State::File(old) => {
             now.file().is_some_and(|file| contents.hold_the_same(old, file))

@@ -17,9 +17,10 @@ impl State {
     }
 
     async fn revert(&mut self, revert: Revert, consent: Consent) -> Answer<Plan> {
-        let (call, Consent { include_uncertain, skip_obstacles }) = (self.journal_call()?, consent);
+        let (call, Consent { include_uncertain, skip_obstacles, overwrite_edits }) =
+            (self.journal_call()?, consent);
         let is_by_user = self.call()?.caller == api::Author::User;
-        let options = RevertOptions { include_uncertain, skip_obstacles };
+        let options = RevertOptions { include_uncertain, skip_obstacles, overwrite_edits };
         Ok(self.pauses.during(call.agent.revert(&call, revert, options, is_by_user)).await?.into())
     }
 }

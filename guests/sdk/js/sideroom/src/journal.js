@@ -5,8 +5,8 @@ import * as host from "sideroom:plugin/journal@0.1.0";
 import { refusable } from "./failure.js";
 
 /**
- * Ask the user before you set either. Without it, a plan that needs it throws `Conflict`.
- * @typedef {{ includeUncertain?: boolean, skipObstacles?: boolean }} Consent
+ * Ask the user before you set any. Without it, a plan that needs it throws `Conflict`.
+ * @typedef {{ includeUncertain?: boolean, skipObstacles?: boolean, overwriteEdits?: boolean }} Consent
  */
 
 /** The run ids of the turns that have tried to change something, newest first. */
@@ -51,8 +51,8 @@ export function redo(consent = {}) {
 }
 
 /** @param {Consent} consent */
-function whole({ includeUncertain = false, skipObstacles = false }) {
-  return { includeUncertain, skipObstacles };
+function whole({ includeUncertain = false, skipObstacles = false, overwriteEdits = false }) {
+  return { includeUncertain, skipObstacles, overwriteEdits };
 }
 
 /**

@@ -6,7 +6,8 @@ use super::system::Watcher;
 use crate::Ending;
 use crate::protocol::{Recording, Unsearched};
 
-const UNWATCHED_JOB: &str = "it started a job that could not be watched";
+const UNWATCHED_JOB: &str =
+    "The turn started a job that could not be watched, so its changes are unknown";
 
 pub struct Follower {
     /// Whether the runner has its filter.

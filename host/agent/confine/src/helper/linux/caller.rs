@@ -41,6 +41,11 @@ impl Caller {
         self.status("NSpid:", 1)
     }
 
+    /// That of its program. Empty once it has ended.
+    pub fn name(&self) -> Vec<u8> {
+        fs::read(self.entry("comm")).unwrap_or_default()
+    }
+
     /// False only once it has ended, or waits in another call than this one.
     pub fn may_be_in(&self, call: &libc::seccomp_data) -> bool {
         let [first, second, third, ..] = call.args;
@@ -87,7 +92,13 @@ impl Caller {
             let known = self.working_folder.get_or_init(|| fs::read_link(self.link_to(folder)));
             return Ok(known.as_ref().map_err(io::Error::kind)?.join(path));
         }
-        let own = [("/proc/self", ""), ("/proc/thread-self", ""), ("/dev/fd", "fd")];
+        let own = [
+            ("/proc/self", ""),
+            ("/proc/thread-self", ""),
+            ("/dev/fd", "fd"),
+            ("/dev/stdout", "fd/1"),
+            ("/dev/stderr", "fd/2"),
+        ];
         let own = own
             .into_iter()
             .find_map(|(alias, entry)| Some((entry, path.strip_prefix(alias).ok()?)));

@@ -64,6 +64,9 @@ impl Changes {
         }
         let recorder = &mut self.recorder;
         match (call.action, &spots[..]) {
+            (Action::Change(Effect::Remove), [spot]) if destroys_history(thread, spot.path()) => {
+                recorder.before_removing_history(spot)
+            }
             (Action::Change(effect), [spot]) if recorder.before(spot, effect) => {
                 _ = self.changers.insert(thread)
             }
@@ -74,9 +77,7 @@ impl Changes {
             }
             (Action::Exchange, [one, other]) => recorder.before_exchange(one, other),
             (Action::Rename, [from, to]) => {
-                if self.changers.contains(&thread) {
-                    recorder.note_if_switch(from.path(), to.path());
-                }
+                recorder.note_if_switch(from.path(), to.path(), self.changers.contains(&thread));
                 self.moves.extend(recorder.before_move(from, to).map(|pending| (thread, pending)));
             }
             _ => return,
@@ -139,6 +140,15 @@ impl Changes {
             }
         }
     }
+}
+
+fn destroys_history(thread: u32, removed: &Path) -> bool {
+    // Libraries for git make and remove these too.
+    let name = removed.file_name().unwrap_or_default().as_encoded_bytes();
+    let is_temporary = name.ends_with(b".lock") || name.starts_with(b"tmp_");
+    !is_temporary
+        && removed.iter().any(|part| part == ".git")
+        && !Caller::with_id(thread).name().starts_with(b"git")
 }
 
 /// The kernel grants a lease for reading only while nobody has the file open for writing.

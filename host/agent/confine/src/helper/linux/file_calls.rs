@@ -35,6 +35,8 @@ enum Kind {
     Open(u8),
     /// Its flags are behind a pointer, where no filter sees them.
     OpenHow,
+    /// A file is known by its time, so a new one must be recorded like a write.
+    Times,
     /// The effect, and whether it follows a link.
     Plain(Effect, bool),
     Chmod(usize),
@@ -71,6 +73,7 @@ const CALLS: &[(i64, Name, Kind)] = &[
     (libc::SYS_mkdirat, At(0), Plain(CreateFolder, false)),
     (libc::SYS_mknodat, At(0), Plain(Create, false)),
     (libc::SYS_symlinkat, At(1), Plain(Create, false)),
+    (libc::SYS_utimensat, At(0), Kind::Times),
     (libc::SYS_fchmod, Descriptor, Plain(Permissions, false)),
     (libc::SYS_fchmodat, At(0), Plain(Permissions, true)),
     (FCHMODAT2, At(0), Kind::Chmod(3)),
@@ -96,11 +99,27 @@ pub enum Action {
     Link,
 }
 
-/// Each call's number, and the place of its flags if it changes a file only with a writing one.
-pub fn calls() -> impl Iterator<Item = (i64, Option<u8>)> {
+/// When a call can change a file.
+pub enum When {
+    Always,
+    /// This argument has a writing flag.
+    Writing(u8),
+    /// This argument is not null. Without a path, the call is about a file that is open, as a rule for writing.
+    GivenPath(u8),
+}
+
+pub fn calls() -> impl Iterator<Item = (i64, When)> {
     CALLS.iter().chain(OLD_CALLS).map(|(number, _, kind)| match kind {
-        Kind::Open(flags_at) => (*number, Some(*flags_at)),
-        _ => (*number, None),
+        Kind::Open(flags_at) => (*number, When::Writing(*flags_at)),
+        Kind::Times => (*number, When::GivenPath(1)),
+        _ => (*number, When::Always),
+    })
+}
+
+/// Whether it is an open that fails, rather than waits, if its file is leased.
+pub fn is_impatient_open(call: &libc::seccomp_data) -> bool {
+    calls().any(|(number, when)| {
+        number == i64::from(call.nr) && matches!(when, When::Writing(at) if call.args[usize::from(at)] as c_int & libc::O_NONBLOCK != 0)
     })
 }
 
@@ -117,10 +136,12 @@ impl FileCall {
                 At(at) => (arguments[at] as c_int, arguments[at + 1]),
                 Descriptor => return caller.absolute(arguments[0] as c_int, Path::new("")),
             };
-            caller.absolute(
+            let path = caller.absolute(
                 folder,
                 OsString::from_vec(caller.read_text(pointer)?.into_bytes()).as_ref(),
-            )
+            )?;
+            let fits = path.as_os_str().len() < libc::PATH_MAX as usize;
+            if fits { Ok(path) } else { Err(io::ErrorKind::InvalidFilename.into()) }
         };
         let has = |at: Option<usize>, flag: c_int| {
             at.is_some_and(|at| arguments[at] as c_int & flag != 0)
@@ -133,6 +154,8 @@ impl FileCall {
                     .first_chunk()
                     .and_then(|flags| effect_of_open(u64::from_ne_bytes(*flags) as c_int))
             }
+            Kind::Times if arguments[1] == 0 => None,
+            Kind::Times => Some((Rewrite, !has(Some(3), AT_SYMLINK_NOFOLLOW))),
             Plain(effect, follows_link) => Some((effect, follows_link)),
             Kind::Chmod(at) => Some((Permissions, !has(Some(at), AT_SYMLINK_NOFOLLOW))),
             Kind::Rename(to, flags) => {

@@ -9,7 +9,7 @@ use seccompiler::{
     SeccompFilter, SeccompRule, sock_filter,
 };
 
-use super::file_calls;
+use super::file_calls::{self, When};
 
 /// Holds if an argument compares with a value.
 type Test = (u8, SeccompCmpOp, c_int);
@@ -67,9 +67,13 @@ fn deny(calls: BTreeMap<i64, Vec<Vec<Test>>>) -> seccompiler::Result<()> {
 /// Hands the listener the `brokered` calls, those that can change a file, and each call of a program for
 /// another architecture, whose numbers differ.
 pub fn listened(brokered: &[i64]) -> Result<BpfProgram, BackendError> {
-    let writing = |at| file_calls::WRITING_FLAGS.map(|flag| vec![has_bits(at, flag)]).to_vec();
-    let of_files = file_calls::calls()
-        .map(|(call, flags_at)| (call, flags_at.map(writing).unwrap_or_default()));
+    let of_files = file_calls::calls().map(|(call, when)| match when {
+        When::Always => (call, vec![]),
+        When::Writing(at) => {
+            (call, file_calls::WRITING_FLAGS.map(|flag| vec![has_bits(at, flag)]).to_vec())
+        }
+        When::GivenPath(at) => (call, vec![vec![(at, Ne, 0)]]),
+    });
     let others = brokered
         .iter()
         .chain(&file_calls::CHANGES_OF_FOLDER)

@@ -17,7 +17,7 @@ use sideroom_journal::{Finder, Recorder, Spot};
 
 use super::caller::Caller;
 use super::changes::{Changes, may_be_open_for_writing};
-use super::file_calls::{Action, CHANGES_OF_FOLDER, FileCall};
+use super::file_calls::{Action, CHANGES_OF_FOLDER, FileCall, is_impatient_open};
 use super::notify::{self, Notifier};
 use super::repositories::Repositories;
 use super::seccomp;
@@ -33,8 +33,10 @@ const LONGEST_WAIT: Duration = Duration::from_millis(250);
 /// As `AUDIT_ARCH_*` has it in each number of a 64-bit architecture.
 const IS_64_BIT: u32 = 0x8000_0000;
 
-const FOREIGN_PROGRAM: &str = "it ran a 32-bit program, whose calls cannot be read";
-const HIDDEN_PROGRAM: &str = "it ran a program that keeps others from reading its calls";
+const FOREIGN_PROGRAM: &str = "The turn ran a 32-bit program, whose changes are unknown";
+const HIDDEN_PROGRAM: &str =
+    "The turn ran a program that hides its calls, so its changes are unknown";
+const TOO_DEEP: &str = "The turn changed files whose paths are too long to be recorded";
 
 pub struct Watcher {
     shared: Arc<Shared>,
@@ -45,6 +47,7 @@ pub struct Watcher {
 struct Shared {
     state: Mutex<State>,
     has_work: Condvar,
+    has_looked: Condvar,
 }
 
 #[derive(Default)]
@@ -55,6 +58,8 @@ struct State {
     last_call: Option<Instant>,
     /// The settling thread waits long, or for good, unless it is woken.
     is_dozing: bool,
+    /// The settling thread is at the disk, where it holds a lease on each file for a moment.
+    is_looking: bool,
 }
 
 /// What a burst of one thread's calls can share.
@@ -150,7 +155,10 @@ impl Shared {
     }
 
     fn record(&self, call: &libc::seccomp_notif, recent: &mut Recent) {
-        let state = &mut *self.state.lock();
+        let mut state = self.state.lock();
+        self.has_looked
+            .wait_while(&mut state, |state| state.is_looking && is_impatient_open(&call.data));
+        let state = &mut *state;
         if state.changes.is_none() && state.repositories.is_none() {
             return;
         }
@@ -161,6 +169,7 @@ impl Shared {
         let read = match FileCall::read(call, &recent.caller) {
             _ if call.data.arch & IS_64_BIT == 0 => Err(FOREIGN_PROGRAM),
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Err(HIDDEN_PROGRAM),
+            Err(error) if error.kind() == io::ErrorKind::InvalidFilename => Err(TOO_DEEP),
             // With a bad pointer or descriptor, the call fails too.
             read => Ok(read.ok().flatten()),
         };
@@ -207,7 +216,10 @@ impl Shared {
             else {
                 continue;
             };
+            state.is_looking = true;
             MutexGuard::unlocked(&mut state, || ready.look(is_quiet, may_be_open_for_writing));
+            state.is_looking = false;
+            self.has_looked.notify_one();
             if let Some(changes) = &mut state.changes {
                 changes.settle(ready);
             }
