@@ -18,6 +18,7 @@ crate::tests![
     a_new_branch_and_a_commit_do_not_stop_an_undo,
     work_that_a_switch_has_discarded_can_be_had_back,
     no_code_of_a_nested_repository_runs,
+    an_undo_never_puts_a_commands_hook_in_place,
     a_subagent_narrows_with_its_parent_and_stays_so,
 ];
 
@@ -173,6 +174,15 @@ fn no_code_of_a_nested_repository_runs(desk: Desk) {
     assert!(!desk.has("ran"));
     desk.user("git -C nested status");
     assert!(desk.has("ran"), "the trap does not work");
+}
+
+fn an_undo_never_puts_a_commands_hook_in_place(desk: Desk) {
+    desk.user("git init -q");
+    let planting =
+        "for f in hooks/pre-commit config.worktree; do echo planted > .git/$f; rm .git/$f; done";
+    desk.turn([command(&format!("{planting}; echo > f"))]);
+    desk.say("/undo --force");
+    assert_eq!(desk.user("grep -rl planted . || true"), "");
 }
 
 fn a_subagent_narrows_with_its_parent_and_stays_so(desk: Desk) {

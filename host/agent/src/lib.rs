@@ -37,6 +37,7 @@ mod spending;
 mod streaming;
 mod submit;
 mod tool_call;
+mod tool_result;
 mod turn;
 mod turn_limits;
 mod update;

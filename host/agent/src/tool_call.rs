@@ -1,44 +1,21 @@
 //! The one way to a tool, for the model and for plugins: posture, hooks, roots, approval, then the run.
 
-use std::mem::take;
 use std::sync::Arc;
 
 use sideroom_api::{
-    Approval, Attributed, Author, Call, Clearance, ExternalTools, FileDiff, Header, Message, Mode,
-    Root, Shown, ToolDefinition, ToolOutput, ToolResult, ToolSet,
+    Approval, Attributed, Author, Call, Clearance, ExternalTools, Header, Mode, Root, Shown,
+    ToolDefinition, ToolOutput, ToolSet,
 };
 use sideroom_tools::{
-    ApprovalNeed, Invocation, Memory, Prepared, Ran, Rejection, Scope, Seen, is_builtin,
+    ApprovalNeed, Invocation, Memory, Prepared, Ran, Rejection, Scope, is_builtin,
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::journal::in_model_call;
-use crate::log::{Entry, MessageEntry};
 use crate::question::Question;
+use crate::tool_result::Done;
 use crate::{LocalAgent, parse_json};
 
 const STOPPED: &str = "The turn was stopped before this call finished.";
-
-pub struct Done {
-    pub output: ToolOutput,
-    /// From the after-tool hooks, for the model to read.
-    pub contexts: Vec<Attributed>,
-    /// By the posture, a guard or the user.
-    pub was_refused: bool,
-    diffs: Vec<FileDiff>,
-    seen: Option<Seen>,
-}
-
-impl Done {
-    /// Moves the result out, as the entries that the log keeps of it.
-    pub fn take_entries(&mut self, call_id: String) -> Vec<Entry> {
-        let (text, is_error) = (take(&mut self.output.text), self.output.is_error);
-        let message = Message::from_result(ToolResult { call_id, text, is_error });
-        let result =
-            Entry::Message(MessageEntry { diffs: take(&mut self.diffs), ..message.into() });
-        [result].into_iter().chain(self.seen.take().map(Entry::Seen)).collect()
-    }
-}
 
 /// A call that has passed every check.
 enum Cleared {
@@ -58,29 +35,7 @@ impl LocalAgent {
         stop: &CancellationToken,
         on_output: &mut (dyn FnMut(&str) + Send),
     ) -> Done {
-        let guarded = self.guard_and_run(call, call_id, name, arguments, stop, on_output);
-        match call.session.as_ref().filter(|_| call.caller == Author::Model) {
-            Some(session) => in_model_call(&session.id, guarded).await,
-            None => guarded.await,
-        }
-    }
-
-    async fn guard_and_run(
-        &self,
-        call: &Arc<Call>,
-        call_id: Option<&str>,
-        name: &str,
-        arguments: &str,
-        stop: &CancellationToken,
-        on_output: &mut (dyn FnMut(&str) + Send),
-    ) -> Done {
-        let failed = |text, was_refused| Done {
-            output: ToolOutput::error(text),
-            contexts: Vec::new(),
-            was_refused,
-            diffs: Vec::new(),
-            seen: None,
-        };
+        let failed = Done::failed;
         let Some(session) = &call.session else {
             return failed("A tool runs only in a call that is made for a session.".into(), true);
         };

@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use crate::compaction::Keep;
 use crate::context::Context;
 use crate::history::History;
+use crate::journal::in_model_call;
 use crate::log::{Batch, Durability, Entry, MessageEntry};
 use crate::notices::notice_entry;
 use crate::turn_limits::TurnLimits;
@@ -174,9 +175,9 @@ impl Turn {
             agent.announce_tool(session, &id, !agent.plugins.has_after_tool_hook(&call, &name));
             let mut announce = |text: &str| agent.announce_tool_output(session, &id, text);
             let started = Instant::now();
-            let mut done = agent
-                .call_through_guards(&call, Some(&id), &name, &arguments, stop, &mut announce)
-                .await;
+            let calling =
+                agent.call_through_guards(&call, Some(&id), &name, &arguments, stop, &mut announce);
+            let mut done = in_model_call(session, calling).await;
             were_all_refused &= done.was_refused;
             if let Some(advice) = self.limits.repeats.count(&made, &done.output, started.elapsed())
             {

@@ -3,11 +3,13 @@
 
 mod contents;
 mod hard_links;
+mod narrowing;
 mod net;
 mod patch;
 mod plan;
 mod replay;
 mod restore;
+mod steps;
 mod survey;
 
 pub(crate) use contents::Contents;

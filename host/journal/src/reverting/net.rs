@@ -167,8 +167,15 @@ fn is_in_new_generated_folder(nodes: &[Node], id: NodeId) -> bool {
 
 fn about_generated(folder: PathBuf) -> Remark {
     let text = match marker_in(&folder) {
-        _ if !folder.exists() => "is gone, and cannot be restored: dependencies, build output and what git deletes of its own are not kept".into(),
-        _ if folder.ends_with(".git") => "is git's own, with its commits, branches and index".into(),
+        _ if folder.ends_with(".git") && !folder.exists() => {
+            "has lost its hooks and configuration, and whatever git itself deleted".into()
+        }
+        _ if folder.ends_with(".git") => {
+            "is git's own, with its commits, branches and index".into()
+        }
+        _ if !folder.exists() => {
+            "is gone, and cannot be restored: dependencies and build output are not kept".into()
+        }
         Some(marker) => format!("has a {marker}, so nothing in it is kept"),
         None => "holds dependencies or caches, which are not kept".into(),
     };

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use sideroom_api::{Remark, RevertAction, RevertPlan, RevertStep};
 
+use super::narrowing::narrow;
 use super::net::{Change, Key, Net};
 use super::replay::{NodeId, ROOT};
 use super::survey::survey;
@@ -30,11 +31,8 @@ impl Plan {
     ) -> Self {
         let mut net = Net::of(replay, contents);
         survey(&mut net, contents, &Places::new(coverage), overwrites_edits);
-        let mut plan = Self { net, obstacles: BTreeSet::new() };
-        if let Some(path) = only {
-            plan.narrow_to(path);
-        }
-        plan
+        only.into_iter().for_each(|path| narrow(&mut net, path));
+        Self { net, obstacles: BTreeSet::new() }
     }
 
     /// Takes out all that cannot be done, and names it. What is left fits together.
@@ -97,57 +95,6 @@ impl Plan {
 
     fn is_empty(&self) -> bool {
         self.net.changes.is_empty() && self.net.moves.is_empty()
-    }
-
-    fn narrow_to(&mut self, path: &Path) {
-        let net = &mut self.net;
-        let is_meant =
-            |key: &Key| net.path_now(key).starts_with(path) || net.path_then(key).starts_with(path);
-        let mut changes: BTreeSet<Key> =
-            net.changes.keys().filter(|key| is_meant(key)).cloned().collect();
-        let holds_it = |key: &Key| {
-            path.starts_with(net.path_then(key))
-                || (changes.is_empty() && path.starts_with(net.path_now(key)))
-        };
-        let moves = net
-            .moves
-            .keys()
-            .copied()
-            .map(Key::of_anchor)
-            .filter(|key| is_meant(key) || holds_it(key));
-        let mut moves: BTreeSet<NodeId> = moves.map(|key| key.anchor).collect();
-
-        // Whatever goes back needs its folders, and its place free.
-        let mut targets =
-            Vec::from_iter(changes.iter().filter(|key| net.changes[key].places()).cloned());
-        targets.extend(moves.iter().map(|id| net.moves[id].was_at.clone()));
-        while let Some(target) = targets.pop() {
-            let above =
-                target.ancestors().filter(|key| net.changes.get(key).is_some_and(Change::places));
-            let within =
-                net.changes.range(target.clone()..).take_while(|(key, _)| key.is_within(&target));
-            changes.extend(
-                above.chain(within.filter(|(_, it)| it.removes()).map(|(key, _)| key.clone())),
-            );
-            for (id, moved) in &net.moves {
-                let is_at = &net.anchors[id];
-                let is_in_the_way = is_at.is_within(&target) || target.is_within(is_at);
-                let would_enclose_itself = || {
-                    *id == target.anchor
-                        && moves.iter().any(|other| {
-                            net.path_now(is_at).starts_with(net.path_now(&Key::of_anchor(*other)))
-                        })
-                };
-                if (is_in_the_way || would_enclose_itself()) && moves.insert(*id) {
-                    targets.push(moved.was_at.clone());
-                }
-            }
-        }
-        net.switches.clear();
-        net.changes.retain(|key, _| changes.contains(key));
-        net.moves.retain(|id, _| moves.contains(id));
-        let is_near = |other: &Path| other.starts_with(path) || path.starts_with(other);
-        net.left_alone.retain(|remark| remark.path.as_deref().is_some_and(is_near));
     }
 
     /// The files of the branch that was left would lie in the tree of the one that was entered.

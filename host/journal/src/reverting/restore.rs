@@ -1,30 +1,21 @@
-//! Carries out a plan. Each step is one atomic change, and is recorded just before it is made.
+//! Carries out a plan, in an order in which each step finds its place ready.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::File;
-use std::io::{self, Seek};
-use std::os::unix::fs::{PermissionsExt, fchown};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashSet};
+use std::io;
+use std::path::Path;
 
-use rustix::fs::{AtFlags, Mode, OFlags};
-
-use super::hard_links::find_names;
 use super::net::{Change, Key, Net};
 use super::replay::NodeId;
+use super::steps::{Steps, changed_meanwhile, find, temporary_name};
 use super::{Contents, Plan};
-use crate::record::Intent;
-use crate::recording::Writer;
-use crate::state::{Digest, FileState, Permissions, State};
-use crate::{Coverage, Effect, Recorder, Spot, copy_extended_attributes};
+use crate::state::{Permissions, State};
+use crate::{Coverage, Spot};
 
 const OWNER_RIGHTS: u32 = 0o700;
 
 struct Restorer<'a> {
     net: Net,
-    contents: &'a Contents,
-    recorder: Recorder,
-    /// For each inode that had several names, a path that has it or has taken its place.
-    names: HashMap<u64, PathBuf>,
+    steps: Steps<'a>,
 }
 
 /// After a failure, what was done is in the log, and planning again gives the rest.
@@ -34,30 +25,26 @@ pub(crate) fn restore(
     coverage: &Coverage,
     undo: u32,
 ) -> io::Result<()> {
-    // All that this replaces is kept, however large, so that it can be redone.
-    let log = contents.log().unlimited();
-    let recorder =
-        Recorder::writing(Writer::new(log, Some(undo)), coverage.clone()).without_diffs();
-    let mut restorer = Restorer { net: plan.net, contents, recorder, names: HashMap::new() };
+    let mut restorer = Restorer { net: plan.net, steps: Steps::new(contents, undo) };
     let restored = restorer.run(coverage);
-    restored.and(restorer.settle())
+    restored.and(restorer.steps.settle())
 }
 
-impl Restorer<'_> {
+impl<'a> Restorer<'a> {
     fn run(&mut self, coverage: &Coverage) -> io::Result<()> {
         self.unlock_folders()?;
         for key in self.keys(|change| change.removes() && !change.is.is_folder()) {
-            self.step(&key, Self::remove)?;
+            self.step(&key, Steps::remove)?;
         }
         self.rewrite_shared_files()?;
         let waiting = self.move_back_or_aside()?;
         for key in self.keys(Change::removes).iter().rev() {
-            self.step(key, Self::remove)?;
+            self.step(key, Steps::remove)?;
         }
 
         let files = self.net.changes.values().filter_map(|change| change.was.file());
-        let shared: HashSet<_> = files.filter(|it| it.is_shared).map(|it| it.stamp.inode).collect();
-        self.names = find_names(coverage, &shared);
+        let shared = files.filter(|it| it.is_shared).map(|it| it.stamp.inode).collect();
+        self.steps.expect_shared(shared, coverage);
         // Folders come before what they hold, and a file is moved before it is rewritten.
         let moves = waiting.into_iter().map(|id| (Key::of_anchor(id), false));
         let puts = self
@@ -68,14 +55,14 @@ impl Restorer<'_> {
         steps.sort_by_cached_key(|(key, is_put)| (self.net.path_then(key), *is_put));
         for (key, is_put) in steps {
             match is_put {
-                true => self.step(&key, |this, spot, was| this.put(spot, was, &shared))?,
+                true => self.step(&key, Steps::put)?,
                 false => self.relocate(key.anchor, self.net.moves[&key.anchor].was_at.clone())?,
             }
         }
 
         let mut folders = self.keys(|it| it.was.is_folder() && !it.was.looks_like(&it.is));
         folders.sort_by_cached_key(|key| std::cmp::Reverse(self.net.path_now(key)));
-        folders.iter().try_for_each(|key| self.step(key, Self::set_mode))
+        folders.iter().try_for_each(|key| self.step(key, Steps::set_mode))
     }
 
     /// Gives their owner the right to change the folders that steps happen in, until the last step.
@@ -100,8 +87,8 @@ impl Restorer<'_> {
                 self.net.changes.entry(key.clone()).or_insert_with(unchanged);
                 let permissions =
                     Permissions { mode: permissions.mode | OWNER_RIGHTS, ..permissions };
-                self.step(&key, |this, spot, _| {
-                    this.set_mode(spot, &State::Folder { permissions, inode })
+                self.step(&key, |steps, spot, _| {
+                    steps.set_mode(spot, &State::Folder { permissions, inode })
                 })?;
             }
         }
@@ -122,7 +109,7 @@ impl Restorer<'_> {
         }
         for keys in by_inode.into_values() {
             let others = Vec::from_iter(keys[1..].iter().map(|key| self.net.path_now(key)));
-            self.step(&keys[0], |this, spot, was| this.rewrite(spot, &others, was))?;
+            self.step(&keys[0], |steps, spot, was| steps.rewrite(spot, &others, was))?;
             keys.iter().for_each(|key| drop(self.net.changes.remove(key)));
         }
         Ok(())
@@ -152,17 +139,8 @@ impl Restorer<'_> {
     fn relocate(&mut self, id: NodeId, target: Key) -> io::Result<()> {
         let (from, to) = (self.net.path_now(&Key::of_anchor(id)), self.net.path_now(&target));
         let mut attempt = || {
-            let (from, to) = (find(&from)?, find(&to)?);
-            if !to.state()?.is_absent() {
-                return Err(changed_meanwhile());
-            }
-            let pending = self.recorder.try_move(&from, &to)?;
-            let moved = rustix::fs::renameat(&from.folder, from.name(), &to.folder, to.name());
-            pending
-                .into_iter()
-                .for_each(|pending| self.recorder.after_move(pending, moved.is_ok()));
-            moved?;
-            self.settle()
+            self.steps.rename(&find(&from)?, &find(&to)?)?;
+            self.steps.settle()
         };
         attempt().map_err(|error| failure(&from, &error))?;
         self.net.anchors.insert(id, target);
@@ -173,7 +151,7 @@ impl Restorer<'_> {
     fn step(
         &mut self,
         key: &Key,
-        act: impl FnOnce(&mut Self, &Spot, &State) -> io::Result<()>,
+        act: impl FnOnce(&mut Steps<'a>, &Spot, &State) -> io::Result<()>,
     ) -> io::Result<()> {
         let path = self.net.path_now(key);
         let attempt = || {
@@ -181,124 +159,13 @@ impl Restorer<'_> {
             if !spot.state()?.looks_like(is) {
                 return Err(changed_meanwhile());
             }
-            act(self, &spot, &was.clone())?;
-            self.settle()?;
+            act(&mut self.steps, &spot, was)?;
+            self.steps.settle()?;
             let now = State::at(&path)?;
             self.net.changes.entry(key.clone()).and_modify(|change| change.is = now);
             Ok(())
         };
         attempt().map_err(|error| failure(&path, &error))
-    }
-
-    fn remove(&mut self, spot: &Spot, _: &State) -> io::Result<()> {
-        self.recorder.touch(spot, Effect::Remove, Some(Intent::Like(State::Absent)))?;
-        let flags = if spot.is_folder() { AtFlags::REMOVEDIR } else { AtFlags::empty() };
-        Ok(rustix::fs::unlinkat(&spot.folder, spot.name(), flags)?)
-    }
-
-    fn put(&mut self, spot: &Spot, was: &State, shared: &HashSet<u64>) -> io::Result<()> {
-        if let State::Folder { permissions, .. } = was {
-            self.recorder.touch(spot, Effect::CreateFolder, Some(Intent::Like(was.clone())))?;
-            rustix::fs::mkdirat(&spot.folder, spot.name(), Mode::RWXU)?;
-            give_to_owner(&spot.open(OFlags::RDONLY)?, permissions);
-            return Ok(());
-        }
-        if self.holds_already(spot, was)? {
-            return self.set_mode(spot, was);
-        }
-        let scratch = find(&spot.path().with_file_name(temporary_name()))?;
-        self.recorder.touch(&scratch, Effect::Create, Some(Intent::Scratch))?;
-        let replaced = self.fill(&scratch, spot, was).and_then(|intent| {
-            self.recorder.touch(spot, Effect::Replace, Some(intent))?;
-            Ok(rustix::fs::renameat(&scratch.folder, scratch.name(), &spot.folder, spot.name())?)
-        });
-        if replaced.is_err() {
-            let _ = rustix::fs::unlinkat(&scratch.folder, scratch.name(), AtFlags::empty());
-        } else if let Some(file) = was.file().filter(|file| shared.contains(&file.stamp.inode)) {
-            self.names.insert(file.stamp.inode, spot.path().into());
-        }
-        replaced
-    }
-
-    /// Makes at `scratch` what is to take the place of `spot`.
-    fn fill(&self, scratch: &Spot, spot: &Spot, was: &State) -> io::Result<Intent> {
-        let file = match was {
-            State::File(file) => file,
-            State::Link(target) => {
-                rustix::fs::symlinkat(target, &scratch.folder, scratch.name())?;
-                return Ok(Intent::Like(was.clone()));
-            }
-            _ => return Err(io::ErrorKind::Unsupported.into()),
-        };
-        if let Some(digest) = self.link_to_other_name(scratch, file) {
-            return Ok(Intent::Content(digest));
-        }
-        let mut fresh = scratch.open(OFlags::RDWR | OFlags::CREATE | OFlags::EXCL)?;
-        io::copy(&mut self.contents.log().content(file)?, &mut fresh)?;
-        fresh.rewind()?;
-        let digest = Digest::of_reader(&fresh)?;
-        if file.digest.is_some_and(|kept| kept != digest) {
-            return Err(io::Error::other("the journal's copy of it is damaged"));
-        }
-        give_to_owner(&fresh, &file.permissions);
-        if let Some(Ok(replaced)) = spot.is_file().then(|| spot.open(OFlags::RDONLY)) {
-            copy_extended_attributes(&replaced, &fresh);
-        }
-        fresh.set_permissions(PermissionsExt::from_mode(file.permissions.mode))?;
-        Ok(Intent::Content(digest))
-    }
-
-    fn link_to_other_name(&self, scratch: &Spot, file: &FileState) -> Option<Digest> {
-        let other = find(self.names.get(&file.stamp.inode)?).ok()?;
-        let digest =
-            Digest::in_spot(&other).filter(|it| Some(*it) == self.contents.digest(file))?;
-        other.state().ok()?.file().filter(|it| it.permissions.mode == file.permissions.mode)?;
-        let linked = rustix::fs::linkat(
-            &other.folder,
-            other.name(),
-            &scratch.folder,
-            scratch.name(),
-            AtFlags::empty(),
-        );
-        linked.ok().map(|()| digest)
-    }
-
-    fn rewrite(&mut self, spot: &Spot, other_names: &[PathBuf], was: &State) -> io::Result<()> {
-        let Some(file) = was.file() else { return Ok(()) };
-        for name in other_names.iter().map(PathBuf::as_path).chain([spot.path()]) {
-            self.recorder.touch(
-                &find(name)?,
-                Effect::Rewrite,
-                self.contents.digest(file).map(Intent::Content),
-            )?;
-        }
-        if !self.holds_already(spot, was)? {
-            chmod(spot, file.permissions.mode | 0o200)?;
-            let mut content = self.contents.log().content(file)?;
-            io::copy(&mut content, &mut spot.open(OFlags::WRONLY | OFlags::TRUNC)?)?;
-        }
-        chmod(spot, file.permissions.mode)
-    }
-
-    fn holds_already(&self, spot: &Spot, was: &State) -> io::Result<bool> {
-        let now = self.contents.look(spot.path(), [was; 2])?;
-        Ok(was
-            .file()
-            .zip(now.file())
-            .is_some_and(|(was, now)| self.contents.hold_the_same(was, now)))
-    }
-
-    fn set_mode(&mut self, spot: &Spot, like: &State) -> io::Result<()> {
-        let (State::Folder { permissions, .. } | State::File(FileState { permissions, .. })) = like
-        else {
-            return Ok(());
-        };
-        self.recorder.touch(spot, Effect::Permissions, Some(Intent::Like(like.clone())))?;
-        chmod(spot, permissions.mode)
-    }
-
-    fn settle(&mut self) -> io::Result<()> {
-        self.recorder.settle_all()
     }
 
     fn keys(&self, is_wanted: impl Fn(&Change) -> bool) -> Vec<Key> {
@@ -309,36 +176,6 @@ impl Restorer<'_> {
             .map(|(key, _)| key.clone())
             .collect()
     }
-}
-
-fn find(path: &Path) -> io::Result<Spot> {
-    Spot::find(path)?.ok_or_else(changed_meanwhile)
-}
-
-/// Through a handle where it can be opened, since a name could have become a link by now.
-fn chmod(spot: &Spot, mode: u32) -> io::Result<()> {
-    match spot.open(OFlags::RDONLY) {
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(rustix::fs::chmodat(
-            &spot.folder,
-            spot.name(),
-            Mode::from_raw_mode(mode as _),
-            AtFlags::empty(),
-        )?),
-        opened => opened?.set_permissions(PermissionsExt::from_mode(mode)),
-    }
-}
-
-/// Only the superuser can give a file away, so a failure is not the undo's.
-fn give_to_owner(file: &File, permissions: &Permissions) {
-    let _ = fchown(file, Some(permissions.user), Some(permissions.group));
-}
-
-fn temporary_name() -> String {
-    format!(".sideroom-undo-{:016x}", fastrand::u64(..))
-}
-
-fn changed_meanwhile() -> io::Error {
-    io::Error::other("something else changed it just now")
 }
 
 fn failure(path: &Path, error: &io::Error) -> io::Error {

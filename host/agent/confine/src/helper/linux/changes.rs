@@ -13,6 +13,7 @@ use sideroom_journal::{Effect, Finder, PendingMove, Recorder, Spot, Unsettled};
 
 use super::caller::Caller;
 use super::file_calls::{Action, FileCall};
+use crate::git;
 
 /// A thread that still runs after this long has gone on to other work.
 const LONGEST_CALL: Duration = Duration::from_secs(2);
@@ -64,7 +65,7 @@ impl Changes {
         }
         let recorder = &mut self.recorder;
         match (call.action, &spots[..]) {
-            (Action::Change(Effect::Remove), [spot]) if destroys_history(thread, spot.path()) => {
+            (Action::Change(Effect::Remove), [spot]) if destroys_history(thread, spot) => {
                 recorder.before_removing_history(spot)
             }
             (Action::Change(effect), [spot]) if recorder.before(spot, effect) => {
@@ -142,12 +143,15 @@ impl Changes {
     }
 }
 
-fn destroys_history(thread: u32, removed: &Path) -> bool {
+fn destroys_history(thread: u32, spot: &Spot) -> bool {
+    let removed = spot.path();
     // Libraries for git make and remove these too.
     let name = removed.file_name().unwrap_or_default().as_encoded_bytes();
     let is_temporary = name.ends_with(b".lock") || name.starts_with(b"tmp_");
+    // A command could make one of git's controls and remove it, for an undo to put in place.
     !is_temporary
         && removed.iter().any(|part| part == ".git")
+        && (spot.is_folder() || !git::is_named_like_a_control(removed))
         && !Caller::with_id(thread).name().starts_with(b"git")
 }
 
