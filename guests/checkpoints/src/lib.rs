@@ -101,14 +101,16 @@ fn seek_consent(
 ) -> Result<Consent> {
     // With --force, the journal decides what is still in the way.
     if !plan.obstacles.is_empty() && !request.skips_obstacles && !request.overwrites_edits {
-        let why = words.remarks("this stands in the way.", &plan.obstacles);
+        // The advice comes first, since a terminal may show only the start of a long list.
         let rest = if plan.steps.is_empty() { "moves on" } else { "does all else" };
-        let mut advice = format!("/{command} --rest leaves that as it is, and {rest}.");
+        let mut heading = format!(
+            "what follows is in the way. /{command} --rest leaves it as it is, and {rest}."
+        );
         if plan.obstacles.iter().any(|obstacle| obstacle.text.ends_with("since")) {
-            advice +=
-                &format!(" /{command} --force goes over those edits, and can be taken back too.");
+            heading +=
+                &format!(" /{command} --force goes over the edits, and can be taken back too.");
         }
-        return Err(refusal(done, &format!("{why}\n{advice}")));
+        return Err(refusal(done, &words.remarks(&heading, &plan.obstacles)));
     }
     let uncertain = Vec::from_iter(plan.steps.iter().filter(|step| step.is_uncertain).cloned());
     if !uncertain.is_empty() {
