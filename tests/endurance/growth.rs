@@ -86,7 +86,7 @@ fn many_folders_cost_in_proportion() {
             let body = json!({ "workspace": world.workspace, "dirs": folders });
             server.remote("multiFolder/set", body).ok();
             let session = server.session_with(json!({ "mode": "full-access" }));
-            write(world, &session, folders[count - 1].join("a.txt")).ok();
+            write(world, &session, folders[count - 1].join(&session.id)).ok();
             bash(world, &session, "true").ok();
         }
     });
@@ -104,7 +104,8 @@ fn many_plugins_cost_in_proportion() {
         }
         move |world: &World, server: &Server| {
             assert!(items(&server.get("/api/plugins").ok()["plugins"]).len() > count);
-            write(world, &server.session(), "a.txt").ok();
+            let session = server.session();
+            write(world, &session, &session.id).ok();
         }
     });
 }
