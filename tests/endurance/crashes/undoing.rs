@@ -6,6 +6,9 @@ use fastrand::Rng;
 use sideroom_test_support::steps::*;
 use sideroom_test_support::*;
 
+/// Each undo and redo adds to the log that the next one replays, so a fresh world keeps that short.
+const KILLS_PER_WORLD: usize = 10;
+
 /// 2,000 files, of which the turn rewrites, deletes and moves some, and adds others.
 const START: &str = "mkdir edited gone moved swapped; seq 1000 | split -l 1 -a 3 - edited/
     seq 500 | split -l 1 -a 3 - gone/; seq 500 | split -l 1 -a 3 - moved/; chmod 700 gone; echo s > swapped/s";
@@ -14,9 +17,23 @@ const TURN: &str = "sed -i 's/$/!/' edited/*; rm -r gone; mkdir new; mv moved/a[
 
 #[test]
 fn an_undo_or_a_redo_that_is_cut_off_is_finished_by_the_next() {
-    let Some(world) = crate::echoing().if_confining() else { return };
-    let (kills, seed) = (number_from("SIDEROOM_KILLS", 40) / 4, number_from("SIDEROOM_SEED", 0));
-    let mut random = Rng::with_seed(seed as u64);
+    let (kills, first_seed) =
+        (number_from("SIDEROOM_KILLS", 40) / 4, number_from("SIDEROOM_SEED", 0));
+    let (worlds, mut cut_off) = (kills.div_ceil(KILLS_PER_WORLD), 0);
+    for seed in (first_seed as u64..).take(worlds) {
+        let Some(world) = crate::echoing().if_confining() else { return };
+        cut_off += kill_again_and_again(world, seed);
+    }
+    assert!(cut_off > 0, "no kill came during an undo");
+    println!(
+        "{} kills, {cut_off} of them part of the way through; each was finished",
+        worlds * KILLS_PER_WORLD
+    );
+}
+
+/// Returns how many of the kills left the tree neither undone nor redone.
+fn kill_again_and_again(world: World, seed: u64) -> usize {
+    let mut random = Rng::with_seed(seed);
     shell(&world, START);
     let mut trees = Vec::new();
     for line in ["echo > earlier", TURN] {
@@ -31,7 +48,7 @@ fn an_undo_or_a_redo_that_is_cut_off_is_finished_by_the_next() {
 
     let mut cut_off = 0;
     for (round, (command, goal)) in
-        ["/undo", "/redo"].into_iter().zip(&trees).cycle().take(kills).enumerate()
+        ["/undo", "/redo"].into_iter().zip(&trees).cycle().take(KILLS_PER_WORLD).enumerate()
     {
         let (aim, started) = (logged_bytes(&world) + random.u64(..usual), Instant::now());
         let run = world.spawn(&["run", "--continue", command]);
@@ -49,8 +66,7 @@ fn an_undo_or_a_redo_that_is_cut_off_is_finished_by_the_next() {
         }
         goal.assert_is_in(&world.workspace, &format!("SIDEROOM_SEED={seed}, round {round}"));
     }
-    assert!(cut_off > 0, "no kill came during an undo");
-    println!("{kills} kills, {cut_off} of them part of the way through; each was finished");
+    cut_off
 }
 
 fn logged_bytes(world: &World) -> u64 {
