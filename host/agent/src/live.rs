@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sideroom_api::{Call, Error, Header, Outcome, Result, Seq};
+use sideroom_api::{Call, Error, Header, LockedFile, Outcome, Result, Seq};
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -41,7 +41,7 @@ pub struct Claim {
     pub next_waiter: Option<Waiter>,
     /// The session was deleted during the turn, which is winding down.
     pub is_closed: bool,
-    pub _lock: Option<SessionLock>,
+    pub _lock: Option<LockedFile>,
 }
 
 #[derive(Default)]
@@ -69,16 +69,6 @@ pub struct Waiter {
     /// The session that its own call is made for.
     pub session: Option<String>,
     pub reply: oneshot::Sender<(Outcome, String)>,
-}
-
-/// The system frees it when the process dies.
-pub struct SessionLock(File);
-
-impl Drop for SessionLock {
-    /// Closing is not enough while a command that is being started shares the descriptor.
-    fn drop(&mut self) {
-        let _ = self.0.unlock();
-    }
 }
 
 impl Waiter {
@@ -155,7 +145,7 @@ impl Slots {
     }
 
     /// An ephemeral session needs none: no other process can see it.
-    pub fn lock(&self, session: &Header) -> Result<Option<SessionLock>> {
+    pub fn lock(&self, session: &Header) -> Result<Option<LockedFile>> {
         let id = &session.id;
         if is_ephemeral(id) {
             return Ok(None);
@@ -169,7 +159,7 @@ impl Slots {
         };
         let file = File::create(&path).map_err(failed)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(SessionLock(file))),
+            Ok(()) => Ok(Some(LockedFile(file))),
             Err(TryLockError::Error(error)) => Err(failed(error)),
             Err(TryLockError::WouldBlock) => Err(Error::Conflict(format!(
                 "session {id} is in use by another Sideroom process; wait for its turn to end, or stop it there"

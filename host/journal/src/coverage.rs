@@ -64,8 +64,7 @@ impl Places {
     }
 
     pub fn of(&mut self, path: &Path) -> Place {
-        let bytes = path.as_os_str();
-        if let Some(place) = self.rules.get(bytes).or_else(|| self.folders.get(bytes)) {
+        if let Some(place) = self.known(path) {
             return place.clone();
         }
         match path.parent().map_or(Place::Outside, |parent| self.of_folder(parent)) {
@@ -75,15 +74,14 @@ impl Places {
     }
 
     pub fn of_folder(&mut self, folder: &Path) -> Place {
-        let bytes = folder.as_os_str();
-        if let Some(place) = self.rules.get(bytes).or_else(|| self.folders.get(bytes)) {
+        if let Some(place) = self.known(folder) {
             return place.clone();
         }
         let place = match self.of(folder) {
             Place::Recorded if marker_in(folder).is_some() => Place::Generated(folder.into()),
             place => place,
         };
-        self.folders.insert(bytes.into(), place.clone());
+        self.folders.insert(folder.into(), place.clone());
         place
     }
 
@@ -95,6 +93,10 @@ impl Places {
     /// For a folder that has moved, or whose place another has taken.
     pub fn forget(&mut self, folder: &Path) {
         self.folders.retain(|known, _| !Path::new(known).starts_with(folder));
+    }
+
+    fn known(&self, path: &Path) -> Option<&Place> {
+        self.rules.get(path.as_os_str()).or_else(|| self.folders.get(path.as_os_str()))
     }
 }
 

@@ -7,7 +7,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use sideroom_api::{Error, Limits, Result, Revert, RevertOptions, RevertPlan};
+use sideroom_api::{Error, Limits, LockedFile, Result, Revert, RevertOptions, RevertPlan};
 
 use crate::record::{Line, Record};
 use crate::recording::Writer;
@@ -212,7 +212,7 @@ impl SessionJournal {
         }
     }
 
-    fn lock(&self) -> Result<Option<Lock>> {
+    fn lock(&self) -> Result<Option<LockedFile>> {
         let Some(folder) = if_present(File::open(&self.folder)).map_err(unusable)? else {
             return Ok(None);
         };
@@ -220,17 +220,8 @@ impl SessionJournal {
             Err(fs::TryLockError::WouldBlock) => {
                 Err(Error::Conflict("another undo or redo is under way".into()))
             }
-            _ => Ok(Some(Lock(folder))),
+            _ => Ok(Some(LockedFile(folder))),
         }
-    }
-}
-
-struct Lock(File);
-
-impl Drop for Lock {
-    /// Closing is not enough while a command that is being started shares the descriptor.
-    fn drop(&mut self) {
-        let _ = self.0.unlock();
     }
 }
 

@@ -168,6 +168,10 @@ impl Digest {
         blake3::hash(content).into()
     }
 
+    pub fn if_small(content: &[u8]) -> Option<Self> {
+        (content.len() as u64 <= Version::LARGEST_HASHED).then(|| Self::of(content))
+    }
+
     pub fn of_reader(content: impl Read) -> io::Result<Self> {
         Ok(blake3::Hasher::new().update_reader(content)?.finalize().into())
     }
@@ -194,9 +198,8 @@ impl Version {
 
     /// Give the `content` where it is at hand, so that saving the same bytes again is no change.
     pub fn of(file: &File, content: Option<&[u8]>) -> io::Result<Self> {
-        let content = content.filter(|content| content.len() as u64 <= Self::LARGEST_HASHED);
         let stamp = Some(Stamp::of(&rustix::fs::fstat(file)?));
-        Ok(Self { stamp, digest: content.map(Digest::of) })
+        Ok(Self { stamp, digest: content.and_then(Digest::if_small) })
     }
 
     pub fn of_content(content: &[u8]) -> Self {

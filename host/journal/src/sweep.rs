@@ -4,7 +4,7 @@ use std::fs::OpenOptions;
 use std::io;
 use std::os::unix::fs::FileExt;
 
-use sideroom_api::limit_advice;
+use sideroom_api::{LockedFile, limit_advice};
 
 use crate::Journal;
 use crate::record::Record;
@@ -25,18 +25,16 @@ pub(crate) fn after_adding(journal: &Journal, bytes: u64) -> io::Result<()> {
     let tally =
         OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path)?;
     tally.lock()?;
+    let tally = LockedFile(tally);
     let mut stored = [0; 8];
-    let counted = tally.read_at(&mut stored, 0).and_then(|_| {
-        let (slack, mut added) =
-            (journal.most_bytes / SHARE_BETWEEN_SWEEPS, u64::from_le_bytes(stored) + bytes);
-        if added > slack {
-            sweep(journal, journal.most_bytes - slack)?;
-            added = 0;
-        }
-        tally.write_all_at(&added.to_le_bytes(), 0)
-    });
-    // Closing is not enough while a command that is being started shares the descriptor.
-    counted.and(tally.unlock())
+    tally.0.read_at(&mut stored, 0)?;
+    let slack = journal.most_bytes / SHARE_BETWEEN_SWEEPS;
+    let mut added = u64::from_le_bytes(stored) + bytes;
+    if added > slack {
+        sweep(journal, journal.most_bytes - slack)?;
+        added = 0;
+    }
+    tally.0.write_all_at(&added.to_le_bytes(), 0)
 }
 
 fn sweep(journal: &Journal, room: u64) -> io::Result<()> {

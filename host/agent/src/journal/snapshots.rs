@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use serde::Deserialize;
-use sideroom_api::{Error, PluginId, Result, Timestamp};
+use sideroom_api::{Error, LockedFile, PluginId, Result, Timestamp};
 use sideroom_journal::{Import, ImportedVersion};
 
 use super::git_trees::Objects;
@@ -43,9 +43,8 @@ impl LocalAgent {
             let Ok(repositories) = File::open(folder.join("roots")) else { continue };
             // Another process may be at it. Its work shows in the list, which is read after the wait.
             let _ = repositories.lock();
-            let adopted = self.adopt(&plugin, workspace, &folder);
-            let _ = repositories.unlock();
-            adopted?;
+            let _alone = LockedFile(repositories);
+            self.adopt(&plugin, workspace, &folder)?;
         }
         Ok(())
     }

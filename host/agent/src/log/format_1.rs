@@ -5,6 +5,7 @@ use std::path::Path;
 use rusqlite::{OptionalExtension, params};
 use sideroom_api::{PluginId, Result, Timestamp};
 
+use super::storage::workspace_scope;
 use super::store::Durability;
 use super::{Log, kind};
 
@@ -15,7 +16,8 @@ impl Log {
         let query = "SELECT DISTINCT plugin FROM storage WHERE holder = '' AND plugin GLOB '*@bundled' AND scope = ?";
         self.durable.read(|db| {
             let mut statement = db.prepare(query)?;
-            let ids = statement.query_map([scope(workspace)], |row| row.get::<_, String>(0))?;
+            let ids =
+                statement.query_map([workspace_scope(workspace)], |row| row.get::<_, String>(0))?;
             Ok(ids.map(|id| id.map(PluginId::from)).collect::<Result<_, _>>()?)
         })
     }
@@ -23,8 +25,8 @@ impl Log {
     pub fn workspace_values(&self, plugin: &PluginId, workspace: &Path) -> Result<Vec<Vec<u8>>> {
         self.durable.read(|db| {
             let mut statement = db.prepare(&format!("SELECT value {OF_PLUGIN}"))?;
-            let values =
-                statement.query_map([plugin.as_str(), &scope(workspace)], |row| row.get(0))?;
+            let values = statement
+                .query_map([plugin.as_str(), &workspace_scope(workspace)], |row| row.get(0))?;
             Ok(values.collect::<Result<_, _>>()?)
         })
     }
@@ -32,7 +34,10 @@ impl Log {
     pub fn erase_workspace_values(&self, plugin: &PluginId, workspace: &Path) -> Result<()> {
         self.durable.write(Durability::Synced, |db| {
             Ok(db
-                .execute(&format!("DELETE {OF_PLUGIN}"), [plugin.as_str(), &scope(workspace)])
+                .execute(
+                    &format!("DELETE {OF_PLUGIN}"),
+                    [plugin.as_str(), &workspace_scope(workspace)],
+                )
                 .map(drop)?)
         })
     }
@@ -56,8 +61,4 @@ impl Log {
             Ok(db.query_row(query, parameters, |row| row.get(0)).optional()? == Some(true))
         })
     }
-}
-
-fn scope(workspace: &Path) -> String {
-    format!("workspace:{}", workspace.display())
 }

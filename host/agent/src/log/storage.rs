@@ -1,6 +1,7 @@
 //! Plugins' keys and values.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use rusqlite::{Connection, OptionalExtension, params};
 use sideroom_api::{Condition, Error, Result, Scope, Shelf, limit_advice};
@@ -10,6 +11,10 @@ use super::store::{Attempt, Durability, Store};
 use super::{Log, is_ephemeral};
 
 const WHERE: &str = "WHERE holder = ?1 AND plugin = ?2 AND scope = ?3";
+
+pub(super) fn workspace_scope(workspace: &Path) -> String {
+    format!("workspace:{}", workspace.display())
+}
 
 /// Counted for each key, so that a flood of empty ones meets the limit too.
 const BYTES_PER_ROW: usize = 64;
@@ -95,7 +100,7 @@ impl Log {
         let (in_memory, holder, scope) = match &shelf.scope {
             Scope::Memory => (true, "", "memory".into()),
             Scope::Session(id) => (is_ephemeral(id), id.as_str(), format!("session:{id}")),
-            Scope::Workspace(path) => (false, "", format!("workspace:{}", path.display())),
+            Scope::Workspace(path) => (false, "", workspace_scope(path)),
             Scope::Everywhere => (false, "", "everywhere".into()),
         };
         let store = if in_memory { self.memory()? } else { &self.durable };

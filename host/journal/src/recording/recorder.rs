@@ -11,7 +11,7 @@ use super::summary::{Originals, Summary};
 use crate::coverage::{Place, Places, is_marker};
 use crate::record::{Intent, Record, Switch, read_head};
 use crate::state::{Digest, State};
-use crate::{Coverage, Spot, TurnLog, Version};
+use crate::{Coverage, Spot, TurnLog};
 
 /// Nobody else has put anything in a folder that a command has only just made, so a name that the command
 /// creates there needs no look. That look would be a quarter of the cost of recording a large copy.
@@ -116,8 +116,7 @@ impl Recorder {
         effect: Effect,
         content: Option<&[u8]>,
     ) -> io::Result<()> {
-        let content = content.filter(|content| content.len() as u64 <= Version::LARGEST_HASHED);
-        let intent = content.map(|content| Intent::Content(Digest::of(content)));
+        let intent = content.and_then(Digest::if_small).map(Intent::Content);
         let spot = Spot::find(path)?.ok_or(io::ErrorKind::NotFound)?;
         self.touch(&spot, effect, intent).map_err(|error| {
             io::Error::other(format!(
