@@ -12,9 +12,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use rustix::termios::{QueueSelector, tcflush};
+use sideroom_acp::{acp, mcp};
 use sideroom_agent::{Observer, Update};
 use sideroom_core::{Host, Options, terminal};
-use sideroom_protocols::{acp, mcp};
 
 pub use self::plugin::Plugin;
 use crate::cli::{Cli, Command};

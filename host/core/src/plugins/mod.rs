@@ -36,7 +36,7 @@ use self::store::Store;
 use self::workspace::Findings;
 use crate::host::Host;
 
-static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../../bundle/guests");
+static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../bundle/guests");
 const BUNDLED_ORIGIN: &str = "bundled";
 
 /// Sent with an empty object when the list of plugins or of consents has changed.

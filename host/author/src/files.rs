@@ -10,12 +10,12 @@ use crate::Language;
 
 static COMMON: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/common");
 static RUST: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/rust");
-static RUST_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../../guests/sdk/rust/src");
-static RUST_VIEW: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../view/src");
-static PYTHON: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../../guests/sdk/python/template");
-static PYTHON_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../../guests/sdk/python/sideroom");
-static JS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../../guests/sdk/js/template");
-static JS_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../../guests/sdk/js/sideroom");
+static RUST_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/rust/src");
+static RUST_VIEW: Dir = include_dir!("$CARGO_MANIFEST_DIR/../view/src");
+static PYTHON: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/python/template");
+static PYTHON_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/python/sideroom");
+static JS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/js/template");
+static JS_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/js/sideroom");
 
 /// Each with its path from the plugin's folder.
 pub type Files = Vec<(PathBuf, String)>;
