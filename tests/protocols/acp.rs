@@ -120,10 +120,7 @@ fn a_diff_has_the_true_old_and_new_text_live_and_on_replay() {
         ends.retain(|update| update["status"] != "in_progress");
         let [created, _, changed, failed, long] = &ends[..] else { panic!("{ends:?}") };
         let created = &created["content"][0];
-        assert_eq!(
-            (created.get("oldText"), &created["newText"]),
-            (Some(&Value::Null), &json!("new\n"))
-        );
+        assert_eq!((&created["oldText"], &created["newText"]), (&Value::Null, &json!("new\n")));
         let hunk =
             |old, new| json!({ "type": "diff", "path": path, "oldText": old, "newText": new });
         let hunks =
@@ -205,9 +202,11 @@ fn cancel_stops_an_answer_or_a_wait_for_permission_and_the_session_goes_on() {
     gate.wait_until_abandoned();
 
     let prompt = editor.begin_saying("Second");
-    editor.permission_request();
+    let request = editor.permission_request();
     editor.cancel();
     editor.ends(prompt, "cancelled");
+    let withdrawal = editor.wire.wait_for(|it| it["method"] == "$/cancel_request");
+    assert_eq!(withdrawal["params"]["requestId"], request["id"]);
     assert_eq!(editor.updates("tool_call_update").pop().unwrap()["status"], "failed");
     assert_eq!(world.read("a.txt"), None);
     assert_eq!(editor.ask("Third"), "re: Third");
@@ -377,4 +376,38 @@ fn closing_a_session_cancels_its_prompt_and_ends_the_editors_servers() {
     released.recv_timeout(PATIENCE).unwrap();
     let prompt = editor.begin_saying("Again");
     assert_eq!(editor.wire.answer_to(prompt)["error"]["code"], -32002);
+}
+
+#[test]
+fn a_bad_message_gets_its_cause_and_empty_lists_may_be_left_out() {
+    let world = world();
+    let mut editor = Editor::open(&world, &[]);
+    for (line, code) in [("{", -32700), ("[]", -32600)] {
+        editor.wire.write(line);
+        editor.wire.wait_for(|answer| answer["error"]["code"] == code);
+    }
+    let with = |server: Value| json!({ "cwd": world.workspace, "mcpServers": [server] });
+    let audio = json!([{ "type": "audio", "mimeType": "audio/wav", "data": "" }]);
+    let old_transport = json!({ "type": "sse", "name": "db", "url": "none" });
+    for (method, params, code, cause) in [
+        ("session/dance", json!({}), -32601, "no method `session/dance`"),
+        ("logout", json!({}), -32601, "no method `logout`"),
+        ("session/prompt", json!({ "prompt": [] }), -32602, "sessionId"),
+        (
+            "session/prompt",
+            json!({ "sessionId": editor.session, "prompt": audio }),
+            -32602,
+            "only text",
+        ),
+        ("session/new", json!({ "cwd": "here" }), -32602, "absolute"),
+        ("session/new", with(old_transport), -32602, "needs a `command`"),
+    ] {
+        let error = editor.wire.request(method, params)["error"].take();
+        assert_eq!(error["code"], code, "{error}");
+        assert_contains(text(&error["message"]), cause);
+    }
+    let bare = with(json!({ "name": "db", "command": "true" }));
+    for params in [json!({ "cwd": world.workspace }), bare] {
+        assert!(editor.wire.request("session/new", params)["result"]["sessionId"].is_string());
+    }
 }

@@ -2,6 +2,7 @@
 
 mod acp;
 mod mcp_client;
+mod mcp_http;
 mod mcp_server;
 mod peers;
 

@@ -96,6 +96,15 @@ fn the_model_is_shown_an_image_unless_it_would_refuse_it() {
 }
 
 #[test]
+fn an_unknown_block_or_a_malformed_error_still_reaches_the_model() {
+    let world = with_server();
+    will_call(&world, &["odd", "grumble"]);
+    world.run(&["Go"]).succeeds();
+    assert_eq!(results(&world)[0], "[Left out: video of type \"\"]\nrest");
+    assert_contains(&results(&world)[1], "no luck");
+}
+
+#[test]
 fn a_crash_fails_one_call_with_its_cause_and_the_next_call_works() {
     let world = with_server();
     will_call(&world, &["crash", "peek"]);

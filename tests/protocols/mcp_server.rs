@@ -60,3 +60,45 @@ fn a_bad_message_gets_an_error_and_the_next_is_answered() {
     assert_eq!(wire.request("ping", json!({}))["result"], json!({}));
     assert_eq!(wire.heard.len(), 5);
 }
+
+#[test]
+fn a_client_of_the_2026_revision_needs_no_handshake() {
+    let world = world().with_plugin(fixture("probe"));
+    let mut wire = Wire::start(&world, &["mcp"]);
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientInfo": { "name": "test", "version": "0" },
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    let found = wire.request("server/discover", json!({ "_meta": meta }));
+    assert!(items(&found["result"]["supportedVersions"]).contains(&json!("2026-07-28")), "{found}");
+    let call = json!({ "name": "probe", "arguments": { "act": "say hi" }, "_meta": meta });
+    let result = wire.request("tools/call", call)["result"].take();
+    assert_eq!(result["resultType"], "complete");
+    assert_eq!(result["content"][0]["text"], "hi");
+}
+
+#[test]
+fn null_arguments_count_as_none() {
+    let world = world().with_plugin(fixture("probe"));
+    let call = json!({ "name": "probe", "arguments": null });
+    let answer = Wire::start(&world, &["mcp"]).request("tools/call", call);
+    assert_contains(answer["result"].to_string(), "schema");
+}
+
+#[test]
+fn after_the_inputs_end_a_slow_call_is_answered_and_a_cancelled_one_is_not_waited_for() {
+    let world = world().with_plugin(fixture("probe"));
+    let run = |id: u64, command: &str| {
+        let act = format!("call bash {}", json!({ "command": command }));
+        let params = json!({ "name": "probe", "arguments": { "act": act } });
+        json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params })
+    };
+    // By itself, rmcp would wait for five seconds.
+    let (slow, endless) = (run(1, "sleep 6; echo awake"), run(2, "sleep 200"));
+    let cancel = json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": 2 } });
+    let input = format!("{slow}\n{endless}\n{cancel}\n");
+    let answer = Output::given(&mut world.command(&["mcp"]), &input).succeeds().json();
+    assert_eq!(answer["id"], 1);
+    assert_contains(answer["result"].to_string(), "awake");
+}

@@ -8,11 +8,11 @@ say() { answer '{"content":[{"type":"text","text":"'"$1"'"}]}'; }
 show() { answer '{"content":[{"type":"image","mimeType":"image/png","data":"'"$1"'"}]}'; }
 tools='{"name":"peek","annotations":{"readOnlyHint":true}}'
 offer() { for name; do tools="$tools"',{"name":"'$name'","inputSchema":{"type":"object"}}'; done; }
-offer change crash environment grow hang image spoilt
+offer change crash environment grow hang image spoilt odd grumble
 
 while read -r line; do
-  id=${line#'{"id":'}
-  id=${id%%,*}
+  id=${line#*'"id":'}
+  id=${id%%[,\}]*}
   case $line in
     *'"initialize"'*) answer '{"protocolVersion":"2025-06-18","capabilities":{"tools":{}}}' ;;
     *'"tools/list"'*'"cursor"'*) answer '{"tools":['"$tools"']}' ;;
@@ -23,6 +23,8 @@ while read -r line; do
     *'"name":"environment"'*) say "in $(pwd) with $(env | tr -d '"\\' | tr '\n' ' ')" ;;
     *'"name":"image"'*) show "$PNG" ;;
     *'"name":"spoilt"'*) show AAAA ;;
+    *'"name":"odd"'*) answer '{"content":[{"type":"video"},{"type":"text","text":"rest"}],"_meta":{}}' ;;
+    *'"name":"grumble"'*) echo '{"id":'"$id"',"error":"no luck"}' ;;
     *'"name":"grow"'*)
       offer grown
       echo '[{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}]'

@@ -1,17 +1,13 @@
-//! The content blocks that MCP and ACP share.
+//! The content blocks that an editor is sent.
 
-use serde_json::{Value, json};
+use agent_client_protocol_schema::v1::{ContentBlock, ImageContent};
 use sideroom_api::Image;
 
-pub fn text(text: &str) -> Value {
-    json!({ "type": "text", "text": text })
+pub fn image(image: &Image) -> ContentBlock {
+    ContentBlock::Image(ImageContent::new(&image.base64, &image.media_type))
 }
 
-pub fn image(image: &Image) -> Value {
-    json!({ "type": "image", "mimeType": image.media_type, "data": image.base64 })
-}
-
-/// Editors render text as Markdown, so what must be read as it is goes in a fence that it cannot close.
+/// Puts text in a code fence that it cannot close, since editors render all text as Markdown.
 pub fn fenced(language: &str, text: &str) -> String {
     let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or_default();
     let fence = "`".repeat(longest.max(2) + 1);

@@ -23,3 +23,4 @@ pub use plugins::{
 };
 pub use resume::Resume;
 pub use send::{Outgoing, Sent};
+pub use sideroom_mcp::{Endpoint as McpEndpoint, Program as McpProgram, Spec as McpSpec};

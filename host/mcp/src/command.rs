@@ -51,8 +51,8 @@ impl Servers {
 
 async fn describe(server: &Server) -> String {
     let name = &server.spec.name;
-    if let Err(fault) = server.refresh().await {
-        return format!("{name} failed: {}", fault.message);
+    if let Err(why) = server.refresh().await {
+        return format!("{name} failed: {why}");
     }
     let tools = server.tools();
     let names: Vec<_> = tools.iter().map(|tool| tool.definition.name.as_str()).collect();

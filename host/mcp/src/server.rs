@@ -4,29 +4,28 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use rmcp::model::{CallToolRequestParams, JsonObject};
+use serde_json::Value;
 
 use crate::Spec;
 use crate::connection::Connection;
-use crate::rpc::{Answer, Fault};
 use crate::spec::{CALL_KEY, START_KEY};
 use crate::tools::{self, Tool};
-use crate::transport::http::SESSION_EXPIRED;
 
 pub struct Server {
     pub spec: Spec,
     message_bytes: usize,
-    /// Locked while it starts or lists its tools.
+    /// The lock is held while the server starts or lists its tools.
     state: tokio::sync::Mutex<State>,
-    /// They outlast a crash, so that the model's prompt stays as it is.
+    /// The tools as last listed. They outlast a crash, so that the model's prompt stays as it is.
     tools: Mutex<Arc<[Tool]>>,
 }
 
 enum State {
     New,
     Started(Arc<Connection>),
-    /// It is not tried again by itself, or each request to the model would wait for it.
-    Failed(Fault),
+    /// The start failed. It is not tried again unasked, or each request to the model would wait for it.
+    Failed(String),
 }
 
 impl Server {
@@ -39,20 +38,20 @@ impl Server {
     }
 
     /// Brings [`Server::tools`] up to date.
-    pub async fn refresh(&self) -> Result<(), Fault> {
+    pub async fn refresh(&self) -> Result<(), String> {
         let mut state = self.state.lock().await;
         match &*state {
             State::New => {
                 *state = self.start().await.map_or_else(State::Failed, State::Started);
             }
-            State::Started(connection) if connection.peer().why_closed().is_none() => {
+            State::Started(connection) if connection.why_closed().is_none() => {
                 within(self.spec.start_limit, START_KEY, self.list(connection)).await?;
             }
             _ => {}
         }
         match &*state {
             State::Failed(why) => Err(why.clone()),
-            State::Started(connection) => connection.peer().why_closed().map_or(Ok(()), Err),
+            State::Started(connection) => connection.why_closed().map_or(Ok(()), Err),
             State::New => Ok(()),
         }
     }
@@ -65,24 +64,16 @@ impl Server {
         }
     }
 
-    pub async fn call(&self, tool: &str, arguments: Value) -> Answer {
-        let params = json!({ "name": tool, "arguments": arguments });
-        match self.call_once(params.clone()).await {
-            Err(Fault { code: SESSION_EXPIRED, .. }) => self.call_once(params).await,
-            answer => answer,
-        }
-    }
-
-    async fn call_once(&self, params: Value) -> Answer {
+    pub async fn call(&self, tool: &str, arguments: JsonObject) -> Result<Value, String> {
+        let params = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
         let connection = self.connection().await?;
-        let request = connection.peer().request("tools/call", params);
-        within(self.spec.call_limit, CALL_KEY, request).await
+        within(self.spec.call_limit, CALL_KEY, connection.call(params)).await
     }
 
-    async fn connection(&self) -> Result<Arc<Connection>, Fault> {
+    async fn connection(&self) -> Result<Arc<Connection>, String> {
         let mut state = self.state.lock().await;
         if let State::Started(connection) = &*state
-            && connection.peer().why_closed().is_none()
+            && connection.why_closed().is_none()
         {
             return Ok(connection.clone());
         }
@@ -91,16 +82,16 @@ impl Server {
         Ok(connection)
     }
 
-    async fn start(&self) -> Result<Arc<Connection>, Fault> {
+    async fn start(&self) -> Result<Arc<Connection>, String> {
         let starting = async {
-            let connection = Connection::open(&self.spec.endpoint, self.message_bytes).await?;
+            let connection = Connection::open(&self.spec, self.message_bytes).await?;
             self.list(&connection).await?;
             Ok(Arc::new(connection))
         };
         within(self.spec.start_limit, START_KEY, starting).await
     }
 
-    async fn list(&self, connection: &Connection) -> Result<(), Fault> {
+    async fn list(&self, connection: &Connection) -> Result<(), String> {
         if let Some(listed) = connection.changed_tools().await? {
             *self.tools.lock() = tools::from_listing(&self.spec.name, listed).into();
         }
@@ -111,8 +102,8 @@ impl Server {
 async fn within<T>(
     limit: Duration,
     key: &str,
-    work: impl Future<Output = Result<T, Fault>>,
-) -> Result<T, Fault> {
+    work: impl Future<Output = Result<T, String>>,
+) -> Result<T, String> {
     let late = format!("it gave no answer in {} s (raise its `{key}`)", limit.as_secs_f64());
-    tokio::time::timeout(limit, work).await.unwrap_or_else(|_| Err(Fault::failed(late)))
+    tokio::time::timeout(limit, work).await.unwrap_or_else(|_| Err(late))
 }

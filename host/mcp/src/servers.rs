@@ -12,12 +12,12 @@ use parking_lot::Mutex;
 use sideroom_api::{ExternalTools, Header, ToolDefinition, ToolOutput};
 
 use crate::Spec;
+use crate::connection::FAREWELL_LIMIT;
 use crate::consent::Consent;
 use crate::output::{self, CheckImages};
 use crate::server::Server;
 use crate::settings::{Context, File};
 use crate::tools::{Tool, spelled_for_models};
-use crate::transport::http::FAREWELL_LIMIT;
 
 pub const WORKSPACE_FILE: &str = ".mcp.json";
 
@@ -28,7 +28,7 @@ pub struct Setup {
     pub home: PathBuf,
     /// The variables that hold Sideroom's own secrets.
     pub secret_env: Vec<String>,
-    /// Of one message from a server.
+    /// The most bytes that one message from a server may have.
     pub message_bytes: usize,
     pub check_images: CheckImages,
     /// Tells a session's user.
@@ -190,10 +190,10 @@ impl ExternalTools for Servers {
         let outcomes = join_all(servers.iter().map(|server| server.refresh())).await;
         let (mut names, mut tools) = (HashSet::new(), Vec::new());
         for (server, outcome) in servers.iter().zip(outcomes) {
-            if let Err(fault) = outcome {
+            if let Err(why) = outcome {
                 problems.push(format!(
-                    "The MCP server {:?} failed: {}\n/mcp restart tries it again.",
-                    server.spec.name, fault.message
+                    "The MCP server {:?} failed: {why}\n/mcp restart tries it again.",
+                    server.spec.name
                 ));
             }
             tools.extend(server.tools().iter().map(|tool| tool.definition.clone()));
@@ -213,13 +213,15 @@ impl ExternalTools for Servers {
         };
         let arguments = match serde_json::from_str(arguments) {
             Ok(arguments) => arguments,
-            Err(error) => return ToolOutput::error(format!("The arguments are not JSON: {error}")),
+            Err(error) => {
+                return ToolOutput::error(format!("The arguments are not a JSON object: {error}"));
+            }
         };
         match server.call(&tool.own_name, arguments).await {
             Ok(result) => output::from_result(&result, self.setup.check_images),
-            Err(fault) => ToolOutput::error(format!(
-                "The call to the MCP server {:?} failed: {}",
-                server.spec.name, fault.message
+            Err(why) => ToolOutput::error(format!(
+                "The call to the MCP server {:?} failed: {why}",
+                server.spec.name
             )),
         }
     }

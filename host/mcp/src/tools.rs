@@ -16,12 +16,10 @@ pub struct Tool {
     pub only_reads: bool,
 }
 
-/// By name, so that a server which shuffles them does not spoil the prompt cache.
+/// Reads a server's list. Tools are sorted by name, so that a shuffled list does not spoil the prompt cache.
 pub fn from_listing(server: &str, mut listed: Vec<Value>) -> Vec<Tool> {
     listed.sort_by(|a, b| a["name"].as_str().cmp(&b["name"].as_str()));
     listed.dedup_by(|a, b| a["name"] == b["name"]);
-    // Such a tool can be called only as a task, which Sideroom does not do.
-    listed.retain(|tool| tool["execution"]["taskSupport"] != "required");
     let mut tools = Vec::<Tool>::new();
     for tool in &listed {
         let Some(own_name) = tool["name"].as_str() else { continue };
@@ -50,7 +48,7 @@ pub fn spelled_for_models(name: &str) -> String {
     name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")
 }
 
-/// Servers leave it out, or write `null` or `[]` for a part that is empty. No call would fit that.
+/// Mends a schema that is missing, or has `null` or `[]` for an empty part, which no call would fit.
 fn object_schema(given: &Value) -> Value {
     let mut schema = given.as_object().cloned().unwrap_or_default();
     schema.retain(

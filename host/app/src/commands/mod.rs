@@ -12,7 +12,6 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use rustix::termios::{QueueSelector, tcflush};
-use sideroom_acp::{acp, mcp};
 use sideroom_agent::{Observer, Update};
 use sideroom_core::{Host, Options, terminal};
 
@@ -30,8 +29,8 @@ pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
         Command::Serve(arguments) => return server::serve(arguments, options).await,
         Command::Chat(arguments) => return sideroom_chat::chat(arguments, options).await,
         Command::Run(arguments) => return run::run(arguments, options).await,
-        Command::Acp => return acp::serve(options, Arc::new(NoticePrinter)).await,
-        Command::Mcp => return mcp::serve(options, Arc::new(NoticePrinter)).await,
+        Command::Acp => return sideroom_acp::serve(options, Arc::new(NoticePrinter)).await,
+        Command::Mcp => return sideroom_mcp_server::serve(options, Arc::new(NoticePrinter)).await,
         Command::Doctor => return Ok(doctor::doctor(&*host().await?).await),
         Command::Session(command) => session::run(command, &*host().await?)?,
         Command::Plugin(Plugin::Author(command)) => {

@@ -63,8 +63,10 @@ impl Consent {
         grants: Vec<Grant>,
     ) -> Self {
         let (name, version) = (manifest.name.clone(), manifest.version.clone());
+        let mut terms = json!([origin, digest, grants]);
+        terms.sort_all_objects();
         // Whoever writes the plugin chooses what is hashed, so it must be too long to match on purpose.
-        let id = blake3::hash(json!([origin, digest, grants]).to_string().as_bytes()).to_hex();
+        let id = blake3::hash(terms.to_string().as_bytes()).to_hex();
         Self { id: id[..32].into(), reason, name, version, origin: origin.into(), digest, grants }
     }
 

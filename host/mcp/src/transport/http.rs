@@ -1,226 +1,238 @@
-//! Streamable HTTP: each message is a POST, which is answered with JSON or with a stream of events.
+//! Streamable HTTP. rmcp keeps the session and resumes streams, and this file makes its requests.
+//!
+//! rmcp's own client would not see a lost session in the reference server's 400, and would put the
+//! URL into errors. No error here shows the URL or a header's value, which may hold a token.
 
 use std::collections::HashMap;
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::StreamExt;
-use parking_lot::Mutex;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use futures_util::{StreamExt, future, stream};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderName, HeaderValue};
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Url, redirect};
+use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage};
+use rmcp::transport::common::client_side_sse::{BoxedSseResponse, FixedInterval};
+use rmcp::transport::common::http_header::{
+    EVENT_STREAM_MIME_TYPE as EVENTS, HEADER_LAST_EVENT_ID, HEADER_SESSION_ID, JSON_MIME_TYPE,
+};
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClient, StreamableHttpClientTransportConfig, StreamableHttpError,
+    StreamableHttpPostResponse as Posted,
+};
+use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
 use serde_json::Value;
+use sideroom_jsonrpc::ReadError;
 use sideroom_net::body::{self, BodyError};
-use sse_stream::SseByteStream;
-use tokio::task::{AbortHandle, JoinSet};
-use tokio::time::{sleep, timeout};
+use sse_stream::{Sse, SseByteStream};
 
 use super::Link;
-use crate::CANCELLED;
-use crate::rpc::{Fault, Outbox};
 
-/// The server has forgotten the session, and so has not run the request. No server uses this code.
-pub const SESSION_EXPIRED: i64 = i64::MIN;
-
-pub const FAREWELL_LIMIT: Duration = Duration::from_secs(2);
-
-const SESSION_ID: &str = "mcp-session-id";
-const EVENTS: &str = "text/event-stream";
 const NOTIFICATION_LIMIT: Duration = Duration::from_secs(10);
-const SHORTEST_RETRY: Duration = Duration::from_millis(100);
+const SHORTEST_RETRY_MS: u64 = 100;
 const MOST_REDIRECTS: usize = 5;
 
+type Headers = HashMap<HeaderName, HeaderValue>;
+type Error = StreamableHttpError<Failure>;
+
+/// A failed request, in words for the user.
+#[derive(Debug, thiserror::Error)]
+#[error("{why}")]
+pub struct Failure {
+    why: String,
+    status: Option<StatusCode>,
+}
+
+#[derive(Clone)]
 pub struct Http {
     client: Client,
     url: Url,
-    /// The user's, then the session's too.
-    headers: Mutex<HeaderMap>,
     link: Arc<Link>,
 }
 
-/// Where and when to take up a stream that has ended.
-struct Cursor {
-    last_event: Option<String>,
-    retry: Duration,
+/// `start_limit` is the time for opening a new session, if the server forgets the first.
+pub fn connect(
+    url: &str,
+    headers: &[(String, String)],
+    start_limit: Duration,
+    link: Arc<Link>,
+) -> Result<StreamableHttpClientTransport<Http>, String> {
+    let url = (Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https")))
+        .ok_or("its `url` is not an http:// or https:// address")?;
+    let header = |(name, value): &(String, String)| {
+        (HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value.trim()).ok()))
+            .ok_or_else(|| format!("its header {name:?} is not valid in HTTP"))
+    };
+    let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
+        .custom_headers(headers.iter().map(header).collect::<Result<_, _>>()?)
+        .session_recovery_timeout(start_limit);
+    // By default, a call would wait for a dead server's stream until its time limit.
+    let mut once = FixedInterval::default();
+    once.max_times = Some(1);
+    config.retry_config = Arc::new(once);
+    // Many servers send /mcp on to /mcp/.
+    let origin = url.origin();
+    let within_origin = redirect::Policy::custom(move |next| {
+        let may = next.url().origin() == origin && next.previous().len() <= MOST_REDIRECTS;
+        if may { next.follow() } else { next.stop() }
+    });
+    let client = sideroom_net::client_builder(&url).redirect(within_origin).build();
+    let client = client.map_err(|error| unreachable(error).why)?;
+    Ok(StreamableHttpClientTransport::with_client(Http { client, url, link }, config))
 }
 
-impl Default for Cursor {
-    fn default() -> Self {
-        Self { last_event: None, retry: Duration::from_secs(1) }
+/// Takes a transport's error out of rmcp's wrappers, whose words name Rust types.
+pub fn explain(error: &DynamicTransportError) -> String {
+    match error.error.downcast_ref() {
+        Some(Error::Client(failure)) => failure.to_string(),
+        Some(Error::SessionExpired) => "its session has ended".into(),
+        _ => error.error.to_string(),
+    }
+}
+
+impl StreamableHttpClient for Http {
+    type Error = Failure;
+
+    async fn post_message(
+        &self,
+        _: Arc<str>,
+        message: ClientJsonRpcMessage,
+        session: Option<Arc<str>>,
+        token: Option<String>,
+        headers: Headers,
+    ) -> Result<Posted, Error> {
+        let request = (self.client.post(self.url.clone()).body(serde_json::to_vec(&message)?))
+            .header(CONTENT_TYPE, JSON_MIME_TYPE)
+            .header(ACCEPT, format!("{JSON_MIME_TYPE}, {EVENTS}"));
+        let sending = self.send(request, session.as_deref(), token, headers);
+        if !matches!(message, JsonRpcMessage::Request(_)) {
+            // If the server is in trouble, the next request says so.
+            let _ = tokio::time::timeout(NOTIFICATION_LIMIT, sending).await;
+            return Ok(Posted::Accepted);
+        }
+        match sending.await {
+            Ok(response) => self.read_answer(response).await.map_err(Error::Client),
+            // The specification says 404, and the reference server says 400.
+            Err(Failure {
+                status: Some(StatusCode::NOT_FOUND | StatusCode::BAD_REQUEST), ..
+            }) if session.is_some() => Err(Error::SessionExpired),
+            Err(failure) => Err(Error::Client(failure)),
+        }
+    }
+
+    async fn get_stream(
+        &self,
+        _: Arc<str>,
+        session: Option<Arc<str>>,
+        last_event: Option<String>,
+        token: Option<String>,
+        headers: Headers,
+    ) -> Result<BoxedSseResponse, Error> {
+        let mut request = self.client.get(self.url.clone()).header(ACCEPT, EVENTS);
+        if let Some(id) = last_event {
+            request = request.header(HEADER_LAST_EVENT_ID, id);
+        }
+        // A 404 is no lost session here: servers that offer no such stream answer that way too.
+        let response = self.send(request, session.as_deref(), token, headers).await;
+        match response.map_err(Error::Client)? {
+            response if is_event_stream(&response) => Ok(self.read_events(response)),
+            _ => Err(Error::ServerDoesNotSupportSse),
+        }
+    }
+
+    async fn delete_session(
+        &self,
+        _: Arc<str>,
+        session: Arc<str>,
+        token: Option<String>,
+        headers: Headers,
+    ) -> Result<(), Error> {
+        let request = self.client.delete(self.url.clone());
+        self.send(request, Some(&session), token, headers).await.map(drop).map_err(Error::Client)
     }
 }
 
 impl Http {
-    /// No error shows the URL or a header's value, which may hold a token.
-    pub fn new(url: &str, headers: &[(String, String)], link: Arc<Link>) -> Result<Self, Fault> {
-        let url = (Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https")))
-            .ok_or_else(|| Fault::failed("its `url` is not an http:// or https:// address"))?;
-        let header = |(name, value): &(String, String)| {
-            (HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value.trim()).ok()))
-                .ok_or_else(|| Fault::failed(format!("its header {name:?} is not valid in HTTP")))
-        };
-        let headers = Mutex::new(headers.iter().map(header).collect::<Result<_, _>>()?);
-        // Many servers send /mcp on to /mcp/.
-        let origin = url.origin();
-        let within_origin = redirect::Policy::custom(move |next| {
-            let may = next.url().origin() == origin && next.previous().len() <= MOST_REDIRECTS;
-            if may { next.follow() } else { next.stop() }
-        });
-        let client = sideroom_net::client_builder(&url).redirect(within_origin).build();
-        Ok(Self { client: client.map_err(unreachable)?, url, headers, link })
-    }
-
-    pub async fn carry(self: Arc<Self>, mut outbox: Outbox) {
-        let (mut streams, mut requests) = (JoinSet::new(), HashMap::<u64, AbortHandle>::new());
-        while let Some(message) = outbox.recv().await {
-            while streams.try_join_next().is_some() {}
-            requests.retain(|_, request| !request.is_finished());
-            if let Some(id) = message.get("method").and(message["id"].as_u64()) {
-                requests.insert(id, streams.spawn(self.clone().exchange(id, message)));
-                continue;
-            }
-            // Awaited, so that no request overtakes `initialized`. The next request reports a failure.
-            let _ = timeout(NOTIFICATION_LIMIT, self.post(&message)).await;
-            if message["method"] == "notifications/initialized" {
-                streams.spawn(self.clone().listen());
-            } else if message["method"] == CANCELLED {
-                let id = message["params"]["requestId"].as_u64();
-                id.and_then(|id| requests.get(&id)).inspect(|request| request.abort());
-            }
-        }
-    }
-
-    /// So that the server can free what it holds. It may refuse.
-    pub async fn end_session(&self) {
-        if self.headers.lock().contains_key(SESSION_ID) {
-            let _ = timeout(FAREWELL_LIMIT, self.send(self.client.delete(self.url.clone()))).await;
-        }
-    }
-
-    async fn exchange(self: Arc<Self>, id: u64, request: Value) {
-        if let Err(fault) = self.await_answer(id, &request).await {
-            let has_expired = fault.code == SESSION_EXPIRED;
-            self.link.peer.settle(id, Err(fault));
-            if has_expired {
-                self.link.peer.close(Fault::failed("its session has ended"));
-            }
-        }
-    }
-
-    async fn await_answer(&self, id: u64, request: &Value) -> Result<(), Fault> {
-        let (mut response, mut cursor) = (self.post(request).await?, Cursor::default());
-        if let Some(session) = response.headers().get(SESSION_ID) {
-            self.headers.lock().entry(SESSION_ID).or_insert(session.clone());
-        }
-        let is_answered = || !self.link.peer.waits_for(id);
-        if !is_event_stream(&response) {
-            self.deliver(&self.whole(response).await?);
-            let why = "its answer is not JSON-RPC; check its `url`";
-            return if is_answered() { Ok(()) } else { Err(Fault::failed(why)) };
-        }
-        loop {
-            self.read_events(response, &mut cursor, is_answered).await?;
-            if is_answered() {
-                return Ok(());
-            }
-            if cursor.last_event.is_none() {
-                return Err(Fault::failed("it hung up before it answered"));
-            }
-            sleep(cursor.retry).await;
-            // Never as an expired session: this request may have run.
-            response = self.get(&cursor).await.map_err(|fault| Fault::failed(fault.message))?;
-        }
-    }
-
-    /// For what the server says of its own accord. It need not offer this stream.
-    async fn listen(self: Arc<Self>) {
-        let mut cursor = Cursor::default();
-        while let Some(response) = self.get(&cursor).await.ok().filter(is_event_stream) {
-            let _ = self.read_events(response, &mut cursor, || false).await;
-            sleep(cursor.retry).await;
-        }
-    }
-
-    /// A connection that breaks is like one that ends, since either can be taken up again.
-    async fn read_events(
+    async fn send(
         &self,
-        response: Response,
-        cursor: &mut Cursor,
-        is_done: impl Fn() -> bool,
-    ) -> Result<(), Fault> {
-        let limit = self.link.message_bytes;
-        let mut events = pin!(SseByteStream::new(body::chunks(response, limit)));
-        while !is_done() {
-            let event = match events.next().await {
-                Some(Ok(event)) => event,
-                Some(Err(sse_stream::Error::Body(cause)))
-                    if matches!(cause.downcast_ref(), Some(BodyError::TooLarge)) =>
-                {
-                    return Err(Fault::too_large(limit));
-                }
-                Some(Err(_)) | None => break,
-            };
-            cursor.last_event = event.id.or(cursor.last_event.take());
-            let retry = event.retry.map_or(cursor.retry, Duration::from_millis);
-            cursor.retry = retry.max(SHORTEST_RETRY);
-            self.deliver(event.data.unwrap_or_default().as_bytes());
+        mut request: RequestBuilder,
+        session: Option<&str>,
+        token: Option<String>,
+        headers: Headers,
+    ) -> Result<Response, Failure> {
+        if let Some(session) = session {
+            request = request.header(HEADER_SESSION_ID, session);
         }
-        Ok(())
-    }
-
-    fn deliver(&self, json: &[u8]) {
-        let Ok(message) = serde_json::from_slice::<Value>(json) else { return };
-        // From the answer to `initialize`, and before the next request can go out.
-        let version = message["result"]["protocolVersion"].as_str().map(HeaderValue::from_str);
-        if let Some(Ok(version)) = version {
-            self.headers.lock().entry("mcp-protocol-version").or_insert(version);
+        if let Some(token) = token {
+            request = request.bearer_auth(token);
         }
-        self.link.deliver(message);
-    }
-
-    async fn post(&self, message: &Value) -> Result<Response, Fault> {
-        let request = self.client.post(self.url.clone()).header(CONTENT_TYPE, "application/json");
-        let request = request.header(ACCEPT, format!("application/json, {EVENTS}"));
-        self.send(request.body(message.to_string())).await
-    }
-
-    async fn get(&self, cursor: &Cursor) -> Result<Response, Fault> {
-        let mut request = self.client.get(self.url.clone()).header(ACCEPT, EVENTS);
-        if let Some(id) = &cursor.last_event {
-            request = request.header("last-event-id", id);
-        }
-        self.send(request).await
-    }
-
-    async fn send(&self, request: RequestBuilder) -> Result<Response, Fault> {
-        let headers = self.headers.lock().clone();
-        let has_session = headers.contains_key(SESSION_ID);
-        let response = request.headers(headers).send().await.map_err(unreachable)?;
+        let response = request.headers(headers.into_iter().collect()).send().await;
+        let response = response.map_err(unreachable)?;
         let status = response.status();
         if status.is_success() {
             return Ok(response);
         }
-        let body = self.whole(response).await.unwrap_or_default();
-        let why = format!("it answered {status}: {:.300}", String::from_utf8_lossy(&body).trim());
-        Err(match status {
-            // The specification says 404, and the reference server says 400.
-            StatusCode::NOT_FOUND | StatusCode::BAD_REQUEST if has_session => {
-                Fault::new(SESSION_EXPIRED, why)
-            }
-            StatusCode::UNAUTHORIZED => Fault::failed(format!(
-                "{why}\nGive it a token under `headers`: Sideroom cannot sign in with OAuth"
-            )),
-            _ => Fault::failed(why),
-        })
+        let body = self.read_whole(response).await.unwrap_or_default();
+        let mut why =
+            format!("it answered {status}: {:.300}", String::from_utf8_lossy(&body).trim());
+        if status == StatusCode::UNAUTHORIZED {
+            why += "\nGive it a token under `headers`: Sideroom cannot sign in with OAuth";
+        }
+        Err(Failure { why, status: Some(status) })
     }
 
-    async fn whole(&self, response: Response) -> Result<Vec<u8>, Fault> {
+    async fn read_answer(&self, response: Response) -> Result<Posted, Failure> {
+        let session = response.headers().get(HEADER_SESSION_ID);
+        let session = session.and_then(|id| id.to_str().ok()).map(String::from);
+        if is_event_stream(&response) {
+            return Ok(Posted::Sse(self.read_events(response), session));
+        }
+        let json = serde_json::from_slice(&self.read_whole(response).await?).unwrap_or_default();
+        let answer = (self.link.decode(json).into_iter())
+            .find(|it| matches!(it, JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)))
+            .ok_or_else(|| failure("its answer is not JSON-RPC; check its `url`"))?;
+        Ok(Posted::Json(answer, session))
+    }
+
+    async fn read_whole(&self, response: Response) -> Result<Vec<u8>, Failure> {
         let limit = self.link.message_bytes;
         body::whole(response, limit).await.map_err(|error| match error {
-            BodyError::TooLarge => Fault::too_large(limit),
+            BodyError::TooLarge => failure(ReadError::TooLarge { limit }),
             BodyError::Network(error) => unreachable(error),
         })
     }
+
+    /// A stream that breaks just ends, since rmcp resumes either kind.
+    fn read_events(&self, response: Response) -> BoxedSseResponse {
+        let (link, limit) = (self.link.clone(), self.link.message_bytes);
+        let events =
+            SseByteStream::new(body::chunks(response, limit)).scan((), move |(), event| {
+                if let Err(sse_stream::Error::Body(cause)) = &event
+                    && let Some(BodyError::TooLarge) = cause.downcast_ref()
+                {
+                    link.end(ReadError::TooLarge { limit }.to_string());
+                }
+                future::ready(event.ok().map(|event| prepare_event(&link, event)))
+            });
+        events.flat_map(stream::iter).map(Ok).boxed()
+    }
+}
+
+/// Returns an event for each message in this one, and last an event with its id and retry time.
+fn prepare_event(link: &Link, Sse { data, id, retry, .. }: Sse) -> Vec<rmcp_sse::Sse> {
+    let text = data.unwrap_or_default();
+    let texts = match serde_json::from_str::<Value>(&text) {
+        Ok(mut message) if message.is_object() => {
+            vec![if link.prepare(&mut message) { message.to_string() } else { text }]
+        }
+        Ok(Value::Array(mut messages)) => {
+            messages.iter_mut().for_each(|message| _ = link.prepare(message));
+            messages.iter().map(Value::to_string).collect()
+        }
+        _ => Vec::new(),
+    };
+    let retry = retry.map(|ms| ms.max(SHORTEST_RETRY_MS));
+    let events = texts.into_iter().map(|text| rmcp_sse::Sse::default().data(text));
+    events.chain([rmcp_sse::Sse { id, retry, ..Default::default() }]).collect()
 }
 
 fn is_event_stream(response: &Response) -> bool {
@@ -228,7 +240,10 @@ fn is_event_stream(response: &Response) -> bool {
     kind.is_some_and(|kind| kind.as_bytes().starts_with(EVENTS.as_bytes()))
 }
 
-fn unreachable(error: reqwest::Error) -> Fault {
-    let cause = sideroom_net::root_cause(&error.without_url());
-    Fault::failed(format!("it cannot be reached ({cause})"))
+fn failure(why: impl ToString) -> Failure {
+    Failure { why: why.to_string(), status: None }
+}
+
+fn unreachable(error: reqwest::Error) -> Failure {
+    failure(format!("it cannot be reached ({})", sideroom_net::root_cause(&error.without_url())))
 }

@@ -1,18 +1,23 @@
 //! A server that is a child process, and speaks in lines on its standard streams.
+//! rmcp's own transport is not used, since its child would outlive a `kill -9` of Sideroom.
 
 use std::io;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::io::{AsyncReadExt, BufReader};
+use rmcp::RoleClient;
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::transport::Transport;
+use sideroom_jsonrpc::{ReadError, Reader, Writer};
+use tokio::io::AsyncReadExt;
 use tokio::process::{Child, ChildStderr, Command};
+use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use super::Link;
 use crate::Program;
-use crate::rpc::{Fault, Outbox, read_line, write_lines};
 
 /// All that a server inherits, so that it gets no secret which its settings do not name.
 const INHERITED: &str = "HOME PATH USER LOGNAME SHELL TERM LANG LC_ALL LC_CTYPE TZ TMPDIR \
@@ -28,12 +33,48 @@ const STDERR_BYTES_KEPT: usize = 2048;
 /// How far apart a program's exit and the end of its output may be.
 const LAST_WORDS: Duration = Duration::from_millis(500);
 
-pub fn start(
-    program: &Program,
-    link: Arc<Link>,
-    outbox: Outbox,
-    tasks: &mut JoinSet<()>,
-) -> io::Result<()> {
+/// A running server. Dropping this ends it.
+pub struct Pipes {
+    writer: Writer,
+    incoming: Receiver<ServerJsonRpcMessage>,
+    _tasks: JoinSet<()>,
+}
+
+impl Transport<RoleClient> for Pipes {
+    type Error = serde_json::Error;
+
+    fn send(
+        &mut self,
+        message: ClientJsonRpcMessage,
+    ) -> impl Future<Output = serde_json::Result<()>> + Send + 'static {
+        std::future::ready(self.writer.send(&message))
+    }
+
+    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
+        self.incoming.recv().await
+    }
+
+    async fn close(&mut self) -> serde_json::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn start(program: &Program, link: Arc<Link>) -> Result<Pipes, String> {
+    let (keeper, mut server) = spawn(program).map_err(|error| {
+        format!("cannot run {:?} in {}: {error}", program.command, program.folder.display())
+    })?;
+    let (writer, writing) = Writer::new(server.stdin.take().expect("it is piped"));
+    let ((messages, incoming), mut tasks) = (channel(1), JoinSet::new());
+    tasks.spawn(writing);
+    tasks.spawn(async move {
+        link.end(listen(server, &link, &messages).await);
+        drop(keeper);
+    });
+    Ok(Pipes { writer, incoming, _tasks: tasks })
+}
+
+/// Starts the keeper, and then the server in the keeper's process group.
+fn spawn(program: &Program) -> io::Result<(Child, Child)> {
     let keeper = (plain_command("/bin/sh").args(["-c", KEEPER]).current_dir("/"))
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
@@ -42,20 +83,14 @@ pub fn start(
         .spawn()?;
     let group = keeper.id().expect("it has not been waited for") as i32;
     let Program { command, args, env, folder } = program;
-    let mut server = (plain_command(command).args(args).envs(env.iter().cloned()))
+    let server = (plain_command(command).args(args).envs(env.iter().cloned()))
         .current_dir(folder)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .process_group(group)
         .spawn()?;
-    let input = server.stdin.take().expect("it is piped");
-    tasks.spawn(async move { drop(write_lines(outbox, input).await) });
-    tasks.spawn(async move {
-        link.peer.close(listen(server, &link).await);
-        drop(keeper);
-    });
-    Ok(())
+    Ok((keeper, server))
 }
 
 fn plain_command(program: &str) -> Command {
@@ -65,39 +100,41 @@ fn plain_command(program: &str) -> Command {
     command
 }
 
-/// Returns why it has ended.
-async fn listen(mut server: Child, link: &Link) -> Fault {
-    let mut output = BufReader::new(server.stdout.take().expect("it is piped"));
+/// Passes on the server's messages until it ends, and returns why it ended.
+async fn listen(mut server: Child, link: &Link, messages: &Sender<ServerJsonRpcMessage>) -> String {
+    let mut reader = Reader::new(server.stdout.take().expect("it is piped"), link.message_bytes);
     let (errors, mut tail) = (server.stderr.take().expect("it is piped"), Vec::new());
-    let messages = async {
-        while let Some(line) = read_line(&mut output, link.message_bytes).await {
-            match line {
-                Ok(message) => link.deliver(message),
-                Err(Fault { code: Fault::NOT_JSON, .. }) => {}
-                Err(too_large) => return too_large,
+    let reading = async {
+        while let Some(line) = reader.next().await {
+            if let Err(error @ ReadError::TooLarge { .. }) = line {
+                return error.to_string();
+            }
+            // A line that is not JSON is skipped, since many servers print a banner.
+            for message in link.decode(line.unwrap_or_default()) {
+                let _ = messages.send(message).await;
             }
         }
         sleep(LAST_WORDS).await;
-        Fault::failed("it closed its output")
+        "it closed its output".into()
     };
     // A child of the server may hold the streams open.
     let exit = async {
         drop(server.wait().await);
         sleep(LAST_WORDS).await;
-        Fault::failed("it ended")
+        "it ended".into()
     };
-    let Fault { message, .. } = tokio::select! {
-        why = messages => why,
+    let why = tokio::select! {
+        why = reading => why,
         why = exit => why,
         never = keep_tail(errors, &mut tail) => never,
     };
     let why = match server.try_wait() {
         Ok(Some(status)) => format!("it ended ({status})"),
-        _ => message,
+        _ => why,
     };
     match String::from_utf8_lossy(&tail).trim() {
-        "" => Fault::failed(why),
-        printed => Fault::failed(format!("{why} after printing: {printed}")),
+        "" => why,
+        printed => format!("{why} after printing: {printed}"),
     }
 }
 

@@ -3,20 +3,18 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use serde_json::json;
+use agent_client_protocol_schema::v1::{SessionUpdate, StopReason, ToolCallStatus, UsageUpdate};
 use sideroom_agent::{CutShort, Decision, MessageView, Observer, TurnSummary, Update};
 use sideroom_api::{Agent, Outcome, Role};
 use sideroom_core::PLUGINS_CHANGED;
-use sideroom_mcp::rpc::Fault;
 use sideroom_view::Open;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
-use super::prompt::stopped_for;
 use super::settings::Chosen;
 use super::thread::Thread;
-use super::{Editor, permission, tool_calls};
+use super::{Editor, errors, permission, tool_calls};
 
 pub enum Event {
     Update(Box<Update>),
@@ -26,7 +24,7 @@ pub enum Event {
     Mark(oneshot::Sender<()>),
 }
 
-/// An observer may call nothing on the agent, so it hands over to the [`Relay`].
+/// Passes the agent's updates to the [`Relay`], since an observer itself may not call the agent.
 pub struct Forwarder(pub UnboundedSender<Event>);
 
 impl Observer for Forwarder {
@@ -58,7 +56,7 @@ pub struct Relay {
     log: Arc<dyn Observer>,
     /// Sessions whose running turn is a plugin's concern.
     delegated: HashSet<String>,
-    /// By their approvals' ids.
+    /// The tasks that wait for the editor's permission, by their approvals' ids.
     questions: HashMap<String, AbortHandle>,
 }
 
@@ -126,13 +124,12 @@ impl Relay {
             }
             Update::ToolStarted { session, call_id } => {
                 let id = tool_calls::id(&session, &call_id);
-                let started = json!({ "toolCallId": id, "status": "in_progress" });
-                self.showing(&session)?.update("tool_call_update", started);
+                self.showing(&session)?.update(tool_calls::status(id, ToolCallStatus::InProgress));
             }
             Update::ToolOutput { session, call_id, text } => {
                 let thread = self.showing(&session)?;
                 let printed = thread.state.lock().calls.print(&session, &call_id, &text)?;
-                thread.update("tool_call_update", printed);
+                thread.update(SessionUpdate::ToolCallUpdate(printed));
             }
             Update::Changed(summary) => {
                 let chosen = Chosen { mode: summary.posture.mode, model: summary.model };
@@ -165,8 +162,8 @@ impl Relay {
         if is_own {
             thread.state.lock().streamed.clear();
             if let Some(size) = spending.context_window {
-                let usage = json!({ "used": spending.context_tokens, "size": size });
-                thread.update("usage_update", usage);
+                let usage = UsageUpdate::new(spending.context_tokens, size);
+                thread.update(SessionUpdate::UsageUpdate(usage));
             }
         }
         if outcome != Outcome::Completed {
@@ -177,9 +174,9 @@ impl Relay {
             }
         }
         let answer = match (outcome, cut_short.filter(|_| is_own)) {
-            (Outcome::Failed { error }, _) => Err(Fault::failed(error)),
-            (_, Some(CutShort::OutputLimit)) => stopped_for("max_tokens"),
-            (_, Some(CutShort::Refused)) => stopped_for("refusal"),
+            (Outcome::Failed { error }, _) => Err(errors::failed(error)),
+            (_, Some(CutShort::OutputLimit)) => Ok(StopReason::MaxTokens),
+            (_, Some(CutShort::Refused)) => Ok(StopReason::Refusal),
             (_, None) => return,
         };
         thread.state.lock().setbacks.push((run, answer));

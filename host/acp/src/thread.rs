@@ -3,22 +3,24 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use agent_client_protocol_schema::v1::{
+    ContentChunk, Result, SessionNotification, SessionUpdate, StopReason,
+};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
 use sideroom_agent::{MessageView, TurnSummary};
 use sideroom_api::{FileDiff, Header, Part, Role};
-use sideroom_mcp::Spec;
-use sideroom_mcp::rpc::{Answer, Peer};
+use sideroom_core::McpSpec;
 use tokio_util::sync::CancellationToken;
 
 use super::settings::Chosen;
 use super::tool_calls::ToolCalls;
 use crate::blocks;
+use crate::peer::Peer;
 
 pub struct Thread {
     /// The editor's name for it: that of its first session.
     pub id: String,
-    pub servers: Vec<Spec>,
+    pub servers: Vec<McpSpec>,
     pub state: Mutex<State>,
     peer: Arc<Peer>,
 }
@@ -27,19 +29,19 @@ pub struct State {
     /// Where prompts go. A command can lead to another session.
     pub session: String,
     pub workspace: PathBuf,
-    /// As the editor shows them.
+    /// The mode and the model that the editor shows.
     pub chosen: Chosen,
-    /// Shared by the prompts since the last cancel.
+    /// Cancels all the prompts that came since the last cancel.
     pub cancel: CancellationToken,
     /// The run of each turn that failed or was cut short, with what its prompts are answered.
-    pub setbacks: Vec<(String, Answer)>,
+    pub setbacks: Vec<(String, Result<StopReason>)>,
     /// What the editor has of the message that is being written.
     pub streamed: String,
     pub calls: ToolCalls,
 }
 
 impl Thread {
-    pub fn new(peer: Arc<Peer>, session: &Header, servers: Vec<Spec>) -> Arc<Self> {
+    pub fn new(peer: Arc<Peer>, session: &Header, servers: Vec<McpSpec>) -> Arc<Self> {
         let state = State {
             session: session.id.clone(),
             workspace: session.workspace.clone(),
@@ -56,24 +58,23 @@ impl Thread {
         self.state.lock().session.clone()
     }
 
-    pub fn update(&self, kind: &str, mut update: Value) {
-        update["sessionUpdate"] = kind.into();
-        self.peer.notify("session/update", json!({ "sessionId": self.id, "update": update }));
+    pub fn update(&self, update: SessionUpdate) {
+        self.peer.update(SessionNotification::new(self.id.clone(), update));
     }
 
     pub fn say(&self, text: &str) {
         if !text.is_empty() {
-            self.update("agent_message_chunk", json!({ "content": blocks::text(text) }));
+            self.update(SessionUpdate::AgentMessageChunk(ContentChunk::new(text.into())));
         }
     }
 
     pub fn think(&self, text: &str) {
         if !text.is_empty() {
-            self.update("agent_thought_chunk", json!({ "content": blocks::text(text) }));
+            self.update(SessionUpdate::AgentThoughtChunk(ContentChunk::new(text.into())));
         }
     }
 
-    /// Text that is not the model's, set apart from whatever is streaming.
+    /// Shows text that is not the model's, set apart from whatever is streaming.
     pub fn remark(&self, text: &str) {
         match text.trim_end() {
             "" => {}
@@ -81,12 +82,13 @@ impl Thread {
         }
     }
 
-    /// A stored message, whole.
+    /// Sends the editor a whole stored message.
     pub fn replay(&self, session: &str, message: &MessageView) {
-        let of_user = |content| self.update("user_message_chunk", json!({ "content": content }));
+        let of_user =
+            |content| self.update(SessionUpdate::UserMessageChunk(ContentChunk::new(content)));
         for part in message.parts.iter().filter(|_| !message.summary) {
             match (message.role, part) {
-                (Role::User, Part::Text { text }) => of_user(blocks::text(text)),
+                (Role::User, Part::Text { text }) => of_user(text.into()),
                 (Role::User, Part::Image(image)) => of_user(blocks::image(image)),
                 (Role::Assistant, Part::Text { text }) => self.say(text),
                 (Role::Assistant, Part::Thinking(thinking)) => self.think(&thinking.text),
@@ -101,9 +103,11 @@ impl Thread {
     pub fn show_tool_use(&self, session: &str, part: &Part, diffs: &[FileDiff]) {
         let State { calls, workspace, .. } = &mut *self.state.lock();
         match part {
-            Part::ToolCall(call) => self.update("tool_call", calls.begin(session, workspace, call)),
+            Part::ToolCall(call) => {
+                self.update(SessionUpdate::ToolCall(calls.begin(session, workspace, call)))
+            }
             Part::ToolResult(result) => {
-                self.update("tool_call_update", calls.end(session, result, diffs))
+                self.update(SessionUpdate::ToolCallUpdate(calls.end(session, result, diffs)))
             }
             _ => {}
         }

@@ -3,15 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use agent_client_protocol_schema::v1::{PromptRequest, PromptResponse, Result, StopReason};
 use sideroom_api::{Agent, Author, Failure, Part, WhenBusy};
 use sideroom_core::{Sent, attachments};
-use sideroom_mcp::rpc::{Answer, Fault};
 use tokio_util::sync::CancellationToken;
 
 use super::content::Content;
 use super::thread::Thread;
-use super::{Editor, fault};
+use super::{Editor, errors};
 
 pub struct Prompt {
     thread: Arc<Thread>,
@@ -19,21 +18,18 @@ pub struct Prompt {
     cancel: CancellationToken,
 }
 
-pub fn stopped_for(reason: &str) -> Answer {
-    Ok(json!({ "stopReason": reason }))
-}
-
 impl Editor {
-    /// From here on, a cancel reaches it.
-    pub(super) fn begin_prompt(&self, params: Value) -> Result<Prompt, Fault> {
-        let (thread, content) = (self.thread_named(&params)?, Content::of_prompt(params)?);
+    /// Accepts a prompt. From here on, a cancel reaches it.
+    pub(super) fn begin_prompt(&self, request: PromptRequest) -> Result<Prompt> {
+        let thread = self.thread_named(&request.session_id)?;
+        let content = Content::of_prompt(request.prompt)?;
         let cancel = thread.state.lock().cancel.clone();
         Ok(Prompt { thread, content, cancel })
     }
 
-    pub(super) async fn answer_prompt(self: Arc<Self>, prompt: Prompt) -> Answer {
+    pub(super) async fn answer_prompt(&self, prompt: Prompt) -> Result<PromptResponse> {
         let Prompt { thread, content, cancel } = prompt;
-        self.host.refresh_plugins().await.map_err(fault)?;
+        self.host.refresh_plugins().await.map_err(errors::from_host)?;
         self.catch_up().await;
         let earlier_setbacks = thread.state.lock().setbacks.len();
         // A command runs beside the turns that are under way, and a message after them.
@@ -42,7 +38,7 @@ impl Editor {
         tokio::select! {
             biased;
             () = cancel.cancelled() => {}
-            sent = self.send(&thread, content, is_command) => sent.map_err(fault)?,
+            sent = self.send(&thread, content, is_command) => sent.map_err(errors::from_host)?,
         }
         let mut changes = self.running.subscribe();
         loop {
@@ -51,14 +47,14 @@ impl Editor {
             if self.turns_of(&thread).iter().all(|(id, run)| beside.get(id) == Some(run)) {
                 break;
             }
-            changes.changed().await.map_err(Fault::failed)?;
+            changes.changed().await.map_err(errors::failed)?;
         }
         if cancel.is_cancelled() {
-            return stopped_for("cancelled");
+            return Ok(PromptResponse::new(StopReason::Cancelled));
         }
         let setbacks = &thread.state.lock().setbacks[earlier_setbacks..];
         let own = setbacks.iter().rfind(|(run, _)| !beside.values().any(|other| other == run));
-        own.map_or_else(|| stopped_for("end_turn"), |(_, answer)| answer.clone())
+        own.map_or(Ok(StopReason::EndTurn), |(_, ending)| ending.clone()).map(PromptResponse::new)
     }
 
     async fn send(
@@ -96,7 +92,7 @@ impl Editor {
         }
     }
 
-    /// The runs of its session and of that one's forks, by session.
+    /// Returns the running turns of a thread's session and of its forks, by session.
     fn turns_of(&self, thread: &Arc<Thread>) -> HashMap<String, String> {
         let mut turns = self.running.borrow().clone();
         turns.retain(|session, _| self.thread_of(session).is_some_and(|it| it.id == thread.id));

@@ -1,25 +1,24 @@
 //! What a call did to a file, as the blocks that an editor draws.
 
-use serde_json::{Value, json};
+use agent_client_protocol_schema::v1::{Diff, ToolCallContent};
 use sideroom_api::{FileDiff, FileDiffKind};
 use sideroom_core::terminal::{diff_text, inert};
 
-use super::tool_calls::content;
 use crate::blocks::fenced;
 
-/// A block for each hunk. The part of a change that was cut has no true sides, so that comes as text.
-pub fn blocks(diff: &FileDiff) -> Vec<Value> {
+/// Returns a block for each hunk. A diff that was cut short has no whole sides, so it comes as text.
+pub fn blocks(diff: &FileDiff) -> Vec<ToolCallContent> {
     let is_created = diff.kind == FileDiffKind::Created;
     let mut hunks = sides(&diff.hunks);
     if diff.is_cut || (hunks.is_empty() && !is_created) {
-        return vec![content(&fenced("diff", &inert(&diff_text(diff, usize::MAX))))];
+        return vec![fenced("diff", &inert(&diff_text(diff, usize::MAX))).into()];
     }
     if hunks.is_empty() {
         hunks.push(Default::default());
     }
     let block = |[old, new]: [String; 2]| {
         let old = (!is_created).then_some(old);
-        json!({ "type": "diff", "path": diff.path, "oldText": old, "newText": new })
+        Diff::new(&diff.path, new).old_text(old).into()
     };
     hunks.into_iter().map(block).collect()
 }

@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use agent_client_protocol_schema::v1::{
+    AgentRequest, PermissionOption, PermissionOptionKind, RequestPermissionOutcome,
+    RequestPermissionRequest, RequestPermissionResponse, SessionUpdate, ToolCall, ToolCallContent,
+    ToolCallStatus, ToolCallUpdate, ToolCallUpdateFields,
+};
+use serde_json::Value;
 use sideroom_agent::{ApprovalRequest, Decision, Remember};
 use sideroom_api::{AnswerForm, Shown};
 use sideroom_core::terminal::spelled_out;
@@ -11,7 +16,7 @@ use super::thread::Thread;
 use super::{Editor, tool_calls};
 use crate::blocks::fenced;
 
-/// Anything but a choice to allow is a no.
+/// Asks the editor, and hands its answer to the agent. Anything but a choice to allow is a no.
 pub async fn ask(editor: Arc<Editor>, thread: Arc<Thread>, request: ApprovalRequest) {
     let ApprovalRequest { id, session, call_id, title, reasons, shown, form, .. } = request;
     let Some(options) = options_for(form) else {
@@ -21,39 +26,41 @@ pub async fn ask(editor: Arc<Editor>, thread: Arc<Thread>, request: ApprovalRequ
         return;
     };
     let shown_id = tool_calls::id(&session, call_id.as_ref().unwrap_or(&id));
-    let call = json!({
-        "toolCallId": shown_id,
-        "title": spelled_out(&title),
-        "status": "pending",
-        "content": content(&reasons, &shown),
-        "rawInput": shown.text(),
-    });
+    let shown = ToolCallUpdateFields::new()
+        .title(spelled_out(&title))
+        .status(ToolCallStatus::Pending)
+        .content(content(&reasons, &shown))
+        .raw_input(Value::from(shown.text()));
     if call_id.is_none() {
-        thread.update("tool_call", call.clone());
+        let mut call = ToolCall::new(shown_id.clone(), "");
+        call.update(shown.clone());
+        thread.update(SessionUpdate::ToolCall(call));
     }
-    let offered: Vec<_> = options.iter().map(Choice::offered).collect();
-    let params = json!({ "sessionId": thread.id, "toolCall": call, "options": offered });
-    let answer = editor.peer.request("session/request_permission", params).await;
-
-    let outcome = &answer.unwrap_or_default()["outcome"];
-    let chosen = options
-        .into_iter()
-        .find(|it| outcome["outcome"] == "selected" && outcome["optionId"] == it.id);
+    let call = ToolCallUpdate::new(shown_id.clone(), shown);
+    let offered = options.iter().map(Choice::offered).collect();
+    let request = RequestPermissionRequest::new(thread.id.clone(), call, offered);
+    let chosen = match editor.peer.request(AgentRequest::RequestPermissionRequest(request)).await {
+        Some(RequestPermissionResponse {
+            outcome: RequestPermissionOutcome::Selected(selected),
+            ..
+        }) => options.into_iter().find(|it| it.id == *selected.option_id.0),
+        _ => None,
+    };
     let decision = chosen.map_or(Decision::NO, |it| it.decision);
     let status = match (decision.allow, call_id) {
-        (false, _) => "failed",
-        (true, Some(_)) => "in_progress",
+        (false, _) => ToolCallStatus::Failed,
+        (true, Some(_)) => ToolCallStatus::InProgress,
         // No result will follow for a call that a plugin made.
-        (true, None) => "completed",
+        (true, None) => ToolCallStatus::Completed,
     };
-    thread.update("tool_call_update", json!({ "toolCallId": shown_id, "status": status }));
+    thread.update(tool_calls::status(shown_id, status));
     if let Err(error) = editor.host.agent.answer_or_refuse(&id, decision) {
         thread.remark(&format!("The call was refused, as your answer was not stored: {error}"));
     }
 }
 
-/// It takes the place of the model's arguments, which a hook may have rewritten.
-fn content(reasons: &[String], shown: &Shown) -> Vec<Value> {
+/// Shows what is to be approved. That takes the place of the model's arguments, which a hook may have rewritten.
+fn content(reasons: &[String], shown: &Shown) -> Vec<ToolCallContent> {
     let language = match shown {
         Shown::Command(_) => "sh",
         Shown::Diff(_) => "diff",
@@ -63,7 +70,7 @@ fn content(reasons: &[String], shown: &Shown) -> Vec<Value> {
     [("", reasons.join("\n").as_str()), (language, shown.text())]
         .into_iter()
         .filter(|(_, text)| !text.is_empty())
-        .map(|(language, text)| tool_calls::content(&fenced(language, &spelled_out(text))))
+        .map(|(language, text)| fenced(language, &spelled_out(text)).into())
         .collect()
 }
 
@@ -78,17 +85,17 @@ impl Choice {
         Self { id: id.to_string(), label: spelled_out(label), decision }
     }
 
-    fn offered(&self) -> Value {
+    fn offered(&self) -> PermissionOption {
         let kind = match self.decision {
-            Decision { allow: false, .. } => "reject_once",
-            Decision { remember: Remember::Once, .. } => "allow_once",
-            _ => "allow_always",
+            Decision { allow: false, .. } => PermissionOptionKind::RejectOnce,
+            Decision { remember: Remember::Once, .. } => PermissionOptionKind::AllowOnce,
+            _ => PermissionOptionKind::AllowAlways,
         };
-        json!({ "optionId": self.id, "kind": kind, "name": self.label })
+        PermissionOption::new(self.id.clone(), &self.label, kind)
     }
 }
 
-/// None for a form that takes more than a click.
+/// Returns the choices to offer, or `None` for a form that needs typed text.
 fn options_for(form: Option<AnswerForm>) -> Option<Vec<Choice>> {
     let yes = |id, label, remember| Choice::new(id, label, Decision::yes(remember));
     let no = |label| Choice::new("refuse", label, Decision::NO);

@@ -1,0 +1,45 @@
+//! `sideroom mcp`: serves the plugins' tools to another agent, on stdin and stdout.
+
+mod tools;
+mod transport;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use rmcp::service::serve_directly;
+use sideroom_agent::Observer;
+use sideroom_api::{Agent, Author};
+use sideroom_core::{Host, Options, signals};
+
+use self::tools::PluginTools;
+use self::transport::Pipes;
+
+/// Serves until the client hangs up or a signal comes. `observer` must keep off stdout.
+pub async fn serve(options: &Options, observer: Arc<dyn Observer>) -> anyhow::Result<ExitCode> {
+    let host = Host::open(options, observer, false).await?;
+    // The user's own MCP servers are not served, and one of them may be this very command.
+    host.mcp.turn_off();
+    let interruption = signals::interruption()?;
+    let session = host.agent.create_session(&host.workspace()?, host.default_settings())?;
+    let call = Arc::new(host.agent.call(Some(session.clone()), Author::Model));
+    let (reader, stdout) = sideroom_jsonrpc::stdio(host.config.limits.http_body_bytes);
+    let tools = PluginTools { host: host.clone(), call };
+    // The handshake is answered like any request, so a client may also leave it out.
+    let service = serve_directly(tools, Pipes::new(reader, stdout.writer.clone()), None);
+    let cancel = service.cancellation_token();
+    let mut ended = std::pin::pin!(service.waiting());
+    let code = tokio::select! {
+        _ = &mut ended => ExitCode::SUCCESS,
+        code = interruption => {
+            cancel.cancel();
+            let _ = ended.await;
+            code
+        }
+    };
+    stdout.close().await;
+    host.agent.shut_down().await;
+    if !host.agent.is_used(&session)? {
+        host.agent.delete(&session.id)?;
+    }
+    Ok(code)
+}
