@@ -59,6 +59,17 @@ fn a_manifest_cannot_write_lines_of_its_own_into_the_question() {
 }
 
 #[test]
+fn a_consent_spells_out_invisible_characters_wherever_it_is_shown() {
+    let world = world();
+    let file = world.write("demo.wasm", empty("demo", "1.0", r#"files.read = ["a\u200b\u202eb"]"#));
+    let shown = r"a\u{200b}\u{202e}b";
+    plugin(&world, "install demo.wasm").fails_saying(&[shown]);
+    let server = world.serve();
+    server.post("/api/plugins", json!({ "source": file })).ok();
+    assert_contains(server.session().command("/allow"), shown);
+}
+
+#[test]
 fn a_consent_over_the_api_installs_the_component_that_it_showed() {
     let world = world();
     let server = world.serve();

@@ -3,13 +3,16 @@
 /// What may follow a path in a sentence.
 const PUNCTUATION: &str = ".,;:!?)]}'\"`，。；：！？）";
 
-/// Each once. An `@word` that names no file is plain text, and so is an `@` inside a word.
+/// Tells whether an `@` after this text starts a mention, and is not inside a word or a path.
+pub fn can_precede_mention(text: &str) -> bool {
+    !text.ends_with(|last: char| last.is_ascii_alphanumeric() || "@./\\_-".contains(last))
+}
+
+/// Finds the files that a text mentions, each once. An `@word` that names no file is plain text.
 pub fn mentions(text: &str, is_file: impl Fn(&str) -> bool) -> Vec<&str> {
     let mut found = Vec::new();
     for (at, _) in text.match_indices('@') {
-        if text[..at]
-            .ends_with(|before: char| before.is_ascii_alphanumeric() || "@./\\_-".contains(before))
-        {
+        if !can_precede_mention(&text[..at]) {
             continue;
         }
         let rest = &text[at + 1..];

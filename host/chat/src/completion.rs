@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sideroom_api::expand_home;
+use sideroom_api::{can_precede_mention, expand_home};
 use sideroom_core::Host;
 
 const MOST_FOLDERS: usize = 200;
@@ -99,6 +99,5 @@ impl Completion {
 /// The `@word` that ends `text`. Chinese puts no space before one.
 pub fn mention_at_end(text: &str) -> Option<&str> {
     let (before, mention) = text.split_at(text.rfind('@')?);
-    let is_inside_word = before.ends_with(|letter: char| letter.is_ascii_alphanumeric());
-    (!is_inside_word && !mention.contains(char::is_whitespace)).then_some(mention)
+    (can_precede_mention(before) && !mention.contains(char::is_whitespace)).then_some(mention)
 }

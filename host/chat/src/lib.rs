@@ -28,9 +28,10 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
 use crate::app::{App, Request};
+pub use crate::completion::mention_at_end;
 use crate::event::{Event, Events};
 use crate::screen::Screen;
-pub use crate::text::anchors;
+pub use crate::text::{anchors, markdown};
 
 /// The least time between two pictures, unless the user has pressed a key.
 const FRAME: Duration = Duration::from_millis(30);

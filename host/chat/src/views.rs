@@ -38,7 +38,7 @@ pub struct Offer {
     pub action: Action,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Mark {
     pub plugin: String,
     pub label: String,

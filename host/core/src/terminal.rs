@@ -3,7 +3,9 @@
 
 use std::borrow::Cow;
 use std::io::{Write, stderr, stdout};
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde::Serialize;
 use sideroom_api::{FileDiff, FileDiffKind, Level};
 
@@ -13,14 +15,39 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     if text.contains(is_active) { text.replace(is_active, "").into() } else { text.into() }
 }
 
-/// Spells such characters out instead, for text that the user must judge as it is.
+/// Matches a sequence in which invisible characters only shape what is seen, or else captures a
+/// character that cannot be seen for what it is. `DI` is Unicode's Default_Ignorable_Code_Point.
+const INVISIBLE: &str = r"(?x)
+    # A region's flag, a keycap, and any other emoji.
+      \u{1f3f4} [\u{e0061}-\u{e007a}]{5} \u{e007f}
+    | [\#*0-9] \u{fe0f} \u{20e3}
+    | \p{Extended_Pictographic} [\p{Emoji_Modifier}\u{fe0e}\u{fe0f}]?
+      (?: \u{200d} \p{Extended_Pictographic} [\p{Emoji_Modifier}\u{fe0e}\u{fe0f}]? )*
+    # A joiner in Persian, and one after an Indic virama.
+    | \p{Join_Control} [\p{sc=Arabic}&&\p{L}]
+    | [\p{Mn}--\p{sc=Inherited}--\p{DI}] \p{Join_Control}
+    # An ideograph's variant, and the wide spaces of Chinese and Japanese.
+    | \u{3000}{0,2} \p{Ideographic} \p{Variation_Selector}
+    | \u{3000}{1,2} [[\p{L}\p{P}]--\p{ASCII}--\p{DI}]
+    | ( [[\p{Cc}\p{Cf}\p{Z}\p{DI}]--[\t\n\x20]] )";
+
+/// Writes each invisible or direction-changing character as an escape, for text that the user must
+/// judge as it is. The page does the same, and tests/vectors/invisible.json holds both to the rule.
 pub fn spelled_out(text: &str) -> String {
-    let spell = |letter: char| {
-        if is_active(letter) { letter.escape_default().to_string() } else { letter.into() }
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(INVISIBLE).expect("the pattern is valid"));
+    // Most text needs no pattern, which takes a while to compile.
+    if text.is_ascii() && !text.contains(is_active) {
+        return text.into();
+    }
+    let spell = |found: &Captures<'_>| match found.get(1) {
+        Some(letter) => letter.as_str().escape_default().to_string(),
+        None => found[0].to_owned(),
     };
-    text.chars().map(spell).collect()
+    PATTERN.replace_all(text, spell).into()
 }
 
+/// Joins a text's lines, and cuts it after so many characters.
 pub fn on_one_line(text: &str, characters: usize) -> String {
     let mut letters =
         text.trim().chars().map(|letter| if letter.is_whitespace() { ' ' } else { letter });
@@ -28,7 +55,7 @@ pub fn on_one_line(text: &str, characters: usize) -> String {
     if letters.next().is_some() { line + "…" } else { line }
 }
 
-/// A line that names the file and counts the change, then the start of its hunks.
+/// Describes a change: a line that names the file and counts its lines, then the start of its hunks.
 pub fn diff_text(diff: &FileDiff, most_lines: usize) -> String {
     let FileDiff { path, kind, added, removed, hunks, is_cut } = diff;
     let verb = match kind {
@@ -42,23 +69,24 @@ pub fn diff_text(diff: &FileDiff, most_lines: usize) -> String {
     format!("{verb} {} (+{added} −{removed}){shown}{rest}", on_one_line(path, usize::MAX))
 }
 
-/// To stdout, with no line break.
+/// Writes to stdout, with no line break.
 pub fn stream(text: &str) {
     let mut out = stdout().lock();
     let _ = out.write_all(inert(text).as_bytes()).and_then(|()| out.flush());
 }
 
-/// A line on stdout.
+/// Writes a line to stdout.
 pub fn answer(text: &str) {
     stream(&format!("{text}\n"));
 }
 
-/// A line on stderr.
+/// Writes a line to stderr.
 pub fn progress(text: &str) {
     let _ = stderr().write_all(inert(&format!("{text}\n")).as_bytes());
 }
 
-/// Its later lines are indented, so that a plugin's cannot pass for one of the host's.
+/// Writes a notice to stderr. Its later lines are indented, so that a plugin's cannot pass for one
+/// of the host's.
 pub fn notice(plugin: Option<&str>, level: Level, text: &str) {
     let level = match level {
         Level::Info => "",
@@ -69,7 +97,7 @@ pub fn notice(plugin: Option<&str>, level: Level, text: &str) {
     progress(&format!("{level}{plugin}{}", text.replace('\n', "\n  ")));
 }
 
-/// A line of JSON on stdout. JSON may hold some such characters unescaped, so they are escaped here.
+/// Writes a line of JSON to stdout, and escapes whatever in it a terminal would obey.
 pub fn json(value: &impl Serialize) {
     let mut line = String::new();
     for letter in serde_json::to_string(value).expect("our types have a JSON form").chars() {

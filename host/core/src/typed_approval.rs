@@ -21,7 +21,8 @@ pub fn show(request: &ApprovalRequest) {
         }
     };
     let reasons: String = reasons.iter().map(|reason| format!("{reason}\n")).collect();
-    progress(&spelled_out(&format!("\n{title}\n{reasons}\n{}\n\n{how}", shown.text().trim_end())));
+    let subject = shown.text().trim_end_matches('\n');
+    progress(&spelled_out(&format!("\n{title}\n{reasons}\n{subject}\n\n{how}")));
 }
 
 /// A line that is no answer is a no.

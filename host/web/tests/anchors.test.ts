@@ -3,28 +3,6 @@ import { expect, test } from "@playwright/test";
 import type { Anchor } from "../src/api/types";
 import { anchorAt, findPassage } from "../src/views/anchors";
 
-/** `marked` has the expected passage in brackets, or none. */
-function check(marked: string, anchor: Anchor) {
-  const text = marked.replace(/[[\]]/g, "");
-  const span = { start: marked.indexOf("["), end: marked.indexOf("]") - 1 };
-  expect(findPassage(text, anchor)).toEqual(span.start < 0 ? null : span);
-}
-
-test("context outranks the occurrence, which outranks the offset", () => {
-  check("a x b [x] c x", { exact: "x", prefix: "b ", suffix: " c", occurrence: 3 });
-  check("a x b [x] c x", { exact: "x", prefix: "b ", suffix: "gone", occurrence: 1 });
-  check("a x b x c [x]", { exact: "x", prefix: "gone", occurrence: 3, startOffset: 2 });
-  check("a x b [x] c x", { exact: "x", occurrence: 9, startOffset: 7 });
-  check("a [x] b x", { exact: "x" });
-});
-
-test("exact text is tried before text with its white space collapsed", () => {
-  check("a\nb, [a b]", { exact: "a b", occurrence: 1 });
-  check("😀  a\nb, [a \n b]!", { exact: "a  b", occurrence: 2 });
-  check("a b", { exact: "ab" });
-  check("a b", { exact: " " });
-});
-
 test("every span of a repetitive text is found again", () => {
   const text = `${"aab ".repeat(50)}aaa`;
   for (let start = 0; start < text.length - 1; start++) {
@@ -32,16 +10,6 @@ test("every span of a repetitive text is found again", () => {
     const span = { start, end: start + 2 };
     expect(findPassage(text, anchorAt("1", text, span) as Anchor)).toEqual(span);
   }
-});
-
-test("context holds 60 whole characters, and offsets count UTF-16 units", () => {
-  const around = "😀".repeat(70);
-  expect(anchorAt("1", `${around} x ${around}`, { start: 140, end: 143 })).toMatchObject({
-    exact: "x",
-    prefix: `${"😀".repeat(59)} `,
-    suffix: ` ${"😀".repeat(59)}`,
-    startOffset: 141,
-  });
 });
 
 test("any passage of a random text is found again, also after its white space has changed", () => {

@@ -46,8 +46,8 @@ test("a denied call changes nothing, and its approval hides no character", async
 }) => {
   await open({ mode: "read-only" });
   await main.send("Write it");
-  (await model.asked()).call("write", { path: "new.txt", content: "a\u202eb\x1b[2K" });
-  await expect(main.approval).toContainText("+a\\u{202e}b\\u{1b}[2K");
+  (await model.asked()).call("write", { path: "new.txt", content: "a\u202eb\x1b[2K\u200e👩‍💻" });
+  await expect(main.approval).toContainText("+a\\u{202e}b\\u{1b}[2K\\u{200e}👩‍💻");
   await main.button("Deny").click();
   (await model.asked("The user said no")).end("Fine.");
   await expect(main.root.getByRole("img", { name: "Failed" })).toBeVisible();

@@ -38,6 +38,20 @@ fn a_command_is_spelled_out_whole_and_can_be_refused() {
 }
 
 #[test]
+fn each_terminal_spells_out_the_invisible_characters_of_an_approval() {
+    let command = "touch a\u{200b}b\u{200e}c\u{200f}\u{a0}";
+    let call = json!({ "command": command, "access": "write", "reason": "to\u{2060} make it" });
+    let asking = || {
+        let world = world();
+        world.model.push(Reply::call("bash", call.clone()));
+        world
+    };
+    let shown = r"touch a\u{200b}b\u{200e}c\u{200f}\u{a0}";
+    chat(&asking(), &["--sandbox", "read-only"]).send("Go").sees(shown).sees(r"to\u{2060} make");
+    Terminal::start(asking().command(&["run", "--sandbox", "read-only", "Go"])).sees(shown);
+}
+
+#[test]
 fn a_side_chats_approval_shows_beside_it_or_else_in_the_main_conversation() {
     let world = world_that_writes();
     let mut chat = chat(&world, &[]);

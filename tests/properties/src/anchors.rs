@@ -17,15 +17,17 @@ pub fn check(input: &mut Input) {
 
 fn a_passage_is_found_again(input: &mut Input, plain: &str) {
     let passage = input.span(plain, 30);
-    let anchor = anchor("1", plain, passage.clone());
-    if anchor.exact.trim().is_empty() {
-        return assert_eq!(locate(&anchor, plain), None);
-    }
-    assert_eq!(locate(&anchor, plain), Some(passage), "{anchor:?} in {plain:?}");
+    let selected = &plain[passage.clone()];
+    let Some(anchor) = anchor("1", plain, passage.clone()) else {
+        return assert_eq!(selected.trim(), "");
+    };
+    let start = passage.end - selected.trim_start().len();
+    let trimmed = start..start + selected.trim().len();
+    assert_eq!(locate(&anchor, plain), Some(trimmed), "{anchor:?} in {plain:?}");
 
     let respaced = plain.replace(char::is_whitespace, "\n  ");
-    let found = locate(&anchor, &respaced).map(|found| ink(&respaced[found]));
-    assert_eq!(found, Some(ink(&anchor.exact)), "{anchor:?} in {respaced:?}");
+    let found = locate(&anchor, &respaced).map(|found| collapsed(&respaced[found]));
+    assert_eq!(found, Some(collapsed(&anchor.exact)), "{anchor:?} in {respaced:?}");
 }
 
 /// A plugin can send any anchor.
@@ -38,12 +40,13 @@ fn any_anchor_finds_its_own_words_or_nothing(input: &mut Input, plain: &str) {
         occurrence: input.pick(&[None, Some(0), Some(1), Some(2), Some(u32::MAX)]),
         start_offset: input.pick(&[None, Some(0), Some(7), Some(u32::MAX)]),
     };
-    let words = ink(&anchor.exact);
-    let expected = Some(words).filter(|words| !words.is_empty() && ink(plain).contains(words));
-    let found = locate(&anchor, plain).map(|found| ink(&plain[found]));
+    let words = collapsed(&anchor.exact);
+    let expected =
+        Some(words).filter(|words| !words.is_empty() && collapsed(plain).contains(words));
+    let found = locate(&anchor, plain).map(|found| collapsed(&plain[found]));
     assert_eq!(found, expected, "{anchor:?} in {plain:?}");
 }
 
-fn ink(text: &str) -> String {
-    text.split_whitespace().collect()
+fn collapsed(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -13,12 +13,10 @@ impl App {
     /// What the digits do with the picked message: the selection actions, then its marks.
     pub fn offers(&self) -> Vec<Offer> {
         let transcript = &self.main.transcript;
-        let Some(item) = transcript.picked().filter(|_| transcript.picked_anchor().is_some())
-        else {
+        if transcript.picked_anchor().is_none() {
             return Vec::new();
-        };
-        let marks = self.views.marks.iter().filter(|mark| item.holds(&mark.anchor));
-        let marks = marks.map(|mark| Offer {
+        }
+        let marks = transcript.picked_marks().map(|mark| Offer {
             plugin: mark.plugin.clone(),
             label: format!("⚑ {}", mark.label),
             action: mark.action.clone(),

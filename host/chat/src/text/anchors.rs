@@ -1,4 +1,5 @@
-//! Describes a passage of a message's plain text, and finds it again.
+//! Describes a passage of a message's plain text, and finds it again. The page follows the same
+//! rules, and tests/vectors/anchors.json holds both to them.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -7,81 +8,98 @@ use sideroom_view::Anchor;
 
 const CONTEXT_CHARACTERS: usize = 60;
 
-pub fn anchor(message: &str, plain: &str, passage: Range<usize>) -> Anchor {
-    let (before, exact, after) =
-        (&plain[..passage.start], &plain[passage.clone()], &plain[passage.end..]);
+/// Describes a passage, without the white space at its ends. A blank passage has no anchor.
+pub fn anchor(message: &str, plain: &str, passage: Range<usize>) -> Option<Anchor> {
+    let selected = &plain[passage.clone()];
+    let exact = Some(selected.trim()).filter(|exact| !exact.is_empty())?;
+    let start = passage.end - selected.trim_start().len();
+    let (before, after) = (&plain[..start], &plain[start + exact.len()..]);
     let context = before.char_indices().rev().take(CONTEXT_CHARACTERS).last();
-    Anchor {
+    let occurrence = starts_of(exact, plain).take_while(|at| *at <= start).count();
+    Some(Anchor {
         message_id: Some(message.into()),
         exact: exact.into(),
         prefix: Some(before[context.map_or(0, |(start, _)| start)..].into()),
         suffix: Some(after.chars().take(CONTEXT_CHARACTERS).collect()),
-        occurrence: u32::try_from(
-            starts_of(exact, plain).take_while(|at| *at <= passage.start).count(),
-        )
-        .ok(),
+        occurrence: u32::try_from(occurrence).ok(),
         start_offset: u32::try_from(before.encode_utf16().count()).ok(),
-    }
+    })
 }
 
-/// The exact text, or else regardless of white space, which each client renders in its own way.
-/// What stands around it outranks its `occurrence`.
+/// Finds an anchor's passage. Of several matches, it takes the one that has the prefix and the
+/// suffix, then the one that `occurrence` names, then the one nearest to `start_offset`.
 pub fn locate(anchor: &Anchor, plain: &str) -> Option<Range<usize>> {
-    let exact = anchor.exact.as_str();
-    if exact.trim().is_empty() {
-        return None;
-    }
-    let mut found: Vec<_> = starts_of(exact, plain).map(|at| at..at + exact.len()).collect();
-    if found.is_empty() {
-        found = loose_matches(exact, plain);
-    }
-    let [prefix, suffix] = [&anchor.prefix, &anchor.suffix].map(|it| it.as_deref().unwrap_or(""));
-    let rank = |(index, range): &(usize, Range<usize>)| {
-        let before = ink(&plain[..range.start]).rev().zip(ink(prefix).rev());
-        let after = ink(&plain[range.end..]).zip(ink(suffix));
-        let agrees = |(one, other): &(char, char)| one == other;
-        let context = before.take_while(agrees).count() + after.take_while(agrees).count();
-        (context, anchor.occurrence == u32::try_from(index + 1).ok(), Reverse(*index))
-    };
-    found.into_iter().enumerate().max_by_key(rank).map(|(_, range)| range)
+    let (mut bytes, mut units) = (0, 0);
+    let ranked = matches(&anchor.exact, plain).into_iter().zip(1..).map(|(range, occurrence)| {
+        units += plain[bytes..range.start].encode_utf16().count();
+        bytes = range.start;
+        let distance = units.abs_diff(anchor.start_offset.unwrap_or(0) as usize);
+        let is_named = anchor.occurrence == Some(occurrence);
+        ((Reverse(fitting_sides(anchor, plain, &range)), !is_named, distance), range)
+    });
+    ranked.min_by_key(|(rank, _)| *rank).map(|(_, range)| range)
 }
 
-/// Those that overlap count too, as they do in the page.
+/// Chooses the message for an anchor that names none: the newest that has the passage with its
+/// prefix and suffix, or else the newest that has the passage. Each comes with its plain text.
+pub fn holder<Message>(
+    anchor: &Anchor,
+    newest_first: impl Iterator<Item = (Message, String)>,
+) -> Option<Message> {
+    let mut fallback = None;
+    for (message, plain) in newest_first {
+        let Some(range) = locate(anchor, &plain) else { continue };
+        if fitting_sides(anchor, &plain, &range) == 2 {
+            return Some(message);
+        }
+        fallback.get_or_insert(message);
+    }
+    fallback
+}
+
+/// Counts which of the prefix and the suffix stand beside a match, whatever their white space.
+fn fitting_sides(anchor: &Anchor, plain: &str, range: &Range<usize>) -> u8 {
+    let [prefix, suffix] = [&anchor.prefix, &anchor.suffix].map(|it| it.as_deref().unwrap_or(""));
+    let mut before = without_spaces(&plain[..range.start]);
+    let mut after = without_spaces(&plain[range.end..]);
+    u8::from(without_spaces(prefix).rev().all(|letter| before.next_back() == Some(letter)))
+        + u8::from(without_spaces(suffix).all(|letter| after.next() == Some(letter)))
+}
+
+fn without_spaces(text: &str) -> impl DoubleEndedIterator<Item = char> {
+    text.chars().filter(|letter| !letter.is_whitespace())
+}
+
+/// Finds `exact` as it is written or, failing that, with each run of white space as one space.
+fn matches(exact: &str, plain: &str) -> Vec<Range<usize>> {
+    if exact.trim().is_empty() {
+        return Vec::new();
+    }
+    let literal: Vec<_> = starts_of(exact, plain).map(|at| at..at + exact.len()).collect();
+    if !literal.is_empty() {
+        return literal;
+    }
+    let ((words, _), (text, origins)) = (collapsed(exact.trim()), collapsed(plain));
+    starts_of(&words, &text).map(|at| origins[at]..origins[at + words.len() - 1] + 1).collect()
+}
+
+/// Makes each run of white space one space. It also returns where each byte came from.
+fn collapsed(text: &str) -> (String, Vec<usize>) {
+    let (mut result, mut origins) = (String::new(), Vec::new());
+    for (at, letter) in text.char_indices() {
+        let letter = if letter.is_whitespace() { ' ' } else { letter };
+        if letter != ' ' || !result.ends_with(' ') {
+            result.push(letter);
+            origins.extend(at..at + letter.len_utf8());
+        }
+    }
+    (result, origins)
+}
+
+/// Finds each start of `words`, also where two matches overlap.
 fn starts_of(words: &str, text: &str) -> impl Iterator<Item = usize> {
     let step = words.chars().next().map_or(1, char::len_utf8);
     std::iter::successors(text.find(words), move |at| {
         Some(at + step + text.get(at + step..)?.find(words)?)
     })
-}
-
-fn ink(text: &str) -> impl DoubleEndedIterator<Item = char> {
-    text.chars().filter(|letter| !letter.is_whitespace())
-}
-
-fn loose_matches(exact: &str, plain: &str) -> Vec<Range<usize>> {
-    let (needle, haystack): (String, String) = (ink(exact).collect(), ink(plain).collect());
-    let letters = plain.char_indices().filter(|(_, letter)| !letter.is_whitespace());
-    let origins: Vec<_> = letters.flat_map(|(at, letter)| at..at + letter.len_utf8()).collect();
-    let original = |at: usize| origins[at]..origins[at + needle.len() - 1] + 1;
-    starts_of(&needle, &haystack).map(original).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const TEXT: &str = "🙂 缓存 the cache. Then the cache! Last, the cache?";
-
-    #[test]
-    fn the_second_of_three_equal_phrases_stays_the_second() {
-        let start = TEXT.find("the cache!").unwrap();
-        let second = anchor("7", TEXT, start..start + 9);
-        assert_eq!((second.occurrence, second.start_offset), (Some(2), Some(22)));
-        let miscounted = Anchor { occurrence: Some(3), ..second.clone() };
-        let bare = Anchor { prefix: None, suffix: None, ..second.clone() };
-        let respaced = Anchor { exact: "the\n cache".into(), ..second.clone() };
-        for anchor in [second, miscounted, bare, respaced] {
-            assert_eq!(locate(&anchor, TEXT), Some(start..start + 9), "{anchor:?}");
-        }
-    }
 }

@@ -11,7 +11,7 @@ use super::table::Table;
 use super::{Lines, diff, wrap, wrap_exactly};
 use crate::theme;
 
-/// `highlights` are places in [`plain`].
+/// Lays Markdown out as lines. `highlights` are places in [`plain`].
 pub fn render(text: &str, width: usize, highlights: &[Highlight]) -> Lines {
     let mut writer = Writer { width, highlights, ..Writer::default() };
     for event in parse(text) {
@@ -23,7 +23,8 @@ pub fn render(text: &str, width: usize, highlights: &[Highlight]) -> Lines {
     writer.lines
 }
 
-/// What a reader would select: the text without its markup.
+/// Gives the text without its markup, which is what anchors count in. The page draws the same text,
+/// and tests/vectors/markdown.json holds both to it.
 pub fn plain(text: &str) -> String {
     let mut plain = String::new();
     parse(text).for_each(|event| plain += read_as(&event));
@@ -41,9 +42,10 @@ fn read_as<'a>(event: &'a Event<'_>) -> &'a str {
     match event {
         Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => text,
         Event::SoftBreak | Event::HardBreak | Event::Start(Tag::List(_)) => "\n",
-        Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item | TagEnd::TableCell) => {
-            "\n"
-        }
+        Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::BlockQuote(_)) => "\n",
+        Event::End(TagEnd::Item | TagEnd::TableCell) => "\n",
+        Event::TaskListMarker(true) => "☑ ",
+        Event::TaskListMarker(false) => "☐ ",
         _ => "",
     }
 }

@@ -92,14 +92,10 @@ impl Item {
         }
     }
 
+    /// Tells whether it is the prose of the message that an anchor names.
     pub fn holds(&self, anchor: &Anchor) -> bool {
-        match &anchor.message_id {
-            Some(id) => {
-                self.message.as_ref() == Some(id)
-                    && matches!(self.body, Body::User(_) | Body::Answer(_))
-            }
-            None => self.plain().is_some_and(|plain| anchors::locate(anchor, &plain).is_some()),
-        }
+        let is_prose = matches!(self.body, Body::User(_) | Body::Answer(_));
+        is_prose && self.message.is_some() && self.message == anchor.message_id
     }
 
     /// The first is the gap above it.

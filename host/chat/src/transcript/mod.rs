@@ -2,6 +2,7 @@
 
 mod item;
 mod live;
+mod marks;
 mod messages;
 mod pick;
 mod tool;
@@ -26,7 +27,10 @@ pub struct Transcript {
     top: Option<Position>,
     picked: Option<Picked>,
     is_unfolded: bool,
-    marks: Arc<[Mark]>,
+    /// The marks as plugins gave them.
+    given_marks: Arc<[Mark]>,
+    /// The same marks, each with its message filled in.
+    marks: Vec<Mark>,
     width: usize,
     height: usize,
     words: &'static Words,
@@ -51,7 +55,8 @@ impl Transcript {
             top: None,
             picked: None,
             is_unfolded: false,
-            marks: Arc::new([]),
+            given_marks: Arc::new([]),
+            marks: Vec::new(),
             width: 80,
             height: 20,
             words,
@@ -73,13 +78,7 @@ impl Transcript {
     pub fn remove_message(&mut self, id: &str) {
         self.items.retain(|item| item.message.as_deref() != Some(id));
         self.unpick();
-    }
-
-    pub fn set_marks(&mut self, marks: &Arc<[Mark]>) {
-        if self.marks != *marks {
-            self.marks = marks.clone();
-            self.forget_layout();
-        }
+        self.place_marks();
     }
 
     pub fn toggle_folds(&mut self) {
@@ -159,6 +158,7 @@ impl Transcript {
             .filter(|it| moved.contains(it))
             .for_each(|it| *it += items.len());
         self.items.splice(index..index, items);
+        self.place_marks();
     }
 
     fn forget_layout(&mut self) {

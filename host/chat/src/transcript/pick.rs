@@ -60,6 +60,7 @@ impl Transcript {
 
     /// Picks an anchor's passage or, failing that, its message. Returns whether either is here.
     pub fn pick_anchor(&mut self, anchor: &Anchor) -> bool {
+        let anchor = &self.with_message(anchor);
         let Some(index) = self.items.iter().rposition(|item| item.holds(anchor)) else {
             return false;
         };
@@ -78,7 +79,7 @@ impl Transcript {
     pub fn picked_anchor(&self) -> Option<Anchor> {
         let (item, passage) = (self.picked()?, self.picked.as_ref()?.passage.clone());
         let plain = item.plain()?;
-        Some(anchors::anchor(item.message.as_ref()?, &plain, passage.unwrap_or(0..plain.len())))
+        anchors::anchor(item.message.as_ref()?, &plain, passage.unwrap_or(0..plain.len()))
     }
 
     pub fn picked_text(&self) -> Option<String> {

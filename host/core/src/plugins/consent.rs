@@ -12,6 +12,7 @@ use utoipa::ToSchema;
 
 use super::candidate::{Candidate, unloadable};
 use crate::Host;
+use crate::terminal::spelled_out;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Consent {
@@ -81,15 +82,21 @@ impl fmt::Display for Consent {
             Reason::Install | Reason::Workspace => "asks to:",
             Reason::Update | Reason::Reload => "asks for more than you have allowed it:",
         };
-        write!(out, "{name} {version}, from {}, {asks}{}", origin.escape_debug(), listed(grants))?;
+        let plugin = as_one_line(&format!("{name} {version}, from {origin}"));
+        write!(out, "{plugin}, {asks}{}", listed(grants))?;
         digest.iter().try_for_each(|digest| write!(out, "\nIts digest is {digest}"))
     }
 }
 
-/// Each on a line of its own, whatever a manifest has put in it.
+/// Lists grants, each on a line of its own.
 pub(super) fn listed(grants: &[Grant]) -> String {
-    let line = |Grant { name, meaning }: &Grant| format!("{name}: {meaning}").replace('\n', "\\n");
+    let line = |Grant { name, meaning }: &Grant| as_one_line(&format!("{name}: {meaning}"));
     grants.iter().map(|grant| format!("\n  {}", line(grant))).collect()
+}
+
+/// Spells out the line breaks and invisible characters that a manifest has put in a text.
+fn as_one_line(text: &str) -> String {
+    spelled_out(text).replace('\n', "\\n")
 }
 
 pub(super) fn ungranted(manifest: &Manifest, granted: &BTreeSet<String>) -> Vec<Grant> {

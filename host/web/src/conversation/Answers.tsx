@@ -5,7 +5,7 @@ import type { Approval, Schemas } from "../api/types";
 import { stored } from "../state/stored";
 import { submitting } from "../ui/keys";
 import { Picker } from "../ui/Picker";
-import { unmasked } from "../ui/printable";
+import { spelledOut } from "../ui/printable";
 import { t } from "../words";
 
 export type Decide = (decision: Schemas["Decision"]) => void;
@@ -35,7 +35,7 @@ export function Answers({ approval, decide }: Props) {
       return (
         <div class="buttons">
           {[...new Set(approval.form.choices)].map((text) =>
-            button(unmasked(text), { allow: true, text }),
+            button(spelledOut(text), { allow: true, text }),
           )}
           {skip}
         </div>

@@ -4,7 +4,7 @@ import { api, byId } from "../api/client";
 import type { Approval } from "../api/types";
 import { Diff, linesOf } from "../ui/Diff";
 import { Problem } from "../ui/Notes";
-import { unmasked } from "../ui/printable";
+import { spelledOut } from "../ui/printable";
 import { useTask } from "../ui/useTask";
 import { t } from "../words";
 import { Answers, type Decide } from "./Answers";
@@ -23,11 +23,11 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
     <fieldset ref={card} class="approval" aria-label={t().waitsForYou} disabled={task.isBusy}>
       <div class="approval-title">
         {form ? <MessageCircleQuestionMark /> : <ShieldQuestionMark />}
-        <strong>{form ? t().pluginAsks(tool) : unmasked(title)}</strong>
+        <strong>{form ? t().pluginAsks(tool) : spelledOut(title)}</strong>
       </div>
       {reasons.map((reason) => (
         <p key={reason} class="plain">
-          {unmasked(reason)}
+          {spelledOut(reason)}
         </p>
       ))}
       <Subject shown={shown} />
@@ -38,7 +38,7 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
 }
 
 function Subject({ shown }: Pick<Approval, "shown">) {
-  const text = unmasked(shown.text);
+  const text = spelledOut(shown.text);
   if (shown.type === "question") return <p class="plain question">{text}</p>;
   if (shown.type !== "diff") return <pre>{text}</pre>;
   // The title names the file, as the first two lines do.

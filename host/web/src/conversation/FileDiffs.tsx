@@ -3,7 +3,7 @@
 import type { FileDiff } from "../api/types";
 import { Diff, linesOf } from "../ui/Diff";
 import { Fold } from "../ui/Fold";
-import { unmasked } from "../ui/printable";
+import { spelledOut } from "../ui/printable";
 import { t } from "../words";
 
 /** With more files than this, each starts folded, so that the card reads as a list. */
@@ -24,7 +24,7 @@ export function LineCounts({ diffs }: { diffs: FileDiff[] }) {
 /** Each file under its own name, which is relative if it lies in the workspace. */
 export function FileDiffs({ diffs, workspace }: { diffs: FileDiff[]; workspace?: string }) {
   const nameOf = ({ path }: FileDiff) =>
-    unmasked(path.startsWith(`${workspace}/`) ? path.slice(`${workspace}/`.length) : path);
+    spelledOut(path.startsWith(`${workspace}/`) ? path.slice(`${workspace}/`.length) : path);
   return (
     <>
       {diffs.map((diff) => (
@@ -51,7 +51,7 @@ export function Hunks({ diff }: { diff: FileDiff }) {
   const remark = remarkOn(diff);
   return (
     <>
-      {diff.hunks && <Diff lines={linesOf(unmasked(diff.hunks))} />}
+      {diff.hunks && <Diff lines={linesOf(diff.hunks).map(spelledOut)} />}
       {remark && <p class="diff-remark">{remark}</p>}
     </>
   );

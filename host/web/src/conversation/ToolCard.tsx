@@ -4,7 +4,7 @@ import { ofType } from "../api/lists";
 import type { Message, ToolCall } from "../api/types";
 import type { LiveSession } from "../state/live-session";
 import { Fold } from "../ui/Fold";
-import { unmasked, withoutEscapes } from "../ui/printable";
+import { spelledOut, withoutEscapes } from "../ui/printable";
 import { MarkButtons, Passage } from "../views/Passage";
 import { usePassage } from "../views/passages";
 import { t } from "../words";
@@ -100,8 +100,8 @@ function Input({ input }: { input?: Arguments }) {
     <dl class="tool-input" tabIndex={0}>
       {Object.entries(input).map(([name, value]) => (
         <div key={name}>
-          <dt>{unmasked(name)}</dt>
-          <dd>{unmasked(typeof value === "string" ? value : JSON.stringify(value, null, 2))}</dd>
+          <dt>{spelledOut(name)}</dt>
+          <dd>{spelledOut(typeof value === "string" ? value : JSON.stringify(value, null, 2))}</dd>
         </div>
       ))}
     </dl>
@@ -114,7 +114,7 @@ function describe(call?: ToolCall): { subject?: string; input?: Arguments } {
   if (!given) return { input: call.arguments };
   const text = (value: unknown) => (typeof value === "string" ? value : undefined);
   const named = [given.command, given.pattern, given.path, ...Object.values(given)].map(text);
-  const subject = unmasked(named.find(Boolean) ?? "");
+  const subject = spelledOut(named.find(Boolean) ?? "");
   if (call.name === "bash") return { subject, input: FITS_HEAD.test(subject) ? "" : subject };
   const count = Object.keys(given).length;
   const isAllShown = count === 0 || (count === 1 && subject && FITS_HEAD.test(subject));

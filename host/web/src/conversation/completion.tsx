@@ -1,6 +1,7 @@
 import { useCallback, useEffect, useId, useRef, useState } from "preact/hooks";
 import { api, body } from "../api/client";
 import { commands } from "../state/host";
+import { mentionAtEnd } from "../state/typed";
 import { useLookup } from "../ui/useLookup";
 import { t } from "../words";
 
@@ -14,7 +15,7 @@ interface Suggestion {
 
 /** A command at the start of the text, or a mention anywhere, that ends at the caret. */
 const wordAt = (beforeCaret: string) =>
-  /^\/\S*$|(?<![\w@./\\-])@[^\s@]*$/.exec(beforeCaret)?.[0] ?? "";
+  /^\/\S*$/.exec(beforeCaret)?.[0] ?? mentionAtEnd(beforeCaret) ?? "";
 
 function commandsFor(word: string): Suggestion[] {
   if (!word.startsWith("/")) return [];

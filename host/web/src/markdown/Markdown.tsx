@@ -2,7 +2,7 @@
 // blocks are part of the rendered text that anchors count in.
 
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import { type ComponentChildren, h } from "preact";
+import { type ComponentChildren, h, type VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { CodeBlock } from "./CodeBlock";
 
@@ -22,6 +22,19 @@ export function Markdown({ text }: { text: string }) {
       ))}
     </div>
   );
+}
+
+/** Gives the text that `Markdown` shows, without drawing it. */
+export function renderedText(text: string) {
+  const tokens = parse(text);
+  return tokens ? textOf(tokens.map((token) => draw(token as MarkedToken, 0))) : text;
+}
+
+function textOf(drawn: ComponentChildren): string {
+  if (!drawn || typeof drawn === "string") return `${drawn || ""}`;
+  if (Array.isArray(drawn)) return drawn.map(textOf).join("");
+  const { props } = drawn as VNode<{ code?: string }>;
+  return props.code ?? textOf(props.children);
 }
 
 function parse(text: string) {

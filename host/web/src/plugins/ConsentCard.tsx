@@ -3,7 +3,7 @@ import { api, byId } from "../api/client";
 import type { Consent } from "../api/types";
 import { report } from "../state/notes";
 import { pluginList } from "../state/plugins";
-import { unmasked } from "../ui/printable";
+import { spelledOut } from "../ui/printable";
 import { useTask } from "../ui/useTask";
 import { t } from "../words";
 import { Grants } from "./Grants";
@@ -24,12 +24,12 @@ export function ConsentCard({ consent }: { consent: Consent }) {
     <fieldset class="approval" aria-label={t().needsConsent(name)} disabled={task.isBusy}>
       <div class="approval-title">
         <ShieldQuestionMark />
-        <strong>{t().consentTitles[reason](unmasked(`${name} ${version}`))}</strong>
+        <strong>{t().consentTitles[reason](spelledOut(`${name} ${version}`))}</strong>
       </div>
       <p>{t().consentReasons[reason]}</p>
       <Grants grants={grants} />
       <code class="origin">
-        {unmasked(origin)}
+        {spelledOut(origin)}
         <br />
         {digest}
       </code>

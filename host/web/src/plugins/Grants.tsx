@@ -1,5 +1,5 @@
 import type { Schemas } from "../api/types";
-import { unmasked } from "../ui/printable";
+import { spelledOut } from "../ui/printable";
 import { t } from "../words";
 
 export function Grants({ grants }: { grants: Schemas["Grant"][] }) {
@@ -7,7 +7,7 @@ export function Grants({ grants }: { grants: Schemas["Grant"][] }) {
     <ul class="grants">
       {grants.map(({ name, meaning }) => (
         <li key={name} title={name}>
-          {unmasked(t().grant(name) ?? meaning)}
+          {spelledOut(t().grant(name) ?? meaning)}
         </li>
       ))}
       {grants.length === 0 && <li>{t().mayNothing}</li>}

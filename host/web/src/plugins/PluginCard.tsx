@@ -5,7 +5,7 @@ import { announce, byName, identityOf, isBundled, pluginList } from "../state/pl
 import { showDialog } from "../ui/dialogs";
 import { Fold } from "../ui/Fold";
 import { Problem } from "../ui/Notes";
-import { unmasked } from "../ui/printable";
+import { spelledOut } from "../ui/printable";
 import { useTask } from "../ui/useTask";
 import { t } from "../words";
 import { Build } from "./Build";
@@ -28,7 +28,7 @@ export function PluginCard({ plugin }: { plugin: Plugin }) {
     <section class="card plugin" aria-label={name}>
       <div class="plugin-head">
         <h3>{name}</h3>
-        <span class="muted">{unmasked(version)}</span>
+        <span class="muted">{spelledOut(version)}</span>
         {plugin.build && <span class="badge primary">{t().watched}</span>}
         {quarantined && <span class="badge danger">{t().quarantined}</span>}
         {!isAllowed && <span class="badge warning">{t().notAllowed}</span>}
@@ -60,7 +60,7 @@ export function PluginCard({ plugin }: { plugin: Plugin }) {
             </dd>
             <Names label={t().commands} names={plugin.commands.map((it) => `/${it.name}`)} />
             <Names label={t().tools} names={plugin.tools} />
-            <Names label={t().from} names={isBundled(plugin) ? [] : [unmasked(origin)]} />
+            <Names label={t().from} names={isBundled(plugin) ? [] : [spelledOut(origin)]} />
           </dl>
           <PluginSettings plugin={plugin} />
           <div class="plugin-foot">

@@ -3,6 +3,7 @@ import type { Image, WhenBusy } from "../api/types";
 import { t } from "../words";
 import { commands } from "./host";
 import { addNote, dismiss, type Note } from "./notes";
+import { isShellCommand } from "./typed";
 
 /** A command that takes longer says that it is working. */
 const QUICK_MS = 300;
@@ -17,9 +18,6 @@ export function isSlashCommand(text: string) {
   const name = /^\s*\/(\S+)/.exec(text)?.[1];
   return commands.state.peek()?.commands.some((command) => command.name === name) ?? false;
 }
-
-/** As the host tells it from a message such as `![a](b)`. */
-const isShellCommand = (text: string) => /^!\s*[\w./~($"']/.test(text);
 
 export const isCommand = (text: string) => isSlashCommand(text) || isShellCommand(text);
 

@@ -1,23 +1,26 @@
-// Describes a passage of a text, and finds it again. Offsets are UTF-16 units.
+// Describes a passage of a text, and finds it again. Offsets are UTF-16 units. The terminal follows
+// the same rules, and tests/vectors/anchors.json holds both to them.
 
-import type { Anchor, Message } from "../api/types";
+import type { Anchor } from "../api/types";
 
 const CONTEXT_CHARACTERS = 60;
-/** Enough text around a match to hold its context, whatever white space it has gained. */
-const CONTEXT_WINDOW = 1024;
+/** Unicode's white space, which is not quite what `\s` and `trim` take for it. */
+const SPACES = /\p{White_Space}+/gu;
+const TRIMMED = /\P{White_Space}(.*\P{White_Space})?/su;
 
 export interface Span {
   start: number;
   end: number;
 }
 
-/** None if the span holds only white space. */
+/** Describes a span, without the white space at its ends. A blank span has no anchor. */
 export function anchorAt(messageId: string, text: string, span: Span): Anchor | null {
-  const selected = text.slice(span.start, span.end);
-  const exact = selected.trim();
-  if (!exact) return null;
-  const start = span.start + selected.length - selected.trimStart().length;
-  const { before, after } = around(text, { start, end: start + exact.length });
+  const trimmed = TRIMMED.exec(text.slice(span.start, span.end));
+  if (!trimmed) return null;
+  const [exact] = trimmed;
+  const start = span.start + trimmed.index;
+  const before = text.slice(0, start).slice(-2 * CONTEXT_CHARACTERS);
+  const after = text.slice(start + exact.length).slice(0, 2 * CONTEXT_CHARACTERS);
   return {
     messageId,
     exact,
@@ -29,56 +32,73 @@ export function anchorAt(messageId: string, text: string, span: Span): Anchor | 
   };
 }
 
+/**
+ * Finds an anchor's passage. Of several matches, it takes the one that has the prefix and the
+ * suffix, then the one that `occurrence` names, then the one nearest to `startOffset`.
+ */
 export function findPassage(text: string, anchor: Anchor): Span | null {
   const spans = matches(text, anchor.exact);
-  const prefix = collapsed(anchor.prefix ?? "");
-  const suffix = collapsed(anchor.suffix ?? "");
-  const fits = spans.map((span) => {
-    const { before, after } = around(text, span);
-    return Number(collapsed(before).endsWith(prefix)) + Number(collapsed(after).startsWith(suffix));
-  });
+  const fits = fittingSides(text, anchor, spans);
   const bestFit = fits.reduce((a, b) => Math.max(a, b), 0);
   const best = spans.filter((_, index) => fits[index] === bestFit);
-  const counted = spans[(anchor.occurrence ?? 0) - 1];
-  if (counted && best.includes(counted)) return counted;
+  const named = spans[(anchor.occurrence ?? 0) - 1];
+  if (named && best.includes(named)) return named;
   const distance = (span: Span) => Math.abs(span.start - (anchor.startOffset ?? 0));
   return best.sort((a, b) => distance(a) - distance(b))[0] ?? null;
 }
 
-export const isPassage = ({ role, text }: Message) => role !== "notice" && text.trim() !== "";
-
-/** An anchor that names no message belongs to the newest one that holds its words. */
-export function messageOf(anchor: Anchor, messages: Message[]) {
-  if (anchor.messageId) return anchor.messageId;
-  const bare = (text: string) => text.replace(/\]\([^)]*\)|[\s*_`[\]]/g, "");
-  const holding = (words: string) =>
-    messages.findLast((it) => isPassage(it) && bare(it.text).includes(bare(words)));
-  const { prefix, exact, suffix } = anchor;
-  return (holding(`${prefix ?? ""}${exact}${suffix ?? ""}`) ?? holding(exact))?.id;
+/**
+ * Chooses the message for an anchor that names none: the newest that has the passage with its
+ * prefix and suffix, or else the newest that has the passage.
+ */
+export function holderOf<Message>(
+  anchor: Anchor,
+  messages: Message[],
+  textOf: (message: Message) => string,
+) {
+  const fitsIn = (text: string) => fittingSides(text, anchor, matches(text, anchor.exact));
+  return (
+    messages.findLast((message) => fitsIn(textOf(message)).includes(2)) ??
+    messages.findLast((message) => findPassage(textOf(message), anchor))
+  );
 }
 
-const collapsed = (text: string) => text.replace(/\s+/g, " ").trim();
-
-const around = (text: string, { start, end }: Span) => ({
-  before: text.slice(Math.max(0, start - CONTEXT_WINDOW), start),
-  after: text.slice(end, end + CONTEXT_WINDOW),
-});
-
-function startsOf(text: string, passage: string) {
-  const starts = [];
-  for (let at = text.indexOf(passage); at >= 0; at = text.indexOf(passage, at + 1)) starts.push(at);
-  return starts;
+/** Counts which of the prefix and the suffix stand beside each match, whatever their white space. */
+function fittingSides(text: string, anchor: Anchor, spans: Span[]) {
+  const bare = withoutSpaces(text);
+  const prefix = withoutSpaces(anchor.prefix ?? "");
+  const suffix = withoutSpaces(anchor.suffix ?? "");
+  const { length } = withoutSpaces(anchor.exact);
+  let at = 0;
+  return spans.map(({ start }, index) => {
+    at += withoutSpaces(text.slice(spans[index - 1]?.start ?? 0, start)).length;
+    return Number(bare.endsWith(prefix, at)) + Number(bare.startsWith(suffix, at + length));
+  });
 }
 
-/** As written or, failing that, with white space collapsed. */
+const withoutSpaces = (text: string) => text.replace(SPACES, "");
+
+/** Finds `exact` as it is written or, failing that, with each run of white space as one space. */
 function matches(text: string, exact: string): Span[] {
-  if (!exact.trim()) return [];
+  const words = TRIMMED.exec(exact)?.[0].replace(SPACES, " ");
+  if (!words) return [];
   const literal = startsOf(text, exact);
   if (literal.length > 0) return literal.map((start) => ({ start, end: start + exact.length }));
-  const units = [...text.matchAll(/\s+|\S/g)];
-  const loose = collapsed(exact);
-  return startsOf(text.replace(/\s+/g, " "), loose).map((at) => ({
-    start: units[at]?.index ?? 0,
-    end: (units[at + loose.length - 1]?.index ?? 0) + 1,
+  const starts = startsOf(text.replace(SPACES, " "), words);
+  if (starts.length === 0) return [];
+  // Where each unit of the collapsed text came from.
+  const origins = [...text.matchAll(/\p{White_Space}+|./gsu)].flatMap(({ 0: piece, index }) =>
+    (piece.codePointAt(0) ?? 0) > 0xffff ? [index, index + 1] : [index],
+  );
+  return starts.map((at) => ({
+    start: origins[at] ?? 0,
+    end: (origins[at + words.length - 1] ?? 0) + 1,
   }));
+}
+
+/** Finds each start of `words`, also where two matches overlap. */
+function startsOf(text: string, words: string) {
+  const starts = [];
+  for (let at = text.indexOf(words); at >= 0; at = text.indexOf(words, at + 1)) starts.push(at);
+  return starts;
 }

@@ -1,14 +1,29 @@
 import { computed, signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Anchor } from "../api/types";
+import type { Anchor, Message } from "../api/types";
+import { renderedText } from "../markdown/Markdown";
 import type { LiveSession } from "../state/live-session";
 import { toast } from "../state/notes";
 import { t } from "../words";
-import { isPassage, messageOf } from "./anchors";
+import { holderOf } from "./anchors";
 import type { Owned, Screen } from "./screen";
 
 const NO_MARKS: Owned<"text-mark">[] = [];
+
+const isPassage = ({ role, text }: Message) => role !== "notice" && text.trim() !== "";
+
+const texts = new WeakMap<Message, string>();
+
+function textOf(message: Message) {
+  const { role, text } = message;
+  const shown = texts.get(message) ?? (role === "assistant" ? renderedText(text) : text);
+  texts.set(message, shown);
+  return shown;
+}
+
+const messageOf = (anchor: Anchor, messages: Message[]) =>
+  anchor.messageId || holderOf(anchor, messages.filter(isPassage), textOf)?.id;
 
 /** Joins the plugins' anchors to the messages of the main conversation. */
 export class Passages {

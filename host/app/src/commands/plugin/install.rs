@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, stderr, stdin};
 
 use anyhow::{Result, anyhow, ensure};
-use sideroom_core::terminal::{answer, progress, spelled_out};
+use sideroom_core::terminal::{answer, progress};
 use sideroom_core::{Consent, Host, Installation, Reason};
 
 use super::Assent;
@@ -67,7 +67,7 @@ pub async fn allow(host: &Host, name: &str, assent: Assent) -> Result<()> {
 }
 
 fn ask(consent: &Consent, Assent { yes }: Assent) -> Result<()> {
-    let request = spelled_out(&consent.to_string());
+    let request = consent.to_string();
     ensure!(
         yes || (stdin().is_terminal() && stderr().is_terminal()),
         "{request}\nNobody is there to ask, so nothing has changed; to allow it, add --yes"
