@@ -23,6 +23,27 @@ fn a_plugin_hears_of_its_own_forks_in_order_and_again_after_a_trap() {
 }
 
 #[test]
+fn a_plugin_that_falls_behind_gets_the_text_of_each_turn_apart() {
+    let world = echoing();
+    let listener = probe_with(&world, r#""turn-started", "turn-ended", "closed""#, r#""text""#);
+    let world = world.with_plugin(listener);
+    let server = world.serve();
+    let (session, mut events) = (server.session(), server.events());
+    session.command("/probe on event until-on released");
+    let own = fork(&session, "");
+    for message in ["one", "two", "three"] {
+        own.ask(message);
+    }
+    session.command("/probe on released yes");
+    events.wait_where("probe.heard", |heard| text(&heard["text"]).contains("three"));
+
+    let heard = events.seen("probe.heard");
+    let turns = heard.chunk_by(|one, next| one["run"] == next["run"]);
+    let answers = turns.map(|chunks| String::from_iter(chunks.iter().map(|it| text(&it["text"]))));
+    assert_eq!(Vec::from_iter(answers), own.texts("assistant"));
+}
+
+#[test]
 fn an_event_that_traps_twice_is_reported_and_the_turn_goes_on() {
     let (_world, server, session) = with(&["probe"], "");
     let mut events = server.events();

@@ -34,6 +34,24 @@ fn in_a_clash_of_tool_names_both_load_the_first_keeps_it_and_the_warning_names_b
 }
 
 #[test]
+fn a_plugin_that_lost_a_clash_of_frame_types_cannot_send_that_frame() {
+    let world = echoing().with_plugin(fixture("probe"));
+    let rival = probe_with(&world, "name = \"probe\"", "name = \"rival\"");
+    let world = world.with_plugin(rival);
+    let server = world.serve();
+    let (session, mut events) = (server.session(), server.events());
+    let refusal = session.send("/rival frame probe.heard").fails(403);
+    assert_contains(refusal, "the plugin probe has the frame type `probe.heard`");
+    session.command("/probe frame probe.heard");
+    events.wait_for("probe.heard");
+
+    server.post("/api/plugins/probe/disable", "").ok();
+    session.command("/rival frame probe.heard");
+    events.wait_for("probe.heard");
+    assert_eq!(events.seen("probe.heard").len(), 2);
+}
+
+#[test]
 fn a_setting_comes_from_config_toml() {
     let world = world().with_plugin(fixture("bare"));
     world.configure("[plugins.bare]\nname = \"chosen\"");

@@ -9,6 +9,9 @@ mod loading;
 mod permissions;
 mod storage;
 
+use std::fs;
+use std::path::PathBuf;
+
 use sideroom_test_support::*;
 
 use crate::common::*;
@@ -20,6 +23,14 @@ fn with(fixtures: &[&str], limits: &str) -> (World, Server, Session) {
     let server = world.serve();
     let session = server.session();
     (world, server, session)
+}
+
+/// The `probe` fixture, with each `old` in its manifest replaced by `new`.
+fn probe_with(world: &World, old: &str, new: &str) -> PathBuf {
+    let manifest = include_str!("../../fixtures/probe/plugin.toml").replace(old, new);
+    let file = world.root.join("changed.wasm");
+    world.write(&file, component::with_manifest(&fs::read(fixture("probe")).unwrap(), &manifest));
+    file
 }
 
 fn read(world: &World, session: &Session) -> ToolResult {

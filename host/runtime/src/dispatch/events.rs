@@ -105,9 +105,10 @@ pub(super) fn push(
     };
     let has_room = queue.len() < LONGEST_QUEUE;
     match (queue.back_mut().map(|last| &mut last.happening), happening) {
-        (Some(Happening::Text { text: earlier, .. }), Happening::Text { text, .. }) => {
-            earlier.push_str(text)
-        }
+        (
+            Some(Happening::Text { run: earlier_run, text: earlier }),
+            Happening::Text { run, text },
+        ) if earlier_run == run => earlier.push_str(text),
         _ if has_room => {
             queue.push_back(Pending { call: call.clone(), at, happening: happening.clone() })
         }

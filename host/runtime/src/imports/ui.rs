@@ -4,6 +4,7 @@ use sideroom_view::{Open, Show, Stale};
 
 use super::{Answer, State, check_json};
 use crate::bindings::host::ui::Host;
+use crate::claims::Claim;
 use crate::deadline::Budget;
 
 const MOST_CHOICES: usize = 100;
@@ -78,6 +79,13 @@ impl Host for State {
     fn send_frame(&mut self, kind: String, data: String) -> Answer<()> {
         if !self.profile.manifest.frames.contains(&kind) {
             return Err(Error::Denied(format!("add {kind:?} to `frames` in plugin.toml")).into());
+        }
+        let claim = Claim::Frame(kind.clone());
+        let registry = self.runtime()?.registry();
+        if let Some(holder) = registry.holder(&claim).filter(|it| it.id() != self.plugin()) {
+            let name = holder.id().name();
+            let why = format!("the plugin {name} has {claim}; use another type, or disable {name}");
+            return Err(Error::Denied(why).into());
         }
         // Half of a backlog, so that one frame cannot cost a client its connection.
         let limit = self.profile.limits.client_backlog_bytes;
