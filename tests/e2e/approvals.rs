@@ -69,8 +69,9 @@ fn one_unconfined_run_shows_its_command_and_reason_and_widens_nothing_else() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn a_command_reaches_the_network_only_once_that_is_approved() {
-    let Some(world) = confined() else { return };
+    let world = confined();
     let server = world.serve();
     let session = server.session();
     let target = MockModel::start();

@@ -7,10 +7,6 @@ pub fn echoing() -> World {
     crate::world().echoing()
 }
 
-pub fn confinement() -> &'static str {
-    crate::world().confinement()
-}
-
-pub fn confined() -> Option<World> {
-    echoing().if_confining()
+pub fn confined() -> World {
+    echoing().confining()
 }

@@ -8,8 +8,9 @@ use sideroom_test_support::*;
 use crate::common::*;
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn a_job_outlives_its_turn_and_is_confined_like_any_command() {
-    let Some(world) = confined() else { return };
+    let world = confined();
     shell(&world, "mkfifo release");
     let server = world.serve();
     let session = server.session();

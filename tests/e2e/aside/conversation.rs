@@ -94,8 +94,9 @@ fn it_reads_and_cannot_write_by_any_tool_also_after_a_restart() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn its_confined_shell_works() {
-    let Some(world) = confined() else { return };
+    let world = confined();
     world.write("a.txt", "original\n");
     let (_server, parent) = parent_of(&world);
     let sorted = bash(&world, &parent.aside("main"), "sort a.txt > $TMPDIR/b; cat $TMPDIR/b");

@@ -38,8 +38,9 @@ fn new_and_resume_move_between_sessions() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn a_shell_command_is_confined_and_the_model_reads_its_output_later() {
-    let Some(world) = confined() else { return };
+    let world = confined();
     let outside = world.folder("outside").join("file");
     let escape = format!("!echo x > {}", outside.display());
     assert_contains(world.run(&["!echo $((6 * 7))", &escape]).succeeds().stdout, "42");

@@ -1,13 +1,16 @@
 //! The built-in tools in secondary folders.
 
+use std::path::PathBuf;
+
 use sideroom_test_support::*;
 
 use super::*;
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn write_and_bash_fail_outside_until_the_folder_is_added_and_work_in_a_later_process() {
     for format in Format::ALL {
-        let Some(world) = confined().map(|world| world.speaking(format)) else { return };
+        let world = confined().speaking(format);
         let second = world.folder("second");
         let attempt = |name: &str, before: &[&str]| {
             let (by_write, by_bash) = (second.join(name), second.join(format!("{name}.sh")));
@@ -26,8 +29,9 @@ fn write_and_bash_fail_outside_until_the_folder_is_added_and_work_in_a_later_pro
 }
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn the_tools_give_the_same_results_as_in_the_primary_which_stays_the_working_folder() {
-    let Some(world) = confined() else { return };
+    let world = confined();
     let (server, second) = (world.serve(), world.folder("second"));
     let session = server.session();
     session.ask("Hi");
@@ -49,8 +53,9 @@ fn the_tools_give_the_same_results_as_in_the_primary_which_stays_the_working_fol
 }
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn one_command_can_write_to_several_folders_and_commit_in_another() {
-    let Some(world) = confined() else { return };
+    let world = confined();
     let (server, [a, b]) = (world.serve(), ["a", "b"].map(|name| world.folder(name)));
     git_init(&world, &a);
     remote(&world, &server, "set", json!({ "dirs": [a, b] })).ok();
@@ -72,8 +77,9 @@ fn a_read_only_session_is_refused_there_too() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn a_workdir_grants_nothing_and_only_a_denial_names_the_writable_roots() {
-    let Some(world) = confined() else { return };
+    let world = confined();
     let (server, [second, outside]) =
         (world.serve(), ["second", "outside"].map(|it| world.folder(it)));
     let session = server.session();
@@ -93,8 +99,9 @@ fn a_workdir_grants_nothing_and_only_a_denial_names_the_writable_roots() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn a_change_holds_from_the_next_call_of_a_running_turn() {
-    let Some(world) = confined() else { return };
+    let world = confined();
     let (server, second) = (world.serve(), world.folder("second"));
     let (session, gates) = (server.session(), [(); 3].map(|()| Gate::new()));
     for (step, gate) in gates.iter().enumerate() {
@@ -114,8 +121,21 @@ fn a_change_holds_from_the_next_call_of_a_running_turn() {
 
 #[test]
 fn with_nested_folders_the_deepest_decides() {
+    check_nested_folders("", write);
+}
+
+// Landlock cannot keep a folder inside a writable one read-only, so there commands need approval.
+#[test]
+#[ignore = "needs bubblewrap"]
+fn with_nested_folders_the_deepest_decides_for_commands_too() {
+    check_nested_folders("confinement = \"bubblewrap\"", |world, session, file| {
+        bash(world, session, &format!("touch {}", file.display()))
+    });
+}
+
+fn check_nested_folders(config: &str, create: fn(&World, &Session, PathBuf) -> ToolResult) {
     let world = echoing();
-    world.configure("approval = \"never\"");
+    world.configure(&format!("approval = \"never\"\n{config}"));
     let folder = |path| world.folder(path);
     let (outer, primary) = (folder("outer"), folder("outer/primary"));
     let (frozen, thawed) = (folder("outer/frozen"), folder("outer/frozen/thawed"));
@@ -132,13 +152,8 @@ fn with_nested_folders_the_deepest_decides() {
             json!({ "workspace": primary, "dirs": dirs, "readOnly": read_only }),
         )
         .ok();
-        // Landlock cannot keep a folder inside a writable one read-only, so there commands need approval.
-        let commands_run = confinement() == "bubblewrap";
         for folder in writable {
-            write(&world, &session, folder.join("a.txt")).ok();
-            if commands_run {
-                bash(&world, &session, &format!("touch {}/a.txt", folder.display())).ok();
-            }
+            create(&world, &session, folder.join("a.txt")).ok();
         }
         let refused = read_only[0].join("refused.txt");
         write(&world, &session, &refused).error();
@@ -148,8 +163,9 @@ fn with_nested_folders_the_deepest_decides() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn a_job_writes_to_a_secondary_folder_and_ends_when_any_process_removes_it() {
-    let Some(world) = confined() else { return };
+    let world = confined();
     let (server, second) = (world.serve(), world.folder("second"));
     let session = server.session();
     let earlier = json!({ "id": start_job(&world, &session, "sleep 600") });

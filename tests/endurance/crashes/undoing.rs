@@ -16,13 +16,13 @@ const TURN: &str = "sed -i 's/$/!/' edited/*; rm -r gone; mkdir new; mv moved/a[
     mv moved t; mv swapped moved; mv t swapped";
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn an_undo_or_a_redo_that_is_cut_off_is_finished_by_the_next() {
     let (kills, first_seed) =
         (number_from("SIDEROOM_KILLS", 40) / 4, number_from("SIDEROOM_SEED", 0));
     let (worlds, mut cut_off) = (kills.div_ceil(KILLS_PER_WORLD), 0);
     for seed in (first_seed as u64..).take(worlds) {
-        let Some(world) = crate::echoing().if_confining() else { return };
-        cut_off += kill_again_and_again(world, seed);
+        cut_off += kill_again_and_again(crate::echoing().confining(), seed);
     }
     assert!(cut_off > 0, "no kill came during an undo");
     println!(

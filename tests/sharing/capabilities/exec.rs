@@ -5,8 +5,8 @@ use crate::{plugin, world};
 
 const GRANT: &str = "[exec]\nprograms = ['bash', 'cat', 'not-installed']";
 
-fn confined_rig() -> Option<Rig> {
-    Some(Rig::within(world().if_confining()?, &[], GRANT))
+fn confined_rig() -> Rig {
+    Rig::within(world().confining(), &[], GRANT)
 }
 
 #[track_caller]
@@ -15,8 +15,9 @@ fn bash(rig: &Rig, session: &str, script: &str) -> Value {
 }
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn only_a_granted_program_runs_and_no_shell_reads_its_arguments() {
-    let Some(rig) = confined_rig() else { return };
+    let rig = confined_rig();
     let run = |program, more| rig.call_with(&rig.session, "run", program, more);
     assert_eq!(run("cat", json!({ "text": "in" })).ok()["stdout"], "in");
     rig.world.write("sub/$(a) *", "literal");
@@ -41,8 +42,9 @@ fn only_a_granted_program_runs_and_no_shell_reads_its_arguments() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn a_program_is_confined_even_in_a_session_with_full_access() {
-    let Some(rig) = confined_rig() else { return };
+    let rig = confined_rig();
     let site = Site::echoing();
     for session in [rig.session.clone(), rig.in_mode("full-access"), rig.ephemeral()] {
         assert_eq!(bash(&rig, &session, "echo made > made.txt")["status"], 0);
@@ -64,8 +66,9 @@ fn a_program_is_confined_even_in_a_session_with_full_access() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap or Landlock"]
 fn a_data_folder_is_for_the_plugins_programs_in_sessions_that_may_leave_something() {
-    let Some(rig) = confined_rig() else { return };
+    let rig = confined_rig();
     let folder = text(&rig.call(&rig.session, "data-folder", "").ok());
     let note = format!("{folder}/note");
     assert_eq!(bash(&rig, &rig.session, &format!("echo kept > {note}"))["status"], 0);

@@ -45,11 +45,10 @@ fn main() -> std::process::ExitCode {
     for backend in [Backend::Bubblewrap, Backend::Landlock] {
         let rig = Rig::new(backend);
         let report = block_on(rig.toolbox.confinement(rig.scope()));
-        let is_missing = report.backend != backend;
+        let is_missing =
+            report.backend != backend && std::env::var_os("SIDEROOM_TEST_ALL_BACKENDS").is_none();
         if is_missing {
-            eprintln!(
-                "\nWARNING: {backend} does not work here, so its tests DO NOT RUN.\n{report}\n"
-            );
+            eprintln!("{backend} does not work here, so its tests are ignored.\n{report}\n");
         }
         for test in confined.concat() {
             trials.push(trial(&backend.to_string(), &test, backend).with_ignored_flag(is_missing));
