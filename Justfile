@@ -6,6 +6,10 @@ default:
 setup:
     scripts/setup
 
+# Renew what follows from wit/ and host/view
+generate:
+    scripts/generate
+
 # Rebuild the committed guests, fixtures and page, or only the parts named
 bundle *parts:
     scripts/bundle {{parts}}

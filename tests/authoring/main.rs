@@ -1,6 +1,6 @@
 //! What a plugin's author does. Tests that need a toolchain run with `--ignored`.
 
-mod bundle;
+mod checkout;
 mod languages;
 mod mistakes;
 mod reload;

@@ -119,27 +119,20 @@ impl Findings {
 
 fn powers(manifest: &Manifest) -> Vec<Power> {
     let Manifest { files, exec, http, .. } = manifest;
-    let permission = |permission: Permission, imports| Power {
+    let permissions = Permission::ALL.iter().filter(|it| !it.imports().is_empty());
+    let permissions = permissions.map(|&permission| Power {
         asked_by: format!("the permission `{}`", permission.name()),
         is_asked_for: manifest.grants(permission),
-        imports,
-        // These two also widen the reach of storage, notices and events.
-        has_other_uses: matches!(permission, Permission::Sessions | Permission::Workspaces),
-    };
+        imports: permission.imports(),
+        has_other_uses: permission.has_other_uses(),
+    });
     let table = |asked_by: &str, is_asked_for, imports| Power {
         asked_by: asked_by.into(),
         is_asked_for,
         imports,
         has_other_uses: false,
     };
-    vec![
-        permission(Permission::Sessions, &["sessions.current", "sessions.open"]),
-        permission(Permission::CallTools, &["tools."]),
-        permission(Permission::Notices, &["notices."]),
-        permission(Permission::Workspaces, &["workspaces."]),
-        permission(Permission::Model, &["model.complete"]),
-        permission(Permission::Journal, &["journal."]),
-        permission(Permission::Timers, &["timers.start"]),
+    let tables = [
         table(
             "`read` under [files]",
             !files.read.is_empty(),
@@ -148,5 +141,6 @@ fn powers(manifest: &Manifest) -> Vec<Power> {
         table("`write` under [files]", !files.write.is_empty(), &["files.write", "files.remove"]),
         table("`programs` under [exec]", !exec.programs.is_empty(), &["exec."]),
         table("`hosts` or `ask` under [http]", http.ask || !http.hosts.is_empty(), &["http.send"]),
-    ]
+    ];
+    permissions.chain(tables).collect()
 }

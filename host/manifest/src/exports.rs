@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use crate::{Manifest, Permission};
 
 /// An interface that a component may export.
-struct Export {
-    interface: &'static str,
-    /// What claims it, as an error would name that.
-    claim: &'static str,
-    is_claimed: bool,
-    needs: Option<Permission>,
+pub(crate) struct Export {
+    pub interface: &'static str,
+    /// What claims it, in the words of an error.
+    pub claim: &'static str,
+    pub is_claimed: bool,
+    pub needs: Option<Permission>,
 }
 
 impl Manifest {
@@ -19,7 +19,7 @@ impl Manifest {
         self.exports().into_iter().filter(|it| it.is_claimed).map(|it| it.interface)
     }
 
-    /// An export that could never be called, or a claim with nothing behind it, is a mistake.
+    /// Refuses an export that could never be called, and a claim with no export behind it.
     pub fn check_exports(&self, exports: &BTreeSet<String>) -> Result<(), String> {
         let known = self.exports();
         if let Some(unknown) =
@@ -48,24 +48,5 @@ impl Manifest {
             return Err(mistake);
         }
         Ok(())
-    }
-
-    fn exports(&self) -> [Export; 10] {
-        use Permission::{Compaction, Prompt, ProvideModels, Roots, Sessions, ToolHooks, Tools};
-        let hooks = !self.before_tool.is_empty() || !self.after_tool.is_empty();
-        let export =
-            |interface, claim, is_claimed, needs| Export { interface, claim, is_claimed, needs };
-        [
-            export("tool-provider", "`tools`", !self.tools.is_empty(), Some(Tools)),
-            export("tool-hooks", "`before-tool` or `after-tool`", hooks, Some(ToolHooks)),
-            export("prompt-sections", "the permission `prompt`", self.grants(Prompt), None),
-            export("roots", "the permission `roots`", self.grants(Roots), None),
-            export("commands", "`[[commands]]`", !self.commands.is_empty(), None),
-            export("remotes", "`[[remotes]]`", !self.remotes.is_empty(), None),
-            export("events", "`events`", !self.events.is_empty(), Some(Sessions)),
-            export("compactor", "the permission `compaction`", self.grants(Compaction), None),
-            export("model-provider", "`models`", !self.models.is_empty(), Some(ProvideModels)),
-            export("views", "`views`", !self.views.is_empty(), None),
-        ]
     }
 }

@@ -2,6 +2,7 @@
 
 mod exports;
 mod grants;
+mod hooks;
 mod manifest;
 mod names;
 mod permission;

@@ -5,53 +5,40 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::hooks::with_hook_keys;
 use crate::route::Route;
 use crate::scopes::{ExecGrants, FileGrants, HttpGrants, Secret};
 use crate::{Permission, names, toml_text};
 
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Manifest {
-    #[serde(deserialize_with = "names::plugin")]
-    pub name: String,
-    #[serde(deserialize_with = "names::version")]
-    pub version: String,
-    #[serde(default)]
-    pub description: String,
-    #[serde(default)]
-    pub permissions: BTreeSet<Permission>,
-    #[serde(default)]
-    pub commands: Vec<CommandClaim>,
-    #[serde(default)]
-    pub remotes: Vec<RemoteClaim>,
-    #[serde(default, deserialize_with = "names::tools")]
-    pub tools: Vec<String>,
-    #[serde(default, deserialize_with = "names::hooked")]
-    pub before_tool: Vec<String>,
-    #[serde(default, deserialize_with = "names::hooked")]
-    pub after_tool: Vec<String>,
-    #[serde(default)]
-    pub events: BTreeSet<EventKind>,
-    #[serde(default, deserialize_with = "names::frames")]
-    pub frames: Vec<String>,
-    #[serde(default)]
-    pub views: BTreeSet<PlaceKind>,
-    #[serde(default)]
-    pub settings: BTreeMap<String, Setting>,
-    /// Descriptions of its tools, so that listing them needs no compiled code.
-    #[serde(default)]
-    pub tool: BTreeMap<String, ToolDescription>,
-    /// Each as `provider/name`.
-    #[serde(default, deserialize_with = "names::models")]
-    pub models: Vec<String>,
-    #[serde(default)]
-    pub files: FileGrants,
-    #[serde(default)]
-    pub exec: ExecGrants,
-    #[serde(default)]
-    pub http: HttpGrants,
-    #[serde(default)]
-    pub secrets: BTreeMap<String, Secret>,
+with_hook_keys! {
+    /// A plugin.toml. The keys that claim hooks come from wit/declarations.toml.
+    #[derive(Debug, Clone, Deserialize)]
+    #[serde(deny_unknown_fields, rename_all = "kebab-case")]
+    pub struct Manifest {
+        #[serde(deserialize_with = "names::plugin")]
+        pub name: String,
+        #[serde(deserialize_with = "names::version")]
+        pub version: String,
+        #[serde(default)]
+        pub description: String,
+        #[serde(default)]
+        pub permissions: BTreeSet<Permission>,
+        #[serde(default, deserialize_with = "names::frames")]
+        pub frames: Vec<String>,
+        #[serde(default)]
+        pub settings: BTreeMap<String, Setting>,
+        /// Descriptions of its tools, so that listing them needs no compiled code.
+        #[serde(default)]
+        pub tool: BTreeMap<String, ToolDescription>,
+        #[serde(default)]
+        pub files: FileGrants,
+        #[serde(default)]
+        pub exec: ExecGrants,
+        #[serde(default)]
+        pub http: HttpGrants,
+        #[serde(default)]
+        pub secrets: BTreeMap<String, Secret>,
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

@@ -6,7 +6,7 @@ use wasmtime::Store;
 use wasmtime::component::{Instance, InstancePre};
 use wasmtime::error::Context;
 
-use crate::bindings::guest;
+use crate::bindings::{guest, with_exports};
 use crate::imports::State;
 
 macro_rules! optional_exports {
@@ -42,15 +42,4 @@ macro_rules! optional_exports {
     };
 }
 
-optional_exports!(
-    commands = "commands",
-    compactor = "compactor",
-    events = "events",
-    model_provider = "model-provider",
-    prompt_sections = "prompt-sections",
-    remotes = "remotes",
-    roots = "roots",
-    tool_hooks = "tool-hooks",
-    tool_provider = "tool-provider",
-    views = "views"
-);
+with_exports!(optional_exports);

@@ -51,6 +51,7 @@ pub struct Composed {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Anchor {
+    // Plugins store its JSON as a key, so the fields must keep their order.
     pub message_id: Option<String>,
     /// The passage, as rendered.
     pub exact: String,

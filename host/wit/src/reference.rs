@@ -1,16 +1,17 @@
 //! docs/wit.md, from the WIT's comments.
 
-use crate::ours;
-use crate::outline::{ALIAS, Aliases, FUNCTION, Interface, Item};
+use crate::outline::{ALIAS, Aliases, FUNCTION, Interface, Item, Outline};
 
 const HEADING: &str = "# WIT reference
 
-The package `sideroom:plugin`, generated from the comments in [wit/](../wit) by
-`UPDATE_DOCS=1 cargo test -p sideroom-wit`. A plugin's world includes `imports` and exports the
-interfaces that it implements. Each export is optional.";
+The package `sideroom:plugin`, from the comments in [wit/](../wit). A plugin's world includes
+`imports` and exports the interfaces that it implements. Each export is optional.";
 
-pub fn reference() -> String {
-    let outline = ours(Aliases::Keep);
+/// The reference in Markdown, from the name and the text of each file of the package.
+pub fn reference<'a>(
+    files: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> Result<String, String> {
+    let outline = Outline::parse(files, Aliases::Keep)?;
     let (mut contents, mut chapters) = (Vec::new(), Vec::new());
     for (is_exported, title) in [(false, "The host provides"), (true, "A plugin may export")] {
         let interfaces = || outline.interfaces.iter().filter(|it| it.is_exported == is_exported);
@@ -19,12 +20,12 @@ pub fn reference() -> String {
         chapters.push(format!("## {title}"));
         chapters.extend(interfaces().map(chapter));
     }
-    format!(
+    Ok(format!(
         "{HEADING}\n\n{}\n\n{}\n\n{}\n",
         outline.docs,
         contents.join("\n"),
         chapters.join("\n\n")
-    )
+    ))
 }
 
 fn chapter(interface: &Interface) -> String {

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use crate::compare::differences;
 use crate::outline::{Aliases, FUNCTION, Outline};
-use crate::{explain, files, imports, ours, reference};
+use crate::{explain, files, imports, ours};
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
@@ -136,14 +136,4 @@ fn everything_has_a_comment() {
             }
         }
     }
-}
-
-#[test]
-fn the_reference_is_up_to_date() {
-    let file = in_repository("docs/wit.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(&file, reference()).unwrap();
-    }
-    let is_current = fs::read_to_string(file).unwrap() == reference();
-    assert!(is_current, "docs/wit.md is stale; run `UPDATE_DOCS=1 cargo test -p sideroom-wit`");
 }

@@ -7,97 +7,46 @@ def greet(arguments: str) -> str:
     return f"Hello, {arguments}!"
 """
 
-from . import (
-    events,
-    exec,
-    files,
-    http,
-    journal,
-    messages,
-    model,
-    notices,
-    sessions,
-    timers,
-    tools,
-    ui,
-    view,
-    workspaces,
-)
-from .calls import Call, current_call
-from .config import setting
-from .failure import Conflict, Denied, Failure, Invalid, NotFound, TimedOut, TooLarge, TooMany
-from .hooks import (
-    Amendment,
-    Answer,
-    Ask,
-    Deny,
-    Rewrite,
-    Root,
-    Section,
-    Verdict,
-    action,
-    after_tool,
-    before_tool,
-    command,
-    compactor,
-    model_provider,
-    on_event,
-    prompt_sections,
-    remote,
-    render,
-    roots,
-    tool,
-)
-from .log import log
-from .storage import Scope, Stored
-
-__all__ = [
-    "Amendment",
-    "Answer",
-    "Ask",
-    "Call",
-    "Conflict",
-    "Denied",
-    "Deny",
-    "Failure",
-    "Invalid",
-    "NotFound",
-    "Rewrite",
-    "Root",
-    "Scope",
-    "Section",
-    "Stored",
-    "TimedOut",
-    "TooLarge",
-    "TooMany",
-    "Verdict",
-    "action",
-    "after_tool",
-    "before_tool",
-    "command",
-    "compactor",
-    "current_call",
-    "events",
-    "exec",
-    "files",
-    "http",
-    "journal",
-    "log",
-    "messages",
-    "model",
-    "model_provider",
-    "notices",
-    "on_event",
-    "prompt_sections",
-    "remote",
-    "render",
-    "roots",
-    "sessions",
-    "setting",
-    "timers",
-    "tool",
-    "tools",
-    "ui",
-    "view",
-    "workspaces",
-]
+from . import events as events
+from . import exec as exec
+from . import files as files
+from . import http as http
+from . import journal as journal
+from . import messages as messages
+from . import model as model
+from . import notices as notices
+from . import sessions as sessions
+from . import timers as timers
+from . import tools as tools
+from . import ui as ui
+from . import view as view
+from ._generated.api import *  # noqa: F403
+from .calls import Call as Call
+from .calls import current_call as current_call
+from .config import setting as setting
+from .failure import Conflict as Conflict
+from .failure import Denied as Denied
+from .failure import Failure as Failure
+from .failure import Invalid as Invalid
+from .failure import NotFound as NotFound
+from .failure import TimedOut as TimedOut
+from .failure import TooLarge as TooLarge
+from .failure import TooMany as TooMany
+from .hooks import Amendment as Amendment
+from .hooks import Answer as Answer
+from .hooks import Ask as Ask
+from .hooks import Deny as Deny
+from .hooks import Rewrite as Rewrite
+from .hooks import Verdict as Verdict
+from .hooks import action as action
+from .hooks import after_tool as after_tool
+from .hooks import before_tool as before_tool
+from .hooks import command as command
+from .hooks import model_provider as model_provider
+from .hooks import on_event as on_event
+from .hooks import remote as remote
+from .hooks import render as render
+from .hooks import tool as tool
+from .log import log as log
+from .storage import Scope as Scope
+from .storage import Stored as Stored

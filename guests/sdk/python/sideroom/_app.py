@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ._boundary import PROJECT
 from ._exports import *  # noqa: F403
+from ._generated.exports import *  # noqa: F403
 from ._registry import check_claims
 
 importlib.import_module("plugin")

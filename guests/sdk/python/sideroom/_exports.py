@@ -1,4 +1,4 @@
-"""Every interface that a plugin can export. componentize-py takes those of the plugin's world.
+"""The exports that are wrapped by hand. componentize-py takes those of the plugin's world.
 
 An export's types are generated only if the world has it, so its methods import them.
 """
@@ -10,18 +10,12 @@ from wit_world.imports import tools as host_tools
 
 from . import _registry, events, hooks, messages, model, view
 from ._boundary import export, fail, report, trap
-from ._codec import from_json, to_json, well_formed
+from ._codec import from_json, to_json
 from ._names import name_of
 from ._registry import find
 from ._tool import Tool
+from ._values import text as _text
 from .tools import Output, ToolUse
-
-
-def _text(value: object) -> str:
-    """A value of another type would trap in the bindings, which cannot say where it came from."""
-    if not isinstance(value, str):
-        raise TypeError(f"the plugin's function gave {value!r} where text is needed")
-    return well_formed(value)
 
 
 def _output(output: Output | hooks.Answer) -> host_tools.Output:
@@ -91,25 +85,6 @@ class Remotes:
         return to_json(find("remote", name)(body))
 
 
-class PromptSections:
-    @export(fail)
-    @staticmethod
-    def sections() -> list[Any]:
-        from wit_world.exports.prompt_sections import Section
-
-        sections = find("prompt_sections", "")()
-        return [Section(_text(it.name), it.order, _text(it.text)) for it in sections]
-
-
-class Roots:
-    @export(fail)
-    @staticmethod
-    def roots() -> list[Any]:
-        from wit_world.exports.roots import Root
-
-        return [Root(_text(root.path), root.writable) for root in find("roots", "")()]
-
-
 class Events:
     @export(report)
     @staticmethod
@@ -156,14 +131,6 @@ class Views:
         return to_json(view.to_wire(reaction or view.Reaction()))
 
 
-class Compactor:
-    @export(fail)
-    @staticmethod
-    def summarize(history: list[sessions.Message], instructions: str) -> str | None:
-        summary = find("compactor", "")([messages.lift(it) for it in history], instructions)
-        return None if summary is None else _text(summary)
-
-
 class ModelProvider:
     @export(fail)
     @staticmethod
@@ -171,7 +138,7 @@ class ModelProvider:
         from wit_world.exports.model_provider import Reply
 
         tools = [model.Tool(it.name, it.description, from_json(it.schema)) for it in request.tools]
-        history = [messages.lift(message) for message in request.messages]
+        history = [messages.lift_message(message) for message in request.messages]
         lifted = model.Request(request.model, request.system, tools, history, request.effort)
         reply: model.Reply = find("model_provider", "")(lifted)
         parts = [_lower_part(part) for part in reply.parts]

@@ -1,8 +1,9 @@
 """The functions that the plugin has decorated, and whether its manifest claims the same."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from ._generated.claims import CLAIMS
 from .failure import NotFound
 
 type Handler = Callable[..., Any]
@@ -14,6 +15,23 @@ def add(decorator: str, name: str, handler: Handler) -> None:
     if (decorator, name) in _handlers:
         raise ValueError(f"two functions have {_spell(decorator, name)}; keep one")
     _handlers[decorator, name] = handler
+
+
+def registrar(
+    decorator: str,
+    names: Sequence[str],
+    adapt: Callable[[Handler], Handler] | None = None,
+) -> Callable[[Any], Any]:
+    """A decorator that adds its function under each of these names."""
+    if not names or not all(isinstance(name, str) for name in names):
+        raise TypeError(f'say what it is for, as in @{decorator}("name")')
+
+    def register(function: Handler) -> Handler:
+        for name in names:
+            add(decorator, name, adapt(function) if adapt else function)
+        return function
+
+    return register
 
 
 def names(decorator: str) -> list[str]:
@@ -29,27 +47,10 @@ def find(decorator: str, *names: str) -> Handler:
 
 
 def check_claims(manifest: dict[str, Any]) -> None:
-    """Without this, a guard that the manifest forgot would never run, and nobody would know."""
-
-    def granted(permission: str) -> list[str]:
-        return [""] if permission in manifest.get("permissions", []) else []
-
-    claims = {
-        "tool": ("`tools`", manifest.get("tools", [])),
-        "command": ("`[[commands]]`", [it.get("name") for it in manifest.get("commands", [])]),
-        "remote": ("`[[remotes]]`", [it.get("name") for it in manifest.get("remotes", [])]),
-        "before_tool": ("`before-tool`", manifest.get("before-tool", [])),
-        "after_tool": ("`after-tool`", manifest.get("after-tool", [])),
-        "on_event": ("`events`", manifest.get("events", [])),
-        "render": ("`views`", manifest.get("views", [])),
-        "model_provider": ("`models`", [""] if manifest.get("models") else []),
-        "prompt_sections": ("the permission `prompt`", granted("prompt")),
-        "roots": ("the permission `roots`", granted("roots")),
-        "compactor": ("the permission `compaction`", granted("compaction")),
-    }
+    """Raises unless the two agree. Else a guard that the manifest forgot would never run."""
     faults = []
-    for decorator, (claim, claimed) in claims.items():
-        written = names(decorator)
+    for decorator, claim, kind, key in CLAIMS:
+        written, claimed = names(decorator), _claimed(manifest, kind, key)
         faults += [
             f"plugin.py has {_spell(decorator, name)}; claim it by {claim} in plugin.toml"
             for name in written
@@ -62,6 +63,19 @@ def check_claims(manifest: dict[str, Any]) -> None:
         ]
     if faults:
         raise ValueError("\n".join(faults))
+
+
+def _claimed(manifest: dict[str, Any], kind: str, key: str) -> list[str]:
+    """The names that need a function. A hook that has only one function has the empty name."""
+    match kind:
+        case "names":
+            return list(manifest.get(key, []))
+        case "tables":
+            return [table.get("name") for table in manifest.get(key, [])]
+        case "permission":
+            return [""] if key in manifest.get("permissions", []) else []
+        case _:
+            return [""] if manifest.get(key) else []
 
 
 def _spell(decorator: str, name: str) -> str:

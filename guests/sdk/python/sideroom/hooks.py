@@ -1,14 +1,14 @@
 """Decorators that offer a function to the host. Each needs its claim in plugin.toml."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, overload
 
 from . import _registry
 from ._codec import from_json, parameters_of
+from ._registry import registrar
 from ._tool import Tool
 from .events import Event
-from .messages import Message
 from .model import Reply, Request
 from .tools import Output, ToolUse
 from .view import Interaction, Place, Reaction, Slot
@@ -54,23 +54,6 @@ class Amendment:
     context: str | None = None
 
 
-@dataclass(frozen=True)
-class Section:
-    """A piece of the system prompt. A lower order comes first; the host's own text has 0."""
-
-    name: str
-    text: str
-    order: int = 100
-
-
-@dataclass(frozen=True)
-class Root:
-    """A canonical folder beside the workspace."""
-
-    path: str
-    writable: bool = False
-
-
 @overload
 def tool[F: Callable[..., object]](target: F, /) -> F: ...
 @overload
@@ -82,7 +65,7 @@ def tool(target: Any, /) -> Any:
     parameters. A result that is not text is shown to the model as JSON.
     """
     if isinstance(target, str):
-        return _registrar("tool", [target], Tool)
+        return registrar("tool", [target], Tool)
     return tool(target.__name__)(target)
 
 
@@ -96,7 +79,7 @@ def command(target: Any, /) -> Any:
     It gets the rest of the line, and returns the text to show the user.
     """
     if isinstance(target, str):
-        return _registrar("command", [target])
+        return registrar("command", [target])
     return command(target.__name__.replace("_", "-"))(target)
 
 
@@ -107,7 +90,7 @@ def remote[F: Callable[..., object]](name: str) -> Callable[[F], F]:
         parameters = parameters_of(function)
         return lambda body: function(**parameters.read(from_json(body), ""))
 
-    return _registrar("remote", [name], adapt)
+    return registrar("remote", [name], adapt)
 
 
 def before_tool[F: Callable[[ToolUse], Verdict]](*tools: str) -> Callable[[F], F]:
@@ -115,7 +98,7 @@ def before_tool[F: Callable[[ToolUse], Verdict]](*tools: str) -> Callable[[F], F
 
     An exception denies the call.
     """
-    return _registrar("before_tool", tools)
+    return registrar("before_tool", tools)
 
 
 def after_tool[F: Callable[[ToolUse, Output], Amendment | None]](*tools: str) -> Callable[[F], F]:
@@ -123,59 +106,25 @@ def after_tool[F: Callable[[ToolUse, Output], Amendment | None]](*tools: str) ->
 
     After an exception the model sees the result as it was.
     """
-    return _registrar("after_tool", tools)
+    return registrar("after_tool", tools)
 
 
 def on_event[E: Event](kind: type[E]) -> Callable[[Callable[[E], None]], Callable[[E], None]]:
     """Follows one kind of event, such as `events.TurnEnded`. An exception goes to the log."""
-    return _registrar("on_event", [kind.claim])
+    return registrar("on_event", [kind.claim])
 
 
 def render[F: Callable[[Place], Iterable[Slot]]](*places: str) -> Callable[[F], F]:
     """Draws the plugin's part of these places: `session` or `new-session`."""
-    return _registrar("render", places)
+    return registrar("render", places)
 
 
 def action[F: Callable[[Place, Interaction], Reaction | None]](name: str) -> Callable[[F], F]:
     """Answers the `view.Action` of this name. A client can send any target, so check it."""
-    return _registrar("action", [name])
-
-
-def prompt_sections[F: Callable[[], Iterable[Section]]](function: F) -> F:
-    """Adds to the system prompt, before each request to the model."""
-    _registry.add("prompt_sections", "", function)
-    return function
-
-
-def roots[F: Callable[[], Iterable[Root]]](function: F) -> F:
-    """Gives the session's tools more folders. An exception denies writes and commands."""
-    _registry.add("roots", "", function)
-    return function
-
-
-def compactor[F: Callable[[list[Message], str], str | None]](function: F) -> F:
-    """Sums messages up, under the user's instructions. `None` leaves it to the next plugin."""
-    _registry.add("compactor", "", function)
-    return function
+    return registrar("action", [name])
 
 
 def model_provider[F: Callable[[Request], Reply]](function: F) -> F:
     """Answers for the manifest's `models`. Raise `TooLarge` when the context is full."""
     _registry.add("model_provider", "", function)
     return function
-
-
-def _registrar(
-    decorator: str,
-    names: Sequence[str],
-    adapt: Callable[[_registry.Handler], _registry.Handler] | None = None,
-) -> Callable[[Any], Any]:
-    if not names or not all(isinstance(name, str) for name in names):
-        raise TypeError(f'say what it is for, as in @{decorator}("name")')
-
-    def register(function: _registry.Handler) -> _registry.Handler:
-        for name in names:
-            _registry.add(decorator, name, adapt(function) if adapt else function)
-        return function
-
-    return register

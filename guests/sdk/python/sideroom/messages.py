@@ -45,7 +45,7 @@ class Message:
         return "".join(part if isinstance(part, str) else part.text for part in spoken)
 
 
-def lift(message: host.Message) -> Message:
+def lift_message(message: host.Message) -> Message:
     parts = [_lift_part(part) for part in message.parts]
     return Message(message.id, name_of(message.role), parts, message.inherited)
 

@@ -10,7 +10,7 @@ from wit_world.imports.sessions import Waiting
 from ._codec import from_json, to_json
 from ._names import member, name_of
 from .failure import refusable
-from .messages import Message, lift
+from .messages import Message, lift_message
 
 __all__ = ["Entry", "Mode", "Receipt", "Session", "Waiting", "current", "open"]
 
@@ -66,7 +66,7 @@ class Session:
     @refusable
     def messages(self, *, before: str | None = None, limit: int = _PAGE) -> list[Message]:
         """The newest `limit` (at most 1,000) before the one with that id, oldest first."""
-        return [lift(message) for message in self._handle.messages(before, limit)]
+        return [lift_message(message) for message in self._handle.messages(before, limit)]
 
     def newest_first(self) -> Iterator[Message]:
         """All of its messages, loaded as they are needed."""

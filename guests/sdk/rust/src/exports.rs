@@ -1,4 +1,5 @@
-//! What a plugin can implement. wit/ documents each in full, with what the manifest must claim.
+//! The hooks whose traits differ from the WIT, with defaults or parsed JSON. wit/ documents each in
+//! full, with what the manifest must claim.
 
 use serde_json::Value;
 use sideroom_view::{Interaction, Reaction, Slot};
@@ -7,12 +8,9 @@ pub use crate::bindings::events::{
     Event, Happening, InboxAction, InboxChange, Outcome, TurnEnd, TurnText,
 };
 pub use crate::bindings::model_provider::{Reply as ModelReply, Request as ModelRequest};
-pub use crate::bindings::prompt_sections::Section;
-pub use crate::bindings::roots::Root;
 pub use crate::bindings::tool_hooks::{Amendment, Verdict};
 pub use crate::bindings::tool_provider::Definition;
 pub use crate::bindings::views::Place;
-use crate::sessions::Message;
 use crate::tools::Output;
 use crate::{Call, Result, bindings, parse, to_json};
 
@@ -81,28 +79,6 @@ impl<T: ToolHooks> bindings::tool_hooks::Guest for T {
     }
 }
 
-/// Text for the system prompt.
-pub trait PromptSections {
-    fn sections(call: &Call) -> Result<Vec<Section>>;
-}
-
-impl<T: PromptSections> bindings::prompt_sections::Guest for T {
-    fn sections(call: &Call) -> Result<Vec<Section>> {
-        T::sections(call)
-    }
-}
-
-/// More folders for a session's tools.
-pub trait Roots {
-    fn roots(call: &Call) -> Result<Vec<Root>>;
-}
-
-impl<T: Roots> bindings::roots::Guest for T {
-    fn roots(call: &Call) -> Result<Vec<Root>> {
-        T::roots(call)
-    }
-}
-
 /// What happens in sessions.
 pub trait Events {
     /// A failure goes to the plugin's log.
@@ -130,22 +106,6 @@ impl<T: Views> bindings::views::Guest for T {
 
     fn act(call: &Call, place: Place, interaction: String) -> Result<String> {
         T::act(call, &place, parse(&interaction)?).map(|reaction| to_json(&reaction))
-    }
-}
-
-/// A way to shorten a long history.
-pub trait Compactor {
-    /// None leaves it to the next plugin.
-    fn summarize(call: &Call, messages: &[Message], instructions: &str) -> Result<Option<String>>;
-}
-
-impl<T: Compactor> bindings::compactor::Guest for T {
-    fn summarize(
-        call: &Call,
-        messages: Vec<Message>,
-        instructions: String,
-    ) -> Result<Option<String>> {
-        T::summarize(call, &messages, &instructions)
     }
 }
 

@@ -19,6 +19,7 @@ pub mod bindings;
 mod call;
 mod exports;
 mod failure;
+mod hooks;
 mod json;
 mod programs;
 mod requests;
@@ -29,12 +30,10 @@ mod typed_tools;
 
 pub use bindings::host::calls::{Call, Caller};
 pub use bindings::host::types::{Error, Failure, Level};
-pub use bindings::host::{
-    exec, files, http, journal, log, model, notices, sessions, storage, timers, tools, ui,
-    workspaces,
-};
+pub use bindings::host::*;
 pub use exports::*;
 pub use failure::Result;
+pub use hooks::*;
 pub use json::{Stored, parse, send_frame, setting, to_json};
 pub use serde_json::{Value, json};
 pub use sideroom_view as view;

@@ -8,6 +8,12 @@ import { log } from "./log.js";
 import { placesIn } from "./origins.js";
 
 /**
+ * An exported interface, any of whose functions may wait for a promise.
+ * @template {Record<string, (...parameters: any[]) => unknown>} T
+ * @typedef {{ [K in keyof T]: (...parameters: Parameters<T[K]>) => Promise<ReturnType<T[K]>> }} Async
+ */
+
+/**
  * Makes a function into one of an exported interface.
  * @template {unknown[]} Parameters
  * @template Result

@@ -1,6 +1,7 @@
 // Every interface that a plugin can export. componentize-js takes those of the plugin's world.
 
 /** @import * as sessions from "sideroom:plugin/sessions@0.1.0" */
+/** @import { Async } from "./boundary.js" */
 /** @import * as hooks from "./hooks.js" */
 /** @import { Reply } from "./model.js" */
 /** @import { Output } from "./tools.js" */
@@ -11,21 +12,9 @@ import { definitions } from "./hooks.js";
 import { fromJson, toJson } from "./json.js";
 import { liftMessage } from "./messages.js";
 import { find } from "./registry.js";
+import { text } from "./values.js";
 
-/**
- * An exported interface, any of whose functions may wait for a promise.
- * @template {Record<string, (...parameters: any[]) => unknown>} T
- * @typedef {{ [K in keyof T]: (...parameters: Parameters<T[K]>) => Promise<ReturnType<T[K]>> }} Async
- */
-
-/**
- * A value of another type would trap in the bindings, which cannot say where it came from.
- * @param {unknown} value
- */
-function text(value) {
-  if (typeof value === "string") return value.toWellFormed();
-  throw new TypeError(`the plugin's function gave ${JSON.stringify(value)} where text is needed`);
-}
+export * from "./generated/exports.js";
 
 /** @param {Output} output */
 function lowerOutput(output) {
@@ -87,28 +76,6 @@ export const remotes = {
   ),
 };
 
-/** @type {Async<typeof import("sideroom:plugin/prompt-sections@0.1.0")>} */
-export const promptSections = {
-  sections: exported(fail, async () => {
-    /** @type {hooks.Section[]} */
-    const sections = await find("promptSections")();
-    return sections.map((it) => ({
-      name: text(it.name),
-      text: text(it.text),
-      order: it.order ?? 100,
-    }));
-  }),
-};
-
-/** @type {Async<typeof import("sideroom:plugin/roots@0.1.0")>} */
-export const roots = {
-  roots: exported(fail, async () => {
-    /** @type {hooks.Root[]} */
-    const roots = await find("roots")();
-    return roots.map((root) => ({ path: text(root.path), writable: root.writable ?? false }));
-  }),
-};
-
 /** @type {Async<typeof import("sideroom:plugin/events@0.1.0")>} */
 export const events = {
   onEvent: exported(report, async (event) => {
@@ -124,14 +91,6 @@ export const views = {
     // The host writes `null` for what is absent.
     const interaction = JSON.parse(wire, (_, value) => value ?? undefined);
     return toJson((await find("action", interaction.action.name)(place, interaction)) ?? {});
-  }),
-};
-
-/** @type {Async<typeof import("sideroom:plugin/compactor@0.1.0")>} */
-export const compactor = {
-  summarize: exported(fail, async (messages, instructions) => {
-    const summary = await find("compactor")(messages.map(liftMessage), instructions);
-    return summary === undefined ? undefined : text(summary);
   }),
 };
 

@@ -2,7 +2,6 @@
 
 /** @import { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec" */
 /** @import { Events } from "./events.js" */
-/** @import { Message } from "./messages.js" */
 /** @import { Reply, Request } from "./model.js" */
 /** @import { Output, ToolUse } from "./tools.js" */
 /** @import { Interaction, Place, Reaction, Slot } from "./view.js" */
@@ -25,13 +24,6 @@ import { add } from "./registry.js";
  * The model is shown `output` instead of the tool's own, and then `context`.
  * @typedef {{ output?: Output, context?: string }} Amendment
  */
-
-/**
- * A piece of the system prompt. A lower order comes first: the host's text has 0, the default is 100.
- * @typedef {{ name: string, text: string, order?: number }} Section
- */
-
-/** @typedef {{ path: string, writable?: boolean }} Root A canonical folder beside the workspace. */
 
 /** @type {import("sideroom:plugin/tool-provider@0.1.0").Definition[]} */
 export const definitions = [];
@@ -128,30 +120,6 @@ export function render(places, draw) {
  */
 export function action(name, act) {
   add("action", name, act);
-}
-
-/**
- * Adds to the system prompt, before each request to the model.
- * @param {() => Eventual<Section[]>} list
- */
-export function promptSections(list) {
-  add("promptSections", "", list);
-}
-
-/**
- * Gives the session's tools more folders. An exception denies writes and commands.
- * @param {() => Eventual<Root[]>} list
- */
-export function roots(list) {
-  add("roots", "", list);
-}
-
-/**
- * Sums messages up, under the user's instructions. Returning nothing leaves it to the next plugin.
- * @param {(messages: Message[], instructions: string) => Eventual<string | undefined>} summarize
- */
-export function compactor(summarize) {
-  add("compactor", "", summarize);
 }
 
 /**

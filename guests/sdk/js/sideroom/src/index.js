@@ -18,18 +18,16 @@ export {
   TooMany,
 } from "./failure.js";
 export * as files from "./files.js";
+export * from "./generated/api.js";
 export {
   action,
   afterTool,
   beforeTool,
   command,
-  compactor,
   modelProvider,
   onEvent,
-  promptSections,
   remote,
   render,
-  roots,
   tool,
 } from "./hooks.js";
 export * as http from "./http.js";
@@ -43,12 +41,9 @@ export * as timers from "./timers.js";
 export * as tools from "./tools.js";
 export * as ui from "./ui.js";
 export * as view from "./view.js";
-export * as workspaces from "./workspaces.js";
 
 /** @typedef {import("./hooks.js").Amendment} Amendment */
 /** @typedef {import("./events.js").Events} Events */
 /** @typedef {import("./messages.js").Message} Message */
 /** @typedef {import("./messages.js").Part} Part */
-/** @typedef {import("./hooks.js").Root} Root */
-/** @typedef {import("./hooks.js").Section} Section */
 /** @typedef {import("./hooks.js").Verdict} Verdict */

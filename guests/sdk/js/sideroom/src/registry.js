@@ -1,6 +1,7 @@
 // The functions that the plugin has registered, and whether its manifest claims the same.
 
 import { NotFound } from "./failure.js";
+import { CLAIMS } from "./generated/claims.js";
 
 /** @typedef {(...parameters: any[]) => any} Handler */
 
@@ -33,29 +34,12 @@ export function find(hook, name = "", fallback = name) {
 }
 
 /**
- * Without this, a guard that the manifest forgot would never run, and nobody would know.
+ * Throws unless the two agree. Else a guard that the manifest forgot would never run.
  * @param {Record<string, any>} manifest
  */
 export function checkClaims(manifest) {
-  /** @param {string} permission */
-  const granted = (permission) => (manifest.permissions?.includes(permission) ? [""] : []);
-  /** @param {{ name: string }[]} [tables] */
-  const named = (tables) => tables?.map((table) => table.name);
-  /** @type {[string, string, string[] | undefined][]} */
-  const claims = [
-    ["tool", "`tools`", manifest.tools],
-    ["command", "`[[commands]]`", named(manifest.commands)],
-    ["remote", "`[[remotes]]`", named(manifest.remotes)],
-    ["beforeTool", "`before-tool`", manifest["before-tool"]],
-    ["afterTool", "`after-tool`", manifest["after-tool"]],
-    ["onEvent", "`events`", manifest.events],
-    ["render", "`views`", manifest.views],
-    ["modelProvider", "`models`", manifest.models?.length ? [""] : []],
-    ["promptSections", "the permission `prompt`", granted("prompt")],
-    ["roots", "the permission `roots`", granted("roots")],
-    ["compactor", "the permission `compaction`", granted("compaction")],
-  ];
-  const faults = claims.flatMap(([hook, claim, claimed = []]) => {
+  const faults = CLAIMS.flatMap(([hook, claim, kind, key]) => {
+    const claimed = claimedNames(manifest, kind, key);
     const written = [...(handlers[hook]?.keys() ?? [])];
     const unclaimed = written.filter((name) => !claimed.includes(name));
     const unwritten = claimed.filter((name) => !written.includes(name));
@@ -69,6 +53,21 @@ export function checkClaims(manifest) {
     ];
   });
   if (faults.length > 0) throw new Error(faults.join("\n"));
+}
+
+/**
+ * The names that need a function. A hook that has only one function has the empty name.
+ * @param {Record<string, any>} manifest
+ * @param {string} kind
+ * @param {string} key
+ * @returns {string[]}
+ */
+function claimedNames(manifest, kind, key) {
+  if (kind === "permission") return manifest.permissions?.includes(key) ? [""] : [];
+  const values = [manifest[key] || []].flat();
+  if (kind === "names") return values;
+  if (kind === "tables") return values.map((table) => table.name);
+  return values.length > 0 ? [""] : [];
 }
 
 /**
