@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
-use sideroom_api::{Agent, Author, Call, Clearance, Limits, Plugins};
+use sideroom_api::{Author, Call, Clearance, Limits, Plugins};
 use sideroom_runtime::{Package, Runtime, Settings};
 use tempfile::TempDir;
 
@@ -53,11 +53,6 @@ struct Ours {
     _cache: TempDir,
 }
 
-/// The guard asks nothing of its agent.
-struct NoAgent;
-
-impl Agent for NoAgent {}
-
 impl Ours {
     fn new() -> Self {
         let (cache, limits) = (tempfile::tempdir().unwrap(), Limits::default());
@@ -65,7 +60,7 @@ impl Ours {
         let guard = peer("guard/wasm32-wasip2/release/bench_guard.wasm");
         runtime.add(Package::read(&guard, "bench", &limits).unwrap(), Settings::new()).unwrap();
         let call = Call {
-            agent: Arc::new(NoAgent),
+            agent: Arc::default(),
             session: None,
             locale: "en".into(),
             caller: Author::Model,

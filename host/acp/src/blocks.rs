@@ -1,7 +1,7 @@
 //! The content blocks that an editor is sent.
 
 use agent_client_protocol_schema::v1::{ContentBlock, ImageContent};
-use sideroom_api::Image;
+use sideroom_protocol::Image;
 
 pub fn image(image: &Image) -> ContentBlock {
     ContentBlock::Image(ImageContent::new(&image.base64, &image.media_type))

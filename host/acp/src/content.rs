@@ -3,7 +3,7 @@
 use agent_client_protocol_schema::v1::{
     ContentBlock, EmbeddedResourceResource, ResourceLink, Result,
 };
-use sideroom_api::{File, Image};
+use sideroom_protocol::{File, Image, Outgoing, TextSource};
 use url::Url;
 
 use crate::errors;
@@ -27,6 +27,16 @@ impl Content {
         let mut content = Self::default();
         blocks.into_iter().try_for_each(|block| content.add(block))?;
         Ok(content)
+    }
+
+    /// Only what the user typed, which is all that a command takes.
+    pub fn as_typed(&self) -> Outgoing {
+        Outgoing::new(self.typed.clone(), TextSource::Typed)
+    }
+
+    pub fn into_message(self) -> Outgoing {
+        let Self { text, own_words, images, files, .. } = self;
+        Outgoing { images, files, ..Outgoing::new(text, TextSource::PartlyTyped(own_words)) }
     }
 
     fn add(&mut self, block: ContentBlock) -> Result<()> {
@@ -73,7 +83,7 @@ impl Content {
 
     fn add_image(&mut self, base64: String) {
         // The host takes the type from the bytes.
-        self.images.push(Image { media_type: String::new(), base64 });
+        self.images.push(Image::new("", base64));
     }
 
     /// Names an embedded resource in the text, and returns that name.

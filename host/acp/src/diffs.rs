@@ -1,8 +1,8 @@
 //! What a call did to a file, as the blocks that an editor draws.
 
 use agent_client_protocol_schema::v1::{Diff, ToolCallContent};
-use sideroom_api::{FileDiff, FileDiffKind};
-use sideroom_core::terminal::{diff_text, inert};
+use sideroom_protocol::text::{diff_text, inert};
+use sideroom_protocol::{FileDiff, FileDiffKind};
 
 use crate::blocks::fenced;
 

@@ -1,7 +1,7 @@
 //! The errors that a request is answered with. Each carries its cause in its message.
 
 use agent_client_protocol_schema::v1::{Error, ErrorCode};
-use sideroom_api::Failure;
+use sideroom_protocol::Failure;
 
 pub fn invalid_params(why: impl ToString) -> Error {
     error(ErrorCode::InvalidParams, why)

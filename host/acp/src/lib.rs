@@ -21,13 +21,13 @@ use agent_client_protocol_schema::ProtocolVersion;
 use agent_client_protocol_schema::v1::{
     AgentCapabilities, AgentResponse, ClientNotification, ClientRequest, Implementation,
     InitializeResponse, McpCapabilities, PromptCapabilities, RequestId, Result,
-    SessionCapabilities, SessionCloseCapabilities, SessionId, SessionListCapabilities,
+    SessionCapabilities, SessionCloseCapabilities, SessionId as ThreadId, SessionListCapabilities,
 };
 use parking_lot::Mutex;
-use sideroom_agent::Observer;
-use sideroom_api::Agent;
-use sideroom_core::{Host, Options, signals};
+use sideroom_core::{Host, Launch, Options};
 use sideroom_jsonrpc::Reader;
+use sideroom_protocol::{Observer, RunId, SessionId};
+use sideroom_terminal as terminal;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -38,12 +38,12 @@ use self::thread::Thread;
 
 /// The connected editor, and what it has open.
 struct Editor {
-    host: Arc<Host>,
+    host: Host,
     peer: Arc<Peer>,
     /// The open threads, each under the id of every session that it shows or has shown.
-    threads: Mutex<HashMap<String, Arc<Thread>>>,
+    threads: Mutex<HashMap<SessionId, Arc<Thread>>>,
     /// The run of each session's turn, as far as the editor has been told.
-    running: watch::Sender<HashMap<String, String>>,
+    running: watch::Sender<HashMap<SessionId, RunId>>,
     events: UnboundedSender<Event>,
 }
 
@@ -51,9 +51,9 @@ struct Editor {
 /// `log` gets the notices that no thread can show. It must keep off stdout.
 pub async fn serve(options: &Options, log: Arc<dyn Observer>) -> anyhow::Result<ExitCode> {
     let (events, heard) = unbounded_channel();
-    let host = Host::open(options, Arc::new(Forwarder(events.clone())), true).await?;
-    let interruption = signals::interruption()?;
-    let (reader, stdout) = sideroom_jsonrpc::stdio(host.config.limits.http_body_bytes);
+    let host = Host::open(options, Launch::new(Arc::new(Forwarder(events.clone())), true)).await?;
+    let interruption = terminal::interruption()?;
+    let (reader, stdout) = sideroom_jsonrpc::stdio(host.limits().http_body_bytes);
     let peer = Arc::new(Peer::new(stdout.writer.clone()));
     let (threads, running, mut prompts) = Default::default();
     let editor = Arc::new(Editor { host: host.clone(), peer, threads, running, events });
@@ -64,7 +64,7 @@ pub async fn serve(options: &Options, log: Arc<dyn Observer>) -> anyhow::Result<
     };
     prompts.shutdown().await;
     stdout.close().await;
-    host.agent.shut_down().await;
+    host.shut_down().await;
     Ok(code)
 }
 
@@ -95,19 +95,21 @@ impl Editor {
         let mut opened = None;
         let response = match request {
             In::InitializeRequest(_) => Ok(Out::InitializeResponse(introduction())),
-            In::NewSessionRequest(it) => self.new_session(it).map(|(thread, response)| {
+            In::NewSessionRequest(it) => self.new_session(it).await.map(|(thread, response)| {
                 opened = Some(thread);
                 Out::NewSessionResponse(response)
             }),
-            In::LoadSessionRequest(it) => self.load_session(it).map(|(thread, response)| {
+            In::LoadSessionRequest(it) => self.load_session(it).await.map(|(thread, response)| {
                 opened = Some(thread);
                 Out::LoadSessionResponse(response)
             }),
             In::ListSessionsRequest(it) => self.list(it).map(Out::ListSessionsResponse),
             In::CloseSessionRequest(it) => self.close(it).await.map(Out::CloseSessionResponse),
-            In::SetSessionModeRequest(it) => self.set_mode(it).map(Out::SetSessionModeResponse),
+            In::SetSessionModeRequest(it) => {
+                self.set_mode(it).await.map(Out::SetSessionModeResponse)
+            }
             In::SetSessionConfigOptionRequest(it) => {
-                self.set_config_option(it).map(Out::SetSessionConfigOptionResponse)
+                self.set_config_option(it).await.map(Out::SetSessionConfigOptionResponse)
             }
             In::PromptRequest(it) => match self.begin_prompt(it) {
                 Ok(prompt) => {
@@ -127,20 +129,20 @@ impl Editor {
         opened.inspect(|thread| self.offer_commands(thread));
     }
 
-    fn thread_named(&self, id: &SessionId) -> Result<Arc<Thread>> {
+    fn thread_named(&self, id: &ThreadId) -> Result<Arc<Thread>> {
         let unknown = || format!("session {id} is not open; use session/new or session/load");
         self.threads.lock().get(&*id.0).cloned().ok_or_else(|| errors::not_found(unknown()))
     }
 
     /// Finds the thread that shows this session, or the session that a plugin forked it from.
-    fn thread_of(&self, session: &str) -> Option<Arc<Thread>> {
-        let mut id = session.to_owned();
+    fn thread_of(&self, session: &SessionId) -> Option<Arc<Thread>> {
+        let mut id = session.clone();
         loop {
             if let Some(thread) = self.threads.lock().get(&id) {
                 return Some(thread.clone());
             }
-            let header = self.host.agent.header(&id).ok()?;
-            id = header.owner.and(header.parent)?;
+            let fork = self.host.sessions().summary(&id).ok()?;
+            id = fork.owner.and(fork.parent)?;
         }
     }
 }

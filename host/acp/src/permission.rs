@@ -8,9 +8,8 @@ use agent_client_protocol_schema::v1::{
     ToolCallStatus, ToolCallUpdate, ToolCallUpdateFields,
 };
 use serde_json::Value;
-use sideroom_agent::{ApprovalRequest, Decision, Remember};
-use sideroom_api::{AnswerForm, Shown};
-use sideroom_core::terminal::spelled_out;
+use sideroom_protocol::text::spelled_out;
+use sideroom_protocol::{AnswerForm, ApprovalRequest, Decision, Remember, Shown};
 
 use super::thread::Thread;
 use super::{Editor, tool_calls};
@@ -22,10 +21,10 @@ pub async fn ask(editor: Arc<Editor>, thread: Arc<Thread>, request: ApprovalRequ
     let Some(options) = options_for(form) else {
         thread
             .remark(&format!("{title} for a text, which an editor cannot give: {}", shown.text()));
-        let _ = editor.host.agent.answer_approval(&id, Decision::NO);
+        let _ = editor.host.approvals().answer(&id, Decision::NO).await;
         return;
     };
-    let shown_id = tool_calls::id(&session, call_id.as_ref().unwrap_or(&id));
+    let shown_id = tool_calls::id(&session, call_id.as_deref().unwrap_or(&id));
     let shown = ToolCallUpdateFields::new()
         .title(spelled_out(&title))
         .status(ToolCallStatus::Pending)
@@ -38,7 +37,7 @@ pub async fn ask(editor: Arc<Editor>, thread: Arc<Thread>, request: ApprovalRequ
     }
     let call = ToolCallUpdate::new(shown_id.clone(), shown);
     let offered = options.iter().map(Choice::offered).collect();
-    let request = RequestPermissionRequest::new(thread.id.clone(), call, offered);
+    let request = RequestPermissionRequest::new(thread.id.to_string(), call, offered);
     let chosen = match editor.peer.request(AgentRequest::RequestPermissionRequest(request)).await {
         Some(RequestPermissionResponse {
             outcome: RequestPermissionOutcome::Selected(selected),
@@ -54,7 +53,7 @@ pub async fn ask(editor: Arc<Editor>, thread: Arc<Thread>, request: ApprovalRequ
         (true, None) => ToolCallStatus::Completed,
     };
     thread.update(tool_calls::status(shown_id, status));
-    if let Err(error) = editor.host.agent.answer_or_refuse(&id, decision) {
+    if let Err(error) = editor.host.approvals().answer_or_refuse(&id, decision).await {
         thread.remark(&format!("The call was refused, as your answer was not stored: {error}"));
     }
 }

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use agent_client_protocol_schema::v1::{PromptRequest, PromptResponse, Result, StopReason};
-use sideroom_api::{Agent, Author, Failure, Part, WhenBusy};
-use sideroom_core::{Sent, attachments};
+use sideroom_protocol::{Failure, RunId, Sent, SessionId};
 use tokio_util::sync::CancellationToken;
 
 use super::content::Content;
@@ -29,11 +28,10 @@ impl Editor {
 
     pub(super) async fn answer_prompt(&self, prompt: Prompt) -> Result<PromptResponse> {
         let Prompt { thread, content, cancel } = prompt;
-        self.host.refresh_plugins().await.map_err(errors::from_host)?;
         self.catch_up().await;
         let earlier_setbacks = thread.state.lock().setbacks.len();
         // A command runs beside the turns that are under way, and a message after them.
-        let is_command = self.host.is_command(&content.typed);
+        let is_command = self.host.inbox().is_command(&content.as_typed());
         let beside = if is_command { self.running.borrow().clone() } else { HashMap::new() };
         tokio::select! {
             biased;
@@ -63,37 +61,34 @@ impl Editor {
         content: Content,
         is_command: bool,
     ) -> Result<(), Failure> {
-        let (host, session) = (&self.host, thread.session());
-        let Content { typed, text, own_words, images, files } = content;
-        if is_command {
-            if typed != text || !images.is_empty() {
+        let outgoing = if is_command {
+            if content.typed != content.text || !content.images.is_empty() {
                 thread.remark("A command takes only text, so the attachments were left out.");
             }
-            let sent = host.send(&session, typed, WhenBusy::Queue, &host.locale).await?;
-            if let Sent::Command { output } = sent {
-                thread.remark(&output);
-            }
-            return Ok(());
+            content.as_typed()
+        } else {
+            content.into_message()
+        };
+        if let Sent::Command { output } =
+            self.host.inbox().send(&thread.session(), outgoing).await?
+        {
+            thread.remark(&output);
         }
-        let call = host.user_call(Some(host.agent.header(&session)?), &host.locale);
-        let mut parts = attachments::images(images)?;
-        parts.extend(attachments::mentioned_files(&call, &own_words).await?);
-        parts.extend(files.into_iter().map(Part::File));
-        host.agent.submit_with(&session, text, parts, WhenBusy::Queue, Author::User)?;
         Ok(())
     }
 
     pub(super) async fn cancel(&self, thread: &Arc<Thread>) {
         std::mem::take(&mut thread.state.lock().cancel).cancel();
         self.catch_up().await;
-        for session in self.turns_of(thread).keys() {
-            // It may have ended by itself.
-            let _ = self.host.agent.stop(session).await;
+        // Its own session comes in any case, as a message may be on its way in.
+        for session in self.turns_of(thread).into_keys().chain([thread.session()]) {
+            // It may have been deleted.
+            let _ = self.host.inbox().stop(&session).await;
         }
     }
 
     /// Returns the running turns of a thread's session and of its forks, by session.
-    fn turns_of(&self, thread: &Arc<Thread>) -> HashMap<String, String> {
+    fn turns_of(&self, thread: &Arc<Thread>) -> HashMap<SessionId, RunId> {
         let mut turns = self.running.borrow().clone();
         turns.retain(|session, _| self.thread_of(session).is_some_and(|it| it.id == thread.id));
         turns

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use agent_client_protocol_schema::v1::{SessionUpdate, StopReason, ToolCallStatus, UsageUpdate};
-use sideroom_agent::{CutShort, Decision, MessageView, Observer, TurnSummary, Update};
-use sideroom_api::{Agent, Outcome, Role};
-use sideroom_core::PLUGINS_CHANGED;
-use sideroom_view::Open;
+use sideroom_protocol::{
+    ApprovalId, CutShort, Decision, MessageView, Notice, Observer, Outcome, Role, SessionId,
+    TurnSummary, Update,
+};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
@@ -18,8 +18,6 @@ use super::{Editor, errors, permission, tool_calls};
 
 pub enum Event {
     Update(Box<Update>),
-    Opened(Open),
-    PluginsChanged,
     /// Answered once all before it has been relayed.
     Mark(oneshot::Sender<()>),
 }
@@ -30,15 +28,6 @@ pub struct Forwarder(pub UnboundedSender<Event>);
 impl Observer for Forwarder {
     fn update(&self, update: Update) {
         let _ = self.0.send(Event::Update(Box::new(update)));
-    }
-
-    fn frame(&self, kind: &str, data: String) {
-        let event = match kind {
-            Open::FRAME => serde_json::from_str(&data).ok().map(Event::Opened),
-            PLUGINS_CHANGED => Some(Event::PluginsChanged),
-            _ => None,
-        };
-        event.map(|event| self.0.send(event));
     }
 }
 
@@ -55,9 +44,9 @@ pub struct Relay {
     editor: Arc<Editor>,
     log: Arc<dyn Observer>,
     /// Sessions whose running turn is a plugin's concern.
-    delegated: HashSet<String>,
+    delegated: HashSet<SessionId>,
     /// The tasks that wait for the editor's permission, by their approvals' ids.
-    questions: HashMap<String, AbortHandle>,
+    questions: HashMap<ApprovalId, AbortHandle>,
 }
 
 impl Relay {
@@ -68,24 +57,20 @@ impl Relay {
     pub async fn run(mut self, mut events: UnboundedReceiver<Event>) {
         while let Some(event) = events.recv().await {
             match event {
-                Event::Update(update) => self.relay(*update),
-                Event::Opened(open) => self.editor.follow(&open),
-                Event::PluginsChanged => {
-                    self.threads().iter().for_each(|thread| self.editor.offer_commands(thread))
-                }
+                Event::Update(update) => self.relay(*update).await,
                 Event::Mark(reached) => _ = reached.send(()),
             }
         }
     }
 
-    fn relay(&mut self, update: Update) {
+    async fn relay(&mut self, update: Update) {
         match update {
             Update::TurnStarted { session, run, for_session } => match for_session {
                 Some(_) => _ = self.delegated.insert(session),
                 None => self.editor.running.send_modify(|all| _ = all.insert(session, run)),
             },
             Update::TurnEnded { session, turn } => {
-                self.end_turn(&session, turn);
+                self.end_turn(&session, turn).await;
                 self.forget(&session);
             }
             Update::Closed { session, .. } => self.forget(&session),
@@ -96,12 +81,16 @@ impl Relay {
                         tokio::spawn(permission::ask(self.editor.clone(), thread, request));
                     self.questions.insert(id, asking.abort_handle());
                 }
-                None => _ = self.editor.host.agent.answer_approval(&request.id, Decision::NO),
+                None => _ = self.editor.host.approvals().answer(&request.id, Decision::NO).await,
             },
             Update::ApprovalSettled { id, .. } => {
                 self.questions.remove(&id).inspect(|asking| asking.abort());
             }
-            Update::Notice { .. } => self.show_notice(update),
+            Update::Notice(notice) => self.show_notice(notice),
+            Update::ViewOpen(open) => self.editor.follow(open),
+            Update::PluginsChanged {} => {
+                self.threads().iter().for_each(|thread| self.editor.offer_commands(thread))
+            }
             progress => _ = self.show_progress(progress),
         }
     }
@@ -132,33 +121,33 @@ impl Relay {
                 thread.update(SessionUpdate::ToolCallUpdate(printed));
             }
             Update::Changed(summary) => {
-                let chosen = Chosen { mode: summary.posture.mode, model: summary.model };
-                self.editor.show_chosen(&*self.streaming(&summary.id)?, chosen)
+                self.editor.show_chosen(&*self.streaming(&summary.id)?, Chosen::of(&summary))
             }
             _ => {}
         }
         Some(())
     }
 
-    fn show_message(&self, thread: &Thread, session: &str, message: &MessageView) {
+    fn show_message(&self, thread: &Thread, session: &SessionId, message: &MessageView) {
         if message.role == Role::Assistant && !message.summary {
-            if thread.session() == session {
+            if thread.session() == *session {
                 let streamed = std::mem::take(&mut thread.state.lock().streamed);
                 thread.say(message.text.strip_prefix(&streamed).unwrap_or_default());
             } else if !message.text.trim().is_empty() {
                 // Whole, since it may come in the middle of the session's own answer.
-                let owner = self.editor.host.agent.header(session).ok().and_then(|it| it.owner);
-                let name = owner.as_ref().map_or(session, |owner| owner.name());
+                let owner =
+                    self.editor.host.sessions().summary(session).ok().and_then(|it| it.owner);
+                let name = owner.as_deref().unwrap_or(session);
                 thread.say(&format!("\n\n**{name}:**\n\n{}\n\n", message.text));
             }
         }
         message.parts.iter().for_each(|part| thread.show_tool_use(session, part, &message.diffs));
     }
 
-    fn end_turn(&self, session: &str, turn: TurnSummary) {
+    async fn end_turn(&self, session: &SessionId, turn: TurnSummary) {
         let TurnSummary { run, outcome, cut_short, spending, .. } = turn;
         let Some(thread) = self.showing(session) else { return };
-        let is_own = thread.session() == session;
+        let is_own = thread.session() == *session;
         if is_own {
             thread.state.lock().streamed.clear();
             if let Some(size) = spending.context_window {
@@ -168,9 +157,9 @@ impl Relay {
         }
         if outcome != Outcome::Completed {
             // The editor cannot show a held queue. It has the prompts, and sends them again itself.
-            let agent = &self.editor.host.agent;
-            for waiting in agent.queue(session).unwrap_or_default() {
-                let _ = agent.cancel_queued(session, &waiting.id);
+            let inbox = self.editor.host.inbox();
+            for waiting in inbox.queue(session).unwrap_or_default() {
+                let _ = inbox.cancel_queued(session, waiting.id).await;
             }
         }
         let answer = match (outcome, cut_short.filter(|_| is_own)) {
@@ -182,13 +171,13 @@ impl Relay {
         thread.state.lock().setbacks.push((run, answer));
     }
 
-    fn forget(&mut self, session: &str) {
+    fn forget(&mut self, session: &SessionId) {
         self.delegated.remove(session);
         self.editor.running.send_modify(|all| _ = all.remove(session));
     }
 
-    fn show_notice(&self, notice: Update) {
-        let Update::Notice { session, workspace, plugin, text, .. } = &notice else { return };
+    fn show_notice(&self, notice: Notice) {
+        let Notice { session, workspace, plugin, text, .. } = &notice;
         let mut threads = match session {
             Some(session) => self.editor.thread_of(session).into_iter().collect(),
             None => self.threads(),
@@ -200,7 +189,7 @@ impl Relay {
         let text = plugin.as_ref().map_or_else(|| text.clone(), |name| format!("[{name}] {text}"));
         threads.iter().for_each(|thread| thread.remark(&text));
         if threads.is_empty() {
-            self.log.update(notice);
+            self.log.update(Update::Notice(notice));
         }
     }
 
@@ -209,13 +198,13 @@ impl Relay {
         threads.iter().filter(|(id, it)| **id == it.id).map(|(_, it)| it.clone()).collect()
     }
 
-    fn showing(&self, session: &str) -> Option<Arc<Thread>> {
+    fn showing(&self, session: &SessionId) -> Option<Arc<Thread>> {
         self.editor.thread_of(session).filter(|_| !self.delegated.contains(session))
     }
 
     /// The thread whose own session this is.
-    fn streaming(&self, session: &str) -> Option<Arc<Thread>> {
+    fn streaming(&self, session: &SessionId) -> Option<Arc<Thread>> {
         let thread = self.editor.threads.lock().get(session).cloned()?;
-        (thread.session() == session && !self.delegated.contains(session)).then_some(thread)
+        (thread.session() == *session && !self.delegated.contains(session)).then_some(thread)
     }
 }

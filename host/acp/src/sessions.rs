@@ -9,10 +9,9 @@ use agent_client_protocol_schema::v1::{
     LoadSessionResponse, McpServer, NewSessionRequest, NewSessionResponse, Result, SessionInfo,
     SessionUpdate, UnstructuredCommandInput,
 };
-use sideroom_agent::SessionFilter;
-use sideroom_api::{Agent, Header, Page};
 use sideroom_core::{McpEndpoint, McpProgram, McpSpec, Resume};
-use sideroom_view::Open;
+use sideroom_protocol::view::Open;
+use sideroom_protocol::{ImageForm, MessagePage, NewSession, Page, SessionFilter, SessionSummary};
 
 use super::settings::Chosen;
 use super::thread::Thread;
@@ -22,30 +21,30 @@ use super::{Editor, errors};
 const NOT_OFFERED: [&str; 2] = ["new", "resume"];
 
 impl Editor {
-    pub(super) fn new_session(
+    pub(super) async fn new_session(
         &self,
         request: NewSessionRequest,
     ) -> Result<(Arc<Thread>, NewSessionResponse)> {
         let servers = server_specs(request.mcp_servers, &request.cwd)?;
-        self.host.default_model().map_err(errors::failed)?;
-        let session = self.host.agent.create_session(&request.cwd, self.host.default_settings());
+        self.host.defaults().model().map_err(errors::failed)?;
+        let session = self.host.sessions().create(NewSession::in_workspace(request.cwd)).await;
         let session = session.map_err(errors::from_host)?;
         let (thread, chosen) =
-            (Thread::new(self.peer.clone(), &session, servers), Chosen::of(&session.settings));
-        let response = NewSessionResponse::new(session.id)
+            (Thread::new(self.peer.clone(), &session, servers), Chosen::of(&session));
+        let response = NewSessionResponse::new(session.id.to_string())
             .modes(chosen.modes())
             .config_options(self.config_options(&chosen));
         Ok((self.register(thread), response))
     }
 
-    pub(super) fn load_session(
+    pub(super) async fn load_session(
         &self,
         request: LoadSessionRequest,
     ) -> Result<(Arc<Thread>, LoadSessionResponse)> {
         let servers = server_specs(request.mcp_servers, &request.cwd)?;
-        let session = self.stored(request.session_id.to_string())?;
+        let session = self.stored(request.session_id.to_string()).await?;
         let (thread, chosen) =
-            (Thread::new(self.peer.clone(), &session, servers), Chosen::of(&session.settings));
+            (Thread::new(self.peer.clone(), &session, servers), Chosen::of(&session));
         self.replay(&thread, &session)?;
         let response = LoadSessionResponse::new()
             .modes(chosen.modes())
@@ -55,23 +54,27 @@ impl Editor {
 
     /// Gives a thread's session the editor's servers, and starts to relay its updates.
     fn register(&self, thread: Arc<Thread>) -> Arc<Thread> {
-        self.host.mcp.attach(&thread.id, thread.servers.clone());
+        self.host.mcp_servers().attach(&thread.id, thread.servers.clone());
         self.threads.lock().insert(thread.id.clone(), thread.clone());
         thread
     }
 
-    fn stored(&self, id: String) -> Result<Header> {
-        let found = self.host.agent.header(&id).map_err(errors::from_host)?;
-        let resumed = self.host.resume(&Resume { session: Some(id), ..Resume::default() });
+    async fn stored(&self, id: String) -> Result<SessionSummary> {
+        let found = self.host.sessions().summary(&id.as_str().into()).map_err(errors::from_host)?;
+        let resumed =
+            self.host.sessions().resume(&Resume { session: Some(id), ..Resume::default() }).await;
         Ok(resumed.map_err(|error| errors::failed(format!("{error:#}")))?.unwrap_or(found))
     }
 
-    fn replay(&self, thread: &Thread, session: &Header) -> Result<()> {
+    fn replay(&self, thread: &Thread, session: &SessionSummary) -> Result<()> {
         let (mut pages, mut before) = (Vec::new(), None);
         loop {
             let page = Page { before, limit: Page::LARGEST };
-            let (messages, has_more) =
-                self.host.agent.transcript(session, page).map_err(errors::from_host)?;
+            let MessagePage { messages, has_more } = self
+                .host
+                .sessions()
+                .messages(&session.id, page, ImageForm::Inline)
+                .map_err(errors::from_host)?;
             before = messages.first().and_then(|first| first.id.parse().ok());
             pages.push(messages);
             if !has_more {
@@ -83,8 +86,9 @@ impl Editor {
     }
 
     /// Moves a thread on to the session that a command has led to.
-    pub(super) fn follow(&self, Open { from, session }: &Open) {
-        let (Some(thread), Ok(to)) = (self.thread_of(from), self.host.agent.header(session)) else {
+    pub(super) fn follow(&self, Open { from, session }: Open) {
+        let to = self.host.sessions().summary(&session.into());
+        let (Some(thread), Ok(to)) = (self.thread_of(&from.into()), to) else {
             return;
         };
         let shown_by = self.threads.lock().entry(to.id.clone()).or_insert(thread.clone()).clone();
@@ -92,14 +96,14 @@ impl Editor {
             return thread
                 .remark("That session is open in another thread, so this one stays as it was.");
         }
-        self.host.mcp.attach(&to.id, thread.servers.clone());
-        self.show_chosen(&thread, Chosen::of(&to.settings));
+        self.host.mcp_servers().attach(&to.id, thread.servers.clone());
+        self.show_chosen(&thread, Chosen::of(&to));
         let mut state = thread.state.lock();
-        (state.session, state.workspace) = (to.id, to.workspace);
+        (state.session, state.workspace) = (to.id, to.workspace.into());
     }
 
     pub(super) fn offer_commands(&self, thread: &Thread) {
-        let commands = self.host.commands().into_iter().map(|info| info.command);
+        let commands = self.host.inbox().commands().into_iter().map(|info| info.command);
         let offered = commands.filter(|it| !NOT_OFFERED.contains(&it.name.as_str())).map(|it| {
             let hint = (!it.usage.is_empty()).then(|| UnstructuredCommandInput::new(it.usage));
             AvailableCommand::new(it.name, it.description)
@@ -113,15 +117,12 @@ impl Editor {
         &self,
         ListSessionsRequest { cwd, .. }: ListSessionsRequest,
     ) -> Result<ListSessionsResponse> {
-        let agent = &self.host.agent;
-        let workspace =
-            cwd.map(|cwd| agent.normalize_folder(&cwd)).transpose().map_err(errors::from_host)?;
-        let filter = SessionFilter { workspace, ..SessionFilter::default() };
-        let sessions = agent.sessions(&filter).map_err(errors::from_host)?.into_iter();
+        let filter = SessionFilter { workspace: cwd, ..SessionFilter::default() };
+        let sessions = self.host.sessions().list(&filter).map_err(errors::from_host)?.into_iter();
         let listed = sessions.filter(|it| !it.title.is_empty()).map(|it| {
             let at =
                 jiff::Timestamp::from_millisecond(it.updated_at as i64).map(|at| at.to_string());
-            SessionInfo::new(it.id, it.workspace).title(it.title).updated_at(at.ok())
+            SessionInfo::new(it.id.to_string(), it.workspace).title(it.title).updated_at(at.ok())
         });
         Ok(ListSessionsResponse::new(listed.collect()))
     }
@@ -133,7 +134,7 @@ impl Editor {
         self.catch_up().await;
         let mut threads = self.threads.lock();
         for (session, _) in threads.extract_if(|_, it| Arc::ptr_eq(it, &thread)) {
-            self.host.mcp.detach(&session);
+            self.host.mcp_servers().attach(&session, Vec::new());
         }
         Ok(CloseSessionResponse::new())
     }

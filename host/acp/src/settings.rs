@@ -8,8 +8,7 @@ use agent_client_protocol_schema::v1::{
 };
 use serde::Deserialize;
 use serde::de::value::{self, StrDeserializer};
-use sideroom_agent::SettingsChange;
-use sideroom_api::{Author, Mode, Settings};
+use sideroom_protocol::{Mode, SessionSummary, SettingsChange};
 
 use super::thread::Thread;
 use super::{Editor, errors};
@@ -26,8 +25,8 @@ pub struct Chosen {
 }
 
 impl Chosen {
-    pub fn of(settings: &Settings) -> Self {
-        Self { mode: settings.posture.mode, model: settings.model.clone() }
+    pub fn of(session: &SessionSummary) -> Self {
+        Self { mode: session.posture.mode, model: session.model.clone() }
     }
 
     /// Lists the modes, for an editor that does not know config options.
@@ -50,27 +49,27 @@ impl Editor {
         vec![
             select(MODE, "Sandbox", mode.name(), Mode::ALL.map(|it| it.name().into()).into())
                 .category(SessionConfigOptionCategory::Mode),
-            select(MODEL, "Model", model, self.host.models_beside(model))
+            select(MODEL, "Model", model, self.host.defaults().models_beside(model))
                 .category(SessionConfigOptionCategory::Model),
         ]
     }
 
-    pub(super) fn set_config_option(
+    pub(super) async fn set_config_option(
         &self,
         request: SetSessionConfigOptionRequest,
     ) -> Result<SetSessionConfigOptionResponse> {
         let thread = self.thread_named(&request.session_id)?;
         let value = request.value.as_value_id();
         let value = value.ok_or_else(|| errors::invalid_params("`value` must be a string"))?;
-        let now = self.choose(&thread, &request.config_id.0, &value.0)?;
+        let now = self.choose(&thread, &request.config_id.0, &value.0).await?;
         Ok(SetSessionConfigOptionResponse::new(self.config_options(&now)))
     }
 
-    pub(super) fn set_mode(
+    pub(super) async fn set_mode(
         &self,
         request: SetSessionModeRequest,
     ) -> Result<SetSessionModeResponse> {
-        self.choose(&*self.thread_named(&request.session_id)?, MODE, &request.mode_id.0)?;
+        self.choose(&*self.thread_named(&request.session_id)?, MODE, &request.mode_id.0).await?;
         Ok(SetSessionModeResponse::new())
     }
 
@@ -87,7 +86,7 @@ impl Editor {
         }
     }
 
-    fn choose(&self, thread: &Thread, option: &str, value: &str) -> Result<Chosen> {
+    async fn choose(&self, thread: &Thread, option: &str, value: &str) -> Result<Chosen> {
         let change = match option {
             MODE => SettingsChange { mode: Some(mode_named(value)?), ..Default::default() },
             MODEL => SettingsChange { model: Some(value.into()), ..Default::default() },
@@ -96,8 +95,8 @@ impl Editor {
                 return Err(errors::invalid_params(why));
             }
         };
-        let changed = self.host.agent.change_settings(&thread.session(), change, Author::User);
-        Ok(Chosen::of(&changed.map_err(errors::from_host)?.settings))
+        let changed = self.host.sessions().change(&thread.session(), change).await;
+        Ok(Chosen::of(&changed.map_err(errors::from_host)?))
     }
 }
 

@@ -7,9 +7,10 @@ use agent_client_protocol_schema::v1::{
     ContentChunk, Result, SessionNotification, SessionUpdate, StopReason,
 };
 use parking_lot::Mutex;
-use sideroom_agent::{MessageView, TurnSummary};
-use sideroom_api::{FileDiff, Header, Part, Role};
 use sideroom_core::McpSpec;
+use sideroom_protocol::{
+    FileDiff, MessageView, Part, Role, RunId, SessionId, SessionSummary, TurnSummary,
+};
 use tokio_util::sync::CancellationToken;
 
 use super::settings::Chosen;
@@ -19,7 +20,7 @@ use crate::peer::Peer;
 
 pub struct Thread {
     /// The editor's name for it: that of its first session.
-    pub id: String,
+    pub id: SessionId,
     pub servers: Vec<McpSpec>,
     pub state: Mutex<State>,
     peer: Arc<Peer>,
@@ -27,25 +28,25 @@ pub struct Thread {
 
 pub struct State {
     /// Where prompts go. A command can lead to another session.
-    pub session: String,
+    pub session: SessionId,
     pub workspace: PathBuf,
     /// The mode and the model that the editor shows.
     pub chosen: Chosen,
     /// Cancels all the prompts that came since the last cancel.
     pub cancel: CancellationToken,
     /// The run of each turn that failed or was cut short, with what its prompts are answered.
-    pub setbacks: Vec<(String, Result<StopReason>)>,
+    pub setbacks: Vec<(RunId, Result<StopReason>)>,
     /// What the editor has of the message that is being written.
     pub streamed: String,
     pub calls: ToolCalls,
 }
 
 impl Thread {
-    pub fn new(peer: Arc<Peer>, session: &Header, servers: Vec<McpSpec>) -> Arc<Self> {
+    pub fn new(peer: Arc<Peer>, session: &SessionSummary, servers: Vec<McpSpec>) -> Arc<Self> {
         let state = State {
             session: session.id.clone(),
-            workspace: session.workspace.clone(),
-            chosen: Chosen::of(&session.settings),
+            workspace: session.workspace.clone().into(),
+            chosen: Chosen::of(session),
             cancel: CancellationToken::new(),
             setbacks: Vec::new(),
             streamed: String::new(),
@@ -54,12 +55,12 @@ impl Thread {
         Arc::new(Self { id: session.id.clone(), servers, state: Mutex::new(state), peer })
     }
 
-    pub fn session(&self) -> String {
+    pub fn session(&self) -> SessionId {
         self.state.lock().session.clone()
     }
 
     pub fn update(&self, update: SessionUpdate) {
-        self.peer.update(SessionNotification::new(self.id.clone(), update));
+        self.peer.update(SessionNotification::new(self.id.to_string(), update));
     }
 
     pub fn say(&self, text: &str) {

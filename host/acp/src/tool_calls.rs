@@ -8,8 +8,8 @@ use agent_client_protocol_schema::v1::{
     ToolCallUpdate, ToolCallUpdateFields, ToolKind,
 };
 use serde_json::Value;
-use sideroom_api::{FileDiff, ToolCall, ToolResult, expand_home};
-use sideroom_core::terminal::{inert, on_one_line};
+use sideroom_protocol::text::{inert, on_one_line};
+use sideroom_protocol::{FileDiff, ToolCall, ToolResult, expand_home};
 
 use super::diffs;
 use crate::blocks;

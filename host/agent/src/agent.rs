@@ -1,166 +1,89 @@
-//! The agent of one process. Its methods are spread over the modules that own their subjects.
+//! The agent of one process.
 
-use std::fs::DirBuilder;
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Weak};
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use sideroom_api::{Author, Call, Error, ExternalTools, Header, Limits, Mode, Plugins, Result};
-use sideroom_journal::Journal;
-use sideroom_models::Models;
-use sideroom_tools::{Backend, ConfinementOptions, Report, Scope, Toolbox};
+use futures_util::future::join_all;
+use sideroom_api::capability::Capabilities;
+use sideroom_api::{ExternalTools, Mode, Plugins};
+use sideroom_store::Store;
+use sideroom_tools::{Report, Scope, Toolbox};
 
-use crate::Observer;
 use crate::approvals::Approvals;
-use crate::history::Histories;
-use crate::journal::TurnLogs;
-use crate::live::Slots;
-use crate::log::Log;
-use crate::schemas::Schemas;
+use crate::calls::Calls;
+use crate::folders::Folders;
+use crate::inbox::Inboxes;
+use crate::jobs::JobWatcher;
+use crate::models::ModelRouter;
+use crate::notices::Notices;
+use crate::plugin_data::PluginData;
+use crate::session::{LiveSessions, SessionCatalog, SessionLifecycle, Snapshots};
+use crate::tools::ToolRunner;
+use crate::turn::TurnRunner;
 
+/// How long plugins get to hear of the turns that a shutdown has ended.
 const LAST_EVENTS: Duration = Duration::from_secs(2);
 
-pub struct Setup {
-    /// Holds the database and the sessions' locks. No tool may touch it.
-    pub home: PathBuf,
-    pub limits: Limits,
-    pub models: Models,
-    /// None picks the best that works.
-    pub confinement: Option<Backend>,
-    pub plugins: Arc<dyn Plugins>,
-    pub external_tools: Option<Arc<dyn ExternalTools>>,
-    pub observer: Arc<dyn Observer>,
-    /// Whether someone can answer an approval. If not, the answer is no.
-    pub can_ask: bool,
-    /// For calls that no client has made.
-    pub locale: Arc<str>,
-}
-
-/// Its methods need a Tokio runtime.
-pub struct LocalAgent {
-    pub(crate) me: Weak<Self>,
-    pub(crate) home: PathBuf,
-    pub(crate) limits: Limits,
-    pub(crate) models: Models,
+/// The objects that a host works with. Their methods need a Tokio runtime.
+pub struct Agent {
+    pub approvals: Arc<Approvals>,
+    pub calls: Arc<Calls>,
+    pub catalog: SessionCatalog,
+    pub folders: Arc<Folders>,
+    pub inboxes: Arc<Inboxes>,
+    pub jobs: Arc<JobWatcher>,
+    pub lifecycle: Arc<SessionLifecycle>,
+    pub models: Arc<ModelRouter>,
+    pub notices: Arc<Notices>,
+    pub plugin_data: Arc<PluginData>,
+    pub snapshots: Snapshots,
+    pub tools: Arc<ToolRunner>,
+    pub(crate) store: Arc<Store>,
+    pub(crate) live: Arc<LiveSessions>,
+    pub(crate) toolbox: Arc<Toolbox>,
     pub(crate) plugins: Arc<dyn Plugins>,
-    pub(crate) external_tools: Option<Arc<dyn ExternalTools>>,
-    pub(crate) observer: Arc<dyn Observer>,
-    pub(crate) log: Log,
-    pub(crate) slots: Slots,
-    pub(crate) histories: Histories,
-    pub(crate) toolbox: Toolbox,
-    pub(crate) turn_logs: TurnLogs,
-    pub(crate) schemas: Schemas,
-    pub(crate) approvals: Approvals,
-    pub(crate) watches_jobs: AtomicBool,
-    locale: Arc<str>,
+    pub(crate) external_tools: Arc<dyn ExternalTools>,
+    /// The others refer to these two only weakly, so that dropping the agent frees them all.
+    pub(crate) _owned: (Arc<Capabilities>, Arc<TurnRunner>),
 }
 
-impl LocalAgent {
-    pub fn open(setup: Setup) -> Result<Arc<Self>> {
-        let Setup {
-            home,
-            limits,
-            models,
-            confinement,
-            plugins,
-            external_tools,
-            observer,
-            can_ask,
-            locale,
-        } = setup;
-        let locks = home.join("locks");
-        DirBuilder::new().recursive(true).mode(0o700).create(&locks).map_err(|error| {
-            Error::Other(format!(
-                "cannot use {} ({error}); set SIDEROOM_HOME to a folder that you can write to",
-                home.display()
-            ))
-        })?;
-        let log = Log::open(&home.join("sideroom.db"), limits)?;
-        let options = ConfinementOptions { secret_env: models.secret_env(), backend: confinement };
-        Ok(Arc::new_cyclic(|me| Self {
-            me: me.clone(),
-            limits,
-            models,
-            plugins,
-            external_tools,
-            observer,
-            log,
-            slots: Slots::new(locks),
-            histories: Histories::default(),
-            toolbox: Toolbox::new(&home, limits, options)
-                .with_ephemeral_sessions(crate::log::is_ephemeral),
-            turn_logs: TurnLogs::new(Journal::new(home.join("journal"), &limits)),
-            schemas: Schemas::default(),
-            approvals: Approvals::new(can_ask),
-            watches_jobs: AtomicBool::new(false),
-            locale,
-            home,
-        }))
-    }
-
-    /// The circumstances for a call into a plugin.
-    pub fn call(&self, session: Option<Header>, caller: Author) -> Call {
-        let (agent, locale) = (self.shared(), self.locale.clone());
-        Call { agent, session: session.map(Arc::new), locale, caller, depth: 0 }
-    }
-
-    pub fn models(&self) -> &Models {
-        &self.models
-    }
-
+impl Agent {
     /// Which back end confines the commands in a canonical workspace.
     pub async fn confinement(&self, workspace: &Path) -> Report {
-        let scope = Scope { session: "", mode: Mode::default(), workspace, roots: Vec::new() };
-        self.toolbox.confinement(scope).await
+        self.toolbox.confinement(Scope::sessionless(Mode::default(), workspace)).await
     }
 
     /// Waits until no turn runs and the plugins have heard of all that happened.
     pub async fn settle(&self) {
         loop {
-            self.slots.all_idle().await;
-            if !self.plugins.settle().await && self.slots.running().is_empty() {
+            self.live.all_idle().await;
+            self.finish_edits().await;
+            if !self.plugins.settle().await && self.live.running().is_empty() {
                 return;
             }
-        }
-    }
-
-    /// Stops every turn and holds its queue.
-    pub async fn stop_all(&self) {
-        let stopping: Vec<_> =
-            self.slots.running().iter().map(|id| self.request_stop(id)).collect();
-        for stopped in stopping.into_iter().flatten() {
-            stopped.cancelled().await;
         }
     }
 
     /// Stops every turn, command and job. Each session can be resumed later.
     pub async fn shut_down(&self) {
         self.stop_all().await;
-        // Plugins get a moment to hear that those turns have ended, and may start others meanwhile.
+        // Plugins may start other turns when they hear that those have ended.
         if tokio::time::timeout(LAST_EVENTS, self.plugins.settle()).await != Ok(false) {
             self.stop_all().await;
         }
         self.toolbox.shut_down().await;
-        if let Some(external) = &self.external_tools {
-            external.shut_down().await;
-        }
+        self.external_tools.shut_down().await;
     }
 
-    pub(crate) fn shared(&self) -> Arc<Self> {
-        self.me.upgrade().expect("it is only ever handed out in an Arc")
+    async fn stop_all(&self) {
+        // A message that is on its way in may yet start a turn.
+        self.finish_edits().await;
+        join_all(self.live.running().iter().map(|id| self.live.stop(id))).await;
     }
 
-    /// With the session as it is now, so that a change of its settings holds from the next call.
-    pub(crate) fn call_for(
-        &self,
-        session: &str,
-        caller: Author,
-    ) -> Result<(Arc<Call>, Arc<Header>)> {
-        let header = Arc::new(self.log.header(session)?);
-        let call = Call { session: Some(header.clone()), ..self.call(None, caller) };
-        Ok((Arc::new(call), header))
+    /// Waits for the edits that have been asked for so far.
+    async fn finish_edits(&self) {
+        let _ = self.store.write(|_| Ok(())).await;
     }
 }

@@ -2,13 +2,28 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use sideroom_api::{Error, Result, expand_home};
+use sideroom_api::{Error, Result, capability, expand_home};
+use sideroom_tools::Toolbox;
 
-use crate::LocalAgent;
+pub struct Folders {
+    pub(crate) toolbox: Arc<Toolbox>,
+}
 
-impl LocalAgent {
-    pub(crate) fn existing_folder(&self, path: &Path) -> Result<PathBuf> {
+impl capability::Folders for Folders {
+    fn resolve(&self, path: &Path) -> Result<PathBuf> {
+        self.existing(path)
+    }
+
+    fn normalize(&self, path: &Path) -> Result<PathBuf> {
+        normalize(path)
+    }
+}
+
+impl Folders {
+    /// The canonical path of an existing folder that tools may use.
+    pub fn existing(&self, path: &Path) -> Result<PathBuf> {
         let shown = path.display();
         let folder = absolute(path)?.canonicalize().map_err(|error| match error.kind() {
             ErrorKind::NotFound => Error::NotFound(format!("the folder {shown} does not exist")),
@@ -32,7 +47,7 @@ impl LocalAgent {
     }
 }
 
-/// Canonical as far as it exists.
+/// Makes a path canonical as far as it exists.
 pub fn normalize(path: &Path) -> Result<PathBuf> {
     sideroom_tools::resolve(&absolute(path)?)
         .map_err(|error| Error::Invalid(format!("cannot use {}: {error}", path.display())))

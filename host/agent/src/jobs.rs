@@ -1,46 +1,83 @@
-//! Ends the background jobs that could write to a root which is gone.
+//! Ends the background jobs that could write where their session no longer may.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use sideroom_api::Author;
+use parking_lot::Mutex;
+use sideroom_api::{Author, Error, Plugins, Root, SessionId};
+use sideroom_tools::{Scope, Toolbox};
 
-use crate::LocalAgent;
-use crate::tool_call::scope;
+use crate::calls::Calls;
+use crate::session::LiveSessions;
 
-/// Roots are a plugin's answer, and another process can change what that rests on.
+/// How often roots are asked for again. They are a plugin's answer, which another process can change.
 const CHECK_EVERY: Duration = Duration::from_millis(500);
 
-impl LocalAgent {
-    /// Call this after anything that may have changed a session's roots.
-    pub async fn recheck_jobs(&self) {
-        for id in self.toolbox.sessions_with_jobs() {
-            let Ok((call, session)) = self.call_for(&id, Author::Host) else {
-                self.toolbox.end_session(&id);
-                continue;
+pub struct JobWatcher {
+    toolbox: Arc<Toolbox>,
+    plugins: Arc<dyn Plugins>,
+    calls: Arc<Calls>,
+    live: Arc<LiveSessions>,
+    /// Each session's roots as they were last given. They stand while a plugin fails to answer.
+    known_roots: Mutex<HashMap<SessionId, Vec<Root>>>,
+    is_watching: AtomicBool,
+}
+
+impl JobWatcher {
+    pub(crate) fn new(
+        toolbox: Arc<Toolbox>,
+        plugins: Arc<dyn Plugins>,
+        calls: Arc<Calls>,
+        live: Arc<LiveSessions>,
+    ) -> Self {
+        let (known_roots, is_watching) = Default::default();
+        Self { toolbox, plugins, calls, live, known_roots, is_watching }
+    }
+
+    /// Call this after anything that may have changed a session's mode or roots.
+    pub async fn recheck(&self) {
+        for id in self.toolbox.sessions_with_jobs().into_iter().map(SessionId::from) {
+            let (call, session) = match self.calls.for_session(&id, Author::Host) {
+                Ok(found) => found,
+                Err(Error::NotFound(_)) => {
+                    self.toolbox.end_session(&id);
+                    continue;
+                }
+                Err(_) => continue,
             };
-            let roots = self.plugins.roots(&call).await.unwrap_or_default();
-            self.toolbox.end_jobs_beyond(scope(&session, roots));
+            let given = self.plugins.roots(&call).await;
+            let mut known = self.known_roots.lock();
+            let roots = known.entry(id).or_default();
+            if let Ok(given) = given {
+                *roots = given;
+            }
+            self.toolbox.end_jobs_beyond(Scope::of(&session, roots.clone()));
         }
     }
 
-    /// Rechecks for as long as there is a job, or a turn that may be about to start one.
-    pub(crate) fn watch_jobs(&self) {
-        if self.watches_jobs.swap(true, SeqCst) {
-            return;
+    /// For a job that is about to start with these roots. Rechecks for as long as there is a job, or a
+    /// turn that may be about to start one.
+    pub(crate) fn watch(self: &Arc<Self>, session: &SessionId, roots: Vec<Root>) {
+        self.known_roots.lock().insert(session.clone(), roots);
+        if !self.is_watching.swap(true, SeqCst) {
+            tokio::spawn(self.clone().keep_rechecking());
         }
-        let agent = self.shared();
-        tokio::spawn(async move {
-            loop {
-                tokio::time::sleep(CHECK_EVERY).await;
-                agent.recheck_jobs().await;
-                agent.watches_jobs.store(false, SeqCst);
-                let is_over = agent.slots.running().is_empty()
-                    && agent.toolbox.sessions_with_jobs().is_empty();
-                if is_over || agent.watches_jobs.swap(true, SeqCst) {
-                    return;
-                }
+    }
+
+    async fn keep_rechecking(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(CHECK_EVERY).await;
+            self.recheck().await;
+            self.is_watching.store(false, SeqCst);
+            if self.live.running().is_empty() && self.toolbox.sessions_with_jobs().is_empty() {
+                return self.known_roots.lock().clear();
             }
-        });
+            if self.is_watching.swap(true, SeqCst) {
+                return;
+            }
+        }
     }
 }

@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
-use crate::{Agent, Author, Header};
+use crate::capability::Capabilities;
+use crate::{Author, Header};
 
 /// The circumstances of a call into a plugin.
 #[derive(Clone)]
 pub struct Call {
     /// Answers what the plugin asks for meanwhile.
-    pub agent: Arc<dyn Agent>,
+    pub agent: Arc<Capabilities>,
     pub session: Option<Arc<Header>>,
     /// A BCP 47 tag.
     pub locale: Arc<str>,

@@ -3,27 +3,27 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Waiting;
+use crate::{RunId, Waiting};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Happening {
     TurnStarted {
-        run: String,
+        run: RunId,
         text: String,
     },
     Text {
-        run: String,
+        run: RunId,
         text: String,
     },
     TurnEnded {
-        run: String,
+        run: RunId,
         outcome: Outcome,
         answer: String,
     },
-    /// `run` is empty while no turn runs.
     Inbox {
         action: InboxAction,
-        run: String,
+        /// The running turn, if there is one.
+        run: Option<RunId>,
         message: Waiting,
         depth: usize,
     },
@@ -63,4 +63,21 @@ pub enum Level {
     Info,
     Warning,
     Error,
+}
+
+/// Why the last answer of a completed turn is not whole.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum CutShort {
+    OutputLimit,
+    Refused,
+}
+
+impl CutShort {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::OutputLimit => "The answer was cut off at the model's output limit.",
+            Self::Refused => "The model's provider refused to go on with this answer.",
+        }
+    }
 }

@@ -1,14 +1,17 @@
-//! Plain types and the two traits that join an agent to its plugins: [`Agent`] and [`Plugins`].
+//! Plain types, and the traits that join an agent to its plugins. An agent offers plugins its
+//! [`capability::Capabilities`], and reaches them through [`Plugins`].
 
-mod agent;
 mod call;
+pub mod capability;
 mod error;
 mod event;
 mod exec;
 mod external_tools;
 mod file_diff;
 mod files;
+mod ids;
 mod journal;
+mod json;
 mod limits;
 mod locked_file;
 mod mentions;
@@ -19,9 +22,10 @@ mod plugins;
 mod posture;
 mod question;
 mod session;
+mod signal;
+mod storage;
 mod tool;
 
-pub use agent::*;
 pub use call::*;
 pub use error::*;
 pub use event::*;
@@ -29,7 +33,9 @@ pub use exec::*;
 pub use external_tools::*;
 pub use file_diff::*;
 pub use files::*;
+pub use ids::*;
 pub use journal::*;
+pub use json::*;
 pub use limits::*;
 pub use locked_file::LockedFile;
 pub use mentions::*;
@@ -40,4 +46,6 @@ pub use plugins::*;
 pub use posture::*;
 pub use question::*;
 pub use session::*;
+pub use signal::*;
+pub use storage::*;
 pub use tool::*;

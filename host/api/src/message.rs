@@ -44,7 +44,47 @@ pub struct File {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Image {
     pub media_type: String,
+    /// The image's bytes. It is empty where `id` stands for them.
     pub base64: String,
+    /// Names the stored bytes of an image that is given as a link.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+}
+
+impl Image {
+    pub fn new(media_type: impl Into<String>, base64: impl Into<String>) -> Self {
+        Self { media_type: media_type.into(), base64: base64.into(), id: None }
+    }
+
+    /// Becomes what `load` gives for its id, if it is a link.
+    pub fn load(&mut self, load: impl Fn(&str) -> crate::Result<Self>) -> crate::Result<()> {
+        if let Some(id) = self.link() {
+            *self = load(id)?;
+        }
+        Ok(())
+    }
+
+    /// The id of the bytes, if the image does not carry them itself.
+    pub fn link(&self) -> Option<&str> {
+        self.id.as_deref().filter(|_| self.base64.is_empty())
+    }
+}
+
+impl Part {
+    /// Replaces each image among `parts` that is a link with what `load` gives for its id.
+    pub fn load_images(
+        parts: &mut [Self],
+        load: impl Fn(&str) -> crate::Result<Image>,
+    ) -> crate::Result<()> {
+        parts.iter_mut().filter_map(Self::image_mut).try_for_each(|image| image.load(&load))
+    }
+
+    pub fn image_mut(&mut self) -> Option<&mut Image> {
+        match self {
+            Self::Image(image) => Some(image),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -113,6 +153,10 @@ impl Message {
                 _ => None,
             })
             .collect()
+    }
+
+    pub fn has_images(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Image(_)))
     }
 
     pub fn tool_calls(&self) -> impl Iterator<Item = &ToolCall> {

@@ -36,13 +36,15 @@ pub struct Section {
 }
 
 /// Guards fail closed: their `Err` is a refusal for the model, which names the plugin. Any other
-/// plugin that fails is skipped, and the user is told through [`crate::Agent::tell_user`].
+/// plugin that fails is skipped, and the user is told through [`crate::capability::Ui::tell_user`].
 #[async_trait]
 pub trait Plugins: Send + Sync {
     fn is_enabled(&self, plugin: &PluginId) -> bool;
 
     /// In a steady order, with distinct names.
     async fn tools(&self, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>>;
+    /// Whether a call of this tool may run beside others of its step, since their order cannot matter.
+    fn runs_concurrently(&self, tool: &str) -> bool;
     async fn run_tool(&self, call: &Arc<Call>, name: &str, arguments: &str) -> ToolOutput;
     async fn before_tool(
         &self,

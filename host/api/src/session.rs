@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Image, Message, PluginId, Posture};
+use crate::{Image, Message, PluginId, Posture, RunId, SessionId, WaitingId};
 
 /// Milliseconds since the Unix epoch.
 pub type Timestamp = u64;
@@ -18,12 +18,13 @@ pub fn now() -> Timestamp {
 /// A place in a session's log. A fork numbers its own entries on from its cut.
 pub type Seq = u64;
 
+/// All that is known of a session without reading its log.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Header {
-    pub id: String,
+    pub id: SessionId,
     /// Canonical.
     pub workspace: PathBuf,
-    pub parent: Option<String>,
+    pub parent: Option<SessionId>,
     /// The last of the parent's entries that it inherits.
     pub cut: Seq,
     /// The plugin whose fork it is. The user's own sessions have none.
@@ -32,33 +33,36 @@ pub struct Header {
     pub data: Option<String>,
     pub ephemeral: bool,
     pub title: String,
-    pub settings: Settings,
+    pub settings: SessionSettings,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    /// Greater for a session that was active later, whatever the clock has said.
+    pub activity: u64,
 }
 
 impl Header {
-    /// A durable session of the user's own, made now.
-    pub fn new(id: String, workspace: PathBuf, settings: Settings) -> Self {
+    /// A session of the user's own, made now.
+    pub fn new(id: SessionId, workspace: PathBuf, settings: SessionSettings) -> Self {
         let created_at = now();
         Self {
+            ephemeral: id.is_ephemeral(),
             id,
             workspace,
             parent: None,
             cut: 0,
             owner: None,
             data: None,
-            ephemeral: false,
             title: String::new(),
             settings,
             created_at,
             updated_at: created_at,
+            activity: 0,
         }
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
+pub struct SessionSettings {
     pub model: String,
     pub effort: Option<String>,
     pub posture: Posture,
@@ -185,19 +189,19 @@ pub enum WhenBusy {
 }
 
 /// What became of a submitted message.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "status", rename_all = "kebab-case")]
 pub enum Receipt {
     Started {
-        run: String,
+        run: RunId,
     },
     Steered {
-        id: String,
-        run: String,
+        id: WaitingId,
+        run: RunId,
     },
     /// `demoted`: it was meant as a steer, but no turn could take it.
     Queued {
-        id: String,
+        id: WaitingId,
         depth: usize,
         demoted: bool,
     },
@@ -216,6 +220,6 @@ pub struct TakenBack {
 /// A message that has not been delivered.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Waiting {
-    pub id: String,
+    pub id: WaitingId,
     pub text: String,
 }

@@ -23,13 +23,14 @@ const ENVIRONMENT: &str = "\
 Environment:
   SIDEROOM_HOME    config.toml, the database, plugins and the compile cache [default: ~/.sideroom]
   SIDEROOM_TOKEN   the server's token [default: a random one]
+  SIDEROOM_LOG     what to log to stderr, such as `debug` [default: nothing]
   ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, OPENAI_API_KEY, OPENAI_BASE_URL
   SIDEROOM_REGISTRY, SIDEROOM_REGISTRY_USERNAME, SIDEROOM_REGISTRY_PASSWORD";
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Serve the page and the HTTP API on loopback
-    Serve(Serve),
+    Serve(sideroom_server::Arguments),
     /// Work in this terminal
     Chat(sideroom_chat::Arguments),
     /// Send messages and slash commands in turn, and print the answers
@@ -44,7 +45,7 @@ pub enum Command {
     /// Write, install, configure and share plugins
     #[command(subcommand)]
     Plugin(Plugin),
-    /// Check the settings, the model, the confinement of commands and the plugins
+    /// Check the settings, the database, the model, the confinement of commands and the plugins
     Doctor,
     /// Print the OpenAPI description of the HTTP API
     Openapi,
@@ -52,16 +53,6 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Write the man pages into a folder
     Manual { folder: PathBuf },
-}
-
-#[derive(Args, Default)]
-pub struct Serve {
-    /// 0 picks a free one [default: 7433 if it is free]
-    #[arg(long)]
-    pub port: Option<u16>,
-    /// Only print the page's address
-    #[arg(long)]
-    pub no_open: bool,
 }
 
 #[derive(Args)]
@@ -83,7 +74,7 @@ pub enum Session {
         /// Include the forks that plugins keep
         #[arg(long)]
         all: bool,
-        /// Only those that hold this text
+        /// Only those that hold this text, in any case, or whose forks do
         #[arg(long, value_name = "TEXT")]
         search: Option<String>,
         /// Print a JSON array

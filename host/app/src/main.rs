@@ -1,22 +1,22 @@
-//! The `sideroom` binary: the command line and the server.
+//! The `sideroom` binary: reads the command line, and starts a front end.
 
 #[cfg(target_env = "gnu")]
 mod address_space;
 mod cli;
 mod commands;
-mod server;
+mod logging;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use sideroom_core::terminal;
+use sideroom_terminal as terminal;
 use tokio::runtime::Builder;
 
 use crate::cli::{Cli, Command};
 use crate::commands::Plugin;
 
 fn main() -> ExitCode {
-    sideroom_agent::run_helper_if_asked();
+    sideroom_core::run_helper_if_asked();
     #[cfg(target_env = "gnu")]
     address_space::fit_allocator_to_cap();
     start(Cli::parse()).unwrap_or_else(|error| {
@@ -26,6 +26,7 @@ fn main() -> ExitCode {
 }
 
 fn start(Cli { options, command }: Cli) -> anyhow::Result<ExitCode> {
+    logging::start()?;
     let command = command.unwrap_or_else(|| Command::Serve(Default::default()));
     // One conversation at a time is quicker without a hop between threads at each step.
     let mut builder = match command {

@@ -8,11 +8,11 @@ use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
-use sideroom_agent::Models;
-use sideroom_api::{Error, limit_advice};
 use sideroom_core::config::{self, Config};
-use sideroom_core::terminal::{inert, progress};
+use sideroom_protocol::text::inert;
+use sideroom_protocol::{Error, limit_advice};
 use sideroom_runtime::Package;
+use sideroom_terminal::progress;
 use sideroom_tools::{Build, ConfinementOptions, build_confined};
 
 use crate::language::{Language, Recipe, Step};
@@ -41,7 +41,7 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(home: &Path, config: &Config) -> Self {
-        let secret_env = Models::new(config.providers.clone()).secret_env();
+        let secret_env = config.secret_env();
         Self {
             home: home.into(),
             confinement: ConfinementOptions { secret_env, backend: config.confinement },

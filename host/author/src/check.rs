@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
-use sideroom_agent::Update;
-use sideroom_api::{Level, Plugins};
 use sideroom_core::Options;
-use sideroom_core::terminal::{answer, progress};
 use sideroom_manifest::{Manifest, Permission, Settings};
+use sideroom_protocol::{Level, Notice, Update};
 use sideroom_runtime::Package;
+use sideroom_terminal::{answer, progress};
 use sideroom_wit::Imports;
 
 use crate::project::MANIFEST;
@@ -82,16 +81,16 @@ impl Findings {
             }
         };
         let host = &trial.host;
-        let session = host.agent.create_session(&grounds.workspace, host.default_settings())?;
-        host.runtime.tools(&host.user_call(Some(session), &host.locale)).await;
+        host.extensions().tools(&host.sessions().create_here().await?.id).await?;
         for update in trial.recorder.take().updates {
-            if let Update::Notice { level: Level::Warning | Level::Error, text, .. } = update {
+            if let Update::Notice(Notice { level: Level::Warning | Level::Error, text, .. }) =
+                update
+            {
                 self.errors.push(text);
             }
         }
-        let statuses = host.runtime.plugins().into_iter().filter(|it| it.id == trial.plugin);
-        self.warnings.extend(statuses.flat_map(|status| status.clashes));
-        host.agent.shut_down().await;
+        self.warnings.extend(host.inspector().clashes(&trial.plugin));
+        host.shut_down().await;
         Ok(())
     }
 

@@ -5,12 +5,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
-use serde_json::Value;
-use sideroom_agent::{OFFLINE, Observer, Update};
-use sideroom_api::{Agent, Header, Outcome, Role, WhenBusy};
-use sideroom_core::terminal::{answer, notice, progress};
-use sideroom_core::{Host, Launch, Options, Sent, signals, typed_approval};
-use sideroom_runtime::{Place, Trace};
+use serde_json::json;
+use sideroom_core::{Host, Launch, OFFLINE, Options};
+use sideroom_protocol::{
+    Frame, Observer, Outcome, Outgoing, Role, Screen, Sent, SessionId, TextSource, Update,
+};
+use sideroom_runtime::Trace;
+use sideroom_terminal::{self as terminal, answer, notice, progress, typed_approval};
 use tokio::sync::Notify;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
@@ -27,14 +28,14 @@ Each save goes live. Type:
   :quit                     or Ctrl-D";
 
 struct Prompt {
-    host: Arc<Host>,
-    screen: Arc<Screen>,
+    host: Host,
+    printer: Arc<Printer>,
     plugin: String,
-    session: Header,
+    session: SessionId,
 }
 
 #[derive(Default)]
-struct Screen {
+struct Printer {
     approval_requested: Notify,
 }
 
@@ -50,23 +51,23 @@ pub async fn dev(project: &Project, options: &Options) -> Result<ExitCode> {
             trace::print(&call);
         }
     };
-    let screen = Arc::new(Screen::default());
-    let launch = Launch { tracer: Some(Arc::new(tracer)), ..Launch::default() };
-    let host = Host::open_with(&options, screen.clone(), stdin().is_terminal(), launch).await?;
-    host.default_model().map_err(|advice| anyhow!(advice))?;
-    let interruption = signals::interruption()?;
-    let session = host.agent.create_session(&host.workspace()?, host.default_settings())?;
+    let printer = Arc::new(Printer::default());
+    let launch = Launch::new(printer.clone(), stdin().is_terminal());
+    let host = Host::open(&options, Launch { tracer: Some(Arc::new(tracer)), ..launch }).await?;
+    host.defaults().model().map_err(|advice| anyhow!(advice))?;
+    let interruption = terminal::interruption()?;
+    let session = host.sessions().create_here().await?.id;
     watch(host.clone());
     progress(HELP);
 
-    let prompt = Prompt { host, screen, plugin, session };
+    let prompt = Prompt { host, printer, plugin, session };
     let code = tokio::select! {
         () = prompt.converse() => ExitCode::SUCCESS,
         code = interruption => code,
     };
-    prompt.host.agent.shut_down().await;
+    prompt.host.shut_down().await;
     // Trials do not belong in the user's list of sessions.
-    prompt.host.agent.delete(&prompt.session.id)?;
+    prompt.host.sessions().delete(&prompt.session).await?;
     Ok(code)
 }
 
@@ -77,7 +78,7 @@ impl Prompt {
             // An event may ask at any time.
             let line = tokio::select! {
                 line = lines.recv() => line,
-                () = self.screen.approval_requested.notified() => {
+                () = self.printer.approval_requested.notified() => {
                     self.ask_approvals(&mut lines).await;
                     continue;
                 }
@@ -87,7 +88,7 @@ impl Prompt {
             let outcome = loop {
                 tokio::select! {
                     outcome = &mut running => break outcome,
-                    () = self.screen.approval_requested.notified() => self.ask_approvals(&mut lines).await,
+                    () = self.printer.approval_requested.notified() => self.ask_approvals(&mut lines).await,
                 }
             };
             if let Err(error) = outcome {
@@ -104,42 +105,45 @@ impl Prompt {
                 let (name, body) = first_word(rest);
                 let body = serde_json::from_str(if body.is_empty() { "{}" } else { body })
                     .context("write it as `:remote NAME/METHOD {json}`")?;
-                let remote = host.runtime.find_remote(name)?;
-                answer(host.run_remote(remote, body, &host.locale).await?.get());
+                let remote = host.extensions().remote_named(name)?;
+                answer(host.extensions().run_remote(remote, body).await?.get());
             }
             (":view", _) => {
-                let call = host.user_call(Some(host.agent.header(&session.id)?), &host.locale);
-                let place =
-                    Place { workspace: session.workspace.clone(), states: Default::default() };
-                answer(&format!("{:#}", view::slots(host, plugin, &call, &place).await?));
+                let screen = Screen { session: Some(session.clone()), ..Screen::default() };
+                answer(&format!("{:#}", view::slots(host, plugin, screen).await?));
             }
-            (":log", _) => {
-                answer(host.runtime.log(&host.plugin_named(plugin)?).unwrap_or_default().trim_end())
-            }
+            (":log", _) => answer(host.plugins().recent_log(plugin)?.trim_end()),
             (other, _) if other.starts_with(':') => bail!("there is no {other}\n{HELP}"),
             _ => {
-                let sent =
-                    host.send(&session.id, line.into(), WhenBusy::Queue, &host.locale).await?;
+                let sent = host
+                    .inbox()
+                    .send(session, Outgoing::new(line.into(), TextSource::Typed))
+                    .await?;
                 if let Sent::Command { output } = sent {
                     answer(&output);
                 }
             }
         }
-        host.agent.settle().await;
+        host.settle().await;
         Ok(())
     }
 
     async fn ask_approvals(&self, lines: &mut UnboundedReceiver<String>) {
-        for request in self.host.agent.pending_approvals() {
+        for request in self.host.approvals().pending() {
             // What was typed before the question was not an answer to it.
             while lines.try_recv().is_ok() {}
             typed_approval::show(&request);
-            typed_approval::answer(&self.host, &request, &lines.recv().await.unwrap_or_default());
+            let decision =
+                typed_approval::decision_on(&request, &lines.recv().await.unwrap_or_default());
+            if let Err(error) = self.host.approvals().answer_or_refuse(&request.id, decision).await
+            {
+                progress(&format!("error: {error}"));
+            }
         }
     }
 }
 
-impl Observer for Screen {
+impl Observer for Printer {
     fn update(&self, update: Update) {
         match update {
             Update::Message { message, .. } if !message.text.trim().is_empty() => {
@@ -158,16 +162,22 @@ impl Observer for Screen {
                 }
             }
             Update::ApprovalRequested(_) => self.approval_requested.notify_one(),
-            Update::Notice { plugin, level, text, .. } => notice(plugin.as_deref(), level, &text),
+            Update::Notice(shown) => notice(&shown),
+            Update::ViewStale(_) | Update::ViewShow(_) | Update::ViewOpen(_) => {
+                let frame = json!(update);
+                progress(&format!(
+                    "  frame {} {}",
+                    frame["type"].as_str().unwrap_or_default(),
+                    frame["data"]
+                ));
+            }
             _ => {}
         }
     }
 
-    fn frame(&self, kind: &str, data: String) {
-        if !kind.starts_with("host.") {
-            let on_one_line: Value = serde_json::from_str(&data).unwrap_or_default();
-            progress(&format!("  frame {kind} {on_one_line}"));
-        }
+    fn frame(&self, Frame { kind, data }: Frame) {
+        let data = data.get().replace(['\n', '\r'], " ");
+        progress(&format!("  frame {kind} {data}"));
     }
 }
 

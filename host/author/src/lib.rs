@@ -21,9 +21,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use sideroom_api::expand_home;
 use sideroom_core::Options;
-use sideroom_core::terminal::{answer, progress};
+use sideroom_protocol::expand_home;
+use sideroom_terminal::{answer, progress};
 
 use crate::builder::{Builder, Occasion};
 pub use crate::language::Language;

@@ -4,8 +4,8 @@ use std::fs;
 use std::io::ErrorKind;
 
 use anyhow::{Context, Result, bail, ensure};
-use sideroom_core::terminal::answer;
 use sideroom_manifest::Manifest;
+use sideroom_terminal::answer;
 
 use crate::project::Project;
 use crate::{Language, files};

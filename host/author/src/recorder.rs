@@ -1,7 +1,8 @@
 //! Keeps what a host tells its clients.
 
 use parking_lot::Mutex;
-use sideroom_agent::{Observer, Update};
+use serde_json::{Value, json};
+use sideroom_protocol::{Frame, Observer, Update};
 use tokio::sync::Notify;
 
 #[derive(Default)]
@@ -14,8 +15,8 @@ pub struct Recorder {
 #[derive(Default)]
 pub struct Record {
     pub updates: Vec<Update>,
-    /// Each with its type and its JSON.
-    pub frames: Vec<(String, String)>,
+    /// What the plugin has sent to clients, each as `{type, data}`.
+    pub frames: Vec<Value>,
     /// Why calls into the plugin did not return.
     pub crashes: Vec<String>,
 }
@@ -38,11 +39,15 @@ impl Observer for Recorder {
         if matches!(update, Update::ApprovalRequested(_)) {
             self.approval_requested.notify_one();
         }
-        self.record.lock().updates.push(update);
+        let mut record = self.record.lock();
+        if matches!(update, Update::ViewStale(_) | Update::ViewShow(_) | Update::ViewOpen(_)) {
+            record.frames.push(json!(update));
+        }
+        record.updates.push(update);
         self.updated.notify_one();
     }
 
-    fn frame(&self, kind: &str, data: String) {
-        self.record.lock().frames.push((kind.into(), data));
+    fn frame(&self, frame: Frame) {
+        self.record.lock().frames.push(json!(frame));
     }
 }

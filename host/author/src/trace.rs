@@ -1,7 +1,8 @@
 //! A call into a plugin, as its author sees it.
 
-use sideroom_core::terminal::{on_one_line, progress};
+use sideroom_protocol::text::on_one_line;
 use sideroom_runtime::Trace;
+use sideroom_terminal::progress;
 
 const LONGEST_VALUE: usize = 400;
 

@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use sideroom_agent::OFFLINE;
 use sideroom_api::PluginId;
 use sideroom_core::config::{self, Config};
-use sideroom_core::{Host, Launch, Options};
+use sideroom_core::{Host, Launch, OFFLINE, Options};
 use sideroom_manifest::Settings;
-use sideroom_runtime::{Package, Trace};
+use sideroom_runtime::{Package, Trace, Tracer};
 use tempfile::TempDir;
 
 use crate::recorder::Recorder;
@@ -26,7 +25,7 @@ pub struct Grounds {
 }
 
 pub struct Trial {
-    pub host: Arc<Host>,
+    pub host: Host,
     pub plugin: PluginId,
     pub recorder: Arc<Recorder>,
 }
@@ -78,13 +77,14 @@ impl Grounds {
                 crashes.record.lock().crashes.extend(call.result.err());
             }
         };
-        let launch = Launch { home: Some(self.home.clone()), tracer: Some(Arc::new(tracer)) };
-        let host = Host::open_with(&options, recorder.clone(), true, launch).await?;
-        host.runtime.never_reuse_instances();
-        for namesake in host.runtime.plugins().iter().filter(|it| it.id.name() == plugin.name()) {
-            host.runtime.remove(&namesake.id);
-        }
-        host.runtime.add_checked(package, settings).await.map_err(|error| anyhow!(error.cause))?;
+        let (home, tracer) = (Some(self.home.clone()), Some(Arc::new(tracer) as Tracer));
+        let host =
+            Host::open(&options, Launch { home, tracer, ..Launch::new(recorder.clone(), true) })
+                .await?;
+        host.inspector()
+            .put_on_trial(package, settings)
+            .await
+            .map_err(|error| anyhow!(error.cause))?;
         recorder.take();
         Ok(Trial { host, plugin, recorder })
     }

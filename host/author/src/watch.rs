@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use sideroom_api::{Level, expand_home};
-use sideroom_core::{BuildState, Host};
+use sideroom_core::Host;
+use sideroom_protocol::{BuildState, Level, Notice, expand_home};
 use tokio::sync::Notify;
 use tokio::time::timeout;
 
@@ -26,9 +26,9 @@ const ROUNDS_FOR_OTHER_FILES: usize = 3;
 const ROUNDS_FOR_SAVED_FILES: usize = 20;
 
 /// Follows each `--plugin`, a folder or a file, for as long as the Tokio runtime lasts.
-pub fn watch(host: Arc<Host>) {
-    let paths =
-        host.options.plugins.iter().filter_map(|path| expand_home(path).canonicalize().ok());
+pub fn watch(host: Host) {
+    let launched = host.inspector().launched_paths().to_vec();
+    let paths = launched.iter().filter_map(|path| expand_home(path).canonicalize().ok());
     for source in paths.collect::<BTreeSet<_>>() {
         match Watch::start(host.clone(), source.clone()) {
             Ok(watch) => drop(tokio::spawn(watch.run())),
@@ -38,7 +38,7 @@ pub fn watch(host: Arc<Host>) {
 }
 
 struct Watch {
-    host: Arc<Host>,
+    host: Host,
     source: PathBuf,
     /// None where there is only a component.
     project: Option<Project>,
@@ -55,7 +55,7 @@ struct Watch {
 }
 
 impl Watch {
-    fn start(host: Arc<Host>, source: PathBuf) -> notify::Result<Self> {
+    fn start(host: Host, source: PathBuf) -> notify::Result<Self> {
         let stirred = Arc::new(Notify::new());
         let stir = stirred.clone();
         // Reading the sources must not wake it.
@@ -97,7 +97,7 @@ impl Watch {
                 self.saved.extend(saved);
                 self.rebuild().await;
             } else if self.stamp().is_some_and(|stamp| Some(stamp) != self.loaded) {
-                self.host.report_build(&self.source, BuildState::Building);
+                self.host.plugins().report_build(&self.source, BuildState::Building);
                 self.finish(Ok(())).await;
             }
         }
@@ -105,8 +105,8 @@ impl Watch {
 
     /// Only a build of sources that held still goes live, so a save causes one reload.
     async fn rebuild(&mut self) {
-        self.host.report_build(&self.source, BuildState::Building);
-        let builder = Builder::new(&self.host.home, &self.host.config);
+        self.host.plugins().report_build(&self.source, BuildState::Building);
+        let builder = Builder::new(self.host.inspector().home(), self.host.inspector().config());
         let project = Project { folder: self.source.clone() };
         let (mut rounds, mut rounds_of_others) = (0, 0);
         let built = loop {
@@ -131,12 +131,12 @@ impl Watch {
     async fn finish(&mut self, built: Result<()>) {
         self.loaded = self.stamp();
         let reloaded = match built {
-            Ok(()) => self.host.reload_plugin(&self.source).await,
+            Ok(()) => self.host.plugins().reload(&self.source).await,
             Err(error) => Err(error),
         };
         let state = reloaded
             .map_or_else(|error| BuildState::Failed(format!("{error:#}")), |_| BuildState::Done);
-        self.host.report_build(&self.source, state);
+        self.host.plugins().report_build(&self.source, state);
     }
 
     fn take_as_generated(&mut self, files: BTreeSet<PathBuf>) {
@@ -145,7 +145,7 @@ impl Watch {
             "{} changed during each build, which is taken to write it. If it does, add it to .gitignore; if not, save again.",
             names.join(", ")
         );
-        self.host.agent.show_notice(None, None, Level::Warning, &text);
+        self.host.inspector().show_notice(Notice::new(Level::Warning, text));
         self.generated.extend(files);
     }
 
@@ -181,5 +181,5 @@ impl Watch {
 
 fn warn_unwatched(host: &Host, source: &Path, error: &notify::Error) {
     let text = format!("cannot watch {} ({error}); restart to load a change", source.display());
-    host.agent.show_notice(None, None, Level::Warning, &text);
+    host.inspector().show_notice(Notice::new(Level::Warning, text));
 }

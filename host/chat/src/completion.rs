@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use sideroom_api::{can_precede_mention, expand_home};
 use sideroom_core::Host;
+use sideroom_protocol::{can_precede_mention, expand_home};
 
 const MOST_FOLDERS: usize = 200;
 
@@ -27,7 +27,7 @@ impl Completion {
         if let Some(start) = start.strip_prefix("allow ") {
             return Self::of_consent(start, host);
         }
-        let commands = host.commands().into_iter().map(|info| info.command);
+        let commands = host.inbox().commands().into_iter().map(|info| info.command);
         let suggestions = commands.filter(|it| it.name.starts_with(start)).map(|it| Suggestion {
             text: format!("/{} ", it.name),
             label: format!("/{} {}", it.name, it.usage),
@@ -80,7 +80,7 @@ impl Completion {
 
     /// Its id is too long to type.
     fn of_consent(typed: &str, host: &Host) -> Self {
-        let waiting = host.pending_consents().into_iter().filter(|it| it.id.starts_with(typed));
+        let waiting = host.plugins().consents().into_iter().filter(|it| it.id.starts_with(typed));
         let suggestions = waiting.map(|it| Suggestion {
             text: it.id.clone(),
             label: it.id,

@@ -8,8 +8,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::widgets::Widget;
 use ratatui_textarea::{CursorMove, TextArea, WrapMode};
-use sideroom_api::WhenBusy;
-use sideroom_core::terminal::inert;
+use sideroom_protocol::text::inert;
+use sideroom_protocol::{WaitingId, WhenBusy};
 use tempfile::TempPath;
 
 use crate::theme;
@@ -30,7 +30,7 @@ pub struct Composer {
     recalled: Option<(usize, String)>,
     pub when_busy: WhenBusy,
     /// The id of the queued message that it rewrites.
-    pub rewrites: Option<String>,
+    pub rewrites: Option<WaitingId>,
 }
 
 impl Default for Composer {

@@ -3,9 +3,11 @@
 use std::path::Path;
 use std::time::Instant;
 
-use sideroom_agent::{MessageView, SessionSummary, Spending, TurnSummary, Update};
-use sideroom_api::{Agent, InboxAction, Level, Outcome, Page, Result, Role, Waiting};
 use sideroom_core::Host;
+use sideroom_protocol::{
+    ImageForm, Level, MessagePage, MessageView, Outcome, Page, Result, Role, SessionId,
+    SessionSummary, Spending, TurnSummary, Update, Waiting,
+};
 
 use crate::event::Events;
 use crate::transcript::{Body, Transcript};
@@ -34,10 +36,16 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    pub fn follow(host: &Host, events: &Events, id: &str, shows_inherited: bool) -> Result<Self> {
+    pub fn follow(
+        host: &Host,
+        events: &Events,
+        id: &SessionId,
+        shows_inherited: bool,
+    ) -> Result<Self> {
         let page = Page { before: None, limit: MESSAGES_PER_PAGE };
-        let (snapshot, first_update) = host.agent.snapshot(id, page, || events.next_number())?;
-        let words = Words::of(&host.locale);
+        let (snapshot, first_update) =
+            host.sessions().snapshot(id, page, ImageForm::Link, || events.next_number())?;
+        let words = Words::of(host.locale());
         let mut conversation = Self {
             running_since: snapshot.summary.running.then(Instant::now),
             summary: snapshot.summary,
@@ -62,6 +70,10 @@ impl Conversation {
             (Some(partial), _) => {
                 conversation.transcript.stream(Body::Thinking, &partial.thinking);
                 conversation.transcript.stream(Body::Answer, &partial.text);
+                partial
+                    .running
+                    .iter()
+                    .for_each(|call| conversation.transcript.add_output(call, ""));
                 if let Some(call) = &partial.call_id {
                     conversation.transcript.add_output(call, &partial.output);
                 }
@@ -76,8 +88,8 @@ impl Conversation {
     pub fn load_earlier(&mut self, host: &Host) -> Result<bool> {
         let Some(before) = self.more_before.take() else { return Ok(false) };
         let page = Page::parse(Some(&before), MESSAGES_PER_PAGE)?;
-        let header = host.agent.header(&self.summary.id)?;
-        let (messages, has_more) = host.agent.transcript(&header, page)?;
+        let MessagePage { messages, has_more } =
+            host.sessions().messages(&self.summary.id, page, ImageForm::Link)?;
         self.add_page(messages, has_more);
         Ok(true)
     }
@@ -110,7 +122,7 @@ impl Conversation {
             }
             Update::ToolStarted { call_id, .. } => self.transcript.add_output(&call_id, ""),
             Update::ToolOutput { call_id, text, .. } => self.transcript.add_output(&call_id, &text),
-            Update::Inbox { action, message, .. } => self.change_inbox(action, message),
+            Update::Inbox { queue, steers, .. } => (self.queue, self.steers) = (queue, steers),
             Update::TurnEnded { turn, .. } => {
                 self.running_since = None;
                 self.transcript.remove_streamed();
@@ -148,26 +160,6 @@ impl Conversation {
             message.plugin = None;
         }
         message
-    }
-
-    fn change_inbox(&mut self, action: InboxAction, message: Waiting) {
-        let is_other = |other: &Waiting| other.id != message.id;
-        self.steers.retain(is_other);
-        match action {
-            InboxAction::Steered => self.steers.push(message),
-            InboxAction::Consumed => {}
-            InboxAction::Queued => self.queue.push(message),
-            InboxAction::Demoted | InboxAction::Returned => {
-                self.queue.retain(is_other);
-                self.queue.insert(0, message);
-            }
-            InboxAction::Cancelled | InboxAction::Drained => self.queue.retain(is_other),
-            InboxAction::Edited => {
-                if let Some(entry) = self.queue.iter_mut().find(|entry| entry.id == message.id) {
-                    entry.text = message.text;
-                }
-            }
-        }
     }
 
     fn account_for(&mut self, spending: &Spending) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use sideroom_agent::{Observer, Update};
+use sideroom_protocol::{Observer, Update};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use crate::app::App;
@@ -13,10 +13,6 @@ pub enum Event {
     Update {
         number: u64,
         update: Box<Update>,
-    },
-    Frame {
-        kind: String,
-        data: String,
     },
     /// A task has ended, and this is what follows from it.
     Then(Box<dyn FnOnce(&mut App) + Send>),
@@ -52,9 +48,5 @@ impl Observer for Events {
     fn update(&self, update: Update) {
         let number = self.updates.fetch_add(1, Ordering::SeqCst);
         self.send(Event::Update { number, update: Box::new(update) });
-    }
-
-    fn frame(&self, kind: &str, data: String) {
-        self.send(Event::Frame { kind: kind.into(), data });
     }
 }

@@ -23,7 +23,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use futures_util::FutureExt;
-use sideroom_core::{Host, Options, Resume, signals};
+use sideroom_core::{Host, Launch, Options, Resume};
+use sideroom_terminal as terminal;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
@@ -48,15 +49,16 @@ pub struct Arguments {
     no_mouse: bool,
 }
 
-pub async fn chat(arguments: Arguments, options: &Options) -> Result<ExitCode> {
+/// `on_open` gets the host once the chat has its session.
+pub async fn chat(arguments: Arguments, options: &Options, on_open: fn(Host)) -> Result<ExitCode> {
     if !stdin().is_terminal() || !stdout().is_terminal() {
         bail!("`sideroom chat` needs a terminal; in a script or a pipe, use `sideroom run`");
     }
     let (events, mut inbox) = Events::new();
-    let host = Host::open(options, events.clone(), true).await?;
-    let interruption = signals::interruption()?;
-    let mut app = App::start(host.clone(), events.clone(), &arguments.resume)?;
-    sideroom_author::watch(host.clone());
+    let host = Host::open(options, Launch::new(events.clone(), true)).await?;
+    let interruption = terminal::interruption()?;
+    let mut app = App::start(host.clone(), events.clone(), &arguments.resume).await?;
+    on_open(host.clone());
 
     let work = async {
         let mut screen =
@@ -67,8 +69,8 @@ pub async fn chat(arguments: Arguments, options: &Options) -> Result<ExitCode> {
         }
     };
     let outcome = AssertUnwindSafe(work).catch_unwind().await;
-    host.agent.shut_down().await;
-    app.take_leave();
+    host.shut_down().await;
+    app.take_leave().await;
     outcome.unwrap_or_else(|_| Err(anyhow!("a bug ended the chat; please report the lines above")))
 }
 

@@ -21,7 +21,7 @@ use crossterm::{execute, queue};
 use ratatui::backend::CrosstermBackend;
 use ratatui::{Frame, Terminal};
 use rustix::process::{Signal, kill_current_process_group};
-use sideroom_api::Level;
+use sideroom_protocol::Level;
 
 use crate::event::{Event, Events};
 

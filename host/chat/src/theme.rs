@@ -1,8 +1,8 @@
 //! Only the terminal's own colours, so that its light or dark theme holds.
 
 use ratatui::style::Style;
-use sideroom_api::Level;
-use sideroom_view::Tone;
+use sideroom_protocol::Level;
+use sideroom_protocol::view::Tone;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();

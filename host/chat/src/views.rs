@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use sideroom_runtime::RenderedView;
-use sideroom_view::{Action, Anchor, Button, Conversation, FieldKind, Form, Node, Slot};
+use sideroom_protocol::RenderedView;
+use sideroom_protocol::view::{Action, Anchor, Button, Conversation, FieldKind, Form, Node, Slot};
 
 #[derive(Default)]
 pub struct Views {
@@ -104,7 +104,7 @@ impl Views {
 }
 
 impl Panel {
-    fn new(session: &str, plugin: String, panel: sideroom_view::Panel) -> Self {
+    fn new(session: &str, plugin: String, panel: sideroom_protocol::view::Panel) -> Self {
         let mut finder = Finder {
             scope: format!("{session} {plugin}"),
             seen: HashMap::new(),

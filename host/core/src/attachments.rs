@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
-use sideroom_agent::{LARGEST_IMAGE, media_type_of_whole};
 use sideroom_api::{Call, Error, File, Image, Part, Result, expand_home, mentions};
+use sideroom_tools::{LARGEST_IMAGE, media_type_of_whole};
 
 const MOST_OF_EACH: usize = 20;
 
-/// The media type is taken from the bytes: an image that a provider refuses would spoil each later request.
+/// Checks pasted images. The media type is taken from the bytes: an image that a provider refuses would spoil each later request.
 pub fn images(images: Vec<Image>) -> Result<Vec<Part>> {
     if images.len() > MOST_OF_EACH {
         return Err(Error::TooMany(format!("a message can have {MOST_OF_EACH} images")));
@@ -27,15 +27,12 @@ pub fn images(images: Vec<Image>) -> Result<Vec<Part>> {
         }
         let unknown =
             || Error::Invalid("an image is not a PNG, JPEG, GIF or WebP; convert it".into());
-        Ok(Part::Image(Image {
-            media_type: media_type_of_whole(&bytes).ok_or_else(unknown)?.into(),
-            base64,
-        }))
+        Ok(Part::Image(Image::new(media_type_of_whole(&bytes).ok_or_else(unknown)?, base64)))
     };
     images.into_iter().map(check).collect()
 }
 
-/// Read by the `read` tool, so that its limits and the plugins' guards apply. A file that cannot be
+/// Reads the mentioned files with the `read` tool, so that its limits and the plugins' guards apply. A file that cannot be
 /// read is attached as the reason why.
 pub async fn mentioned_files(call: &Arc<Call>, text: &str) -> Result<Vec<Part>> {
     let Some(session) = &call.session else { return Ok(Vec::new()) };
@@ -49,7 +46,11 @@ pub async fn mentioned_files(call: &Arc<Call>, text: &str) -> Result<Vec<Part>> 
     }
     let mut parts = Vec::new();
     for path in paths {
-        let read = call.agent.call_tool(call, "read", &json!({ "path": path }).to_string()).await?;
+        let read = call
+            .agent
+            .tools()?
+            .call_tool(call, "read", &json!({ "path": path }).to_string())
+            .await?;
         parts.push(Part::File(File { path: path.into(), text: read.text }));
         parts.extend(read.images.into_iter().map(Part::Image));
     }

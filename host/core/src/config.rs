@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
-use sideroom_agent::{Backend, ProviderConfig};
 use sideroom_api::{Approval, Limits, Mode, expand_home};
 use sideroom_manifest::toml_text;
+use sideroom_models::{Models, ProviderConfig};
+use sideroom_runtime::Runtime;
+use sideroom_tools::Backend;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,13 +24,13 @@ pub struct Config {
     pub confinement: Option<Backend>,
     pub providers: BTreeMap<String, ProviderConfig>,
     pub limits: Limits,
-    /// By the plugins' names.
+    /// The settings of plugins, by their names.
     pub plugins: BTreeMap<String, sideroom_runtime::Settings>,
 }
 
 fn effort<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
     let effort = String::deserialize(from)?;
-    sideroom_agent::check_effort(&effort).map_err(serde::de::Error::custom)?;
+    sideroom_models::check_effort(&effort).map_err(serde::de::Error::custom)?;
     Ok(Some(effort))
 }
 
@@ -63,9 +65,16 @@ impl Config {
             .map_err(|error| anyhow!("{shown} has a mistake; correct it and try again\n{error}"))
     }
 
+    /// The variables that hold the providers' keys.
+    pub fn secret_env(&self) -> Vec<String> {
+        Models::new(self.providers.clone()).secret_env()
+    }
+
     /// A table for a plugin that is not loaded is no mistake, as `--plugin` may load it another time.
     /// But one whose name is nearly that of a loaded plugin gets a warning.
-    pub fn misspelled_plugins(&self, loaded: &[&str]) -> Vec<String> {
+    pub(crate) fn misspelled_plugins(&self, runtime: &Runtime) -> Vec<String> {
+        let plugins = runtime.plugins();
+        let loaded: Vec<_> = plugins.iter().map(|status| status.id.name()).collect();
         let warning = |name: &String| {
             let unconfigured = loaded.iter().copied().filter(|it| !self.plugins.contains_key(*it));
             let meant = toml_text::misspelling_of(name, unconfigured)?;

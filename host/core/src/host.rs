@@ -1,166 +1,208 @@
-use std::path::{Path, PathBuf};
+//! Opens a host, and holds the rules that every action of the user's follows.
+
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Context;
-use serde_json::value::RawValue;
-use serde_json::{Map, Value};
-use sideroom_agent::{LocalAgent, Models, OFFLINE, Observer, Setup};
-use sideroom_api::{Agent, Author, Call, Error, Failure, Header, Posture, Settings, expand_home};
-use sideroom_runtime::{Place, RemoteTarget, Runtime, Tracer};
-use sideroom_view::{Interaction, Reaction};
+use sideroom_agent::{Agent, SessionLocks};
+use sideroom_api::{Author, Call, Error, Header, Level, Limits};
+use sideroom_models::{Models, OFFLINE};
+use sideroom_protocol::{Notice, Observer};
+use sideroom_registry::Registry;
+use sideroom_runtime::{Runtime, Tracer};
+use sideroom_store::Store;
 
-use crate::Options;
 use crate::config::{self, Config};
-use crate::plugins::Plugins;
+use crate::running_commands::RunningCommands;
+use crate::{
+    Approvals, Defaults, Extensions, Folders, Inbox, Inspector, McpServers, Options, PluginManager,
+    Sessions, commands, defaults,
+};
 
+/// Sideroom, for one client. Its clones are cheap, and share all but their locale.
+#[derive(Clone)]
 pub struct Host {
-    pub agent: Arc<LocalAgent>,
-    pub runtime: Runtime,
+    pub(crate) parts: Arc<Parts>,
+    locale: Arc<str>,
+}
+
+pub(crate) struct Parts {
+    pub agent: Agent,
+    pub store: Arc<Store>,
     pub mcp: Arc<sideroom_mcp::Servers>,
+    pub commands: RunningCommands,
     pub observer: Arc<dyn Observer>,
     pub home: PathBuf,
     pub config: Config,
     pub options: Options,
-    /// The user's, for a front end that knows no better.
-    pub locale: Arc<str>,
-    pub(crate) plugins: Plugins,
+    // These two are reached through the methods that bring them up to date.
+    runtime: Runtime,
+    registry: Registry,
 }
 
-/// What a host for trying out a plugin does differently.
-#[derive(Default)]
+/// How a front end opens its host.
 pub struct Launch {
-    /// In place of the user's.
+    pub observer: Arc<dyn Observer>,
+    /// Whether the front end lets the user answer approvals.
+    pub can_ask: bool,
+    /// A home to use in place of the user's.
     pub home: Option<PathBuf>,
+    /// Hears of each call into a plugin.
     pub tracer: Option<Tracer>,
 }
 
-impl Host {
-    /// `can_ask`: the front end lets the user answer approvals.
-    pub async fn open(
-        options: &Options,
-        observer: Arc<dyn Observer>,
-        can_ask: bool,
-    ) -> anyhow::Result<Arc<Self>> {
-        Self::open_with(options, observer, can_ask, Launch::default()).await
+impl Launch {
+    pub fn new(observer: Arc<dyn Observer>, can_ask: bool) -> Self {
+        Self { observer, can_ask, home: None, tracer: None }
     }
+}
 
-    pub async fn open_with(
-        options: &Options,
-        observer: Arc<dyn Observer>,
-        can_ask: bool,
-        launch: Launch,
-    ) -> anyhow::Result<Arc<Self>> {
-        let home = launch.home.map_or_else(config::home, Ok)?;
-        let config = Config::load(&home)?;
-        let runtime = Runtime::new(home.join("cache"), config.limits);
-        if let Some(tracer) = launch.tracer {
-            runtime.trace(tracer);
-        }
-        let locale = system_locale();
-        let models = Models::new(config.providers.clone());
-        let mcp = crate::mcp::servers(&home, &config, &models, observer.clone());
-        let agent = LocalAgent::open(Setup {
+impl Host {
+    pub async fn open(options: &Options, launch: Launch) -> anyhow::Result<Self> {
+        let Launch { observer, can_ask, home, tracer } = launch;
+        let home = home.map_or_else(config::home, Ok)?;
+        let (config, locale) = (Config::load(&home)?, system_locale());
+        let (limits, models) = (config.limits, Models::new(config.providers.clone()));
+        let locks = SessionLocks::in_home(&home)?;
+        let store = Arc::new(Store::open(&home.join("sideroom.db"), limits)?);
+
+        let runtime = Runtime::new(home.join("cache"), limits);
+        tracer.into_iter().for_each(|tracer| runtime.trace(tracer));
+        let tools = sideroom_tools::definitions().iter().map(|tool| tool.name.as_str());
+        runtime.reserve(tools, commands::names(), models.provider_names().chain([OFFLINE]));
+        let mcp = crate::mcp::servers(&home, &config, observer.clone());
+        let agent = Agent::new(sideroom_agent::Setup {
             home: home.clone(),
-            limits: config.limits,
+            store: store.clone(),
+            locks,
+            limits,
             models,
             confinement: config.confinement,
             plugins: Arc::new(runtime.clone()),
-            external_tools: Some(mcp.clone()),
+            external_tools: mcp.clone(),
             observer: observer.clone(),
             can_ask,
             locale: locale.clone(),
-        })?;
-        let (options, plugins) = (options.clone(), Plugins::new(&home, &config.limits));
-        let host = Self { agent, runtime, mcp, observer, home, config, options, locale, plugins };
-        host.load_plugins().await?;
-        Ok(Arc::new(host))
-    }
-
-    /// That of `--workspace`, else the current folder. Canonical.
-    pub fn workspace(&self) -> anyhow::Result<PathBuf> {
-        let given = expand_home(self.options.workspace.as_deref().unwrap_or(Path::new(".")));
-        let folder = std::path::absolute(given)
-            .context("cannot find the workspace; give one with --workspace")?;
-        self.agent.resolve_folder(&folder).context("cannot use the workspace")
-    }
-
-    /// The error is the advice on how to add one.
-    pub fn default_model(&self) -> Result<String, String> {
-        match self.options.model.as_ref().or(self.config.model.as_ref()) {
-            Some(model) => self.check_model(model).map(|()| model.clone()),
-            None => self.agent.models().default_model().map_err(|advice| advice.to_string()),
+        });
+        let registry = Registry::open(sideroom_registry::Setup {
+            home: &home,
+            workspace: defaults::workspace(&agent, options).ok(),
+            configured: config.plugins.clone(),
+            launched: &options.plugins,
+            limits,
+            runtime: runtime.clone(),
+            store: store.clone(),
+            observer: observer.clone(),
+        })
+        .await?;
+        registry.report_start();
+        for warning in config.misspelled_plugins(&runtime) {
+            agent.notices.show(Notice::new(Level::Warning, warning));
         }
-    }
-
-    pub fn check_model(&self, model: &str) -> Result<(), String> {
-        self.agent.check_model(model).map_err(|error| error.to_string())
-    }
-
-    /// Those that are set up, the default and the plugins' included.
-    pub fn known_models(&self) -> Vec<String> {
-        let (mut models, default) = (self.agent.models().known(), self.default_settings().model);
-        models.extend(self.runtime.models());
-        if !models.contains(&default) {
-            models.insert(0, default);
-        }
-        models
-    }
-
-    /// For the menu of a session, whose own model need not be a known one.
-    pub fn models_beside(&self, current: &str) -> Vec<String> {
-        let mut models = self.known_models();
-        if !models.iter().any(|model| model == current) {
-            models.insert(0, current.into());
-        }
-        models
-    }
-
-    /// For a new session. With no usable model, it is on `offline`.
-    pub fn default_settings(&self) -> Settings {
-        let mode = self.options.sandbox.unwrap_or(self.config.sandbox);
-        Settings {
-            model: self.default_model().unwrap_or_else(|_| OFFLINE.into()),
-            effort: self.options.effort.clone().or_else(|| self.config.effort.clone()),
-            posture: Posture { mode, approval: self.config.approval, ..Posture::default() },
-            message_bytes: None,
-        }
-    }
-
-    /// A call that the user has caused.
-    pub fn user_call(&self, session: Option<Header>, locale: &Arc<str>) -> Arc<Call> {
-        Arc::new(Call { locale: locale.clone(), ..self.agent.call(session, Author::User) })
-    }
-
-    pub async fn run_remote(
-        &self,
-        target: RemoteTarget,
-        mut body: Map<String, Value>,
-        locale: &Arc<str>,
-    ) -> Result<Box<RawValue>, Failure> {
-        body.extend(target.parameters.into_iter().map(|(name, value)| (name, value.into())));
-        let named = target.session_field.and_then(|field| body.get(&field)?.as_str());
-        let session = match named.map(|id| self.agent.header(id)) {
-            // The plugin says in its own words that there is no such session.
-            None | Some(Err(Error::NotFound(_))) => None,
-            Some(found) => Some(found?),
+        let (commands, options) = (RunningCommands::default(), options.clone());
+        let parts = Parts {
+            agent,
+            store,
+            mcp,
+            commands,
+            observer,
+            home,
+            config,
+            options,
+            runtime,
+            registry,
         };
-        let call = self.user_call(session, locale);
-        let answer =
-            self.runtime.run_remote(&call, &target.name, &Value::Object(body).to_string()).await;
-        self.agent.recheck_jobs().await;
-        answer
+        Ok(Self { parts: Arc::new(parts), locale })
     }
 
-    pub async fn act(
+    /// The same host, for a client that speaks the language of this BCP 47 tag.
+    pub fn in_locale(&self, locale: &str) -> Self {
+        Self { parts: self.parts.clone(), locale: locale.into() }
+    }
+
+    pub fn locale(&self) -> &str {
+        &self.locale
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.parts.config.limits
+    }
+
+    pub fn approvals(&self) -> Approvals<'_> {
+        Approvals(self)
+    }
+
+    pub fn defaults(&self) -> Defaults<'_> {
+        Defaults(self)
+    }
+
+    pub fn extensions(&self) -> Extensions<'_> {
+        Extensions(self)
+    }
+
+    pub fn folders(&self) -> Folders<'_> {
+        Folders(self)
+    }
+
+    pub fn inbox(&self) -> Inbox<'_> {
+        Inbox(self)
+    }
+
+    pub fn inspector(&self) -> Inspector<'_> {
+        Inspector(self)
+    }
+
+    pub fn mcp_servers(&self) -> McpServers<'_> {
+        McpServers(self)
+    }
+
+    pub fn plugins(&self) -> PluginManager<'_> {
+        PluginManager(self)
+    }
+
+    pub fn sessions(&self) -> Sessions<'_> {
+        Sessions(self)
+    }
+
+    /// Waits until no turn runs and the plugins have heard of all that happened.
+    pub async fn settle(&self) {
+        self.parts.agent.settle().await;
+    }
+
+    /// Stops every turn, command and job. Each session can be resumed later.
+    pub async fn shut_down(&self) {
+        self.parts.commands.stop(|_| true).await;
+        self.parts.agent.shut_down().await;
+    }
+
+    /// Does something for the user. It sees the plugins as any process has left them, and afterwards
+    /// no job runs that could write where its session no longer may.
+    pub(crate) async fn act<T, E: From<Error>>(
         &self,
-        call: &Arc<Call>,
-        plugin: &str,
-        place: &Place,
-        interaction: &Interaction,
-    ) -> Result<Reaction, Failure> {
-        let reaction = self.runtime.act(call, plugin, place, interaction).await;
-        self.agent.recheck_jobs().await;
-        reaction
+        action: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        self.parts.registry.loader.refresh()?;
+        let outcome = action.await;
+        self.parts.agent.jobs.recheck().await;
+        outcome
+    }
+
+    /// The registry, once it has followed what any process has changed.
+    pub(crate) fn registry(&self) -> &Registry {
+        // If the database cannot be read, the plugins stay as they are, and the next action says why.
+        let _ = self.parts.registry.loader.refresh();
+        &self.parts.registry
+    }
+
+    /// The runtime, with the plugins as any process has left them.
+    pub(crate) fn runtime(&self) -> &Runtime {
+        self.registry();
+        &self.parts.runtime
+    }
+
+    /// The circumstances of a call into a plugin that the user has caused.
+    pub(crate) fn user_call(&self, session: Option<Header>) -> Arc<Call> {
+        let call = self.parts.agent.calls.make(session, Author::User);
+        Arc::new(Call { locale: self.locale.clone(), ..call })
     }
 }
 

@@ -1,26 +1,46 @@
-//! The agent and the plugin runtime, joined as a [`Host`]. Every front end goes through it.
+//! The facade through which every front end uses Sideroom. A [`Host`] has one method for each thing
+//! that a user can do, grouped by subject, and takes and gives the types of [`sideroom_protocol`].
+//!
+//! ```no_run
+//! # use sideroom_protocol::{NewSession, Outgoing, TextSource};
+//! # async fn example(host: sideroom_core::Host) -> anyhow::Result<()> {
+//! let session = host.sessions().create(NewSession::in_workspace(host.defaults().workspace()?)).await?;
+//! host.inbox().send(&session.id, Outgoing::new("Hello".into(), TextSource::Typed)).await?;
+//! host.settle().await;
+//! # Ok(()) }
+//! ```
 
-pub mod attachments;
+mod approvals;
+mod attachments;
 mod commands;
 pub mod config;
-mod file_search;
+mod defaults;
+mod doctor;
+mod extensions;
+mod folders;
 mod host;
+mod inbox;
+mod inspector;
 mod mcp;
 mod options;
 mod plugins;
-mod resume;
-mod send;
-pub mod signals;
+mod running_commands;
+mod sessions;
 pub mod slash;
-pub mod terminal;
-pub mod typed_approval;
 
-pub use commands::CommandInfo;
-pub use host::{Host, Launch};
-pub use options::Options;
-pub use plugins::{
-    BuildState, Consent, Installation, PLUGINS_CHANGED, PluginInfo, PluginSettings, Reason, Reload,
-};
-pub use resume::Resume;
-pub use send::{Outgoing, Sent};
 pub use sideroom_mcp::{Endpoint as McpEndpoint, Program as McpProgram, Spec as McpSpec};
+pub use sideroom_models::OFFLINE;
+pub use sideroom_tools::run_helper_if_asked;
+
+pub use self::approvals::Approvals;
+pub use self::defaults::Defaults;
+pub use self::doctor::Finding;
+pub use self::extensions::{Extensions, Remote};
+pub use self::folders::Folders;
+pub use self::host::{Host, Launch};
+pub use self::inbox::Inbox;
+pub use self::inspector::Inspector;
+pub use self::mcp::McpServers;
+pub use self::options::{Options, Resume};
+pub use self::plugins::PluginManager;
+pub use self::sessions::Sessions;

@@ -1,4 +1,4 @@
-//! The options that every command takes.
+//! The options that every command takes, and those that choose a session.
 
 use std::path::PathBuf;
 
@@ -12,7 +12,7 @@ pub struct Options {
     #[arg(long, global = true)]
     pub model: Option<String>,
     /// How hard the model reasons [default: its provider's choice]
-    #[arg(long, global = true, value_name = "LEVEL", value_parser = sideroom_agent::EFFORTS)]
+    #[arg(long, global = true, value_name = "LEVEL", value_parser = sideroom_models::EFFORTS)]
     pub effort: Option<String>,
     /// The folder to work in [default: the current one]
     #[arg(long, global = true, value_name = "DIR")]
@@ -23,6 +23,16 @@ pub struct Options {
     /// Load a component or a plugin's folder, and grant it what it asks for
     #[arg(long = "plugin", global = true, value_name = "PATH")]
     pub plugins: Vec<PathBuf>,
+}
+
+#[derive(Args, Default)]
+pub struct Resume {
+    /// Go on with the workspace's latest session
+    #[arg(long = "continue", short, conflicts_with = "session")]
+    pub continue_latest: bool,
+    /// Go on with this session, in its own workspace
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
 }
 
 fn mode_parser() -> impl TypedValueParser<Value = Mode> {

@@ -27,6 +27,9 @@ with_hook_keys! {
         pub frames: Vec<String>,
         #[serde(default)]
         pub settings: BTreeMap<String, Setting>,
+        /// Those of its tools whose calls may run beside others of their step, as their order cannot matter.
+        #[serde(default)]
+        pub concurrent_tools: Vec<String>,
         /// Descriptions of its tools, so that listing them needs no compiled code.
         #[serde(default)]
         pub tool: BTreeMap<String, ToolDescription>,
@@ -117,6 +120,7 @@ impl Manifest {
     pub fn parse(text: &str) -> Result<Self, String> {
         let manifest: Self = toml_text::parse(text)?;
         manifest.check_secrets()?;
+        manifest.check_concurrent_tools()?;
         Ok(manifest)
     }
 
@@ -128,6 +132,15 @@ impl Manifest {
     pub fn grants(&self, permission: Permission) -> bool {
         self.permissions.contains(&permission)
             || (permission == Permission::Sessions && self.grants(Permission::AllSessions))
+    }
+
+    fn check_concurrent_tools(&self) -> Result<(), String> {
+        match self.concurrent_tools.iter().find(|name| !self.tools.contains(name)) {
+            Some(name) => {
+                Err(format!("`concurrent-tools` has {name:?}, which is not under `tools`"))
+            }
+            None => Ok(()),
+        }
     }
 
     fn check_secrets(&self) -> Result<(), String> {

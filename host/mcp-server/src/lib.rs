@@ -7,23 +7,22 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use rmcp::service::serve_directly;
-use sideroom_agent::Observer;
-use sideroom_api::{Agent, Author};
-use sideroom_core::{Host, Options, signals};
+use sideroom_core::{Host, Launch, Options};
+use sideroom_protocol::Observer;
+use sideroom_terminal as terminal;
 
 use self::tools::PluginTools;
 use self::transport::Pipes;
 
 /// Serves until the client hangs up or a signal comes. `observer` must keep off stdout.
 pub async fn serve(options: &Options, observer: Arc<dyn Observer>) -> anyhow::Result<ExitCode> {
-    let host = Host::open(options, observer, false).await?;
+    let host = Host::open(options, Launch::new(observer, false)).await?;
     // The user's own MCP servers are not served, and one of them may be this very command.
-    host.mcp.turn_off();
-    let interruption = signals::interruption()?;
-    let session = host.agent.create_session(&host.workspace()?, host.default_settings())?;
-    let call = Arc::new(host.agent.call(Some(session.clone()), Author::Model));
-    let (reader, stdout) = sideroom_jsonrpc::stdio(host.config.limits.http_body_bytes);
-    let tools = PluginTools { host: host.clone(), call };
+    host.mcp_servers().turn_off();
+    let interruption = terminal::interruption()?;
+    let session = host.sessions().create_here().await?.id;
+    let (reader, stdout) = sideroom_jsonrpc::stdio(host.limits().http_body_bytes);
+    let tools = PluginTools { host: host.clone(), session: session.clone() };
     // The handshake is answered like any request, so a client may also leave it out.
     let service = serve_directly(tools, Pipes::new(reader, stdout.writer.clone()), None);
     let cancel = service.cancellation_token();
@@ -37,9 +36,7 @@ pub async fn serve(options: &Options, observer: Arc<dyn Observer>) -> anyhow::Re
         }
     };
     stdout.close().await;
-    host.agent.shut_down().await;
-    if !host.agent.is_used(&session)? {
-        host.agent.delete(&session.id)?;
-    }
+    host.shut_down().await;
+    host.sessions().discard_if_unused(&session).await?;
     Ok(code)
 }

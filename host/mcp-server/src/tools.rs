@@ -1,7 +1,5 @@
 //! Answers `tools/list` and `tools/call`. rmcp answers the rest of the protocol.
 
-use std::sync::Arc;
-
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
@@ -9,29 +7,25 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
-use sideroom_api::{Agent, Call, Plugins, ToolDefinition, ToolOutput};
 use sideroom_core::Host;
+use sideroom_protocol::{Error, SessionId, ToolDefinition, ToolOutput};
 
 /// The enabled plugins' tools, which all run in one session.
 pub struct PluginTools {
-    pub host: Arc<Host>,
-    pub call: Arc<Call>,
+    pub host: Host,
+    pub session: SessionId,
 }
 
 impl PluginTools {
-    async fn definitions(&self) -> Result<Vec<Arc<ToolDefinition>>, ErrorData> {
-        self.host.refresh_plugins().await.map_err(failed)?;
-        Ok(Plugins::tools(&self.host.runtime, &self.call).await)
-    }
-
     async fn run(&self, name: &str, arguments: JsonObject) -> Result<ToolOutput, ErrorData> {
-        // Without this check, the agent would run a built-in tool too.
-        if !self.definitions().await?.iter().any(|tool| tool.name == name) {
-            let why = format!("no enabled plugin has a tool `{name}`; tools/list names them");
-            return Err(ErrorData::invalid_params(why, None));
-        }
         let arguments = Value::Object(arguments).to_string();
-        self.host.agent.call_tool(&self.call, name, &arguments).await.map_err(failed)
+        let output = self.host.extensions().call_tool(&self.session, name, &arguments).await;
+        output.map_err(|error| match error {
+            Error::Invalid(why) => {
+                ErrorData::invalid_params(format!("{why}; tools/list names them"), None)
+            }
+            other => failed(other),
+        })
     }
 }
 
@@ -47,7 +41,8 @@ impl ServerHandler for PluginTools {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools: Result<_, _> = self.definitions().await?.iter().map(|it| listed(it)).collect();
+        let tools = self.host.extensions().tools(&self.session).await.map_err(failed)?;
+        let tools: Result<_, _> = tools.iter().map(|it| listed(it)).collect();
         Ok(ListToolsResult::with_all_items(tools?))
     }
 

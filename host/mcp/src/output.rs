@@ -18,7 +18,7 @@ pub fn from_result(result: &Value, check_images: CheckImages) -> ToolOutput {
             ("resource", None) => lines.push(format!("[{uri}]\n{}", text(&item["text"]))),
             ("resource_link", _) => lines.push(format!("[{}]({uri})", text(&item["name"]))),
             (_, Some(bytes)) if media_type.starts_with("image/") => {
-                images.push(Image { media_type, base64: text(bytes) })
+                images.push(Image::new(media_type, text(bytes)))
             }
             (kind, _) => lines.push(format!("[Left out: {kind} of type {media_type:?}]")),
         }

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use async_trait::async_trait;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use sideroom_api::{ExternalTools, Header, ToolDefinition, ToolOutput};
+use sideroom_api::{ExternalTools, Header, SessionId, ToolDefinition, ToolOutput};
 
 use crate::Spec;
 use crate::connection::FAREWELL_LIMIT;
@@ -41,15 +41,15 @@ pub struct Servers {
     /// A server ends once none of these has it.
     held: Mutex<HashMap<Holder, Vec<Arc<Server>>>>,
     /// For each fork, the session whose attached servers it has.
-    heirs: Mutex<HashMap<String, String>>,
+    heirs: Mutex<HashMap<SessionId, SessionId>>,
     /// Each session, with a warning that it has been given.
-    warned: Mutex<HashSet<(String, String)>>,
+    warned: Mutex<HashSet<(SessionId, String)>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 enum Holder {
     Workspace(PathBuf),
-    Session(String),
+    Session(SessionId),
 }
 
 #[derive(Default)]
@@ -73,12 +73,8 @@ impl Servers {
     }
 
     /// Gives a session and its forks these too, in place of any that it was given before.
-    pub fn attach(&self, session: &str, specs: Vec<Spec>) {
-        self.hold(Holder::Session(session.into()), specs);
-    }
-
-    pub fn detach(&self, session: &str) {
-        self.attach(session, Vec::new());
+    pub fn attach(&self, session: &SessionId, specs: Vec<Spec>) {
+        self.hold(Holder::Session(session.clone()), specs);
     }
 
     /// The files are read each time, so that an edit or a withdrawn consent holds at once.
@@ -154,7 +150,7 @@ impl Servers {
     /// A fork is noted as it passes, so that its own forks find them too.
     fn attached(&self, session: &Header) -> Vec<Arc<Server>> {
         let (held, mut heirs) = (self.held.lock(), self.heirs.lock());
-        let servers_of = |id: &String| held.get(&Holder::Session(id.clone())).cloned();
+        let servers_of = |id: &SessionId| held.get(&Holder::Session(id.clone())).cloned();
         let inherited = || {
             let parent = session.parent.as_ref().filter(|_| session.owner.is_some())?;
             let source = heirs.get(parent).unwrap_or(parent).clone();

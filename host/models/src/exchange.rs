@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use sideroom_api::{Message, Part, Role, ToolDefinition, Usage};
+use sideroom_api::{Error, Image, Message, Part, Role, ToolDefinition, Usage};
 
 use crate::Cached;
 
@@ -14,7 +14,10 @@ pub struct Prompt {
     pub tools: Vec<Arc<ToolDefinition>>,
 }
 
-#[derive(Debug, Clone, Copy)]
+/// Gives the image that an id stands for.
+pub type LoadImage<'a> = &'a (dyn Fn(&str) -> Result<Image, Error> + Sync);
+
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub prompt: &'a Cached<Prompt>,
     /// Each tool call is followed by its result, and the last message is not the assistant's.
@@ -22,6 +25,16 @@ pub struct Request<'a> {
     pub messages: &'a [Arc<Cached<Message>>],
     /// One of [`crate::EFFORTS`]. `None` leaves it to the provider.
     pub effort: Option<&'a str>,
+    /// Asked for each image that a message has as a link.
+    pub load_image: LoadImage<'a>,
+}
+
+impl<'a> Request<'a> {
+    /// A request that leaves the effort to the provider, and whose images carry their own bytes.
+    pub fn new(prompt: &'a Cached<Prompt>, messages: &'a [Arc<Cached<Message>>]) -> Self {
+        let load_image = &|id: &str| Err(Error::NotFound(format!("there is no image {id}")));
+        Self { prompt, messages, effort: None, load_image }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

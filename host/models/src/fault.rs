@@ -26,6 +26,8 @@ pub(crate) enum Fault {
     Endless,
     #[error("the context window filled up before the reply ended")]
     WindowFull,
+    #[error("an image of the conversation cannot be read: {0}")]
+    LostImage(sideroom_api::Error),
 }
 
 impl Fault {
@@ -38,7 +40,7 @@ impl Fault {
             Self::Api(error) => error.kind(),
             Self::Unreachable(_) => ErrorKind::Unreachable,
             Self::WindowFull => ErrorKind::ContextOverflow,
-            Self::NoTls(_) => ErrorKind::Setup,
+            Self::NoTls(_) | Self::LostImage(_) => ErrorKind::Setup,
             Self::Broken(_) | Self::Stalled | Self::Endless => ErrorKind::Unavailable,
         }
     }

@@ -25,7 +25,7 @@ pub use catalog::Models;
 pub use config::{Api, ProviderConfig};
 pub use effort::{EFFORTS, check_effort};
 pub use error::{ErrorKind, ModelError};
-pub use exchange::{Finish, Progress, Prompt, Reply, Request};
+pub use exchange::{Finish, LoadImage, Progress, Prompt, Reply, Request};
 pub use figures::Figures;
 pub use model::Model;
 pub use offline::OFFLINE;

@@ -3,59 +3,79 @@
 //!
 //! cargo run -p sideroom-runtime --example another_agent -- PLUGIN.wasm '/command words' 'tool {}'
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use async_trait::async_trait;
+use sideroom_api::capability::{Capabilities, Folders, Notices, Storage};
 use sideroom_api::{
-    Agent, Audience, Author, Call, Condition, Error, Header, Limits, PluginId, Plugins, Posture,
-    Result, Settings, Shelf,
+    Audience, Author, Call, Condition, Error, Header, Limits, PluginId, Plugins, Posture, Result,
+    SessionSettings, StorageArea,
 };
 use sideroom_runtime::{Package, Runtime};
 
-/// Offers plugins storage, folders and notices. The trait refuses all that is left out.
+/// Offers plugins storage, folders and notices. They are refused all else.
 #[derive(Default)]
 struct TinyAgent {
-    storage: Mutex<HashMap<String, Vec<u8>>>,
+    storage: Mutex<HashMap<StorageArea, BTreeMap<String, Vec<u8>>>>,
     notices: Mutex<Vec<String>>,
 }
 
-impl Agent for TinyAgent {
-    fn storage_get(&self, shelf: &Shelf, key: &str) -> Result<Option<Vec<u8>>> {
-        Ok(self.storage.lock().unwrap().get(&address(shelf, key)).cloned())
+#[async_trait]
+impl Storage for TinyAgent {
+    fn get(&self, area: &StorageArea, key: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.storage.lock().unwrap().get(area).and_then(|values| values.get(key).cloned()))
     }
 
-    fn storage_set(
+    async fn set(
         &self,
-        shelf: &Shelf,
-        key: &str,
-        value: Option<&[u8]>,
+        area: StorageArea,
+        key: String,
+        value: Option<Vec<u8>>,
         when: Condition,
     ) -> Result<bool> {
-        let (mut storage, address) = (self.storage.lock().unwrap(), address(shelf, key));
-        if matches!(when, Condition::IfValueIs(old) if old != storage.get(&address).map(Vec::as_slice))
-        {
+        let mut storage = self.storage.lock().unwrap();
+        let values = storage.entry(area).or_default();
+        if matches!(when, Condition::IfValueIs(old) if old.as_ref() != values.get(&key)) {
             return Ok(false);
         }
         match value {
-            Some(value) => storage.insert(address, value.into()),
-            None => storage.remove(&address),
+            Some(value) => values.insert(key, value),
+            None => values.remove(&key),
         };
         Ok(true)
     }
 
-    fn resolve_folder(&self, path: &Path) -> Result<PathBuf> {
-        path.canonicalize().map_err(|error| Error::NotFound(format!("{}: {error}", path.display())))
-    }
-
-    fn tell_model(&self, _: &PluginId, _: Audience, _: Option<&str>, text: &str) -> Result<()> {
-        self.notices.lock().unwrap().push(text.into());
-        Ok(())
+    fn keys(&self, area: &StorageArea, prefix: &str) -> Result<Vec<String>> {
+        let storage = self.storage.lock().unwrap();
+        let keys = storage.get(area).into_iter().flat_map(BTreeMap::keys);
+        Ok(keys.filter(|key| key.starts_with(prefix)).cloned().collect())
     }
 }
 
-fn address(shelf: &Shelf, key: &str) -> String {
-    format!("{:?}", (shelf.plugin, &shelf.scope, key))
+impl Folders for TinyAgent {
+    fn resolve(&self, path: &Path) -> Result<PathBuf> {
+        path.canonicalize().map_err(|error| Error::NotFound(format!("{}: {error}", path.display())))
+    }
+
+    fn normalize(&self, path: &Path) -> Result<PathBuf> {
+        self.resolve(path).or_else(|_| Ok(path.into()))
+    }
+}
+
+#[async_trait]
+impl Notices for TinyAgent {
+    async fn tell_model(
+        &self,
+        _: &PluginId,
+        _: Audience,
+        _: Option<String>,
+        text: String,
+    ) -> Result<()> {
+        self.notices.lock().unwrap().push(text);
+        Ok(())
+    }
 }
 
 type AnyResult<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -67,7 +87,7 @@ pub async fn converse(plugin: &Path, inputs: &[String]) -> AnyResult<Vec<String>
     runtime.add_checked(Package::read(plugin, "argument", &limits)?, Default::default()).await?;
 
     let agent = Arc::new(TinyAgent::default());
-    let settings = Settings {
+    let settings = SessionSettings {
         model: "none".into(),
         effort: None,
         posture: Posture::default(),
@@ -75,7 +95,12 @@ pub async fn converse(plugin: &Path, inputs: &[String]) -> AnyResult<Vec<String>
     };
     let session = Header::new("only".into(), std::env::current_dir()?.canonicalize()?, settings);
     let call = Call {
-        agent: agent.clone(),
+        agent: Arc::new(Capabilities {
+            storage: Some(agent.clone()),
+            folders: Some(agent.clone()),
+            notices: Some(agent.clone()),
+            ..Capabilities::default()
+        }),
         session: Some(session.into()),
         locale: "en".into(),
         caller: Author::User,

@@ -74,17 +74,19 @@ impl From<tools::Output> for api::ToolOutput {
 
 impl From<api::Waiting> for sessions::Waiting {
     fn from(api::Waiting { id, text }: api::Waiting) -> Self {
-        Self { id, text }
+        Self { id: id.into(), text }
     }
 }
 
 impl From<api::Receipt> for sessions::Receipt {
     fn from(receipt: api::Receipt) -> Self {
         match receipt {
-            api::Receipt::Started { run } => Self::Started(run),
-            api::Receipt::Steered { id, run } => Self::Steered(sessions::Steered { id, run }),
+            api::Receipt::Started { run } => Self::Started(run.into()),
+            api::Receipt::Steered { id, run } => {
+                Self::Steered(sessions::Steered { id: id.into(), run: run.into() })
+            }
             api::Receipt::Queued { id, depth, demoted } => {
-                Self::Queued(sessions::Queued { id, depth: depth as u32, demoted })
+                Self::Queued(sessions::Queued { id: id.into(), depth: depth as u32, demoted })
             }
         }
     }
@@ -105,7 +107,7 @@ impl From<api::Part> for sessions::Part {
     fn from(part: api::Part) -> Self {
         match part {
             api::Part::Text { text } => Self::Text(text),
-            api::Part::Image(api::Image { media_type, base64 }) => {
+            api::Part::Image(api::Image { media_type, base64, .. }) => {
                 Self::Image(sessions::Image { media_type, base64 })
             }
             api::Part::File(api::File { path, text }) => Self::File(sessions::File { path, text }),
@@ -124,13 +126,17 @@ impl From<api::Happening> for events::Happening {
     fn from(happening: api::Happening) -> Self {
         use api::Happening::*;
         match happening {
-            TurnStarted { run, text } => Self::TurnStarted(events::TurnText { run, text }),
-            Text { run, text } => Self::Text(events::TurnText { run, text }),
-            TurnEnded { run, outcome, answer } => {
-                Self::TurnEnded(events::TurnEnd { run, outcome: outcome.into(), answer })
+            TurnStarted { run, text } => {
+                Self::TurnStarted(events::TurnText { run: run.into(), text })
             }
+            Text { run, text } => Self::Text(events::TurnText { run: run.into(), text }),
+            TurnEnded { run, outcome, answer } => Self::TurnEnded(events::TurnEnd {
+                run: run.into(),
+                outcome: outcome.into(),
+                answer,
+            }),
             Inbox { action, run, message, depth } => Self::Inbox(events::InboxChange {
-                action: inbox_action(action, run),
+                action: inbox_action(action, run.map(String::from).unwrap_or_default()),
                 message: message.into(),
                 depth: depth as u32,
             }),

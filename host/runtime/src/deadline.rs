@@ -2,15 +2,13 @@
 
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Poll, ready};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use crate::error::Cause;
-use crate::pace::{Pace, Stretch};
+use crate::pace::Pace;
 use crate::plugin::Profile;
 
 /// How often a paused call with little time left is looked at.
@@ -26,8 +24,6 @@ pub(crate) enum Budget {
 #[derive(Default)]
 pub(crate) struct Pauses {
     tally: Mutex<Tally>,
-    /// Of the current call, which is made to rest if it keeps writing.
-    writes: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -49,10 +45,6 @@ impl Pauses {
         if pauses { self.during(wait).await } else { wait.await }
     }
 
-    pub fn count_write(&self) {
-        self.writes.fetch_add(1, Relaxed);
-    }
-
     fn total(&self) -> Duration {
         let tally = self.tally.lock();
         tally.finished + tally.current_since.map_or(Duration::ZERO, |since| since.elapsed())
@@ -67,7 +59,6 @@ impl Pauses {
         call: impl Future<Output = T>,
     ) -> Result<T, Cause> {
         let mut call = pin!(call);
-        self.writes.store(0, Relaxed);
         if let Poll::Ready(value) = poll_fn(|cx| Poll::Ready(call.as_mut().poll(cx))).await {
             return Ok(value);
         }
@@ -96,13 +87,11 @@ impl Pauses {
                 if let Some(rest) = rest.as_mut().as_pin_mut() {
                     ready!(rest.poll(cx));
                 }
-                let (began, writes_before) = (Instant::now(), self.writes.load(Relaxed));
+                let began = Instant::now();
                 if let Poll::Ready(value) = call.as_mut().poll(cx) {
                     return Poll::Ready(value);
                 }
-                let writes = self.writes.load(Relaxed);
-                let writes = if writes > writes_before { writes } else { 0 };
-                let until = pace.charge(Stretch { began, ended: Instant::now(), writes });
+                let until = pace.charge_computing(began..Instant::now());
                 rest.set(until.map(|until| tokio::time::sleep_until(until.into())));
                 if until.is_none() {
                     return Poll::Pending;

@@ -1,5 +1,5 @@
 //! Loads, limits and calls Sideroom plugins. It knows no agent, database or server: an agent lends
-//! itself to each call as a [`sideroom_api::Agent`], and uses a [`Runtime`] as its
+//! its [`sideroom_api::capability::Capabilities`] to each call, and uses a [`Runtime`] as its
 //! [`sideroom_api::Plugins`].
 
 mod bindings;
@@ -23,7 +23,7 @@ mod pool;
 mod runtime;
 mod trace;
 
-pub use dispatch::{Place, RenderedView};
+pub use dispatch::Place;
 pub use error::LoadError;
 pub use output::LogSink;
 pub use package::{MANIFEST_SECTION, Package};

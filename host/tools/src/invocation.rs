@@ -54,8 +54,13 @@ pub fn is_builtin(name: &str) -> bool {
     TOOLS.iter().any(|tool| tool.name == name)
 }
 
+/// Whether calls of this tool may overlap. Those of `job_output` may not, as each goes on from the last.
+pub fn runs_concurrently(name: &str) -> bool {
+    matches!(name, "read" | "glob" | "grep")
+}
+
 pub fn changes_nothing(name: &str) -> bool {
-    matches!(name, "read" | "glob" | "grep" | "job_output")
+    runs_concurrently(name) || name == "job_output"
 }
 
 /// A call of a built-in tool whose arguments are well formed.

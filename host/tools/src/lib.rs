@@ -24,7 +24,7 @@ pub use build::{Build, build_confined};
 pub use files::image::{LARGEST as LARGEST_IMAGE, media_type_of_whole};
 pub use files::replace::{Replaced, replace};
 pub use files::seen::{Memory, Seen, Sight};
-pub use invocation::{Invocation, changes_nothing, definitions, is_builtin};
+pub use invocation::{Invocation, changes_nothing, definitions, is_builtin, runs_concurrently};
 pub use prepared::{Prepared, Rejection};
 pub use sideroom_confine::{
     Backend, Options as ConfinementOptions, Report, resolve, run_helper_if_asked,

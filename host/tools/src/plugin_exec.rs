@@ -12,7 +12,7 @@ use crate::{Scope, Toolbox};
 impl Toolbox {
     /// The first program of this name on `PATH` that no tool in `workspace` could have put there.
     pub fn find_program(&self, workspace: &Path, name: &str) -> std::io::Result<PathBuf> {
-        let scope = Scope { session: "", mode: Mode::default(), workspace, roots: Vec::new() };
+        let scope = Scope::sessionless(Mode::default(), workspace);
         self.commands.confiner.find_program(&self.access(scope), name)
     }
 

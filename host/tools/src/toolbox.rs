@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use sideroom_api::{FileDiff, Limits, Mode, Root, ToolOutput};
+use sideroom_api::{FileDiff, Header, Limits, Mode, Root, ToolOutput};
 use sideroom_confine::{Access, Caches, Confiner, Options, Protected, Report, resolve};
 use sideroom_journal::{Coverage, TurnLog};
 use tokio_util::sync::CancellationToken;
@@ -19,10 +19,30 @@ use crate::{Invocation, Prepared, Rejection, Seen, blocking, caches};
 #[derive(Debug, Clone)]
 pub struct Scope<'a> {
     pub session: &'a str,
+    /// Whether its commands must leave nothing in Sideroom's home.
+    pub is_ephemeral: bool,
     pub mode: Mode,
     pub workspace: &'a Path,
     /// Those beside the workspace.
     pub roots: Vec<Root>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn of(session: &'a Header, roots: Vec<Root>) -> Self {
+        let Header { id, workspace, ephemeral, settings, .. } = session;
+        Self {
+            session: id,
+            is_ephemeral: *ephemeral,
+            mode: settings.posture.mode,
+            workspace,
+            roots,
+        }
+    }
+
+    /// For work that is done for no session.
+    pub fn sessionless(mode: Mode, workspace: &'a Path) -> Self {
+        Self { session: "", is_ephemeral: false, mode, workspace, roots: Vec::new() }
+    }
 }
 
 /// What came of a call.
@@ -46,7 +66,6 @@ pub struct Toolbox {
     outputs: Arc<Outputs>,
     pub(crate) commands: Commands,
     pub(crate) baselines: Baselines,
-    is_ephemeral: fn(&str) -> bool,
 }
 
 impl Toolbox {
@@ -60,13 +79,7 @@ impl Toolbox {
             outputs,
             commands,
             baselines: Baselines::default(),
-            is_ephemeral: |_| false,
         }
-    }
-
-    /// Tells, by their ids, the sessions whose commands must leave nothing in Sideroom's home.
-    pub fn with_ephemeral_sessions(self, is_ephemeral: fn(&str) -> bool) -> Self {
-        Self { is_ephemeral, ..self }
     }
 
     pub async fn prepare(
@@ -75,7 +88,7 @@ impl Toolbox {
         scope: Scope<'_>,
     ) -> Result<Prepared, Rejection> {
         let (session, leaves_nothing) =
-            (scope.session, scope.mode == Mode::ReadOnly || (self.is_ephemeral)(scope.session));
+            (scope.session, scope.mode == Mode::ReadOnly || scope.is_ephemeral);
         let mut access = self.access(scope);
         if matches!(invocation.call, Call::Bash(_)) {
             let caches = if leaves_nothing { Caches::Temporary } else { caches::lasting(&access) };

@@ -20,22 +20,10 @@ pub struct Show {
     pub state: Option<String>,
 }
 
-impl Stale {
-    pub const FRAME: &str = "view.stale";
-}
-
-impl Show {
-    pub const FRAME: &str = "view.show";
-}
-
 /// For those who look at the session `from`: go to `session`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Open {
     pub from: String,
     pub session: String,
-}
-
-impl Open {
-    pub const FRAME: &str = "view.open";
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Value, json};
 use sideroom_chat::{anchors, markdown, mention_at_end};
 use sideroom_core::slash::shell_line;
-use sideroom_core::terminal::spelled_out;
+use sideroom_protocol::text::spelled_out;
 use sideroom_view::Anchor;
 
 fn cases(file: &str, group: &str) -> Vec<Value> {

@@ -1,294 +1,149 @@
-//! Steers and the queue, as a pure state machine. An accepted message is delivered exactly once or
-//! handed back. Each method changes the state and returns what must be stored for that to hold.
+//! Takes messages in, and controls each session's queue and turn.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
-use sideroom_api::{
-    Author, Error, File, Image, InboxAction, Message, Part, Result, Role, TakenBack, Waiting,
-    WhenBusy, mentions,
-};
-
+mod delegation;
+mod retry;
+mod state;
 #[cfg(test)]
 mod tests;
 
-/// Pending steers count too, since each may become an entry.
-pub const CAPACITY: usize = 20;
+use std::sync::Arc;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Item {
-    pub id: String,
-    pub text: Arc<str>,
+use async_trait::async_trait;
+use sideroom_api::{
+    Author, Call, Error, Limits, Part, Receipt, Result, RunId, SessionId, TakenBack, Waiting,
+    WaitingId, WhenBusy, capability,
+};
+use sideroom_store::{Batch, Durability, InboxMessage, SendKey, Store};
+
+pub use self::state::{Accepted, Effect, Ending, InboxState, as_message, as_waiting};
+use crate::history::Histories;
+use crate::session::{LiveSessions, SessionEdit, SessionEditor};
+use crate::size_limits::check_text;
+
+/// The inboxes of all sessions. Most of its methods are those of [`capability::Inbox`].
+pub struct Inboxes {
+    pub(crate) store: Arc<Store>,
+    pub(crate) live: Arc<LiveSessions>,
+    pub(crate) editor: Arc<SessionEditor>,
+    pub(crate) histories: Arc<Histories>,
+    pub(crate) limits: Limits,
+}
+
+/// A message on its way into an inbox.
+pub struct Submission {
+    pub text: String,
     /// Pasted images, then each mentioned file, which is followed by its image if it is one.
-    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
-    pub attachments: Arc<[Part]>,
+    pub attachments: Vec<Part>,
+    pub when_busy: WhenBusy,
     pub author: Author,
+    pub key: Option<SendKey>,
 }
 
-/// The log of these is the ledger: a steer is pending until it is consumed or demoted.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Change {
-    pub action: InboxAction,
-    pub item: Item,
-    /// Of the queue, afterwards.
-    pub depth: usize,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Effect {
-    Record(Change),
-    /// Begin a turn with this message.
-    Start(Item),
-    /// Put this steer into the next request.
-    Deliver(Item),
-    /// Take the message that began the turn out of the conversation.
-    Withdraw,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Accepted {
-    Started,
-    Steered,
-    Queued { depth: usize, demoted: bool },
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
-    Completed,
-    Stopped,
-    Failed,
-}
-
-/// With no turn, the queue is held.
-#[derive(Debug, Clone, Default)]
-pub struct Inbox {
-    steers: VecDeque<Item>,
-    queue: VecDeque<Item>,
-    turn: Option<Turn>,
-}
-
-#[derive(Debug, Clone, Default)]
-struct Turn {
-    /// The queue entry that began it, until the turn has made any progress.
-    returnable: Option<Item>,
-    stop: Option<AfterStop>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum AfterStop {
-    Hold,
-    /// A submit came while the turn was winding down.
-    Resume,
-}
-
-impl Item {
-    pub fn new(text: String, attachments: Vec<Part>, author: Author) -> Self {
-        Self {
-            id: crate::log::new_id(),
-            text: text.into(),
-            attachments: attachments.into(),
-            author,
-        }
+impl Inboxes {
+    /// Returns once the message is stored, or says why it is not.
+    pub async fn submit_with(&self, id: &SessionId, submission: Submission) -> Result<Receipt> {
+        let limits = self.limits;
+        self.editor.edit(id, move |edit| submit(edit, submission, &limits)).await
     }
 
-    pub fn message(&self) -> Message {
-        let mut message = Message::from_text(Role::User, &*self.text);
-        message.parts.extend_from_slice(&self.attachments);
-        message
+    /// Starts a turn from the history as it stands, after one that failed or was interrupted.
+    pub async fn retry(&self, id: &SessionId) -> Result<Receipt> {
+        let histories = self.histories.clone();
+        self.editor.edit(id, move |edit| retry::retry(edit, &histories)).await
+    }
+}
+
+#[async_trait]
+impl capability::Inbox for Inboxes {
+    async fn submit(
+        &self,
+        id: &SessionId,
+        text: String,
+        when_busy: WhenBusy,
+        author: Author,
+    ) -> Result<Receipt> {
+        let (attachments, key) = Default::default();
+        self.submit_with(id, Submission { text, attachments, when_busy, author, key }).await
     }
 
-    fn pasted_images(&self) -> Vec<Image> {
-        let image = |part: &Part| match part {
-            Part::Image(image) => Some(image.clone()),
-            _ => None,
-        };
-        self.attachments.iter().map_while(image).collect()
+    async fn ask(&self, call: &Arc<Call>, id: &SessionId, text: String) -> Result<String> {
+        delegation::run_turn_for(self, call, id, text).await
     }
 
-    /// A file whose mention is gone is not sent.
-    fn rewritten(self, text: Arc<str>) -> Self {
-        let mut is_kept = true;
-        let kept = self.attachments.iter().filter(|part| {
-            if let Part::File(File { path, .. }) = part {
-                is_kept = !mentions(&text, |it| it == path).is_empty();
-            }
-            is_kept
+    fn queue(&self, id: &SessionId) -> Result<Vec<Waiting>> {
+        self.live.with(id, |lease| {
+            Ok(InboxState::current(&self.store, &self.store.header(id)?, lease.as_ref())?.queue())
+        })
+    }
+
+    async fn edit_queued(&self, id: &SessionId, entry: WaitingId, text: String) -> Result<usize> {
+        check_text(&self.store.header(id)?, &text, &self.limits)?;
+        self.editor.edit(id, move |edit| edit.change_inbox(|it| it.edit(&entry, text.into()))).await
+    }
+
+    async fn cancel_queued(&self, id: &SessionId, entry: WaitingId) -> Result<TakenBack> {
+        let cancel = self.editor.edit(id, move |edit| {
+            let mut inbox = edit.inbox();
+            let (taken, effects) = inbox.cancel(&entry);
+            let mut taken = taken?;
+            taken.images.iter_mut().try_for_each(|image| image.load(|id| edit.writer.image(id)))?;
+            edit.commit(edit.plan(inbox, effects, Batch::default())?, Durability::Synced)?;
+            Ok(taken)
         });
-        Self { attachments: kept.cloned().collect(), text, ..self }
+        cancel.await
+    }
+
+    async fn resume(&self, id: &SessionId) -> Result<()> {
+        self.editor.edit(id, |edit| edit.change_inbox(|inbox| (Ok(()), inbox.resume()))).await
+    }
+
+    async fn stop(&self, id: &SessionId) -> Result<()> {
+        if self.live.stop(id).await {
+            return Ok(());
+        }
+        // This says so if there is no such session, or if another process runs it. A message that
+        // was on its way in is stored first, and its turn is then stopped too.
+        let has_turn = self.editor.edit(id, |edit| Ok(edit.run().is_some())).await?;
+        if has_turn {
+            self.live.stop(id).await;
+        }
+        Ok(())
     }
 }
 
-impl Change {
-    /// Nothing waits after it and the rest of its batch, so a replay can start there. A queue drains
-    /// only once no steer is pending, and a step consumes all steers at once.
-    pub fn empties_inbox(&self) -> bool {
-        self.depth == 0 && matches!(self.action, InboxAction::Drained | InboxAction::Consumed)
+fn submit(edit: &SessionEdit, submission: Submission, limits: &Limits) -> Result<Receipt> {
+    let Submission { text, attachments, when_busy, author, key } = submission;
+    if let Some(key) = &key
+        && let Some(receipt) = edit.writer.earlier_receipt(&edit.header.id, key)?
+    {
+        return Ok(receipt);
     }
+    let is_just_attachments = text.is_empty() && !attachments.is_empty();
+    let checked =
+        if is_just_attachments { Ok(()) } else { check_text(&edit.header, &text, limits) };
+    let (id, mut inbox) = (WaitingId::random(), edit.inbox());
+    let message =
+        InboxMessage { id: id.clone(), text: text.into(), attachments: attachments.into(), author };
+    // Even a refused message resumes a held queue.
+    let (accepted, effects) = match checked {
+        Ok(()) => inbox.submit(message, when_busy),
+        Err(refusal) => (Err(refusal), inbox.resume()),
+    };
+    let mut transition = edit.plan(inbox, effects, Batch::default())?;
+    let run = transition.started.clone().or_else(|| edit.run());
+    let receipt = accepted.and_then(|accepted| receipt_for(accepted, id, run));
+    if let (Some(key), Ok(receipt)) = (key, &receipt) {
+        transition.batch.remember_send(key, receipt.clone());
+    }
+    edit.commit(transition, Durability::Synced)?;
+    receipt
 }
 
-impl From<&Item> for Waiting {
-    fn from(item: &Item) -> Self {
-        Self { id: item.id.clone(), text: item.text.to_string() }
-    }
-}
-
-impl Inbox {
-    /// Replays a ledger whose turn, if any, died with its process.
-    pub fn restore(ledger: impl IntoIterator<Item = Change>) -> (Self, Vec<Effect>) {
-        let mut inbox = Self::default();
-        for Change { action, item, .. } in ledger {
-            inbox.apply(action, item);
-        }
-        let effects = inbox.demote_steers();
-        (inbox, effects)
-    }
-
-    pub fn queue(&self) -> Vec<Waiting> {
-        self.queue.iter().map(Waiting::from).collect()
-    }
-
-    pub fn steers(&self) -> Vec<Waiting> {
-        self.steers.iter().map(Waiting::from).collect()
-    }
-
-    /// What closing hands back.
-    pub fn undelivered(&self) -> Vec<Waiting> {
-        self.steers.iter().chain(&self.queue).map(Waiting::from).collect()
-    }
-
-    /// Even a refused submit resumes a held queue, so store the effects in either case.
-    pub fn submit(&mut self, item: Item, when_busy: WhenBusy) -> (Result<Accepted>, Vec<Effect>) {
-        if self.steers.len() + self.queue.len() >= CAPACITY {
-            let full = format!(
-                "{CAPACITY} messages are waiting already; cancel one, or wait for a turn to end"
-            );
-            return (Err(Error::TooMany(full)), self.resume());
-        }
-        let is_steer = when_busy == WhenBusy::Steer;
-        match &self.turn {
-            None if self.queue.is_empty() => {
-                self.turn = Some(Turn::default());
-                (Ok(Accepted::Started), vec![Effect::Start(item)])
-            }
-            Some(Turn { stop: None, .. }) if is_steer => {
-                (Ok(Accepted::Steered), vec![self.apply(InboxAction::Steered, item)])
-            }
-            _ => {
-                let mut effects = vec![self.apply(InboxAction::Queued, item)];
-                effects.extend(self.resume());
-                (Ok(Accepted::Queued { depth: self.queue.len(), demoted: is_steer }), effects)
-            }
-        }
-    }
-
-    pub fn resume(&mut self) -> Vec<Effect> {
-        match (&mut self.turn, self.queue.front().cloned()) {
-            (Some(turn), _) => {
-                turn.stop = turn.stop.map(|_| AfterStop::Resume);
-                Vec::new()
-            }
-            (None, None) => Vec::new(),
-            (None, Some(next)) => {
-                self.turn = Some(Turn { returnable: Some(next.clone()), stop: None });
-                vec![self.apply(InboxAction::Drained, next.clone()), Effect::Start(next)]
-            }
-        }
-    }
-
-    /// A turn begins from the history alone. What is queued waits for it to complete.
-    pub fn start_without_message(&mut self) {
-        self.turn = Some(Turn::default());
-    }
-
-    /// A request to the model is about to be made.
-    pub fn step(&mut self) -> Vec<Effect> {
-        if self.steers.is_empty() || !matches!(self.turn, Some(Turn { stop: None, .. })) {
-            return Vec::new();
-        }
-        self.progressed();
-        let steers = self.steers.clone();
-        let consume = |steer: Item| {
-            [self.apply(InboxAction::Consumed, steer.clone()), Effect::Deliver(steer)]
-        };
-        steers.into_iter().flat_map(consume).collect()
-    }
-
-    /// The turn has stored something that rests on its first message.
-    pub fn progressed(&mut self) {
-        if let Some(turn) = &mut self.turn {
-            turn.returnable = None;
-        }
-    }
-
-    pub fn stop(&mut self) {
-        if let Some(turn) = &mut self.turn {
-            turn.stop = Some(AfterStop::Hold);
-        }
-    }
-
-    pub fn end_turn(&mut self, ending: Ending) -> Vec<Effect> {
-        let Some(Turn { returnable, stop }) = self.turn.take() else { return Vec::new() };
-        let mut effects = self.demote_steers();
-        if let (Ending::Failed, Some(item)) = (ending, returnable) {
-            effects.extend([Effect::Withdraw, self.apply(InboxAction::Returned, item)]);
-        }
-        if stop.map_or(ending == Ending::Completed, |after| after == AfterStop::Resume) {
-            effects.extend(self.resume());
-        }
-        effects
-    }
-
-    /// Returns the queue's depth.
-    pub fn edit(&mut self, id: &str, text: Arc<str>) -> (Result<usize>, Vec<Effect>) {
-        match self.queued(id) {
-            Ok(item) => {
-                (Ok(self.queue.len()), vec![self.apply(InboxAction::Edited, item.rewritten(text))])
-            }
-            Err(gone) => (Err(gone), Vec::new()),
-        }
-    }
-
-    pub fn cancel(&mut self, id: &str) -> (Result<TakenBack>, Vec<Effect>) {
-        match self.queued(id) {
-            Ok(item) => {
-                let (text, images) = (item.text.to_string(), item.pasted_images());
-                let taken = TakenBack { text, images, depth: self.queue.len() - 1 };
-                (Ok(taken), vec![self.apply(InboxAction::Cancelled, item)])
-            }
-            Err(gone) => (Err(gone), Vec::new()),
-        }
-    }
-
-    fn queued(&self, id: &str) -> Result<Item> {
-        let gone = || {
-            Error::NotFound(format!("the queue has no entry {id}; it may have been sent already"))
-        };
-        self.queue.iter().find(|item| item.id == id).cloned().ok_or_else(gone)
-    }
-
-    /// Last first, since each goes to the head.
-    fn demote_steers(&mut self) -> Vec<Effect> {
-        let steers = self.steers.clone();
-        steers.into_iter().rev().map(|steer| self.apply(InboxAction::Demoted, steer)).collect()
-    }
-
-    fn apply(&mut self, action: InboxAction, item: Item) -> Effect {
-        let is_other = |other: &Item| other.id != item.id;
-        self.steers.retain(is_other);
-        match action {
-            InboxAction::Steered => self.steers.push_back(item.clone()),
-            InboxAction::Consumed => {}
-            InboxAction::Queued => self.queue.push_back(item.clone()),
-            InboxAction::Demoted | InboxAction::Returned => self.queue.push_front(item.clone()),
-            InboxAction::Cancelled | InboxAction::Drained => self.queue.retain(is_other),
-            InboxAction::Edited => {
-                self.queue
-                    .iter_mut()
-                    .filter(|it| it.id == item.id)
-                    .for_each(|it| *it = item.clone());
-            }
-        }
-        Effect::Record(Change { action, item, depth: self.queue.len() })
-    }
+fn receipt_for(accepted: Accepted, id: WaitingId, run: Option<RunId>) -> Result<Receipt> {
+    let run = || run.ok_or_else(|| Error::Other("a bug in Sideroom lost track of the turn".into()));
+    Ok(match accepted {
+        Accepted::Started => Receipt::Started { run: run()? },
+        Accepted::Steered => Receipt::Steered { id, run: run()? },
+        Accepted::Queued { depth, demoted } => Receipt::Queued { id, depth, demoted },
+    })
 }

@@ -1,16 +1,18 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use sideroom_api::{Author, Error, Result, Waiting, WaitingId, WhenBusy};
+use sideroom_store::{InboxChange, InboxMessage};
 
-use super::*;
+use super::state::*;
 
 /// An inbox, with all that its effects would have stored and its callers been told.
 #[derive(Default)]
 struct World {
-    inbox: Inbox,
-    ledger: Vec<Change>,
+    inbox: InboxState,
+    ledger: Vec<InboxChange>,
     /// The latest text of each accepted message.
-    accepted: BTreeMap<String, String>,
+    accepted: BTreeMap<WaitingId, String>,
     conversation: Vec<Waiting>,
     turn_began_at: usize,
     handed_back: Vec<Waiting>,
@@ -27,11 +29,11 @@ impl World {
                     assert!(!self.is_running, "two turns at once");
                     self.is_running = true;
                     self.turn_began_at = self.conversation.len();
-                    self.conversation.push((&item).into());
+                    self.conversation.push(as_waiting(&item));
                 }
                 Effect::Deliver(item) => {
                     assert!(self.is_running, "a steer with no turn");
-                    self.conversation.push((&item).into());
+                    self.conversation.push(as_waiting(&item));
                 }
                 Effect::Withdraw => drop(self.conversation.remove(self.turn_began_at)),
             }
@@ -41,10 +43,15 @@ impl World {
     fn submit(&mut self, when_busy: WhenBusy) -> Result<Accepted> {
         self.submitted += 1;
         let id = format!("{:04}", self.submitted);
-        let item = Item { id: id.clone(), ..Item::new(id.clone(), Vec::new(), Author::User) };
+        let item = InboxMessage {
+            id: id.as_str().into(),
+            text: id.as_str().into(),
+            attachments: [].into(),
+            author: Author::User,
+        };
         let (answer, effects) = self.inbox.submit(item, when_busy);
         if answer.is_ok() {
-            self.accepted.insert(id.clone(), id);
+            self.accepted.insert(id.as_str().into(), id);
         }
         self.store(effects);
         assert!(self.is_running, "a submit left the queue held");
@@ -59,8 +66,8 @@ impl World {
 
     fn restart(&mut self) {
         let before = self.inbox.undelivered();
-        let tail = self.ledger.rsplit(Change::empties_inbox).next().unwrap();
-        let (inbox, effects) = Inbox::restore(tail.to_vec());
+        let tail = self.ledger.rsplit(InboxChange::empties_inbox).next().unwrap();
+        let (inbox, effects) = InboxState::restore(tail.to_vec());
         (self.inbox, self.is_running) = (inbox, false);
         self.store(effects);
         assert_eq!(self.inbox.queue(), before, "a restart holds all, with steers at the head");
@@ -82,15 +89,17 @@ impl World {
             84..88 => self.inbox.stop(),
             88..92 => {
                 let text = format!("edit {}", random.u32(..));
-                let (answer, effects) = self.inbox.edit(&recent, text.as_str().into());
+                let (answer, effects) =
+                    self.inbox.edit(&recent.as_str().into(), text.as_str().into());
                 if answer.is_ok() {
-                    self.accepted.insert(recent, text);
+                    self.accepted.insert(recent.into(), text);
                 }
                 self.store(effects);
             }
             92..96 => {
-                let (answer, effects) = self.inbox.cancel(&recent);
-                self.handed_back.extend(answer.map(|it| Waiting { id: recent, text: it.text }));
+                let (answer, effects) = self.inbox.cancel(&recent.as_str().into());
+                self.handed_back
+                    .extend(answer.map(|it| Waiting { id: recent.into(), text: it.text }));
                 self.store(effects);
             }
             96..99 => self.restart(),

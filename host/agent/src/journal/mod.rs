@@ -1,8 +1,8 @@
-//! The journal, as an agent uses it: whose change is whose, and what a plugin may take back.
+//! The journal, as an agent uses it: whose change is whose, and the import of the format before it.
 
-mod access;
+mod checkpoints;
 mod git_trees;
-mod snapshots;
 mod turn_logs;
 
-pub use turn_logs::{TurnLogs, in_model_call};
+pub use checkpoints::CheckpointImport;
+pub use turn_logs::{TurnLogs, in_model_call, is_in_model_call};

@@ -12,32 +12,35 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use rustix::termios::{QueueSelector, tcflush};
-use sideroom_agent::{Observer, Update};
-use sideroom_core::{Host, Options, terminal};
+use sideroom_core::{Host, Launch, Options};
+use sideroom_terminal::{self as terminal, NoticePrinter};
 
 pub use self::plugin::Plugin;
 use crate::cli::{Cli, Command};
-use crate::server;
 
 pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
-    let host = || Host::open(options, Arc::new(NoticePrinter), false);
+    let host = || Host::open(options, Launch::new(Arc::new(NoticePrinter), false));
     // An author's commands build what they need themselves.
     if !matches!(command, Command::Plugin(Plugin::Author(_))) {
         sideroom_author::build_stale(options).await?;
     }
     match command {
-        Command::Serve(arguments) => return server::serve(arguments, options).await,
-        Command::Chat(arguments) => return sideroom_chat::chat(arguments, options).await,
+        Command::Serve(arguments) => {
+            return sideroom_server::serve(arguments, options, sideroom_author::watch).await;
+        }
+        Command::Chat(arguments) => {
+            return sideroom_chat::chat(arguments, options, sideroom_author::watch).await;
+        }
         Command::Run(arguments) => return run::run(arguments, options).await,
         Command::Acp => return sideroom_acp::serve(options, Arc::new(NoticePrinter)).await,
         Command::Mcp => return sideroom_mcp_server::serve(options, Arc::new(NoticePrinter)).await,
-        Command::Doctor => return Ok(doctor::doctor(&*host().await?).await),
-        Command::Session(command) => session::run(command, &*host().await?)?,
+        Command::Doctor => return Ok(doctor::doctor(&host().await?).await),
+        Command::Session(command) => session::run(command, options, &host().await?).await?,
         Command::Plugin(Plugin::Author(command)) => {
             return sideroom_author::run(command, options).await;
         }
-        Command::Plugin(Plugin::Manage(command)) => plugin::run(command, &*host().await?).await?,
-        Command::Openapi => terminal::answer(&server::openapi().to_pretty_json()?),
+        Command::Plugin(Plugin::Manage(command)) => plugin::run(command, &host().await?).await?,
+        Command::Openapi => terminal::answer(&sideroom_server::openapi().to_pretty_json()?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sideroom", &mut script);
@@ -56,17 +59,4 @@ fn typed_answer(ask: impl FnOnce()) -> String {
     let _ = tcflush(stdin(), QueueSelector::IFlush);
     ask();
     stdin().lines().next().and_then(Result::ok).unwrap_or_default()
-}
-
-/// Puts the notices for the user on stderr, and drops all else.
-pub struct NoticePrinter;
-
-impl Observer for NoticePrinter {
-    fn update(&self, update: Update) {
-        if let Update::Notice { plugin, level, text, .. } = update {
-            terminal::notice(plugin.as_deref(), level, &text);
-        }
-    }
-
-    fn frame(&self, _: &str, _: String) {}
 }

@@ -1,34 +1,51 @@
 use anyhow::Result;
-use sideroom_agent::{MessageView, SessionFilter, SessionSummary, TurnSummary};
-use sideroom_api::{Agent, Header, Page, Part, Role, Timestamp};
-use sideroom_core::Host;
-use sideroom_core::terminal::{self, answer, diff_text, on_one_line, progress};
+use sideroom_core::{Host, Options};
+use sideroom_protocol::text::{diff_text, on_one_line};
+use sideroom_protocol::{
+    ImageForm, MessageView, Page, Part, Role, SearchHit, SessionFilter, SessionSummary, Timestamp,
+    TurnSummary,
+};
+use sideroom_terminal::{self as terminal, answer, progress};
 
 use crate::cli::Session;
 
-pub fn run(command: Session, host: &Host) -> Result<()> {
+pub async fn run(command: Session, options: &Options, host: &Host) -> Result<()> {
+    let sessions = host.sessions();
     match command {
         Session::List { all, search, json } => {
-            let workspace =
-                host.options.workspace.is_some().then(|| host.workspace()).transpose()?;
-            let sessions =
-                host.agent.sessions(&SessionFilter { workspace, text: search, with_forks: all })?;
-            match &sessions[..] {
-                _ if json => terminal::json(&sessions),
-                [] => progress("No sessions. Start one with `sideroom run MESSAGE`."),
-                _ => sessions.iter().for_each(|session| answer(&list_line(session))),
-            }
+            let workspace = options.workspace.is_some().then(|| host.defaults().workspace());
+            let filter = SessionFilter { workspace: workspace.transpose()?, with_forks: all };
+            let (listed, hits): (_, Vec<_>) = match search.filter(|text| !text.is_empty()) {
+                Some(text) => sessions.search(filter, text).await?.into_iter().unzip(),
+                None => (sessions.list(&filter)?, Vec::new()),
+            };
+            if json { terminal::json(&listed) } else { list(&listed, &hits) }
         }
-        Session::Show { id } => show(host, &host.find_session(&id)?)?,
-        Session::Export { id } => terminal::json(&host.agent.export(&host.find_session(&id)?)?),
+        Session::Show { id } => show(host, &sessions.find(&id)?)?,
+        Session::Export { id } => terminal::json(&sessions.export(&sessions.find(&id)?.id)?),
         Session::Delete { id } => {
-            let id = host.find_session(&id)?.id;
-            let undelivered = host.agent.delete(&id)?;
+            let id = sessions.find(&id)?.id;
+            let undelivered = sessions.delete(&id).await?;
             answer(&format!("Deleted session {id}."));
             undelivered.iter().for_each(|waiting| answer(&format!("Never sent: {}", waiting.text)));
         }
     }
     Ok(())
+}
+
+/// Each session stays on one line, for scripts, so an excerpt follows its title.
+fn list(sessions: &[SessionSummary], hits: &[SearchHit]) {
+    if sessions.is_empty() {
+        progress("No sessions. Start one with `sideroom run MESSAGE`.");
+    }
+    let excerpts = hits.iter().map(|SearchHit { plugin, before, found, after, .. }| {
+        let plugin = plugin.as_ref().map(|name| format!("[{name}] ")).unwrap_or_default();
+        format!("  — {plugin}{before}{found}{after}")
+    });
+    for (session, excerpt) in sessions.iter().zip(excerpts.chain(std::iter::repeat(String::new())))
+    {
+        answer(&(list_line(session) + &excerpt));
+    }
 }
 
 fn list_line(session: &SessionSummary) -> String {
@@ -41,17 +58,12 @@ fn list_line(session: &SessionSummary) -> String {
     )
 }
 
-fn show(host: &Host, session: &Header) -> Result<()> {
-    let Header { id, workspace, settings, .. } = session;
-    answer(&format!(
-        "Session {id} in {}, on {}, {}",
-        workspace.display(),
-        settings.model,
-        settings.posture.mode.name()
-    ));
-    let (messages, _) = host.agent.transcript(session, Page { before: None, limit: usize::MAX })?;
-    messages.iter().for_each(show_message);
-    host.agent
+fn show(host: &Host, session: &SessionSummary) -> Result<()> {
+    let SessionSummary { id, workspace, model, posture, .. } = session;
+    answer(&format!("Session {id} in {workspace}, on {model}, {}", posture.mode.name()));
+    let all = Page { before: None, limit: usize::MAX };
+    host.sessions().messages(id, all, ImageForm::Link)?.messages.iter().for_each(show_message);
+    host.inbox()
         .queue(id)?
         .iter()
         .for_each(|waiting| answer(&format!("\n## queued\n{}", waiting.text)));

@@ -1,10 +1,10 @@
 //! Does what a step says, as its user and their client would.
 
 use serde_json::{Value, json};
-use sideroom_agent::{ApprovalRequest, Decision, Remember, Update};
-use sideroom_api::{Agent, AnswerForm, Author, Failure, WhenBusy};
-use sideroom_core::Sent;
-use sideroom_view::{Action, Interaction, Open, Show};
+use sideroom_protocol::view::{Action, Interaction, Open, Show};
+use sideroom_protocol::{
+    AnswerForm, ApprovalRequest, Decision, Failure, Outgoing, Remember, Sent, TextSource, Update,
+};
 
 use super::format::{Awaited, Step};
 use super::player::Player;
@@ -12,18 +12,18 @@ use crate::recorder::Record;
 
 impl Player<'_> {
     pub async fn act_and_settle(&mut self, step: &Step) -> Result<Value, Failure> {
-        let (agent, recorder) = (self.trial.host.agent.clone(), self.trial.recorder.clone());
+        let (host, recorder) = (self.trial.host.clone(), self.trial.recorder.clone());
         let mut acting = Box::pin(async {
             let returned = self.act(step).await;
             if let (Ok(_), Some(awaited)) = (&returned, step.wait) {
                 recorder
                     .wait_for(|update| match awaited {
                         Awaited::Turn => matches!(update, Update::TurnEnded { .. }),
-                        Awaited::Notice => matches!(update, Update::Notice { .. }),
+                        Awaited::Notice => matches!(update, Update::Notice(_)),
                     })
                     .await;
             }
-            agent.settle().await;
+            host.settle().await;
             returned
         });
         loop {
@@ -31,28 +31,28 @@ impl Player<'_> {
                 returned = &mut acting => return returned,
                 () = recorder.approval_requested.notified() => {}
             }
-            for request in agent.pending_approvals() {
-                agent.answer_or_refuse(&request.id, decision_on(&request, step))?;
+            for request in host.approvals().pending() {
+                host.approvals().answer_or_refuse(&request.id, decision_on(&request, step)).await?;
             }
         }
     }
 
     async fn act(&mut self, step: &Step) -> Result<Value, Failure> {
-        let (host, session) = (self.trial.host.clone(), self.session_of(step));
+        let (host, session) = (self.host(), self.session_of(step));
         if let Some(text) = &step.send {
-            if let Sent::Command { output } =
-                host.send(session, text.clone(), WhenBusy::Queue, &self.locale).await?
-            {
+            let typed = Outgoing::new(text.clone(), TextSource::Typed);
+            if let Sent::Command { output } = host.inbox().send(&session, typed).await? {
                 return Ok(output.into());
             }
         } else if let Some(tool) = &step.tool {
             let arguments = Value::Object(step.arguments.clone().unwrap_or_default());
-            let order = format!("call {tool} {arguments}");
-            host.agent.submit(session, order, WhenBusy::Queue, Author::User)?;
+            let order = Outgoing::new(format!("call {tool} {arguments}"), TextSource::Foreign);
+            host.inbox().send(&session, order).await?;
         } else if let Some(name) = &step.remote {
-            let body = step.body.clone().unwrap_or_default();
-            let remote = host.runtime.find_remote(name)?;
-            return Ok(json!(host.run_remote(remote, body, &self.locale).await?));
+            let (remote, body) = (host.extensions().remote_named(name)?, step.body.clone());
+            return Ok(json!(
+                host.extensions().run_remote(remote, body.unwrap_or_default()).await?
+            ));
         } else if let Some(name) = &step.act {
             let interaction = Interaction {
                 action: Action { name: name.clone(), target: step.target.clone() },
@@ -60,10 +60,10 @@ impl Player<'_> {
                 selection: step.selection.clone(),
                 message: step.message.clone(),
             };
-            let (call, place) = self.screen_of(step)?;
-            let reaction = host.act(&call, self.trial.plugin.name(), &place, &interaction).await?;
-            let screen = call.session.as_ref().map(|it| it.id.clone());
-            self.view_states.extend(reaction.state.clone().map(|state| (screen, state)));
+            let (screen, plugin) = (self.screen_of(step), self.trial.plugin.name());
+            let shown = screen.session.clone();
+            let reaction = host.extensions().interact(plugin, screen, &interaction).await?;
+            self.view_states.extend(reaction.state.clone().map(|state| (shown, state)));
             if let Some(id) = &reaction.open_session {
                 self.go_to(id);
             }
@@ -74,24 +74,22 @@ impl Player<'_> {
 
     /// Does what a client would on hearing this.
     pub fn follow(&mut self, record: &Record) {
-        for (kind, data) in &record.frames {
-            if kind == Open::FRAME
-                && let Ok(Open { session, .. }) = serde_json::from_str(data)
-            {
-                self.go_to(&session);
-            } else if kind == Show::FRAME
-                && let Ok(Show { plugin, session, state: Some(state), .. }) =
-                    serde_json::from_str(data)
-                && plugin == self.trial.plugin.name()
-            {
-                self.view_states.insert(Some(session), state);
-            }
-        }
+        let is_fork =
+            |id| self.trial.host.sessions().summary(id).is_ok_and(|it| it.owner.is_some());
+        let fork = record.updates.iter().rev().find_map(|update| match update {
+            Update::TurnStarted { session, .. } if is_fork(session) => Some(session),
+            _ => None,
+        });
+        fork.inspect(|fork| self.names.set("fork", fork));
         for update in &record.updates {
-            if let Update::TurnStarted { session, .. } = update
-                && self.trial.host.agent.header(session).is_ok_and(|it| it.owner.is_some())
-            {
-                self.names.set("fork", session);
+            match update {
+                Update::ViewOpen(Open { session, .. }) => self.go_to(session),
+                Update::ViewShow(Show { plugin, session, state: Some(state), .. })
+                    if plugin == self.trial.plugin.name() =>
+                {
+                    self.view_states.insert(Some(session.as_str().into()), state.clone());
+                }
+                _ => {}
             }
         }
     }

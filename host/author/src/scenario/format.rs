@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use sideroom_api::Mode;
 use sideroom_manifest::{Settings, toml_text};
-use sideroom_view::{Anchor, Composed};
+use sideroom_protocol::Mode;
+use sideroom_protocol::view::{Anchor, Composed};
 use toml::Spanned;
 
 use crate::project::{mistake_in, read_text};
@@ -53,14 +53,14 @@ pub struct Step {
     pub approve: bool,
     pub reply: Option<String>,
     pub session: Option<String>,
-    pub place: Screen,
+    pub place: StepPlace,
     pub save: BTreeMap<String, String>,
     pub expect: BTreeMap<Aspect, Value>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Screen {
+pub enum StepPlace {
     #[default]
     Session,
     NewSession,

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use sideroom_core::Options;
-use sideroom_core::terminal::answer;
+use sideroom_terminal::answer;
 
 use self::format::Scenario;
 use crate::project::{Project, SCENARIOS};

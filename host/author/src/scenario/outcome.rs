@@ -1,13 +1,12 @@
 //! What a step has led to, as JSON.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
-use sideroom_agent::{MessageView, Update};
-use sideroom_api::{
-    Agent, Call, Failure, Outcome as TurnOutcome, Page, Part, Plugins, Role, Scope, Shelf,
+use sideroom_api::StorageScope;
+use sideroom_protocol::{
+    Failure, ImageForm, MessageView, Notice, Page, Part, Role, SessionId, Update,
 };
 
 use super::format::{Aspect, Step};
@@ -51,17 +50,15 @@ impl Player<'_> {
 
     /// None for an aspect that is heard rather than looked up.
     async fn look_up(&self, aspect: Aspect, step: &Step) -> Result<Option<Value>> {
-        let (host, plugin) = (&self.trial.host, &self.trial.plugin);
-        // A step may close its own session, and then expect only what needs none.
-        let call = || self.call_for(step);
+        let (host, plugin, session) = (self.host(), &self.trial.plugin, self.session_of(step));
         Ok(Some(match aspect {
             Aspect::Prompt => {
-                let mut sections = host.runtime.prompt_sections(&call()?).await;
+                let mut sections = host.inspector().prompt_sections(&session).await?;
                 sections.sort_by(|a, b| (a.order, &a.name).cmp(&(b.order, &b.name)));
                 sections.into_iter().map(|it| it.text).collect::<Vec<_>>().join("\n\n").into()
             }
             Aspect::ToolList => {
-                let tools = host.runtime.tools(&call()?).await.into_iter();
+                let tools = host.extensions().tools(&session).await?.into_iter();
                 let tools = tools.map(|it| {
                     let schema = as_json(&it.schema);
                     json!({ "name": it.name, "description": it.description, "schema": schema })
@@ -70,23 +67,19 @@ impl Player<'_> {
             }
             Aspect::Messages => {
                 let page = Page { before: None, limit: Page::LARGEST };
-                let all = host.agent.messages(self.session_of(step), page)?;
-                let all = all.into_iter().map(|it| it.message);
-                all.map(|it| json!({ "role": it.role, "text": it.text() })).collect()
+                let all = host.sessions().messages(&session, page, ImageForm::Link)?.messages;
+                all.into_iter().map(|it| json!({ "role": it.role, "text": it.text })).collect()
             }
             Aspect::Forks => {
-                let forks = host.agent.forks(self.session_of(step), plugin)?.into_iter().map(|it| {
+                let forks = host.inspector().forks(&session, plugin)?.into_iter().map(|it| {
                     let data = it.data.as_deref().map(as_json);
                     let mode = it.settings.posture.mode;
                     json!({ "id": it.id, "ephemeral": it.ephemeral, "mode": mode, "data": data })
                 });
                 forks.collect()
             }
-            Aspect::Storage => self.storage(&call()?, self.session_of(step))?,
-            Aspect::View => {
-                let (call, place) = self.screen_of(step)?;
-                view::slots(host, plugin.name(), &call, &place).await?
-            }
+            Aspect::Storage => self.storage(&session)?,
+            Aspect::View => view::slots(&host, plugin.name(), self.screen_of(step)).await?,
             Aspect::Files => self.files(step.expect.get(&aspect)),
             _ => return Ok(None),
         }))
@@ -102,24 +95,20 @@ impl Player<'_> {
         paths.map(|path| (path.clone(), text_of(path))).collect()
     }
 
-    fn storage(&self, call: &Arc<Call>, session: &str) -> Result<Value> {
+    fn storage(&self, session: &SessionId) -> Result<Value> {
         let scopes = [
-            ("everywhere", Scope::Everywhere),
-            ("workspace", Scope::Workspace(self.grounds.workspace.clone())),
-            ("session", Scope::Session(session.into())),
-            ("memory", Scope::Memory),
+            ("everywhere", StorageScope::Everywhere),
+            ("workspace", StorageScope::Workspace(self.grounds.workspace.clone())),
+            ("session", StorageScope::Session(session.clone())),
+            ("memory", StorageScope::Memory),
         ];
-        let (agent, mut shelves) = (&self.trial.host.agent, Map::new());
-        for (name, scope) in scopes {
-            let (shelf, mut values) =
-                (Shelf { plugin: &self.trial.plugin, scope, call }, Map::new());
-            for key in agent.storage_keys(&shelf, "")? {
-                let value = agent.storage_get(&shelf, &key)?.unwrap_or_default();
-                values.insert(key, as_json(&String::from_utf8_lossy(&value)));
-            }
-            shelves.insert(name.into(), values.into());
-        }
-        Ok(shelves.into())
+        let values_in = |(name, scope)| {
+            let stored = self.trial.host.inspector().storage(session, &self.trial.plugin, scope)?;
+            let values =
+                stored.into_iter().map(|(key, it)| (key, as_json(&String::from_utf8_lossy(&it))));
+            Ok((name, values.collect::<Value>()))
+        };
+        scopes.into_iter().map(values_in).collect()
     }
 }
 
@@ -130,7 +119,7 @@ fn heard(Record { updates, frames, .. }: &Record) -> Outcome {
     for update in updates {
         match update {
             Update::Message { session, message } => messages.push((session, message)),
-            Update::Notice { text, .. } => notices.push(text),
+            Update::Notice(Notice { text, .. }) => notices.push(text),
             Update::ApprovalRequested(it) => approvals.push(json!({
                 "tool": it.tool,
                 "title": it.title,
@@ -139,7 +128,7 @@ fn heard(Record { updates, frames, .. }: &Record) -> Outcome {
                 "form": it.form,
             })),
             Update::TurnEnded { turn, .. } => {
-                if let TurnOutcome::Failed { error: message } = &turn.outcome {
+                if let sideroom_protocol::Outcome::Failed { error: message } = &turn.outcome {
                     error = json!({ "message": message });
                 }
             }
@@ -148,19 +137,18 @@ fn heard(Record { updates, frames, .. }: &Record) -> Outcome {
     }
     let texts_of =
         |role| messages.iter().filter(move |(_, it)| it.role == role).map(|(_, it)| &it.text);
-    let frames = frames.iter().map(|(kind, data)| json!({ "type": kind, "data": as_json(data) }));
     Outcome::from([
         (Aspect::Answer, json!(texts_of(Role::Assistant).rfind(|text| !text.is_empty()))),
         (Aspect::Approvals, approvals.into()),
         (Aspect::Error, error),
-        (Aspect::Frames, frames.collect()),
+        (Aspect::Frames, json!(frames)),
         (Aspect::ModelNotices, json!(texts_of(Role::Notice).collect::<Vec<_>>())),
         (Aspect::Notices, json!(notices)),
         (Aspect::Tools, tool_calls(&messages)),
     ])
 }
 
-fn tool_calls(messages: &[(&String, &MessageView)]) -> Value {
+fn tool_calls(messages: &[(&SessionId, &MessageView)]) -> Value {
     let parts = || {
         messages.iter().flat_map(|(session, it)| it.parts.iter().map(move |part| (session, part)))
     };

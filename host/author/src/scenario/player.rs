@@ -1,18 +1,17 @@
 //! Takes a scenario's steps in turn.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use sideroom_agent::OFFLINE;
-use sideroom_api::{Agent, Call};
-use sideroom_core::Options;
-use sideroom_core::terminal::progress;
-use sideroom_runtime::{Package, Place};
+use sideroom_core::{Host, OFFLINE, Options};
+use sideroom_protocol::Screen;
+use sideroom_protocol::{NewSession, SessionId};
+use sideroom_runtime::Package;
+use sideroom_terminal::progress;
 
 use super::files;
-use super::format::{Scenario, Screen, Step};
+use super::format::{Scenario, Step, StepPlace};
 use super::judge::{judge, save};
 use super::names::Names;
 use super::pattern::indented;
@@ -28,11 +27,10 @@ pub(super) struct Player<'a> {
     verbose: bool,
     pub trial: Trial,
     pub grounds: Grounds,
-    pub locale: Arc<str>,
     pub names: Names,
     session: String,
     /// What the plugin has asked a client to remember, by session. The new-session page has none.
-    pub view_states: BTreeMap<Option<String>, String>,
+    pub view_states: BTreeMap<Option<SessionId>, String>,
 }
 
 pub async fn play(
@@ -46,7 +44,6 @@ pub async fn play(
     names.set("workspace", grounds.workspace.display());
     files::write(&grounds, &names.fill(&scenario.files)?)?;
     let trial = grounds.open(package, names.fill(&scenario.settings)?, options, verbose).await?;
-    let locale = scenario.locale.as_deref().unwrap_or("en").into();
     let mut player = Player {
         scenario,
         package,
@@ -54,19 +51,18 @@ pub async fn play(
         verbose,
         trial,
         grounds,
-        locale,
         names,
         session: String::new(),
         view_states: BTreeMap::new(),
     };
     let played = player.play().await;
-    player.trial.host.agent.shut_down().await;
+    player.trial.host.shut_down().await;
     played
 }
 
 impl Player<'_> {
     async fn play(&mut self) -> Result<()> {
-        self.start_session()?;
+        self.start_session().await?;
         let scenario = self.scenario;
         for (number, (line, step)) in (1..).zip(scenario.steps()) {
             let taken = tokio::time::timeout(LONGEST_STEP, self.take(step)).await;
@@ -98,22 +94,24 @@ impl Player<'_> {
     /// The actions that are not the plugin's to answer.
     async fn prepare(&mut self, step: &Step) -> Result<()> {
         if step.restart {
-            self.trial.host.agent.shut_down().await;
+            self.trial.host.shut_down().await;
             let settings = self.names.fill(&self.scenario.settings)?;
             self.trial =
                 self.grounds.open(self.package, settings, self.options, self.verbose).await?;
         }
         if step.new_session {
-            self.start_session()?;
+            self.start_session().await?;
         }
         step.write.iter().try_for_each(|files| files::write(&self.grounds, files))
     }
 
-    fn start_session(&mut self) -> Result<()> {
-        let mut settings = self.trial.host.default_settings();
-        settings.model = self.scenario.model.as_deref().unwrap_or(OFFLINE).into();
-        settings.posture.mode = self.scenario.mode;
-        let session = self.trial.host.agent.create_session(&self.grounds.workspace, settings)?;
+    async fn start_session(&mut self) -> Result<()> {
+        let new = NewSession {
+            model: Some(self.scenario.model.as_deref().unwrap_or(OFFLINE).into()),
+            mode: Some(self.scenario.mode),
+            ..NewSession::in_workspace(self.grounds.workspace.clone())
+        };
+        let session = self.trial.host.sessions().create(new).await?;
         self.go_to(&session.id);
         Ok(())
     }
@@ -124,26 +122,23 @@ impl Player<'_> {
     }
 
     pub fn log(&self) -> String {
-        self.trial.host.runtime.log(&self.trial.plugin).unwrap_or_default()
+        self.trial.host.plugins().recent_log(self.trial.plugin.name()).unwrap_or_default()
     }
 
-    pub fn session_of<'a>(&'a self, step: &'a Step) -> &'a str {
-        step.session.as_deref().unwrap_or(&self.session)
+    /// The host, in the scenario's language.
+    pub fn host(&self) -> Host {
+        self.trial.host.in_locale(self.scenario.locale.as_deref().unwrap_or("en"))
     }
 
-    pub fn call_for(&self, step: &Step) -> sideroom_api::Result<Arc<Call>> {
-        let host = &self.trial.host;
-        Ok(host.user_call(Some(host.agent.header(self.session_of(step))?), &self.locale))
+    pub fn session_of(&self, step: &Step) -> SessionId {
+        step.session.as_deref().unwrap_or(&self.session).into()
     }
 
-    pub fn screen_of(&self, step: &Step) -> sideroom_api::Result<(Arc<Call>, Place)> {
-        let call = match step.place {
-            Screen::Session => self.call_for(step)?,
-            Screen::NewSession => self.trial.host.user_call(None, &self.locale),
-        };
-        let state = self.view_states.get(&call.session.as_ref().map(|it| it.id.clone()));
-        let states = state.map(|state| (self.trial.plugin.name().into(), state.clone()));
-        let workspace = self.grounds.workspace.clone();
-        Ok((call, Place { workspace, states: states.into_iter().collect() }))
+    pub fn screen_of(&self, step: &Step) -> Screen {
+        let session = matches!(step.place, StepPlace::Session).then(|| self.session_of(step));
+        let state = self.view_states.get(&session).cloned();
+        let states =
+            state.map(|state| (self.trial.plugin.name().into(), state)).into_iter().collect();
+        Screen { session, workspace: Some(self.grounds.workspace.display().to_string()), states }
     }
 }

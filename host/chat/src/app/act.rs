@@ -4,10 +4,8 @@ use std::mem::{replace, take};
 use std::sync::Arc;
 
 use serde_json::Value;
-use sideroom_api::{Agent, Call, Failure, Level};
-use sideroom_core::Host;
-use sideroom_runtime::{Place, RenderedView};
-use sideroom_view::{Action, Anchor, FieldKind, Interaction, Reaction};
+use sideroom_protocol::view::{Action, Anchor, FieldKind, Interaction, Reaction};
+use sideroom_protocol::{Level, RenderedView, Screen, SessionId};
 
 use super::focus::MAIN_DRAFT;
 use super::{App, Menu, Mode, Side};
@@ -34,15 +32,12 @@ impl App {
             return;
         }
         self.rendering = Rendering::Busy;
-        let (host, events, place) = (self.host.clone(), self.events.clone(), self.place());
-        let session = self.main.summary.id.clone();
-        tokio::spawn(async move {
-            let rendered = match call_in(&host, &session) {
-                Ok(call) => host.runtime.render(&call, &place).await,
-                Err(_) => Vec::new(),
-            };
-            events.then(move |app| app.on_rendered(&session, rendered));
-        });
+        let (host, screen, session) =
+            (self.host.clone(), self.screen(), self.main.summary.id.clone());
+        self.run_at_once(
+            async move { host.extensions().render(screen).await },
+            move |app, rendered| app.on_rendered(&session, rendered.unwrap_or_default()),
+        );
     }
 
     /// `next` learns whether the plugin has accepted it.
@@ -52,12 +47,10 @@ impl App {
         interaction: Interaction,
         next: impl FnOnce(&mut Self, bool) + Send + 'static,
     ) {
-        let (host, place, session) =
-            (self.host.clone(), self.place(), self.main.summary.id.clone());
+        let (host, screen, session) =
+            (self.host.clone(), self.screen(), self.main.summary.id.clone());
         let work = async move {
-            let act =
-                async { host.act(&call_in(&host, &session)?, &plugin, &place, &interaction).await };
-            let reaction = act.await;
+            let reaction = host.extensions().interact(&plugin, screen, &interaction).await;
             (session, plugin, reaction)
         };
         self.run(work, |app, (session, plugin, reaction)| {
@@ -101,15 +94,15 @@ impl App {
         states.extend(state.map(|state| (plugin.into(), state)));
     }
 
-    fn place(&self) -> Place {
+    fn screen(&self) -> Screen {
         let summary = &self.main.summary;
         let states = self.view_states.get(&summary.id).cloned().unwrap_or_default();
-        Place { workspace: summary.workspace.clone().into(), states }
+        Screen { session: Some(summary.id.clone()), workspace: None, states }
     }
 
     fn on_rendered(&mut self, session: &str, rendered: Vec<RenderedView>) {
         let is_outdated = replace(&mut self.rendering, Rendering::Idle) == Rendering::Outdated;
-        if session == self.main.summary.id {
+        if session == self.main.summary.id.as_str() {
             self.report_view_errors(&rendered);
             self.views = Views::new(session, rendered);
             self.main.transcript.set_marks(&self.views.marks);
@@ -144,13 +137,13 @@ impl App {
 
     fn follow_sides(&mut self) {
         for control in self.views.controls() {
-            let Some(id) = control.session() else { continue };
+            let Some(id) = control.session().map(SessionId::from) else { continue };
             // It may have been closed since; then another rendering is on its way.
             if id != self.main.summary.id
-                && !self.sides.contains_key(id)
-                && let Ok(conversation) = Conversation::follow(&self.host, &self.events, id, false)
+                && !self.sides.contains_key(&id)
+                && let Ok(conversation) = Conversation::follow(&self.host, &self.events, &id, false)
             {
-                self.sides.insert(id.into(), Side { conversation, draft: control.key.clone() });
+                self.sides.insert(id, Side { conversation, draft: control.key.clone() });
             }
         }
     }
@@ -160,7 +153,8 @@ impl App {
         if let Some(text) = reaction.toast {
             self.show_toast(Level::Info, format!("[{plugin}] {text}"));
         }
-        if let Some(name) = reaction.show_panel.filter(|_| session == self.main.summary.id) {
+        if let Some(name) = reaction.show_panel.filter(|_| session == self.main.summary.id.as_str())
+        {
             self.show_panel(PanelId { plugin: plugin.into(), name });
             // The user was acting on a message, and wants to go on in the panel.
             if matches!(self.mode, Mode::Picking) {
@@ -168,7 +162,7 @@ impl App {
             }
         }
         if let Some(id) = reaction.open_session {
-            self.open_session(&id);
+            self.open_session(&id.into());
         }
     }
 
@@ -201,8 +195,4 @@ impl App {
         }
         self.mode = Mode::Picking;
     }
-}
-
-fn call_in(host: &Host, session: &str) -> Result<Arc<Call>, Failure> {
-    Ok(host.user_call(Some(host.agent.header(session)?), &host.locale))
 }

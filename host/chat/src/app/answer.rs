@@ -1,15 +1,14 @@
 //! Answering an approval, or a plugin's question.
 
 use crossterm::event::{KeyCode, KeyEvent};
-use sideroom_agent::{ApprovalRequest, Decision, Remember};
-use sideroom_api::AnswerForm;
+use sideroom_protocol::{AnswerForm, ApprovalId, ApprovalRequest, Decision, Remember};
 
 use super::modes::{ROWS_PER_PAGE, rows_moved_by};
 use super::{App, Mode};
 
 pub struct Answering {
     /// Keys answer this request, and no other that may take its place.
-    pub id: String,
+    pub id: ApprovalId,
     /// The first row of its text in view.
     pub scroll: usize,
     /// How many rows of it the last picture showed.
@@ -51,33 +50,45 @@ impl App {
         } else if rows != 0 {
             *scroll = scroll.saturating_add_signed(rows);
         } else if let Some(field) = field {
-            self.on_answer_field_key(&id, &field, key);
+            self.on_answer_field_key(id, field, key);
         } else {
             let decision = decision_by(key.code, form, *chosen);
             // Whoever types on is not answering, and a later letter must not do it for them.
             self.mode = Mode::Typing;
             if let Some(decision) = decision {
-                self.decide(&id, decision);
+                self.decide(id, decision, |_| {});
             }
         }
     }
 
-    fn on_answer_field_key(&mut self, id: &str, field: &str, key: KeyEvent) {
+    fn on_answer_field_key(&mut self, id: ApprovalId, field: String, key: KeyEvent) {
         if key.code != KeyCode::Enter {
-            self.composer(field).edit(key);
+            self.composer(&field).edit(key);
             return;
         }
-        let typed = Some(self.composer(field).text()).filter(|text| !text.trim().is_empty());
-        if self.decide(id, typed.map_or(Decision::NO, Decision::saying)) {
-            self.composers.remove(field);
-            self.mode = Mode::Typing;
-        }
+        let typed = Some(self.composer(&field).text()).filter(|text| !text.trim().is_empty());
+        self.mode = Mode::Typing;
+        let decision = typed.map_or(Decision::NO, Decision::saying);
+        self.decide(id, decision, move |app| drop(app.composers.remove(&field)));
     }
 
-    /// Returns whether the answer was taken.
-    fn decide(&mut self, id: &str, decision: Decision) -> bool {
+    /// `if_taken` runs unless the answer is refused.
+    fn decide(
+        &mut self,
+        id: ApprovalId,
+        decision: Decision,
+        if_taken: impl FnOnce(&mut Self) + Send + 'static,
+    ) {
         self.gesture.note_action();
-        self.or_complain(self.host.agent.answer_approval(id, decision)).is_some()
+        let host = self.host.clone();
+        self.run_at_once(
+            async move { host.approvals().answer(&id, decision).await },
+            |app, answered| {
+                if app.or_complain(answered).is_some() {
+                    if_taken(app);
+                }
+            },
+        );
     }
 }
 

@@ -1,8 +1,7 @@
 //! Which panel is shown, and where keys go.
 
-use sideroom_agent::ApprovalRequest;
-use sideroom_api::Level;
-use sideroom_view::Action;
+use sideroom_protocol::view::Action;
+use sideroom_protocol::{ApprovalRequest, Level, SessionId};
 
 use super::{Answering, App, Mode, PanelScroll};
 use crate::completion::Completion;
@@ -17,7 +16,7 @@ pub(super) const MAIN_DRAFT: &str = "main";
 #[derive(Clone)]
 pub struct Pane {
     /// None until a first message has made one.
-    pub session: Option<String>,
+    pub session: Option<SessionId>,
     /// The key of its composer.
     pub draft: String,
     pub placeholder: String,
@@ -30,7 +29,7 @@ impl Pane {
     pub fn of(panel: &Panel, control: &Control) -> Option<Self> {
         let Kind::Conversation(node) = &control.kind else { return None };
         Some(Self {
-            session: node.session.clone(),
+            session: node.session.as_deref().map(SessionId::from),
             draft: control.key.clone(),
             placeholder: node.placeholder.clone(),
             has_model_picker: node.model_picker,
@@ -96,7 +95,7 @@ impl App {
 
     pub fn conversation(&mut self, session: Option<&str>) -> Option<&mut Conversation> {
         match session? {
-            id if id == self.main.summary.id => Some(&mut self.main),
+            id if id == self.main.summary.id.as_str() => Some(&mut self.main),
             id => self.sides.get_mut(id).map(|side| &mut side.conversation),
         }
     }

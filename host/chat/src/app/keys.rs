@@ -1,7 +1,7 @@
 //! What keys do. docs/chat.md and `words.rs` list them.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-use sideroom_api::{Level, WhenBusy};
+use sideroom_protocol::{Level, WhenBusy};
 
 use super::modes::ROWS_PER_PAGE;
 use super::{App, Mode, Pane, Request};

@@ -1,8 +1,7 @@
 //! Menus: of models, of sessions, and to confirm a button.
 
 use crossterm::event::{KeyCode, KeyEvent};
-use sideroom_agent::{SessionFilter, SettingsChange};
-use sideroom_api::{Author, Level};
+use sideroom_protocol::{Level, SessionFilter, SettingsChange};
 
 use super::modes::{ROWS_PER_PAGE, rows_moved_by};
 use super::{App, Mode, Pane};
@@ -51,19 +50,24 @@ impl App {
     pub(super) fn choose_model(&mut self, pane: &Pane) {
         let Some(conversation) = self.conversation(pane.session.as_deref()) else { return };
         let (session, now) = (conversation.summary.id.clone(), conversation.summary.model.clone());
-        let models = self.host.models_beside(&now);
+        let models = self.host.defaults().models_beside(&now);
         let chosen = models.iter().position(|model| *model == now).unwrap_or(0);
         let names = models.clone();
         let choose = move |app: &mut Self, chosen: usize| {
             let change =
                 SettingsChange { model: Some(models[chosen].clone()), ..SettingsChange::default() };
-            let changed = app.host.agent.change_settings(&session, change, Author::User);
-            // An ephemeral session announces no change.
-            if let Some(summary) = app.or_complain(changed).map(|it| app.host.agent.summary(&it))
-                && let Some(conversation) = app.conversation(Some(&session))
-            {
-                conversation.summary = summary;
-            }
+            let host = app.host.clone();
+            app.run(
+                async move { host.sessions().change(&session, change).await },
+                |app, changed| {
+                    // An ephemeral session announces no change.
+                    if let Some(summary) = app.or_complain(changed)
+                        && let Some(conversation) = app.conversation(Some(&summary.id))
+                    {
+                        conversation.summary.model = summary.model;
+                    }
+                },
+            );
         };
         self.set_mode(Mode::Menu(Menu::new(self.words.model.into(), names, chosen, choose)));
     }
@@ -81,7 +85,7 @@ impl App {
 
     fn choose_session(&mut self) {
         let workspace = Some(self.main.summary.workspace.clone().into());
-        let all = self.host.agent.sessions(&SessionFilter { workspace, ..Default::default() });
+        let all = self.host.sessions().list(&SessionFilter { workspace, ..Default::default() });
         let Some(mut others) = self.or_complain(all) else { return };
         others.retain(|it| it.id != self.main.summary.id && !it.title.is_empty());
         if others.is_empty() {

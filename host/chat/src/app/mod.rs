@@ -25,9 +25,8 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use ratatui::layout::Rect;
-use sideroom_agent::ApprovalRequest;
-use sideroom_api::{Header, Level};
 use sideroom_core::{Host, Resume};
+use sideroom_protocol::{ApprovalRequest, Level, SessionId};
 use tokio::sync::oneshot;
 
 pub use self::answer::Answering;
@@ -47,11 +46,11 @@ use crate::views::{PanelId, Views};
 use crate::words::{Words, fill};
 
 pub struct App {
-    pub host: Arc<Host>,
+    pub host: Host,
     pub words: &'static Words,
     pub main: Conversation,
     /// Those that panels show or have shown, by their sessions.
-    pub sides: HashMap<String, Side>,
+    pub sides: HashMap<SessionId, Side>,
     /// By the keys of their controls.
     pub composers: HashMap<String, Composer>,
     /// The keys of the checkboxes that are ticked.
@@ -71,7 +70,7 @@ pub struct App {
     /// The key of a control in the shown panel. None is the main composer.
     focus: Option<String>,
     /// By session, then by plugin.
-    view_states: HashMap<String, BTreeMap<String, String>>,
+    view_states: HashMap<SessionId, BTreeMap<String, String>>,
     view_errors: Vec<(String, String)>,
     rendering: act::Rendering,
     /// Composers that were handed text back, and may be about to leave the screen.
@@ -80,7 +79,7 @@ pub struct App {
     /// Taken from a composer, and not yet accepted.
     sending: Vec<String>,
     /// Sessions that this chat has made. One that stays unused is not kept.
-    created: Vec<Header>,
+    created: Vec<SessionId>,
     started: SystemTime,
     /// By the id of its card. Dropping one stops its `!command`.
     shell_commands: HashMap<String, oneshot::Sender<()>>,
@@ -108,16 +107,16 @@ pub enum Request {
 }
 
 impl App {
-    pub fn start(host: Arc<Host>, events: Arc<Events>, resume: &Resume) -> Result<Self> {
-        let earlier = host.resume(resume)?;
+    pub async fn start(host: Host, events: Arc<Events>, resume: &Resume) -> Result<Self> {
+        let earlier = host.sessions().resume(resume).await?;
         let is_new = earlier.is_none();
         let session = match earlier {
             Some(session) => session,
-            None => host.agent.create_session(&host.workspace()?, host.default_settings())?,
+            None => host.sessions().create_here().await?,
         };
         let main = Conversation::follow(&host, &events, &session.id, true)?;
         let mut app = Self {
-            words: Words::of(&host.locale),
+            words: Words::of(host.locale()),
             history: main.transcript.said_by_user().map(String::from).collect(),
             main,
             sides: HashMap::new(),
@@ -138,7 +137,7 @@ impl App {
             rendering: act::Rendering::Idle,
             refilled: Vec::new(),
             sending: Vec::new(),
-            created: Vec::from_iter(is_new.then_some(session)),
+            created: Vec::from_iter(is_new.then_some(session.id)),
             started: SystemTime::now(),
             shell_commands: HashMap::new(),
             gesture: Gesture::default(),
@@ -149,7 +148,7 @@ impl App {
             events,
             jobs: Jobs::start(),
         };
-        if is_new && let Err(advice) = app.host.default_model() {
+        if is_new && let Err(advice) = app.host.defaults().model() {
             app.notify(None, Level::Warning, fill(app.words.on_offline, advice));
         }
         app.render_views();
@@ -160,7 +159,6 @@ impl App {
         match event {
             Event::Input(input) => self.on_input(input.context("cannot read the terminal")?),
             Event::Update { number, update } => self.on_update(number, *update),
-            Event::Frame { kind, data } => self.on_frame(&kind, &data),
             Event::Then(change) => change(self),
         }
         self.leave_stale_mode();

@@ -1,6 +1,7 @@
 //! The states in which keys do something else than write. Only the user enters one.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use sideroom_protocol::WaitingId;
 
 use super::{Answering, App, Menu};
 
@@ -11,7 +12,7 @@ pub enum Mode {
     /// In the focused conversation's transcript.
     Picking,
     /// On this entry of the focused conversation's queue.
-    Queue(String),
+    Queue(WaitingId),
     Answering(Answering),
     Menu(Menu),
     Help {

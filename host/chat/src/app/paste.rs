@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sideroom_api::Level;
+use sideroom_protocol::{Level, Outgoing, TextSource};
 
 use super::{App, Mode};
 use crate::clipboard;
@@ -17,9 +17,12 @@ impl App {
         self.set_mode(Mode::Typing);
         self.completion = Completion::default();
         let (draft, words) = (self.focus_for_text(), self.words);
-        let (image, typed) = (dropped_image(text), self.composer(&draft).text());
+        let (image, typed) =
+            (dropped_image(text), Outgoing::new(self.composer(&draft).text(), TextSource::Typed));
         match (self.focused_pane(), image) {
-            (Some(pane), Some(image)) if pane.is_main() && !self.host.is_command(&typed) => {
+            (Some(pane), Some(image))
+                if pane.is_main() && !self.host.inbox().is_command(&typed) =>
+            {
                 self.composer(&draft).mention(&image, words)
             }
             (Some(_), _) => self.composer(&draft).paste(text, words),

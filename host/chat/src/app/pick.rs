@@ -1,9 +1,9 @@
 //! What keys do with a picked message.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use sideroom_api::Level;
-use sideroom_core::terminal::inert;
-use sideroom_view::Interaction;
+use sideroom_protocol::Level;
+use sideroom_protocol::text::inert;
+use sideroom_protocol::view::Interaction;
 
 use super::act::interaction;
 use super::{App, Mode, Request};

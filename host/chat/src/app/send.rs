@@ -3,9 +3,10 @@
 use std::time::Instant;
 
 use serde_json::json;
-use sideroom_api::{Agent, Level, Receipt, ToolCall, ToolResult, WhenBusy};
-use sideroom_core::{Outgoing, Sent};
-use sideroom_view::{Composed, Interaction};
+use sideroom_protocol::view::{Composed, Interaction};
+use sideroom_protocol::{
+    Level, Outgoing, Receipt, Sent, TextSource, ToolCall, ToolResult, WhenBusy,
+};
 use tokio::sync::oneshot;
 
 use super::act::interaction;
@@ -15,10 +16,10 @@ impl App {
     pub(super) fn submit(&mut self, pane: Pane) {
         let composer = self.composer(&pane.draft);
         if let Some(entry) = composer.rewrites.clone() {
-            return self.rewrite_queued(&pane, &entry);
+            return self.rewrite_queued(&pane, entry);
         }
         // Nobody has checked which files a folded paste mentions.
-        let own_words = Some(composer.shown_text());
+        let own_words = TextSource::PartlyTyped(composer.shown_text());
         let (text, when_busy) = (composer.take(), composer.when_busy);
         if let Some(conversation) = self.conversation(pane.session.as_deref()) {
             conversation.transcript.follow();
@@ -31,11 +32,9 @@ impl App {
             return;
         }
         self.sending.push(text.clone());
-        let command = text
-            .split_whitespace()
-            .next()
-            .filter(|_| self.host.is_command(&text))
-            .map(String::from);
+        let outgoing = Outgoing { when_busy, ..Outgoing::new(text.clone(), own_words) };
+        let first_word = text.split_whitespace().next().map(String::from);
+        let command = first_word.filter(|_| self.host.inbox().is_command(&outgoing));
         match pane.through.filter(|_| command.is_none()) {
             Some((plugin, action)) => {
                 let message = Composed { text: text.clone(), steer: when_busy == WhenBusy::Steer };
@@ -45,12 +44,9 @@ impl App {
                 });
             }
             None if command.as_ref().is_some_and(|it| it.starts_with('!')) => {
-                self.run_in_shell(pane.draft, text)
+                self.run_in_shell(pane.draft, outgoing)
             }
-            None => {
-                let outgoing = Outgoing { own_words, ..Outgoing::untyped(text, when_busy) };
-                self.send_to_main(pane.draft, outgoing, command)
-            }
+            None => self.send_to_main(pane.draft, outgoing, command),
         }
     }
 
@@ -68,21 +64,18 @@ impl App {
         }
         let running = self.focused_conversation().filter(|it| it.running_since.is_some());
         let Some(session) = running.map(|it| it.summary.id.clone()) else { return false };
-        let (host, events) = (self.host.clone(), self.events.clone());
-        tokio::spawn(async move {
-            let stopped = host.agent.stop(&session).await;
-            events.then(|app| _ = app.or_complain(stopped));
-        });
+        let host = self.host.clone();
+        self.run_at_once(
+            async move { host.inbox().stop(&session).await },
+            Self::complain_if_failed,
+        );
         true
     }
 
     fn send_to_main(&mut self, draft: String, outgoing: Outgoing, command: Option<String>) {
         let (host, session) = (self.host.clone(), self.main.summary.id.clone());
         let text = outgoing.text.clone();
-        let work = async move {
-            host.refresh_plugins().await?;
-            host.send_with(&session, outgoing, &host.locale).await
-        };
+        let work = async move { host.inbox().send(&session, outgoing).await };
         self.run(work, move |app, sent| {
             let sent = app.or_complain(sent);
             app.settle(&draft, &text, sent.is_some());
@@ -93,7 +86,8 @@ impl App {
     }
 
     /// It gets a card, like a command of the model's.
-    fn run_in_shell(&mut self, draft: String, text: String) {
+    fn run_in_shell(&mut self, draft: String, outgoing: Outgoing) {
+        let text = outgoing.text.clone();
         let (host, session) = (self.host.clone(), self.main.summary.id.clone());
         let id = format!("shell {:?}", Instant::now());
         let arguments = json!({ "command": text.trim()[1..].trim() }).to_string();
@@ -106,9 +100,9 @@ impl App {
         self.shell_commands.insert(id.clone(), running);
         self.settle(&draft, &text, true);
         let work = async move {
-            let sending = host.send(&session, text, WhenBusy::Queue, &host.locale);
+            let inbox = host.inbox();
             tokio::select! {
-                sent = sending => sent.map_err(|it| it.message),
+                sent = inbox.send(&session, outgoing) => sent.map_err(|it| it.message),
                 _ = stopped => Err(words.stopped.into()),
             }
         };

@@ -1,7 +1,7 @@
 //! Keeps the list of suggestions in step with what is typed.
 
 use crossterm::event::{KeyCode, KeyEvent};
-use sideroom_view::FieldKind;
+use sideroom_protocol::view::FieldKind;
 
 use super::App;
 use crate::completion::{Completion, mention_at_end};
@@ -61,9 +61,13 @@ impl App {
             return;
         }
         let (host, events) = (self.host.clone(), self.events.clone());
-        let workspace = self.main.summary.workspace.clone().into();
+        let workspace = self.main.summary.workspace.clone();
         tokio::spawn(async move {
-            let mentions = host.complete_mention(workspace, typed[1..].into()).await;
+            let mentions = host
+                .folders()
+                .complete_mention(workspace.as_ref(), typed[1..].into())
+                .await
+                .unwrap_or_default();
             events.then(move |app| {
                 app.is_searching = false;
                 if app.completion.typed == typed {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use sideroom_api::Level;
+use sideroom_protocol::Level;
 
 use super::App;
 

@@ -1,9 +1,7 @@
 //! What the agent and the plugins report.
 
-use sideroom_agent::Update;
-use sideroom_api::{InboxAction, Level, Waiting};
-use sideroom_core::PLUGINS_CHANGED;
-use sideroom_view::{Open, Show, Stale};
+use sideroom_protocol::view::{Open, Show};
+use sideroom_protocol::{InboxAction, Level, Notice, Update, Waiting};
 
 use super::focus::MAIN_DRAFT;
 use super::{App, Request};
@@ -37,30 +35,6 @@ impl App {
         }
     }
 
-    pub(super) fn on_frame(&mut self, kind: &str, data: &str) {
-        match kind {
-            Stale::FRAME | PLUGINS_CHANGED => self.render_views(),
-            Open::FRAME => {
-                if let Ok(Open { from, session }) = serde_json::from_str(data)
-                    && from == self.main.summary.id
-                {
-                    self.open_session(&session);
-                }
-            }
-            Show::FRAME => {
-                let Ok(Show { plugin, session, panel, state }) = serde_json::from_str(data) else {
-                    return;
-                };
-                self.remember_state(&session, &plugin, state);
-                if session == self.main.summary.id {
-                    self.show_panel(PanelId { plugin, name: panel });
-                    self.render_views();
-                }
-            }
-            _ => {}
-        }
-    }
-
     /// What no snapshot that this client keeps would hold.
     fn on_news(&mut self, update: Update) {
         match update {
@@ -70,7 +44,18 @@ impl App {
             }
             Update::ApprovalSettled { id, .. } => self.approvals.retain(|request| request.id != id),
             Update::Closed { session, undelivered } => self.on_closed(&session, undelivered),
-            Update::Notice { session, workspace, plugin, level, text, .. } => {
+            Update::ViewStale(_) | Update::PluginsChanged {} => self.render_views(),
+            Update::ViewOpen(Open { from, session }) if from == *self.main.summary.id => {
+                self.open_session(&session.into())
+            }
+            Update::ViewShow(Show { plugin, session, panel, state }) => {
+                self.remember_state(&session, &plugin, state);
+                if session == *self.main.summary.id {
+                    self.show_panel(PanelId { plugin, name: panel });
+                    self.render_views();
+                }
+            }
+            Update::Notice(Notice { session, workspace, plugin, level, text, .. }) => {
                 if workspace.is_some_and(|it| it != self.main.summary.workspace) {
                     return;
                 }

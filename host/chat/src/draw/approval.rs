@@ -6,9 +6,8 @@ use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
-use sideroom_agent::ApprovalRequest;
-use sideroom_api::{AnswerForm, Shown};
-use sideroom_core::terminal::spelled_out;
+use sideroom_protocol::text::spelled_out;
+use sideroom_protocol::{AnswerForm, ApprovalRequest, Shown};
 
 use super::{caption, frame_in, put, rows};
 use crate::app::{App, Mode, Pane};

@@ -5,7 +5,7 @@ use std::path::Path;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use sideroom_api::Mode as Sandbox;
+use sideroom_protocol::Mode as Sandbox;
 
 use super::put;
 use crate::app::{App, Mode, Target};

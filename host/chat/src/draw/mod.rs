@@ -16,7 +16,7 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Padding};
-use sideroom_core::terminal::inert;
+use sideroom_protocol::text::inert;
 
 use crate::app::App;
 use crate::text::{clip, paragraph};

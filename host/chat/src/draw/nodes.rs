@@ -2,7 +2,7 @@
 
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use sideroom_view::{FieldKind, Form, Node};
+use sideroom_protocol::view::{FieldKind, Form, Node};
 
 use crate::app::App;
 use crate::text::{

@@ -7,7 +7,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Block;
-use sideroom_api::WhenBusy;
+use sideroom_protocol::WhenBusy;
 
 use super::approval::Card;
 use super::{bars, caption, frame_in, put, rows};

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use sideroom_view::Anchor;
+use sideroom_protocol::view::Anchor;
 
 const CONTEXT_CHARACTERS: usize = 60;
 

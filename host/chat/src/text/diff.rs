@@ -2,7 +2,7 @@
 
 use ratatui::style::Style;
 use ratatui::text::Span;
-use sideroom_api::{FileDiff, FileDiffKind};
+use sideroom_protocol::{FileDiff, FileDiffKind};
 
 use crate::theme;
 use crate::words::Words;

@@ -3,7 +3,7 @@
 use ratatui::buffer::CellWidth;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use sideroom_core::terminal::inert;
+use sideroom_protocol::text::inert;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Lines;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use ratatui::text::{Line, Span};
-use sideroom_api::Level;
-use sideroom_view::Anchor;
+use sideroom_protocol::Level;
+use sideroom_protocol::view::Anchor;
 
 use super::tool::Card;
 use crate::text::passage::{self, Highlight};

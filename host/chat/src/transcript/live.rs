@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use sideroom_api::{Level, ToolCall, ToolResult};
+use sideroom_protocol::{Level, ToolCall, ToolResult};
 
 use super::{Body, Card, Item, Transcript};
 

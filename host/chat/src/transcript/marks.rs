@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sideroom_view::Anchor;
+use sideroom_protocol::view::Anchor;
 
 use super::Transcript;
 use crate::text::anchors;

@@ -2,8 +2,9 @@
 
 use std::mem::take;
 
-use sideroom_agent::{CutShort, MessageView, TurnSummary};
-use sideroom_api::{FileDiff, Level, Outcome, Part, Role, ToolCall, ToolResult};
+use sideroom_protocol::{
+    CutShort, FileDiff, Level, MessageView, Outcome, Part, Role, ToolCall, ToolResult, TurnSummary,
+};
 
 use super::{Body, Card, Item, Transcript};
 

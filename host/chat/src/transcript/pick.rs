@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ratatui::style::Modifier;
 use ratatui::text::Line;
-use sideroom_view::Anchor;
+use sideroom_protocol::view::Anchor;
 
 use super::{Item, Picked, Position, Transcript};
 use crate::text::{anchors, passage};

@@ -2,7 +2,7 @@
 
 use ratatui::text::Span;
 use serde_json::Value;
-use sideroom_api::{FileDiff, ToolCall, ToolResult};
+use sideroom_protocol::{FileDiff, ToolCall, ToolResult};
 
 use crate::text::{
     Fold, Lines, clip, diff, excerpt, hang, paragraph, prefixed, styled_lines, width_of,

@@ -1,6 +1,7 @@
 //! The wire formats, without I/O. A body is put together from pieces that are each encoded once.
 
 mod anthropic;
+mod images;
 mod openai;
 mod portable;
 mod responses;
@@ -61,6 +62,9 @@ pub(crate) enum Replay {
 
 const OPEN_MESSAGES: &[u8] = br#","messages":["#;
 
+/// Enough for what a format puts between messages, so that a body without images is allocated once.
+const ROOM_AROUND_MESSAGE: usize = 32;
+
 pub(crate) trait Format: Sync {
     /// The members that come first in the body.
     fn settings(&self, target: &Target, settings: Settings<'_>) -> serde_json::Value;
@@ -110,7 +114,7 @@ pub(crate) fn body(
     target: &Target,
     request: Request<'_>,
     omissions: &Omissions,
-) -> Bytes {
+) -> Result<Bytes, Fault> {
     let settings = Settings { effort: request.effort, with_extras: omissions.with_extras };
     let mut settings = to_json(&format.settings(target, settings));
     // Reopens the object.
@@ -123,22 +127,30 @@ pub(crate) fn body(
         encoded[at] = encode(&message).into();
     }
     format.mark(request.messages, &mut encoded);
-    let roles = request.messages.iter().map(|message| message.role);
-    let messages: Vec<_> = roles.zip(encoded).filter(|(_, bytes)| !bytes.is_empty()).collect();
+    let messages: Vec<_> =
+        request.messages.iter().zip(encoded).filter(|(_, bytes)| !bytes.is_empty()).collect();
 
-    let mut pieces: Vec<&[u8]> = vec![&settings, &prompt];
+    let sizes = messages.iter().map(|(_, bytes)| bytes.len() + ROOM_AROUND_MESSAGE);
+    let mut body = Vec::with_capacity(settings.len() + prompt.len() + sizes.sum::<usize>());
+    body.extend(&settings);
+    body.extend_from_slice(&prompt);
     let mut separator = if prompt.ends_with(b"[") { "" } else { "," };
-    for run in messages.chunk_by(|a, b| a.0 == Role::Tool && b.0 == Role::Tool) {
-        let (open, close) = if run[0].0 == Role::Tool { format.around_results() } else { ("", "") };
-        pieces.push(separator.as_bytes());
-        for (at, (_, bytes)) in run.iter().enumerate() {
-            pieces.extend([if at == 0 { open.as_bytes() } else { b"," }, bytes]);
+    for run in messages.chunk_by(|a, b| a.0.role == Role::Tool && b.0.role == Role::Tool) {
+        let is_results = run[0].0.role == Role::Tool;
+        let (open, close) = if is_results { format.around_results() } else { ("", "") };
+        body.extend(separator.as_bytes());
+        for (at, (message, bytes)) in run.iter().enumerate() {
+            body.extend(if at == 0 { open.as_bytes() } else { b"," });
+            match message.has_images() {
+                true => images::append_filled(&mut body, bytes, request.load_image)?,
+                false => body.extend_from_slice(bytes),
+            }
         }
-        pieces.push(close.as_bytes());
+        body.extend(close.as_bytes());
         separator = ",";
     }
-    pieces.push(b"]}");
-    pieces.concat().into()
+    body.extend(b"]}");
+    Ok(body.into())
 }
 
 impl Omissions {
@@ -193,7 +205,7 @@ mod tests {
         let prompt = &Cached::new(Prompt { system: system.into(), tools: Vec::new() });
         let messages = &[Arc::new(Cached::new(Message::from_text(Role::User, said)))];
         let omissions = Omissions { with_extras: true, replay: Replay::AsWritten, images: None };
-        let body = body(of(api), &target, Request { prompt, messages, effort: None }, &omissions);
+        let body = body(of(api), &target, Request::new(prompt, messages), &omissions).unwrap();
         let body: serde_json::Value = serde_json::from_slice(&body).unwrap();
         body["prompt_cache_key"].as_str().map(String::from)
     }

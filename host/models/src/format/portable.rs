@@ -32,7 +32,7 @@ fn is_identifier_char(character: char) -> bool {
 }
 
 pub(super) fn data_url(image: &Image) -> String {
-    format!("data:{};base64,{}", image.media_type, image.base64)
+    format!("data:{};base64,{}", image.media_type, super::images::data(image))
 }
 
 /// With a note in each image's place. `None` if it has no image.

@@ -39,6 +39,7 @@ fn fix(fault: &Fault, endpoint: &Endpoint) -> String {
             "Nothing came for {:?}: try again, or raise `stall_timeout_ms` under {table}",
             endpoint.stall_timeout
         ),
+        (Fault::LostImage(_), _) => "Run `sideroom doctor`, or start a new session".into(),
         (Fault::Endless, _) => format!("Set `max_output_tokens` under {table}"),
         (Fault::Api(error), _) if error.is_out_of_credit() => {
             "Add credit to the account or raise its spending limit, or choose another model".into()

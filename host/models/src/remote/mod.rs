@@ -91,7 +91,8 @@ impl Remote {
         omissions: &Omissions,
         on_progress: &mut OnProgress<'_>,
     ) -> Result<Reply, Fault> {
-        let body = format::body(format, &self.target, request, omissions);
+        let body = format::body(format, &self.target, request, omissions)?;
+        tracing::debug!(model = self.id(), bytes = body.len(), "sending a request");
         let mut attempt = 0;
         loop {
             attempt += 1;
@@ -105,6 +106,7 @@ impl Remote {
                 Err(fault) => fault,
             };
             let wait = retry::wait(&fault, attempt, self.endpoint.retries, started.elapsed());
+            tracing::warn!(model = self.id(), attempt, kind = ?fault.kind(), ?wait, "a request failed");
             let Some(wait) = wait else { return Err(fault) };
             let cause = explain::cause(&fault, &self.endpoint);
             on_progress(Progress::Retrying { attempt, wait, cause: &cause });

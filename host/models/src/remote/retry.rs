@@ -23,7 +23,7 @@ pub(super) fn wait(fault: &Fault, attempt: u32, retries: u32, took: Duration) ->
         Fault::Unreachable(_) => attempt <= 2 && took < QUICK_FAILURE,
         // Each stall costs minutes.
         Fault::Stalled => attempt == 1,
-        Fault::NoTls(_) | Fault::Endless | Fault::WindowFull => false,
+        Fault::NoTls(_) | Fault::LostImage(_) | Fault::Endless | Fault::WindowFull => false,
     };
     if !worthwhile || attempt > retries {
         return None;

@@ -8,9 +8,7 @@ const TOO_LARGE: &str = "messages.1.content.1.image.source.base64: image exceeds
 
 fn with_image(role: Role, text: &str, base64: &str) -> Message {
     let mut message = Message::from_text(role, text);
-    message
-        .parts
-        .push(Part::Image(Image { media_type: "image/png".into(), base64: base64.into() }));
+    message.parts.push(Part::Image(Image::new("image/png", base64)));
     message
 }
 

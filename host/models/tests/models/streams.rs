@@ -40,7 +40,7 @@ async fn text_shows_before_the_stream_ends_and_dropping_the_call_hangs_up() {
         let Chat { model, prompt, messages, .. } = Chat::with(&mock, format);
         let (show, mut shown) = tokio::sync::mpsc::unbounded_channel();
         let call = tokio::spawn(async move {
-            let request = Request { prompt: &prompt, messages: &messages, effort: None };
+            let request = Request::new(&prompt, &messages);
             let mut show = |progress: Progress<'_>| show.send(format!("{progress:?}")).unwrap();
             model.complete(request, &mut show).await
         });

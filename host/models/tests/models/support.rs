@@ -107,7 +107,9 @@ impl Chat {
                 shown.retries.push((attempt, wait, cause.into()));
             }
         };
-        model.complete(Request { prompt, messages, effort: *effort }, &mut show).await
+        model
+            .complete(Request { effort: *effort, ..Request::new(prompt, messages) }, &mut show)
+            .await
     }
 
     /// Gets a reply, and adds it to the history with a result for each call.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sideroom_api::{Call, Happening, PluginId, Timestamp};
+use sideroom_api::{Call, Happening, PluginId, SessionId, Timestamp};
 use sideroom_manifest::EventKind;
 use tokio::sync::Notify;
 
@@ -21,7 +21,7 @@ use crate::{Permission, Runtime};
 /// A plugin this far behind in one session misses events.
 const LONGEST_QUEUE: usize = 1024;
 
-pub(crate) type Key = (PluginId, String);
+pub(crate) type Key = (PluginId, SessionId);
 
 /// A queue exists while a task works on it.
 #[derive(Default)]
@@ -40,8 +40,8 @@ struct Pending {
 }
 
 impl EventQueues {
-    pub fn follow_turn(&self, plugin: &PluginId, session: &str) {
-        self.followed.lock().insert((plugin.clone(), session.into()));
+    pub fn follow_turn(&self, plugin: &PluginId, session: &SessionId) {
+        self.followed.lock().insert((plugin.clone(), session.clone()));
     }
 
     pub async fn settle(&self) -> bool {
@@ -122,8 +122,8 @@ async fn drain(runtime: Runtime, key: Key) {
         let registry = runtime.registry();
         let found = registry.exporting("events").find(|plugin| *plugin.id() == key.0);
         let (Some(plugin), Some(session)) = (found, &call.session) else { continue };
-        let about = (!matches!(happening, Happening::Closed { .. })).then_some(session.id.as_str());
-        let (session, parent) = (session.id.clone(), session.parent.clone());
+        let about = (!matches!(happening, Happening::Closed { .. })).then_some(&session.id);
+        let (session, parent) = (session.id.to_string(), session.parent.clone().map(String::from));
         let event = Event { session, parent, at, happening: happening.into() };
         let mut outcome = deliver(plugin, &call, &event, about).await;
         if let Err(CallError { cause: Cause::Trapped(_), .. }) = outcome {
@@ -139,7 +139,7 @@ async fn deliver(
     plugin: &Plugin,
     call: &Arc<Call>,
     event: &Event,
-    about: Option<&str>,
+    about: Option<&SessionId>,
 ) -> Result<(), CallError> {
     let hold = |state: &mut State| state.holds_frames = true;
     let release = |state: &mut State| state.release_frames(about);

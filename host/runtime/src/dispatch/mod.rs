@@ -22,7 +22,7 @@ use sideroom_api::{
 };
 
 pub(crate) use self::events::EventQueues;
-pub use self::views::{Place, RenderedView};
+pub use self::views::Place;
 use crate::Runtime;
 use crate::claims::{Claim, Registry};
 use crate::plugin::Plugin;
@@ -35,6 +35,12 @@ impl Plugins for Runtime {
 
     async fn tools(&self, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>> {
         tools::list(&self.registry(), call).await
+    }
+
+    fn runs_concurrently(&self, tool: &str) -> bool {
+        let registry = self.registry();
+        let holder = registry.holder(&Claim::Tool(tool.into()));
+        holder.is_some_and(|plugin| plugin.manifest().concurrent_tools.iter().any(|it| it == tool))
     }
 
     async fn run_tool(&self, call: &Arc<Call>, name: &str, arguments: &str) -> ToolOutput {
@@ -107,7 +113,9 @@ impl Plugins for Runtime {
 fn warn(plugin: &Plugin, call: &Call, text: &str) {
     let to = call.session.as_ref().map(|session| Audience::Session(session.id.clone()));
     let shown = &text[..text.floor_char_boundary(plugin.profile.limits.notice_bytes)];
-    call.agent.tell_user(plugin.id(), to, Level::Warning, shown);
+    if let Some(ui) = &call.agent.ui {
+        ui.tell_user(plugin.id(), to, Level::Warning, shown);
+    }
 }
 
 /// The answer to a name that no enabled plugin holds.

@@ -35,7 +35,8 @@ pub(super) async fn collect(registry: &Registry, call: &Arc<Call>) -> Result<Vec
 
 /// A folder that has since been swapped for a link must not grant what the link points to.
 fn check(call: &Call, path: &std::path::Path) -> Result<(), String> {
-    let canonical = call.agent.resolve_folder(path).map_err(|error| error.to_string())?;
+    let canonical = (call.agent.folders().and_then(|folders| folders.resolve(path)))
+        .map_err(|error| error.to_string())?;
     if canonical != path {
         Err(format!("it now leads to {}", canonical.display()))
     } else if canonical.parent().is_none() {

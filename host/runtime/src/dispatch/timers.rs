@@ -58,7 +58,7 @@ impl Runtime {
         tokio::time::sleep(after).await;
         // Aborting a task that never waits again changes nothing.
         self.events.timers.cancel(&key, &name);
-        let Ok(session) = call.agent.header(&key.1) else { return };
+        let Ok(session) = call.agent.sessions().and_then(|all| all.header(&key.1)) else { return };
         let call =
             Call { session: Some(Arc::new(session)), caller: Author::Host, depth: 0, ..call };
         events::push(&self, key, &Arc::new(call), now(), &Happening::Timer { name });

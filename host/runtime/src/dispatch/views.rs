@@ -2,12 +2,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sideroom_api::{Call, Failure, limit_advice};
+use sideroom_api::{Call, Failure, RenderedView, limit_advice};
 use sideroom_manifest::PlaceKind;
 use sideroom_view::{Interaction, Node, Reaction, Slot};
-use utoipa::ToSchema;
 
 use crate::Runtime;
 use crate::bindings::guest::views;
@@ -21,14 +19,6 @@ pub struct Place {
     pub workspace: PathBuf,
     /// What each plugin, by its name, has asked this client to remember here.
     pub states: BTreeMap<String, String>,
-}
-
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct RenderedView {
-    pub plugin: String,
-    pub slots: Vec<Slot>,
-    /// Why there are no slots.
-    pub error: Option<String>,
 }
 
 impl Place {

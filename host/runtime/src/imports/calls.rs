@@ -8,11 +8,12 @@ impl Host for State {}
 /// An instance serves one call at a time, so the handle itself carries nothing.
 impl HostCall for State {
     fn session_id(&mut self, _: Resource<Call>) -> Option<String> {
-        self.calling_session().map(|session| session.id.clone())
+        self.calling_session().map(|session| session.id.to_string())
     }
 
     fn run_id(&mut self, _: Resource<Call>) -> Option<String> {
-        self.agent().ok()?.running_turn(&self.calling_session()?.id)
+        let call = self.call.as_ref()?;
+        call.agent.sessions.as_ref()?.running_turn(&call.session.as_ref()?.id).map(String::from)
     }
 
     fn workspace(&mut self, _: Resource<Call>) -> Option<String> {

@@ -48,19 +48,19 @@ impl Host for State {
             timeout,
         };
         let call = self.nested_call()?;
-        let running = call.agent.exec(&call, &self.profile.id, exec);
+        let running = call.agent.programs()?.exec(&call, &self.profile.id, exec);
         let ExecOutput { status, stdout, stderr } = self.pauses.during(running).await?;
         Ok(Finished { status, stdout, stderr })
     }
 
     async fn data_folder(&mut self) -> Answer<String> {
         self.require_any_program()?;
-        as_text(self.agent()?.data_folder(self.call()?, self.plugin())?)
+        as_text(self.agent()?.programs()?.data_folder(self.call()?, self.plugin())?)
     }
 
     async fn writable_roots(&mut self) -> Answer<Vec<String>> {
         self.require_any_program()?;
         let call = self.nested_call()?;
-        call.agent.writable_roots(&call).await?.into_iter().map(as_text).collect()
+        call.agent.programs()?.writable_roots(&call).await?.into_iter().map(as_text).collect()
     }
 }

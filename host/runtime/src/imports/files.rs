@@ -26,7 +26,7 @@ impl State {
                 break;
             }
             let call = self.nested_call()?;
-            let located = call.agent.locate(&call, Path::new(path), with_roots).await?;
+            let located = call.agent.files()?.locate(&call, Path::new(path), with_roots).await?;
             if patterns.iter().any(|pattern| pattern.covers(&located)) {
                 return Ok(located.path);
             }
@@ -39,24 +39,24 @@ impl State {
 
     async fn replace(&mut self, path: &str, content: Option<&[u8]>) -> Answer<()> {
         let (path, call) = (self.granted_path(path, Use::Write).await?, self.nested_call()?);
-        Ok(call.agent.write_file(&call, &path, content).await?)
+        Ok(call.agent.files()?.write(&call, &path, content).await?)
     }
 }
 
 impl Host for State {
     async fn read(&mut self, path: String) -> Answer<Vec<u8>> {
         let path = self.granted_path(&path, Use::Read).await?;
-        Ok(self.agent()?.read_file(&path)?)
+        Ok(self.agent()?.files()?.read(&path)?)
     }
 
     async fn stat(&mut self, path: String) -> Answer<Option<Info>> {
         let path = self.granted_path(&path, Use::Read).await?;
-        Ok(self.agent()?.stat(&path)?.map(Info::from))
+        Ok(self.agent()?.files()?.stat(&path)?.map(Info::from))
     }
 
     async fn list_folder(&mut self, path: String) -> Answer<Vec<Info>> {
         let path = self.granted_path(&path, Use::Read).await?;
-        Ok(all(self.agent()?.list_folder(&path)?))
+        Ok(all(self.agent()?.files()?.list_folder(&path)?))
     }
 
     async fn write(&mut self, path: String, content: Vec<u8>) -> Answer<()> {

@@ -87,7 +87,7 @@ impl State {
             ));
         }
         let (call, request) = (self.call()?.clone(), format!("{method} {url}"));
-        let asking = call.agent.approve_host(&call, &self.profile.id, &host, &request);
+        let asking = call.agent.questions()?.approve_host(&call, &self.profile.id, &host, &request);
         self.pauses.during(asking).await
     }
 

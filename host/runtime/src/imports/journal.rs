@@ -21,25 +21,30 @@ impl State {
             (self.journal_call()?, consent);
         let is_by_user = self.call()?.caller == api::Author::User;
         let options = RevertOptions { include_uncertain, skip_obstacles, overwrite_edits };
-        Ok(self.pauses.during(call.agent.revert(&call, revert, options, is_by_user)).await?.into())
+        Ok(self
+            .pauses
+            .during(call.agent.journal()?.revert(&call, revert, options, is_by_user))
+            .await?
+            .into())
     }
 }
 
 impl Host for State {
     async fn turns(&mut self) -> Answer<Vec<String>> {
         let call = self.journal_call()?;
-        Ok(self.pauses.during(call.agent.journal_turns(&call)).await?)
+        Ok(self.pauses.during(call.agent.journal()?.turns(&call)).await?)
     }
 
     async fn plan_undo(&mut self, turn: String, path: Option<String>) -> Answer<Plan> {
         let call = self.journal_call()?;
-        let plan = self.pauses.during(call.agent.plan_revert(&call, undo_of(turn, path))).await?;
+        let plan =
+            self.pauses.during(call.agent.journal()?.plan(&call, undo_of(turn, path))).await?;
         Ok(plan.unwrap_or_default().into())
     }
 
     async fn diff(&mut self, turn: String, path: Option<String>) -> Answer<String> {
         let call = self.journal_call()?;
-        Ok(self.pauses.during(call.agent.journal_diff(&call, undo_of(turn, path))).await?)
+        Ok(self.pauses.during(call.agent.journal()?.diff(&call, undo_of(turn, path))).await?)
     }
 
     async fn undo(&mut self, turn: String, path: Option<String>, consent: Consent) -> Answer<Plan> {
@@ -48,7 +53,11 @@ impl Host for State {
 
     async fn plan_redo(&mut self) -> Answer<Option<Plan>> {
         let call = self.journal_call()?;
-        Ok(self.pauses.during(call.agent.plan_revert(&call, Revert::Redo)).await?.map(Plan::from))
+        Ok(self
+            .pauses
+            .during(call.agent.journal()?.plan(&call, Revert::Redo))
+            .await?
+            .map(Plan::from))
     }
 
     async fn redo(&mut self, consent: Consent) -> Answer<Plan> {

@@ -24,7 +24,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::de::IgnoredAny;
-use sideroom_api::{Agent, Author, Call, Error, OnText, PluginId, Result};
+use sideroom_api::capability::Capabilities;
+use sideroom_api::{Author, Call, Error, OnText, PluginId, Result, Signal};
 use wasmtime_wasi::{ResourceTable, WasiCtx, WasiCtxView, WasiView};
 
 use crate::Runtime;
@@ -48,11 +49,13 @@ pub(crate) struct State {
     handles: handles::Handles,
     /// In an event's call, frames wait for its return: after a trap it is made again.
     pub holds_frames: bool,
-    held_frames: Vec<(String, String)>,
+    held_frames: Vec<Signal>,
     /// Of the current call.
     pub budget: Budget,
     /// Notices, questions and frames that the current call has sent.
     announcements: usize,
+    /// How many changes the current call has stored.
+    writes: usize,
     /// Set while the plugin answers as a model.
     pub on_text: Option<OnText>,
     /// Of the current call, if calls are traced.
@@ -91,6 +94,7 @@ impl State {
             held_frames: Vec::new(),
             budget: Budget::Hook,
             announcements: 0,
+            writes: 0,
             on_text: None,
             refusals: Vec::new(),
             wasi: None,
@@ -108,6 +112,7 @@ impl State {
         self.call = None;
         self.holds_frames = false;
         self.announcements = 0;
+        self.writes = 0;
         self.on_text = None;
         self.handles.expire(&mut self.account);
     }
@@ -135,14 +140,14 @@ impl State {
         self.call.as_ref().ok_or_else(too_early)
     }
 
-    fn agent(&self) -> Result<&dyn Agent> {
-        Ok(&*self.call()?.agent)
+    fn agent(&self) -> Result<Arc<Capabilities>> {
+        Ok(self.call()?.agent.clone())
     }
 
-    /// For a change that is stored.
-    fn agent_to_write(&self) -> Result<&dyn Agent> {
-        self.pauses.count_write();
-        self.agent()
+    /// Waits for a change to be stored, and then rests if the call keeps writing.
+    async fn write<T>(&mut self, change: impl Future<Output = Result<T>>) -> Result<T> {
+        self.writes += 1;
+        self.profile.pace.write(self.writes, change).await
     }
 
     fn runtime(&self) -> Result<Runtime> {

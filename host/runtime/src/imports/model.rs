@@ -11,7 +11,10 @@ impl Host for State {
     ) -> Answer<String> {
         self.require(Permission::Model)?;
         let call = self.nested_call()?;
-        Ok(self.pauses.during(call.agent.complete(&call, model.as_deref(), system, prompt)).await?)
+        Ok(self
+            .pauses
+            .during(call.agent.completion()?.complete(&call, model.as_deref(), system, prompt))
+            .await?)
     }
 
     fn stream_text(&mut self, text: String) {

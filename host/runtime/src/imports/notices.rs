@@ -21,8 +21,8 @@ impl State {
         self.check_notice_size(bytes)?;
         Ok(match to {
             Audience::Session(id) => {
-                let ephemeral = self.reach_session(&id)?.ephemeral;
-                (api::Audience::Session(id), ephemeral)
+                let session = self.reach_session(&id.into())?;
+                (api::Audience::Session(session.id), session.ephemeral)
             }
             Audience::Workspace(path) => {
                 (api::Audience::Workspace(self.reach_workspace(&path)?), false)
@@ -32,19 +32,22 @@ impl State {
 }
 
 impl Host for State {
-    fn tell_model(&mut self, to: Audience, key: Option<String>, text: String) -> Answer<()> {
+    async fn tell_model(&mut self, to: Audience, key: Option<String>, text: String) -> Answer<()> {
         let bytes = text.len() + key.as_ref().map_or(0, String::len);
         let (to, is_ephemeral) = self.admit_notice(to, bytes)?;
         if !is_ephemeral {
             self.check_may_persist()?;
         }
-        Ok(self.agent_to_write()?.tell_model(self.plugin(), to, key.as_deref(), &text)?)
+        let (agent, plugin) = (self.agent()?, self.plugin().clone());
+        Ok(self.write(agent.notices()?.tell_model(&plugin, to, key, text)).await?)
     }
 
     fn tell_user(&mut self, to: Audience, level: Level, text: String) -> Answer<()> {
         let (to, _) = self.admit_notice(to, text.len())?;
         self.count_announcement()?;
-        self.agent()?.tell_user(self.plugin(), Some(to), level.into(), &text);
+        if let Some(ui) = &self.agent()?.ui {
+            ui.tell_user(self.plugin(), Some(to), level.into(), &text);
+        }
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sideroom_api::{Error, Header, Result};
+use sideroom_api::{Error, Header, Result, SessionId};
 
 use super::State;
 use crate::Permission;
@@ -35,12 +35,12 @@ impl State {
     }
 
     /// The calling session needs no permission here.
-    pub(super) fn reach_session(&self, id: &str) -> Result<Header> {
-        if self.calling_session().is_some_and(|calling| calling.id == id) {
-            return self.agent()?.header(id);
+    pub(super) fn reach_session(&self, id: &SessionId) -> Result<Header> {
+        if self.calling_session().is_some_and(|calling| calling.id == *id) {
+            return self.agent()?.sessions()?.header(id);
         }
         self.require(Permission::Sessions)?;
-        let session = self.agent()?.header(id)?;
+        let session = self.agent()?.sessions()?.header(id)?;
         if !self.owns(&session) {
             self.require(Permission::AllSessions)?;
         }
@@ -53,7 +53,7 @@ impl State {
         if own == Some(Path::new(path)) {
             return Ok(path.into());
         }
-        let folder = self.agent()?.normalize_folder(Path::new(path));
+        let folder = self.agent()?.folders()?.normalize(Path::new(path));
         if own.is_none() || folder.as_deref().ok() != own {
             self.require(Permission::Workspaces)?;
         }

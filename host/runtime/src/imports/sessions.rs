@@ -32,11 +32,12 @@ impl State {
         Ok(session)
     }
 
-    fn erase(&self, fork: &Header) -> Answer<Vec<Waiting>> {
+    async fn erase(&mut self, fork: &Header) -> Answer<Vec<Waiting>> {
         if !fork.ephemeral {
             self.check_may_persist()?;
         }
-        Ok(all(self.agent_to_write()?.delete(&fork.id)?))
+        let agent = self.agent()?;
+        Ok(all(self.write(agent.forks()?.delete(&fork.id)).await?))
     }
 
     fn author(&self) -> Author {
@@ -50,22 +51,22 @@ impl Host for State {
         let session = self.calling_session().ok_or_else(|| {
             Error::NotFound("there is no such session, or this call is made for none".into())
         })?;
-        self.open(session.id.clone())
+        self.open(session.id.to_string())
     }
 
     fn open(&mut self, id: String) -> Answer<Handle> {
         self.require(Permission::Sessions)?;
-        self.hand_out(self.reach_session(&id)?)
+        self.hand_out(self.reach_session(&id.into())?)
     }
 }
 
 impl HostSession for State {
     fn id(&mut self, session: Handle) -> wasmtime::Result<String> {
-        Ok(self.handles.session(&session)?.id.clone())
+        Ok(self.handles.session(&session)?.id.to_string())
     }
 
     fn parent(&mut self, session: Handle) -> wasmtime::Result<Option<String>> {
-        Ok(self.handles.session(&session)?.parent.clone())
+        Ok(self.handles.session(&session)?.parent.clone().map(String::from))
     }
 
     fn workspace(&mut self, session: Handle) -> wasmtime::Result<String> {
@@ -106,7 +107,7 @@ impl HostSession for State {
     }
 
     fn is_running(&mut self, session: Handle) -> wasmtime::Result<bool> {
-        Ok(self.agent()?.running_turn(&self.handles.session(&session)?.id).is_some())
+        Ok(self.agent()?.sessions()?.running_turn(&self.handles.session(&session)?.id).is_some())
     }
 
     fn messages(
@@ -117,14 +118,14 @@ impl HostSession for State {
     ) -> Answer<Vec<Message>> {
         let session = self.handles.session(&session)?;
         let page = Page::parse(before.as_deref(), limit as usize)?;
-        let messages = self.agent()?.messages(&session.id, page)?;
+        let messages = self.agent()?.sessions()?.messages(&session.id, page)?;
         Ok(messages
             .into_iter()
             .map(|it| convert::message(it.seq, it.message, session.cut))
             .collect())
     }
 
-    fn fork(&mut self, parent: Handle, options: Resource<ForkOptions>) -> Answer<Handle> {
+    async fn fork(&mut self, parent: Handle, options: Resource<ForkOptions>) -> Answer<Handle> {
         let parent = self.handles.session(&parent)?;
         let mut options = std::mem::take(self.handles.fork_options(&options)?);
         if let Some(data) = &options.data {
@@ -143,30 +144,36 @@ impl HostSession for State {
         if !(options.ephemeral || parent.ephemeral) {
             self.check_may_persist()?;
         }
-        self.hand_out(self.agent_to_write()?.fork(&parent.id, self.plugin(), options)?)
+        let (agent, owner) = (self.agent()?, self.plugin().clone());
+        let fork = self.write(agent.forks()?.fork(&parent.id, &owner, options)).await?;
+        self.hand_out(fork)
     }
 
     fn forks(&mut self, parent: Handle) -> Answer<Vec<Handle>> {
-        let forks = self.agent()?.forks(&self.handles.session(&parent)?.id, self.plugin())?;
+        let parent = self.handles.session(&parent)?;
+        let forks = self.agent()?.forks()?.forks(&parent.id, self.plugin())?;
         forks.into_iter().map(|fork| self.hand_out(fork)).collect()
     }
 
-    fn submit(&mut self, session: Handle, text: String, when_busy: WhenBusy) -> Answer<Receipt> {
-        let session = self.session_to_change(&session)?;
-        Ok(self
-            .agent_to_write()?
-            .submit(&session.id, text, when_busy.into(), self.author())?
-            .into())
+    async fn submit(
+        &mut self,
+        session: Handle,
+        text: String,
+        when_busy: WhenBusy,
+    ) -> Answer<Receipt> {
+        let (session, agent) = (self.session_to_change(&session)?, self.agent()?);
+        let submit = agent.inbox()?.submit(&session.id, text, when_busy.into(), self.author());
+        Ok(self.write(submit).await?.into())
     }
 
     async fn ask(&mut self, session: Handle, text: String) -> Answer<String> {
         let (session, call) = (self.session_to_change(&session)?, self.nested_call()?);
-        Ok(self.pauses.during(call.agent.ask(&call, &session.id, text)).await?)
+        Ok(self.pauses.during(call.agent.inbox()?.ask(&call, &session.id, text)).await?)
     }
 
     fn follow_turn(&mut self, session: Handle) -> Answer<()> {
         let session = self.handles.session(&session)?;
-        if self.agent()?.running_turn(&session.id).is_none() {
+        if self.agent()?.sessions()?.running_turn(&session.id).is_none() {
             return Err(Error::Conflict("no turn is running in that session".into()).into());
         }
         self.runtime()?.events.follow_turn(self.plugin(), &session.id);
@@ -175,63 +182,69 @@ impl HostSession for State {
 
     async fn compact(&mut self, session: Handle, instructions: String) -> Answer<()> {
         let (session, call) = (self.session_to_change(&session)?, self.nested_call()?);
-        Ok(self.pauses.during(call.agent.compact(&call, &session.id, &instructions)).await?)
+        Ok(self
+            .pauses
+            .during(call.agent.compaction()?.compact(&call, &session.id, &instructions))
+            .await?)
     }
 
     fn queue(&mut self, session: Handle) -> Answer<Vec<Waiting>> {
-        Ok(all(self.agent()?.queue(&self.handles.session(&session)?.id)?))
+        Ok(all(self.agent()?.inbox()?.queue(&self.handles.session(&session)?.id)?))
     }
 
-    fn edit_queued(&mut self, session: Handle, id: String, text: String) -> Answer<u32> {
-        let session = self.session_to_change(&session)?;
-        Ok(self.agent_to_write()?.edit_queued(&session.id, &id, text)? as u32)
+    async fn edit_queued(&mut self, session: Handle, id: String, text: String) -> Answer<u32> {
+        let (session, agent) = (self.session_to_change(&session)?, self.agent()?);
+        Ok(self.write(agent.inbox()?.edit_queued(&session.id, id.into(), text)).await? as u32)
     }
 
-    fn cancel_queued(&mut self, session: Handle, id: String) -> Answer<(String, u32)> {
-        let session = self.session_to_change(&session)?;
-        let taken = self.agent_to_write()?.cancel_queued(&session.id, &id)?;
+    async fn cancel_queued(&mut self, session: Handle, id: String) -> Answer<(String, u32)> {
+        let (session, agent) = (self.session_to_change(&session)?, self.agent()?);
+        let taken = self.write(agent.inbox()?.cancel_queued(&session.id, id.into())).await?;
         Ok((taken.text, taken.depth as u32))
     }
 
     async fn stop(&mut self, session: Handle) -> Answer<()> {
-        let session = self.session_to_change(&session)?;
-        let agent = self.call()?.agent.clone();
-        Ok(self.pauses.during(agent.stop(&session.id)).await?)
+        let (session, agent) = (self.session_to_change(&session)?, self.agent()?);
+        Ok(self.pauses.during(agent.inbox()?.stop(&session.id)).await?)
     }
 
-    fn resume(&mut self, session: Handle) -> Answer<()> {
-        Ok(self.agent()?.resume(&self.session_to_change(&session)?.id)?)
+    async fn resume(&mut self, session: Handle) -> Answer<()> {
+        let (session, agent) = (self.session_to_change(&session)?, self.agent()?);
+        Ok(self.write(agent.inbox()?.resume(&session.id)).await?)
     }
 
-    fn set_model(&mut self, session: Handle, model: String) -> Answer<()> {
-        let session = self.session_to_change(&session)?;
-        Ok(self.agent_to_write()?.set_model(&session.id, &model, self.author())?)
+    async fn set_model(&mut self, session: Handle, model: String) -> Answer<()> {
+        let (session, agent) = (self.session_to_change(&session)?, self.agent()?);
+        Ok(self.write(agent.sessions()?.set_model(&session.id, model, self.author())).await?)
     }
 
-    fn close(&mut self, fork: Handle) -> Answer<Vec<Waiting>> {
+    async fn close(&mut self, fork: Handle) -> Answer<Vec<Waiting>> {
         let fork = self.own_fork(&fork)?;
         if !fork.ephemeral {
             return Err(Error::Conflict("this fork is durable; use `delete`".into()).into());
         }
-        self.erase(&fork)
+        self.erase(&fork).await
     }
 
-    fn delete(&mut self, fork: Handle) -> Answer<Vec<Waiting>> {
-        self.erase(&*self.own_fork(&fork)?)
+    async fn delete(&mut self, fork: Handle) -> Answer<Vec<Waiting>> {
+        let fork = self.own_fork(&fork)?;
+        self.erase(&fork).await
     }
 
-    fn promote(&mut self, fork: Handle) -> Answer<String> {
+    async fn promote(&mut self, fork: Handle) -> Answer<String> {
         let fork = self.own_fork(&fork)?;
         if self.call()?.caller != Author::User {
             return Err(Error::Denied("only the user can promote a fork".into()).into());
         }
-        Ok(self.agent_to_write()?.promote(&fork.id)?.id)
+        let agent = self.agent()?;
+        Ok(self.write(agent.forks()?.promote(&fork.id)).await?.id.into())
     }
 
-    fn append_entry(&mut self, session: Handle, data: String) -> Answer<()> {
+    async fn append_entry(&mut self, session: Handle, data: String) -> Answer<()> {
         let session = self.session_to_change(&session)?;
         check_json(&data, "the entry")?;
-        Ok(self.agent_to_write()?.append_entry(&session.id, self.plugin(), &data)?)
+        let (agent, plugin) = (self.agent()?, self.plugin().clone());
+        Ok(self.write(agent.sessions()?.append_entry(&session.id, &plugin, data)).await?)
     }
 
     fn entries(
@@ -242,7 +255,7 @@ impl HostSession for State {
     ) -> Answer<Vec<Entry>> {
         let session = self.handles.session(&session)?;
         let page = Page::parse(before.as_deref(), limit as usize)?;
-        let entries = self.agent()?.entries(&session.id, self.plugin(), page)?;
+        let entries = self.agent()?.sessions()?.entries(&session.id, self.plugin(), page)?;
         Ok(entries.into_iter().map(|(seq, data)| Entry { id: seq.to_string(), data }).collect())
     }
 

@@ -1,47 +1,51 @@
-use sideroom_api::{self as api, Condition, Shelf};
+use sideroom_api::{self as api, Condition, StorageArea, StorageScope};
 
 use super::{Answer, State};
 use crate::bindings::host::storage::{Host, Scope};
 
 impl State {
-    fn shelf(&self, scope: Scope) -> api::Result<Shelf<'_>> {
+    fn area(&self, scope: Scope) -> api::Result<StorageArea> {
         let scope = match scope {
-            Scope::Memory => api::Scope::Memory,
-            Scope::Session(id) => api::Scope::Session(self.reach_session(&id)?.id),
-            Scope::Workspace(path) => api::Scope::Workspace(self.reach_workspace(&path)?),
-            Scope::Everywhere => api::Scope::Everywhere,
+            Scope::Memory => StorageScope::Memory,
+            Scope::Session(id) => StorageScope::Session(self.reach_session(&id.into())?.id),
+            Scope::Workspace(path) => StorageScope::Workspace(self.reach_workspace(&path)?),
+            Scope::Everywhere => StorageScope::Everywhere,
         };
-        Ok(Shelf { plugin: self.plugin(), scope, call: self.call()? })
+        Ok(StorageArea::new(self.plugin().clone(), scope, self.call()?))
+    }
+
+    async fn set_if(
+        &mut self,
+        scope: Scope,
+        key: String,
+        value: Option<Vec<u8>>,
+        when: Condition,
+    ) -> Answer<bool> {
+        let (agent, area) = (self.agent()?, self.area(scope)?);
+        Ok(self.write(agent.storage()?.set(area, key, value, when)).await?)
     }
 }
 
 impl Host for State {
     fn get(&mut self, scope: Scope, key: String) -> Answer<Option<Vec<u8>>> {
-        Ok(self.agent()?.storage_get(&self.shelf(scope)?, &key)?)
+        Ok(self.agent()?.storage()?.get(&self.area(scope)?, &key)?)
     }
 
-    fn set(&mut self, scope: Scope, key: String, value: Option<Vec<u8>>) -> Answer<()> {
-        self.agent_to_write()?.storage_set(
-            &self.shelf(scope)?,
-            &key,
-            value.as_deref(),
-            Condition::Always,
-        )?;
-        Ok(())
+    async fn set(&mut self, scope: Scope, key: String, value: Option<Vec<u8>>) -> Answer<()> {
+        self.set_if(scope, key, value, Condition::Always).await.map(drop)
     }
 
-    fn compare_and_swap(
+    async fn compare_and_swap(
         &mut self,
         scope: Scope,
         key: String,
         expected: Option<Vec<u8>>,
         value: Option<Vec<u8>>,
     ) -> Answer<bool> {
-        let when = Condition::IfValueIs(expected.as_deref());
-        Ok(self.agent_to_write()?.storage_set(&self.shelf(scope)?, &key, value.as_deref(), when)?)
+        self.set_if(scope, key, value, Condition::IfValueIs(expected)).await
     }
 
     fn keys(&mut self, scope: Scope, prefix: String) -> Answer<Vec<String>> {
-        Ok(self.agent()?.storage_keys(&self.shelf(scope)?, &prefix)?)
+        Ok(self.agent()?.storage()?.keys(&self.area(scope)?, &prefix)?)
     }
 }

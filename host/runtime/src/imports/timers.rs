@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use sideroom_api::{Error, Result};
+use sideroom_api::{Error, Result, SessionId};
 use sideroom_manifest::EventKind;
 
 use super::{Answer, State};
@@ -10,7 +10,7 @@ use crate::bindings::host::timers::Host;
 const SHORTEST: Duration = Duration::from_millis(100);
 
 impl State {
-    fn timed_session(&self) -> Result<String> {
+    fn timed_session(&self) -> Result<SessionId> {
         self.require(Permission::Timers)?;
         if !self.profile.manifest.events.contains(&EventKind::Timer) {
             return Err(self.ungranted("hear of timers", "\"timer\" under `events`"));

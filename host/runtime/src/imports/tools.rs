@@ -6,7 +6,7 @@ impl Host for State {
     async fn call_tool(&mut self, name: String, arguments: String) -> Answer<Output> {
         self.require(Permission::CallTools)?;
         let call = self.nested_call()?;
-        let running = call.agent.call_tool(&call, &name, &arguments);
+        let running = call.agent.tools()?.call_tool(&call, &name, &arguments);
         Ok(self.pauses.during(running).await?.into())
     }
 }

@@ -1,8 +1,10 @@
-use serde_json::json;
-use sideroom_api::{self as api, AnswerForm, Author, Error, limit_advice};
+use serde_json::value::RawValue;
+use sideroom_api::{
+    self as api, AnswerForm, Author, Error, Frame, SessionId, Signal, limit_advice,
+};
 use sideroom_view::{Open, Show, Stale};
 
-use super::{Answer, State, check_json};
+use super::{Answer, State};
 use crate::bindings::host::ui::Host;
 use crate::claims::Claim;
 use crate::deadline::Budget;
@@ -12,10 +14,10 @@ const MOST_CHOICES: usize = 100;
 impl State {
     /// Sends the frames that an event's call has held back. `about` is its session, unless the
     /// event is that session's closing.
-    pub fn release_frames(&mut self, about: Option<&str>) {
-        let Some(call) = &self.call else { return };
-        for (kind, data) in self.held_frames.drain(..) {
-            call.agent.send_frame(about, &kind, data);
+    pub fn release_frames(&mut self, about: Option<&SessionId>) {
+        let held = std::mem::take(&mut self.held_frames);
+        if let Some(ui) = self.call.as_ref().and_then(|call| call.agent.ui.as_ref()) {
+            held.into_iter().for_each(|signal| ui.send(about, signal));
         }
     }
 
@@ -32,14 +34,13 @@ impl State {
         )))
     }
 
-    fn announce(&mut self, kind: String, data: String) -> api::Result<()> {
+    fn announce(&mut self, signal: Signal) -> api::Result<()> {
         self.count_announcement()?;
         let call = self.call()?;
         if self.holds_frames {
-            self.held_frames.push((kind, data));
-        } else {
-            let about = call.session.as_ref().map(|session| session.id.as_str());
-            call.agent.send_frame(about, &kind, data);
+            self.held_frames.push(signal);
+        } else if let Some(ui) = &call.agent.ui {
+            ui.send(call.session.as_ref().map(|session| &session.id), signal);
         }
         Ok(())
     }
@@ -56,7 +57,8 @@ impl State {
         self.check_notice_size(choices.iter().chain([&question]).map(String::len).sum())?;
         self.count_announcement()?;
         let call = self.call()?.clone();
-        Ok(self.pauses.during(call.agent.ask_user(&call, &self.profile.id, question, form)).await)
+        let Some(questions) = &call.agent.questions else { return Ok(None) };
+        Ok(self.pauses.during(questions.ask_user(&call, &self.profile.id, question, form)).await)
     }
 }
 
@@ -96,8 +98,9 @@ impl Host for State {
             ))
             .into());
         }
-        check_json(&data, "the frame's data")?;
-        Ok(self.announce(kind, data)?)
+        let data = RawValue::from_string(data)
+            .map_err(|error| Error::Invalid(format!("the frame's data is not JSON: {error}")))?;
+        Ok(self.announce(Signal::Frame(Frame { kind, data }))?)
     }
 
     fn open_session(&mut self, session: String) -> Answer<()> {
@@ -109,23 +112,22 @@ impl Host for State {
                 Error::Denied("only a user's call in a session can open another".into())
             })?
             .id
-            .clone();
-        self.agent()?.header(&session)?;
-        Ok(self.announce(Open::FRAME.into(), json!(Open { from, session }).to_string())?)
+            .to_string();
+        self.agent()?.sessions()?.header(&session.as_str().into())?;
+        Ok(self.announce(Signal::Open(Open { from, session }))?)
     }
 
     fn invalidate(&mut self) {
-        let data = json!(Stale { plugin: self.plugin().name().into() });
+        let stale = Stale { plugin: self.plugin().name().into() };
         // A call that is past its share has had its views rendered again many times over.
-        let _ = self.announce(Stale::FRAME.into(), data.to_string());
+        let _ = self.announce(Signal::Stale(stale));
     }
 
     fn show_panel(&mut self, panel: String, state: Option<String>) {
-        let Some(session) = self.calling_session().map(|it| it.id.clone()) else { return };
+        let Some(session) = self.calling_session().map(|it| it.id.to_string()) else { return };
         let plugin = self.plugin().name().into();
-        let data = json!(Show { plugin, session, panel, state }).to_string();
-        if data.len() > self.profile.limits.view_bytes
-            || self.announce(Show::FRAME.into(), data).is_err()
+        if panel.len() + state.as_ref().map_or(0, String::len) > self.profile.limits.view_bytes
+            || self.announce(Signal::Show(Show { plugin, session, panel, state })).is_err()
         {
             self.log_line("warning: show-panel was too large or too frequent");
         }

@@ -36,5 +36,5 @@ pub fn load(file: impl Read, size: u64, media_type: &str) -> io::Result<Image> {
              and read that"
         ))
     })?;
-    Ok(Image { media_type: media_type.into(), base64: BASE64_STANDARD.encode(bytes) })
+    Ok(Image::new(media_type, BASE64_STANDARD.encode(bytes)))
 }

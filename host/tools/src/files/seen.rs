@@ -4,11 +4,10 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use sideroom_journal::Version;
 
-/// A call has shown the model this file, or has written it whole. Sessions store these.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// A call has shown the model this file, or has written it whole.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Seen {
     /// Canonical.
     pub path: String,

@@ -105,7 +105,7 @@ async fn an_image_is_told_by_its_content(rig: Rig) {
     ] {
         rig.put("file.txt", content);
         let output = rig.call("read", read.clone()).await;
-        assert_eq!(output.images, [Image { media_type: media_type.into(), base64: base64.into() }]);
+        assert_eq!(output.images, [Image::new(media_type, base64)]);
         assert_has(&output.text, "file.txt is an image");
     }
     let file = File::options().write(true).open(rig.path("file.txt")).unwrap();

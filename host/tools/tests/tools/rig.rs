@@ -67,7 +67,13 @@ impl Rig {
 
     pub fn scope(&self) -> Scope<'_> {
         let Self { session, mode, .. } = *self;
-        Scope { session, mode, workspace: &self.workspace, roots: self.roots.clone() }
+        Scope {
+            session,
+            is_ephemeral: session == EPHEMERAL,
+            mode,
+            workspace: &self.workspace,
+            roots: self.roots.clone(),
+        }
     }
 
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
@@ -141,7 +147,6 @@ impl Rig {
 
 fn toolbox(home: &Path, limits: Limits, backend: Backend) -> Toolbox {
     Toolbox::new(home, limits, ConfinementOptions { backend: Some(backend), ..Default::default() })
-        .with_ephemeral_sessions(|session| session == EPHEMERAL)
 }
 
 #[track_caller]

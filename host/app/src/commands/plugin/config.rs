@@ -3,8 +3,10 @@ use std::io::{IsTerminal, Read, stdin};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use serde_json::Value;
-use sideroom_core::terminal::{self, answer, on_one_line};
-use sideroom_core::{Host, PluginSettings};
+use sideroom_core::Host;
+use sideroom_protocol::PluginSettings;
+use sideroom_protocol::text::on_one_line;
+use sideroom_terminal::{self as terminal, answer};
 
 /// Far more than a server takes in a header.
 const LONGEST_SECRET: usize = 64 * 1024;
@@ -26,7 +28,7 @@ pub struct Config {
 }
 
 pub async fn run(host: &Host, Config { name, key, value, unset, json }: Config) -> Result<()> {
-    let all = host.plugin_settings(&name)?;
+    let all = host.plugins().settings(&name)?;
     let Some(key) = key else {
         if json {
             terminal::json(&all)
@@ -54,7 +56,7 @@ pub async fn run(host: &Host, Config { name, key, value, unset, json }: Config) 
         let parsed = serde_json::from_str(&text).ok().filter(|it: &Value| !it.is_null());
         parsed.filter(|_| !setting.default.is_string()).unwrap_or(text.into())
     };
-    host.configure_plugin(&name, [(key.clone(), value)].into()).await?;
+    host.plugins().configure(&name, [(key.clone(), value)].into()).await?;
     answer(&format!("{} {key} of {name}.", if unset { "Unset" } else { "Set" }));
     Ok(())
 }

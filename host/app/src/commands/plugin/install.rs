@@ -3,8 +3,9 @@
 use std::io::{IsTerminal, stderr, stdin};
 
 use anyhow::{Result, anyhow, ensure};
-use sideroom_core::terminal::{answer, progress};
-use sideroom_core::{Consent, Host, Installation, Reason};
+use sideroom_core::Host;
+use sideroom_protocol::{Consent, ConsentReason, Installation};
+use sideroom_terminal::{answer, progress};
 
 use super::Assent;
 use crate::commands::typed_answer;
@@ -18,19 +19,20 @@ pub async fn finish(host: &Host, installation: Installation, assent: Assent) -> 
         Installation::Installed { name, version, .. } => (name, version),
         Installation::NeedsConsent { consent } => {
             ask(&consent, assent)?;
-            host.answer_consent(&consent.id, true).await?;
+            host.plugins().answer_consent(&consent.id, true).await?;
             (consent.name, consent.version)
         }
     };
     answer(&format!("Installed {name} {version}."));
-    for plugin in host.plugin_infos().iter().filter(|it| it.name == name && it.installed.is_some())
+    for plugin in
+        host.plugins().list().iter().filter(|it| it.name == name && it.installed.is_some())
     {
         plugin.problems.iter().for_each(|problem| progress(&format!("warning: {problem}")));
         if !plugin.enabled {
             progress(&format!("It is disabled; run `sideroom plugin enable {name}`"));
         }
     }
-    let secrets = host.plugin_settings(&name).into_iter().flat_map(|it| it.secrets);
+    let secrets = host.plugins().settings(&name).into_iter().flat_map(|it| it.secrets);
     for key in secrets.filter(|secret| !secret.is_set).map(|secret| secret.key) {
         progress(&format!("It takes a secret; run `sideroom plugin config {name} {key}`"));
     }
@@ -38,12 +40,12 @@ pub async fn finish(host: &Host, installation: Installation, assent: Assent) -> 
 }
 
 pub async fn update(host: &Host, name: &str, assent: Assent) -> Result<()> {
-    finish(host, host.update_plugin(name).await?, assent).await
+    finish(host, host.plugins().update(name).await?, assent).await
 }
 
 /// One that fails does not hold up the rest.
 pub async fn update_all(host: &Host, assent: Assent) -> Result<()> {
-    let (names, mut failed) = (host.installed_plugins(), Vec::new());
+    let (names, mut failed) = (host.plugins().installed(), Vec::new());
     if names.is_empty() {
         progress("No plugin is installed.");
     }
@@ -58,8 +60,8 @@ pub async fn update_all(host: &Host, assent: Assent) -> Result<()> {
 }
 
 pub async fn allow(host: &Host, name: &str, assent: Assent) -> Result<()> {
-    let mut pending = host.pending_consents().into_iter();
-    let consent = pending.find(|it| it.reason == Reason::Workspace && it.name == name);
+    let mut pending = host.plugins().consents().into_iter();
+    let consent = pending.find(|it| it.reason == ConsentReason::Workspace && it.name == name);
     let consent = consent.ok_or_else(|| {
         anyhow!("no plugin {name} waits for consent in this workspace's .sideroom/plugins; see `sideroom plugin list`")
     })?;

@@ -1,5 +1,6 @@
-use sideroom_core::PluginInfo;
-use sideroom_core::terminal::{answer, on_one_line};
+use sideroom_protocol::PluginInfo;
+use sideroom_protocol::text::on_one_line;
+use sideroom_terminal::answer;
 
 const LONGEST_LINE: usize = 400;
 

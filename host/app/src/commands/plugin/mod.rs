@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use sideroom_core::Host;
-use sideroom_core::terminal::{self, answer, progress};
+use sideroom_terminal::{self as terminal, answer, progress};
 
 #[derive(Subcommand)]
 pub enum Plugin {
@@ -85,37 +85,37 @@ pub struct Assent {
 pub async fn run(command: Manage, host: &Host) -> Result<()> {
     match command {
         Manage::Install { source, assent } => {
-            install::finish(host, host.install_plugin(&source).await?, assent).await?;
+            install::finish(host, host.plugins().install(&source).await?, assent).await?;
         }
         Manage::Update { name: Some(name), assent } => install::update(host, &name, assent).await?,
         Manage::Update { name: None, assent } => install::update_all(host, assent).await?,
         Manage::Rollback { name } => {
             let nothing_to_ask = Assent { yes: false };
-            install::finish(host, host.roll_back_plugin(&name).await?, nothing_to_ask).await?;
+            install::finish(host, host.plugins().roll_back(&name).await?, nothing_to_ask).await?;
         }
         Manage::Remove { name, keep_data } => {
-            host.remove_plugin(&name, keep_data).await?;
+            host.plugins().remove(&name, keep_data).await?;
             let data = if keep_data { "kept" } else { "erased" };
             answer(&format!("Removed {name}. Its storage, settings and secrets are {data}."));
         }
         Manage::Allow { name, assent } => install::allow(host, &name, assent).await?,
-        Manage::List { json: true } => terminal::json(&host.plugin_infos()),
-        Manage::List { json: false } => host.plugin_infos().iter().for_each(list::show),
+        Manage::List { json: true } => terminal::json(&host.plugins().list()),
+        Manage::List { json: false } => host.plugins().list().iter().for_each(list::show),
         Manage::Enable { name } => {
-            host.set_plugin_enabled(&name, true).await?;
+            host.plugins().set_enabled(&name, true).await?;
             answer(&format!("Enabled {name}."));
         }
         Manage::Disable { name } => {
-            host.set_plugin_enabled(&name, false).await?;
+            host.plugins().set_enabled(&name, false).await?;
             answer(&format!("Disabled {name}. What it has stored is kept."));
         }
         Manage::Config(arguments) => config::run(host, arguments).await?,
-        Manage::Logs { name } => match host.stored_plugin_log(&name)? {
+        Manage::Logs { name } => match host.plugins().stored_log(&name)? {
             log if log.is_empty() => progress(&format!("{name} has logged nothing.")),
             log => terminal::stream(&log),
         },
         Manage::Publish { target, path } => {
-            let pinned = host.publish_plugin(&path, &target).await?;
+            let pinned = host.plugins().publish(&path, &target).await?;
             progress("Published. To have exactly this, give `sideroom plugin install`:");
             answer(&pinned);
         }

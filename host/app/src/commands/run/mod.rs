@@ -8,8 +8,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::json;
-use sideroom_api::{Agent, Page, WhenBusy, limit_advice};
-use sideroom_core::{Host, Options, Outgoing, Sent, signals};
+use sideroom_core::{Host, Launch, Options};
+use sideroom_protocol::{ImageForm, Outgoing, Page, Sent, SessionId, TextSource, limit_advice};
+use sideroom_terminal as terminal;
 
 use self::report::Report;
 use crate::cli::Run;
@@ -17,23 +18,27 @@ use crate::cli::Run;
 pub async fn run(arguments: Run, options: &Options) -> Result<ExitCode> {
     let can_ask = !arguments.json && stdin().is_terminal() && stderr().is_terminal();
     let (report, requests) = Report::new(arguments.json);
-    let host = Host::open(options, report.clone(), can_ask).await?;
-    let limit = host.config.limits.message_bytes;
+    let host = Host::open(options, Launch::new(report.clone(), can_ask)).await?;
+    let limit = host.limits().message_bytes;
     let messages =
         arguments.messages.into_iter().map(|it| read_message(it, limit)).collect::<Result<_>>()?;
-    let interruption = signals::interruption()?;
-    let earlier = host.resume(&arguments.resume)?;
+    let interruption = terminal::interruption()?;
+    let earlier = host.sessions().resume(&arguments.resume).await?;
     let is_new = earlier.is_none();
     let session = match earlier {
         Some(session) => {
-            let (snapshot, ()) =
-                host.agent.snapshot(&session.id, Page { before: None, limit: 0 }, || ())?;
+            let (snapshot, ()) = host.sessions().snapshot(
+                &session.id,
+                Page { before: None, limit: 0 },
+                ImageForm::Link,
+                || (),
+            )?;
             snapshot.last_turn.inspect(|turn| report.last_turn(turn));
             session
         }
         None => {
-            host.default_model().map_err(|advice| anyhow!(advice))?;
-            host.agent.create_session(&host.workspace()?, host.default_settings())?
+            host.defaults().model().map_err(|advice| anyhow!(advice))?;
+            host.sessions().create_here().await?
         }
     };
     report.event("run.started", json!({ "session": session.id }));
@@ -44,33 +49,32 @@ pub async fn run(arguments: Run, options: &Options) -> Result<ExitCode> {
         done = converse(&host, &mut current, messages, &report) => done.map(|()| ExitCode::SUCCESS),
         code = interruption => Ok(code),
     };
-    host.agent.shut_down().await;
+    host.shut_down().await;
     if let Err(error) = &outcome {
         report.event("run.failed", json!({ "message": error.to_string() }));
     }
     // With --json, a program has been given the id and may come back to it.
-    if is_new && !arguments.json && !host.agent.is_used(&session).unwrap_or(true) {
-        host.agent.delete(&session.id)?;
+    if is_new && !arguments.json {
+        host.sessions().discard_if_unused(&session.id).await?;
     }
-    host.agent.header(&current).iter().for_each(|last| report.session(last));
+    host.sessions().summary(&current).iter().for_each(|last| report.session(last));
     outcome
 }
 
 async fn converse(
     host: &Host,
-    session: &mut String,
+    session: &mut SessionId,
     messages: Vec<Outgoing>,
     report: &Report,
 ) -> Result<()> {
     for message in messages {
-        host.refresh_plugins().await?;
-        if let Sent::Command { output } = host.send_with(session, message, &host.locale).await? {
+        if let Sent::Command { output } = host.inbox().send(session, message).await? {
             report.command(&output);
         }
         if let Some(opened) = report.take_opened() {
             *session = opened;
         }
-        host.agent.settle().await;
+        host.settle().await;
         if let Some(error) = report.take_failure() {
             bail!(error);
         }
@@ -81,7 +85,7 @@ async fn converse(
 /// What comes from stdin may be anyone's text, so it never runs as a command and attaches no file.
 fn read_message(argument: String, limit: usize) -> Result<Outgoing> {
     if argument != "-" {
-        return Ok(Outgoing::typed(argument, WhenBusy::Queue));
+        return Ok(Outgoing::new(argument, TextSource::Typed));
     }
     let mut bytes = Vec::new();
     stdin().take(limit as u64 + 1).read_to_end(&mut bytes)?;
@@ -93,5 +97,5 @@ fn read_message(argument: String, limit: usize) -> Result<Outgoing> {
     let text =
         String::from_utf8(bytes).context("the message on stdin is not UTF-8; convert it first")?;
     let text = text.trim_start_matches('\u{feff}').trim_end().into();
-    Ok(Outgoing::untyped(text, WhenBusy::Queue))
+    Ok(Outgoing::new(text, TextSource::Foreign))
 }

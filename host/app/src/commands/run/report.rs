@@ -7,14 +7,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::json;
-use serde_json::value::RawValue;
-use sideroom_agent::{ApprovalRequest, MessageView, Observer, TurnSummary, Update};
-use sideroom_api::{Header, Outcome, Part, Role};
-use sideroom_core::terminal::{self, answer, diff_text, on_one_line, progress};
-use sideroom_view::Open;
+use sideroom_protocol::text::{diff_text, on_one_line};
+use sideroom_protocol::{
+    ApprovalRequest, Frame, MessageView, Observer, Outcome, Part, Role, SessionId, SessionSummary,
+    TurnSummary, Update,
+};
+use sideroom_terminal::{self as terminal, NoticePrinter, answer, progress};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-
-use crate::commands::NoticePrinter;
 
 const NO_ANSWER: &str = "(The model gave no answer.)";
 const DIFF_LINES: usize = 20;
@@ -37,13 +36,13 @@ enum Style {
 #[derive(Default)]
 struct State {
     /// The latest prose of each running turn.
-    answers: HashMap<String, String>,
+    answers: HashMap<SessionId, String>,
     is_in_line: bool,
     failure: Option<String>,
     /// Sessions whose running turn is a plugin's concern.
-    delegated: HashSet<String>,
+    delegated: HashSet<SessionId>,
     /// The session that a command has led to.
-    opened: Option<String>,
+    opened: Option<SessionId>,
 }
 
 #[derive(Serialize)]
@@ -77,9 +76,9 @@ impl Report {
         }
     }
 
-    pub fn session(&self, session: &Header) {
+    pub fn session(&self, session: &SessionSummary) {
         if self.style != Style::Json {
-            progress(&format!("session {} ({})", session.id, session.settings.posture.mode.name()));
+            progress(&format!("session {} ({})", session.id, session.posture.mode.name()));
         }
     }
 
@@ -95,7 +94,7 @@ impl Report {
         self.state.lock().failure.take()
     }
 
-    pub fn take_opened(&self) -> Option<String> {
+    pub fn take_opened(&self) -> Option<SessionId> {
         self.state.lock().opened.take()
     }
 
@@ -107,7 +106,9 @@ impl Report {
             }
             return;
         }
-        if !matches!(update, Update::Thinking { .. }) && std::mem::take(&mut state.is_in_line) {
+        let is_silent =
+            matches!(update, Update::Thinking { .. } | Update::ViewStale(_) | Update::ViewShow(_));
+        if !is_silent && std::mem::take(&mut state.is_in_line) {
             answer("");
         }
         match update {
@@ -140,7 +141,7 @@ impl Report {
         }
     }
 
-    fn show_message(&self, session: String, message: MessageView, state: &mut State) {
+    fn show_message(&self, session: SessionId, message: MessageView, state: &mut State) {
         let has_calls = message.parts.iter().any(|part| matches!(part, Part::ToolCall(_)));
         if message.role == Role::Assistant && !message.text.trim().is_empty() {
             if has_calls && self.style == Style::Whole {
@@ -181,6 +182,7 @@ impl Observer for Report {
             } if !state.delegated.contains(session) => {
                 state.failure.get_or_insert_with(|| error.clone());
             }
+            Update::ViewOpen(open) => state.opened = Some(open.session.as_str().into()),
             _ => {}
         }
         match self.style {
@@ -189,13 +191,7 @@ impl Observer for Report {
         }
     }
 
-    fn frame(&self, kind: &str, data: String) {
-        if kind == Open::FRAME {
-            self.state.lock().opened =
-                serde_json::from_str::<Open>(&data).ok().map(|it| it.session);
-        }
-        if self.style == Style::Json {
-            self.event(kind, RawValue::from_string(data).ok());
-        }
+    fn frame(&self, frame: Frame) {
+        self.event(&frame.kind, frame.data);
     }
 }

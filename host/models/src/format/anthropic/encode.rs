@@ -41,7 +41,7 @@ enum Block<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Source<'a> {
-    Base64 { media_type: &'a str, data: &'a str },
+    Base64 { media_type: &'a str, data: Cow<'a, str> },
 }
 
 #[derive(Serialize)]
@@ -130,7 +130,10 @@ fn block(part: &Part, with_thinking: bool) -> Option<Block<'_>> {
         Part::Text { text } => Block::Text { text },
         Part::File(_) => return None,
         Part::Image(image) => Block::Image {
-            source: Source::Base64 { media_type: &image.media_type, data: &image.base64 },
+            source: Source::Base64 {
+                media_type: &image.media_type,
+                data: crate::format::images::data(image),
+            },
         },
         Part::Thinking(_) if !with_thinking => return None,
         Part::Thinking(Thinking { redacted: Some(data), .. }) => Block::RedactedThinking { data },

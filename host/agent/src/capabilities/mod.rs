@@ -1,0 +1,14 @@
+//! The capabilities that exist only for plugins. The others are implemented by the objects that
+//! clients use too.
+
+mod files;
+mod journal;
+mod programs;
+mod sessions;
+mod storage;
+
+pub use self::files::PluginFiles;
+pub use self::journal::PluginJournal;
+pub use self::programs::PluginPrograms;
+pub use self::sessions::PluginSessions;
+pub use self::storage::PluginStorage;

@@ -1,0 +1,109 @@
+use std::sync::Arc;
+
+use percent_encoding::percent_decode_str;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+use sideroom_api::capability::Tools;
+use sideroom_api::{Author, Call, Plugins};
+use sideroom_protocol::view::{Interaction, Reaction};
+use sideroom_protocol::{
+    Error, Failure, RemoteClaim, RenderedView, Result, Screen, SessionId, ToolDefinition,
+    ToolOutput,
+};
+use sideroom_runtime::{Place, RemoteTarget};
+
+use crate::Host;
+
+/// What the enabled plugins offer to clients: their views, remotes and tools.
+pub struct Extensions<'a>(pub(crate) &'a Host);
+
+/// A plugin's JSON method, with the parameters of the path that led to it.
+pub struct Remote(RemoteTarget);
+
+impl Extensions<'_> {
+    /// What the plugins show on a screen.
+    pub async fn render(&self, screen: Screen) -> Result<Vec<RenderedView>> {
+        let (call, place) = self.open(screen)?;
+        Ok(self.0.runtime().render(&call, &place).await)
+    }
+
+    /// Passes on what the user did in a plugin's view.
+    pub async fn interact(
+        &self,
+        plugin: &str,
+        screen: Screen,
+        interaction: &Interaction,
+    ) -> Result<Reaction, Failure> {
+        let (call, place) = self.open(screen)?;
+        self.0.act(self.0.runtime().act(&call, plugin, &place, interaction)).await
+    }
+
+    pub fn remotes(&self) -> Vec<RemoteClaim> {
+        let enabled = self.0.runtime().plugins().into_iter().filter(|it| it.enabled);
+        enabled.flat_map(|it| it.manifest.remotes).collect()
+    }
+
+    /// `name` is `namespace/method`.
+    pub fn remote_named(&self, name: &str) -> Result<Remote, Failure> {
+        self.0.runtime().find_remote(name).map(Remote)
+    }
+
+    /// The remote that a plugin offers at this HTTP method and percent-encoded path.
+    pub fn remote_at(&self, method: &str, path: &str) -> Option<Remote> {
+        let mut target = self.0.runtime().find_route(method, path)?;
+        for (_, value) in &mut target.parameters {
+            *value = percent_decode_str(value).decode_utf8_lossy().into_owned();
+        }
+        Some(Remote(target))
+    }
+
+    /// The parameters of the remote's path win over the body's.
+    pub async fn run_remote(
+        &self,
+        Remote(target): Remote,
+        mut body: Map<String, Value>,
+    ) -> Result<Box<RawValue>, Failure> {
+        body.extend(target.parameters.into_iter().map(|(name, value)| (name, value.into())));
+        let named = target.session_field.and_then(|field| body.get(&field)?.as_str());
+        let session = match named.map(|id| self.0.parts.store.header(&id.into())) {
+            // The plugin says in its own words that there is no such session.
+            None | Some(Err(Error::NotFound(_))) => None,
+            Some(found) => Some(found?),
+        };
+        let (call, body) = (self.0.user_call(session), Value::Object(body).to_string());
+        self.0.act(self.0.runtime().run_remote(&call, &target.name, &body)).await
+    }
+
+    /// The plugins' tools, as a model in this session is given them.
+    pub async fn tools(&self, session: &SessionId) -> Result<Vec<Arc<ToolDefinition>>> {
+        Ok(self.0.runtime().tools(&self.model_call(session)?).await)
+    }
+
+    /// Runs a plugin's tool for another agent's model, past the session's guards.
+    pub async fn call_tool(
+        &self,
+        session: &SessionId,
+        name: &str,
+        arguments: &str,
+    ) -> Result<ToolOutput> {
+        if !self.tools(session).await?.iter().any(|tool| tool.name == name) {
+            return Err(Error::Invalid(format!("no enabled plugin has a tool `{name}`")));
+        }
+        let call = self.model_call(session)?;
+        self.0.act(self.0.parts.agent.tools.call_tool(&call, name, arguments)).await
+    }
+
+    fn model_call(&self, session: &SessionId) -> Result<Arc<Call>> {
+        Ok(self.0.parts.agent.calls.for_session(session, Author::Model)?.0)
+    }
+
+    fn open(&self, Screen { session, workspace, states }: Screen) -> Result<(Arc<Call>, Place)> {
+        let session = session.map(|id| self.0.parts.store.header(&id)).transpose()?;
+        let workspace = match (&session, workspace) {
+            (Some(session), _) => session.workspace.clone(),
+            (None, Some(path)) => self.0.folders().resolve(path.as_ref())?,
+            (None, None) => return Err(Error::Invalid("give a `session` or a `workspace`".into())),
+        };
+        Ok((self.0.user_call(session), Place { workspace, states }))
+    }
+}

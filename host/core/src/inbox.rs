@@ -1,0 +1,128 @@
+use sideroom_agent::Submission;
+use sideroom_api::capability::Inbox as _;
+use sideroom_api::{Author, Header};
+use sideroom_protocol::{
+    CommandInfo, Error, Failure, Outgoing, Part, Receipt, Result, Sent, SessionId, TakenBack,
+    TextSource, Waiting, WaitingId,
+};
+use sideroom_store::SendKey;
+
+use crate::commands::{self, Command};
+use crate::{Host, attachments};
+
+const LONGEST_KEY: usize = 200;
+
+/// Sends what the user has typed to a session, and controls its turn and its queue.
+pub struct Inbox<'a>(pub(crate) &'a Host);
+
+impl Inbox<'_> {
+    /// Runs a command at once, even during a turn. Submits anything else, with the files that it
+    /// mentions. Dropping the future ends a command that has no key.
+    pub async fn send(&self, session: &SessionId, outgoing: Outgoing) -> Result<Sent, Failure> {
+        let session = self.0.parts.store.header(session)?;
+        if outgoing.key.as_ref().is_some_and(|key| key.len() > LONGEST_KEY) {
+            return Err(Error::Invalid(format!("a key has at most {LONGEST_KEY} bytes")).into());
+        }
+        let Some(command) = self.as_command(&outgoing) else {
+            return Ok(Sent::Message(self.0.act(self.submit(session, outgoing)).await?));
+        };
+        if !outgoing.images.is_empty() {
+            let why = "a command takes no images; send them with a message";
+            return Err(Error::Invalid(why.into()).into());
+        }
+        let (host, id) = (self.0.clone(), session.id.clone());
+        let run = async move {
+            let running = host.parts.commands.begin(&session.id);
+            host.act(command.run(&host, session, &running.stop)).await
+        };
+        let output = match outgoing.key {
+            Some(key) => self.0.parts.commands.run_once((id, key, outgoing.text), run).await,
+            None => run.await,
+        };
+        Ok(Sent::Command { output: output? })
+    }
+
+    /// Whether sending this would run it, rather than say it to the model.
+    pub fn is_command(&self, outgoing: &Outgoing) -> bool {
+        self.as_command(outgoing).is_some()
+    }
+
+    /// The slash commands that work now.
+    pub fn commands(&self) -> Vec<CommandInfo> {
+        commands::list(self.0)
+    }
+
+    /// Ends the session's turn and the user's own commands in it, and holds its queue. Returns once
+    /// they have ended.
+    pub async fn stop(&self, id: &SessionId) -> Result<()> {
+        let parts = &self.0.parts;
+        tokio::join!(parts.agent.inboxes.stop(id), parts.commands.stop(|session| session == id)).0
+    }
+
+    /// Starts a turn that goes on from the history, after one that failed or was interrupted.
+    pub async fn retry(&self, id: &SessionId) -> Result<Receipt> {
+        self.0.act(self.0.parts.agent.inboxes.retry(id)).await
+    }
+
+    /// Lets a held queue drain, without adding to it.
+    pub async fn resume(&self, id: &SessionId) -> Result<()> {
+        self.0.act(self.0.parts.agent.inboxes.resume(id)).await
+    }
+
+    pub fn queue(&self, id: &SessionId) -> Result<Vec<Waiting>> {
+        self.0.parts.agent.inboxes.queue(id)
+    }
+
+    /// Rewrites a queued message in place, and returns the queue's depth.
+    pub async fn edit_queued(
+        &self,
+        id: &SessionId,
+        entry: WaitingId,
+        text: String,
+    ) -> Result<usize> {
+        self.0.parts.agent.inboxes.edit_queued(id, entry, text).await
+    }
+
+    pub async fn cancel_queued(&self, id: &SessionId, entry: WaitingId) -> Result<TakenBack> {
+        self.0.parts.agent.inboxes.cancel_queued(id, entry).await
+    }
+
+    async fn submit(&self, session: Header, outgoing: Outgoing) -> Result<Receipt> {
+        let (parts, id) = (&self.0.parts, session.id.clone());
+        let own_words = self.own_words(&outgoing).map(String::from);
+        let Outgoing { text, images, files, when_busy, key, .. } = outgoing;
+        let key = key.map(|key| SendKey::new(key, &text));
+        // The inbox would find it too, but only after the files had been read again.
+        if let Some(key) = &key
+            && let Some(receipt) = parts.store.earlier_receipt(&id, key)?
+        {
+            return Ok(receipt);
+        }
+        let mut attachments = attachments::images(images)?;
+        if let Some(own_words) = own_words {
+            let call = self.0.user_call(Some(session));
+            attachments.extend(attachments::mentioned_files(&call, &own_words).await?);
+        }
+        attachments.extend(files.into_iter().map(Part::File));
+        let submission = Submission { text, attachments, when_busy, author: Author::User, key };
+        parts.agent.inboxes.submit_with(&id, submission).await
+    }
+
+    /// A text is a command only if the user has typed the command themselves. Its arguments may be pasted.
+    fn as_command(&self, outgoing: &Outgoing) -> Option<Command> {
+        let parse = |text| Command::parse(text, self.0);
+        let typed = parse(self.own_words(outgoing)?)?;
+        parse(&outgoing.text).filter(|whole| whole.name() == typed.name())
+    }
+
+    /// What the user has written of a text themselves, which alone can run a command or attach a file.
+    fn own_words<'a>(&self, outgoing: &'a Outgoing) -> Option<&'a str> {
+        match &outgoing.source {
+            // It is refused as a message, which names the limit.
+            _ if outgoing.text.len() > self.0.limits().message_bytes => None,
+            TextSource::Typed => Some(&outgoing.text),
+            TextSource::PartlyTyped(words) => Some(words),
+            TextSource::Foreign => None,
+        }
+    }
+}

@@ -1,0 +1,95 @@
+use std::path::Path;
+
+use sideroom_protocol::{
+    BuildState, Consent, Installation, PluginInfo, PluginSettings, Reload, Result,
+};
+use sideroom_runtime::Settings;
+
+use crate::Host;
+
+/// Lists, installs, configures and removes plugins. Each is named by its name.
+pub struct PluginManager<'a>(pub(crate) &'a Host);
+
+impl PluginManager<'_> {
+    /// The loaded plugins, and those in the workspace.
+    pub fn list(&self) -> Vec<PluginInfo> {
+        self.0.registry().catalog.list()
+    }
+
+    /// The names of the plugins that can be updated and removed.
+    pub fn installed(&self) -> Vec<String> {
+        self.0.registry().installer.installed()
+    }
+
+    pub async fn install(&self, source: &str) -> Result<Installation> {
+        self.0.act(self.0.registry().installer.install(source)).await
+    }
+
+    pub async fn update(&self, name: &str) -> Result<Installation> {
+        self.0.act(self.0.registry().installer.update(name)).await
+    }
+
+    pub async fn roll_back(&self, name: &str) -> Result<Installation> {
+        self.0.act(self.0.registry().installer.roll_back(name)).await
+    }
+
+    /// Removes a plugin with its grants. So goes all that it has stored, unless that is kept.
+    pub async fn remove(&self, name: &str, keeps_data: bool) -> Result<()> {
+        let id = self.0.act(self.0.registry().installer.remove(name, keeps_data)).await?;
+        if keeps_data { Ok(()) } else { self.0.parts.agent.plugin_data.erase(&id) }
+    }
+
+    /// Pushes a component to a registry, and returns a source that is pinned to it.
+    pub async fn publish(&self, from: &Path, target: &str) -> Result<String> {
+        self.0.registry().installer.publish(from, target).await
+    }
+
+    pub fn consents(&self) -> Vec<Consent> {
+        self.0.registry().consents.list()
+    }
+
+    /// Returns once an allowed plugin is live.
+    pub async fn answer_consent(&self, id: &str, allow: bool) -> Result<()> {
+        self.0.act(self.0.registry().consents.answer(id, allow)).await
+    }
+
+    pub async fn set_enabled(&self, name: &str, enabled: bool) -> Result<()> {
+        self.0.act(self.0.registry().choices.set_enabled(name, enabled)).await
+    }
+
+    pub fn settings(&self, name: &str) -> Result<PluginSettings> {
+        self.0.registry().choices.settings(name)
+    }
+
+    /// Makes all of the changes or none. A null takes the user's choice back.
+    pub async fn configure(&self, name: &str, changes: Settings) -> Result<()> {
+        self.0.act(self.0.registry().choices.configure(name, changes)).await
+    }
+
+    /// Drops a plugin's idle instances. Nothing that it has stored is lost.
+    pub fn restart(&self, name: &str) -> Result<()> {
+        self.0.registry().catalog.named(name).map(|id| self.0.runtime().restart(&id))
+    }
+
+    /// The end of what a plugin has logged in this process, in ephemeral sessions too.
+    pub fn recent_log(&self, name: &str) -> Result<String> {
+        let id = self.0.registry().catalog.named(name)?;
+        Ok(self.0.runtime().log(&id).unwrap_or_default())
+    }
+
+    /// The end of what a plugin has logged in any process.
+    pub fn stored_log(&self, name: &str) -> Result<String> {
+        let registry = self.0.registry();
+        registry.catalog.named(name).map(|id| registry.logs.read(&id))
+    }
+
+    /// Loads the file or folder of a `--plugin` again. After an error, the old version still answers.
+    pub async fn reload(&self, source: &Path) -> anyhow::Result<Reload> {
+        self.0.act(self.0.registry().launched.reload(source)).await
+    }
+
+    /// Shows how the rebuild of a `--plugin` is going.
+    pub fn report_build(&self, source: &Path, state: BuildState) {
+        self.0.registry().launched.report_build(source, state);
+    }
+}

@@ -1,0 +1,85 @@
+//! What the user chooses for a plugin: whether it is on, and its settings and secrets.
+
+use std::sync::Arc;
+
+use sideroom_api::{Error, Result};
+use sideroom_protocol::{PluginSettings, SecretInfo, SettingInfo};
+use sideroom_runtime::{Manifest, Settings};
+
+use crate::catalog::Catalog;
+use crate::folder::Choices;
+use crate::loader::Loader;
+
+pub struct PluginChoices {
+    pub(crate) loader: Arc<Loader>,
+    pub(crate) catalog: Arc<Catalog>,
+}
+
+impl PluginChoices {
+    /// Turning a plugin on also lifts its quarantine.
+    pub async fn set_enabled(&self, name: &str, enabled: bool) -> Result<()> {
+        let id = self.catalog.named(name)?;
+        let switched = id.clone();
+        self.loader
+            .store
+            .write(move |writer| writer.set_plugin_enabled(&switched, enabled))
+            .await?;
+        self.loader.runtime.restart(&id);
+        self.loader.refresh()
+    }
+
+    pub fn settings(&self, name: &str) -> Result<PluginSettings> {
+        let (manifest, mut values) = self.configurable(name)?;
+        let secrets = manifest.secrets.into_iter().map(|(key, secret)| SecretInfo {
+            is_set: values.contains_key(&key),
+            key,
+            description: secret.description,
+            hosts: secret.hosts.iter().map(|host| host.as_str().into()).collect(),
+        });
+        let secrets = secrets.collect();
+        let settings = manifest.settings.into_iter().map(|(key, setting)| SettingInfo {
+            value: values.remove(&key).unwrap_or_else(|| setting.default.clone()),
+            key,
+            description: setting.description,
+            default: setting.default,
+        });
+        Ok(PluginSettings { settings: settings.collect(), secrets })
+    }
+
+    /// Makes all of the changes or none. A null takes the user's choice back.
+    pub async fn configure(&self, name: &str, changes: Settings) -> Result<()> {
+        let (id, (manifest, _)) = (self.catalog.named(name)?, self.configurable(name)?);
+        for (key, value) in &changes {
+            let is_declared =
+                manifest.settings.contains_key(key) || manifest.secrets.contains_key(key);
+            if !(value.is_null() && is_declared) {
+                manifest.check_setting(key, value).map_err(Error::Invalid)?;
+            }
+        }
+        let choose = move |choices: &mut Choices| {
+            let chosen = choices.entry(id.as_str().into()).or_default();
+            for (key, value) in changes {
+                let is_secret = manifest.secrets.contains_key(&key);
+                let values = if is_secret { &mut chosen.secrets } else { &mut chosen.settings };
+                if value.is_null() {
+                    values.remove(&key)
+                } else {
+                    values.insert(key, value)
+                };
+            }
+        };
+        self.loader.folder.change(|folder| folder.edit_choices(choose)).await?;
+        self.loader.refresh()
+    }
+
+    fn configurable(&self, name: &str) -> Result<(Manifest, Settings)> {
+        let id = self.catalog.named(name)?;
+        let loaded = self.loader.loaded.lock();
+        let gone = || Error::NotFound(format!("{name} has just been removed"));
+        let live = loaded.plugins.get(&id).ok_or_else(gone)?;
+        match &live.failure {
+            Some(cause) => Err(Error::Conflict(format!("{name} does not load: {cause}"))),
+            None => Ok((live.package.manifest().clone(), live.settings.clone())),
+        }
+    }
+}
