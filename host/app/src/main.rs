@@ -1,7 +1,7 @@
 //! The `sideroom` binary: reads the command line, and starts a front end.
 
 #[cfg(target_env = "gnu")]
-mod address_space;
+mod allocator;
 mod cli;
 mod commands;
 mod logging;
@@ -18,7 +18,7 @@ use crate::commands::Plugin;
 fn main() -> ExitCode {
     sideroom_core::run_helper_if_asked();
     #[cfg(target_env = "gnu")]
-    address_space::fit_allocator_to_cap();
+    allocator::configure();
     start(Cli::parse()).unwrap_or_else(|error| {
         terminal::progress(&format!("error: {error:#}"));
         ExitCode::FAILURE
