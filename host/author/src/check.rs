@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use sideroom_core::Options;
-use sideroom_manifest::{Manifest, Permission, Settings};
+use sideroom_manifest::{Manifest, Permission, SettingValues};
 use sideroom_protocol::{Level, Notice, Update};
 use sideroom_runtime::Package;
 use sideroom_terminal::{answer, progress};
@@ -73,7 +73,7 @@ impl Findings {
     /// Beside the bundled plugins, and has it describe its tools.
     async fn load(&mut self, package: &Package, options: &Options) -> Result<()> {
         let grounds = Grounds::new()?;
-        let trial = match grounds.open(package, Settings::new(), options, false).await {
+        let trial = match grounds.open(package, SettingValues::new(), options, false).await {
             Ok(trial) => trial,
             Err(error) => {
                 self.errors.push(format!("{error:#}"));

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use sideroom_api::PluginId;
 use sideroom_core::config::{self, Config};
 use sideroom_core::{Host, Launch, OFFLINE, Options};
-use sideroom_manifest::Settings;
+use sideroom_manifest::SettingValues;
 use sideroom_runtime::{Package, Trace, Tracer};
 use tempfile::TempDir;
 
@@ -56,7 +56,7 @@ impl Grounds {
     pub async fn open(
         &self,
         package: &Package,
-        settings: Settings,
+        settings: SettingValues,
         options: &Options,
         verbose: bool,
     ) -> Result<Trial> {

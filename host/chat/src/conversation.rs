@@ -1,5 +1,6 @@
 //! A session as this client follows it: a snapshot, and the updates since.
 
+use std::mem::take;
 use std::path::Path;
 use std::time::Instant;
 
@@ -122,7 +123,12 @@ impl Conversation {
             }
             Update::ToolStarted { call_id, .. } => self.transcript.add_output(&call_id, ""),
             Update::ToolOutput { call_id, text, .. } => self.transcript.add_output(&call_id, &text),
-            Update::Inbox { queue, steers, .. } => (self.queue, self.steers) = (queue, steers),
+            Update::Inbox { message, queue, steers, .. } => {
+                let known = [vec![message], take(&mut self.queue), take(&mut self.steers)].concat();
+                let with_text = |id| known.iter().find(|it| it.id == id).cloned();
+                self.queue = queue.into_iter().filter_map(with_text).collect();
+                self.steers = steers.into_iter().filter_map(with_text).collect();
+            }
             Update::TurnEnded { turn, .. } => {
                 self.running_since = None;
                 self.transcript.remove_streamed();

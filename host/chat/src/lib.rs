@@ -31,7 +31,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::app::{App, Request};
 pub use crate::completion::mention_at_end;
 use crate::event::{Event, Events};
-use crate::screen::Screen;
+use crate::screen::FullScreen;
 pub use crate::text::{anchors, markdown};
 
 /// The least time between two pictures, unless the user has pressed a key.
@@ -62,7 +62,7 @@ pub async fn chat(arguments: Arguments, options: &Options, on_open: fn(Host)) ->
 
     let work = async {
         let mut screen =
-            Screen::open(&events, !arguments.no_mouse).context("cannot use this terminal")?;
+            FullScreen::open(&events, !arguments.no_mouse).context("cannot use this terminal")?;
         tokio::select! {
             done = interact(&mut app, &mut screen, &mut inbox) => done.map(|()| ExitCode::SUCCESS),
             code = interruption => Ok(code),
@@ -76,7 +76,7 @@ pub async fn chat(arguments: Arguments, options: &Options, on_open: fn(Host)) ->
 
 async fn interact(
     app: &mut App,
-    screen: &mut Screen,
+    screen: &mut FullScreen,
     inbox: &mut UnboundedReceiver<Event>,
 ) -> Result<()> {
     let mut batch = Vec::new();

@@ -31,13 +31,13 @@ const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
-pub struct Screen {
+pub struct FullScreen {
     /// Its own `drop` prints, which panics once the terminal has gone.
     terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     has_mouse: bool,
 }
 
-impl Screen {
+impl FullScreen {
     pub fn open(events: &Arc<Events>, has_mouse: bool) -> Result<Self> {
         let out = BufWriter::with_capacity(64 * 1024, stdout());
         let terminal = ManuallyDrop::new(Terminal::new(CrosstermBackend::new(out))?);
@@ -91,7 +91,7 @@ impl Screen {
     }
 }
 
-impl Drop for Screen {
+impl Drop for FullScreen {
     fn drop(&mut self) {
         give_back();
     }

@@ -25,7 +25,7 @@ pub struct Config {
     pub providers: BTreeMap<String, ProviderConfig>,
     pub limits: Limits,
     /// The settings of plugins, by their names.
-    pub plugins: BTreeMap<String, sideroom_runtime::Settings>,
+    pub plugins: BTreeMap<String, sideroom_runtime::SettingValues>,
 }
 
 fn effort<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {

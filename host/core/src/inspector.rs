@@ -4,7 +4,7 @@ use sideroom_api::{
     Header, PluginId, Plugins, Result, Section, SessionId, StorageArea, StorageScope,
 };
 use sideroom_protocol::Notice;
-use sideroom_runtime::{LoadError, Package, Settings};
+use sideroom_runtime::{LoadError, Package, SettingValues};
 
 use crate::Host;
 use crate::config::Config;
@@ -35,7 +35,7 @@ impl Inspector<'_> {
     pub async fn put_on_trial(
         &self,
         package: Package,
-        settings: Settings,
+        settings: SettingValues,
     ) -> Result<(), LoadError> {
         let (runtime, id) = (self.0.runtime(), package.id());
         runtime.never_reuse_instances();

@@ -3,7 +3,7 @@ use std::path::Path;
 use sideroom_protocol::{
     BuildState, Consent, Installation, PluginInfo, PluginSettings, Reload, Result,
 };
-use sideroom_runtime::Settings;
+use sideroom_runtime::SettingValues;
 
 use crate::Host;
 
@@ -62,7 +62,7 @@ impl PluginManager<'_> {
     }
 
     /// Makes all of the changes or none. A null takes the user's choice back.
-    pub async fn configure(&self, name: &str, changes: Settings) -> Result<()> {
+    pub async fn configure(&self, name: &str, changes: SettingValues) -> Result<()> {
         self.0.act(self.0.registry().choices.configure(name, changes)).await
     }
 

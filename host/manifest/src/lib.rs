@@ -18,4 +18,4 @@ pub use manifest::{
 pub use permission::Permission;
 pub use route::{RemoteTarget, Route};
 pub use scopes::{ExecGrants, FileGrants, HttpGrants, Secret, authority};
-pub use settings::{Settings, settle};
+pub use settings::{SettingValues, settle};

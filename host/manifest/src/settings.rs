@@ -6,7 +6,7 @@ use crate::Manifest;
 use crate::toml_text::suggestion;
 
 /// The user's values for the settings and the secrets that a manifest declares.
-pub type Settings = BTreeMap<String, Value>;
+pub type SettingValues = BTreeMap<String, Value>;
 
 impl Manifest {
     /// The error says what the setting or secret takes.
@@ -36,8 +36,8 @@ impl Manifest {
 /// The user's values over the manifest's defaults, and apart from them the secrets.
 pub fn settle(
     manifest: &Manifest,
-    mut chosen: Settings,
-) -> Result<(Settings, Vec<(String, String)>), String> {
+    mut chosen: SettingValues,
+) -> Result<(SettingValues, Vec<(String, String)>), String> {
     for (key, value) in &chosen {
         let check = manifest.check_setting(key, value);
         check.map_err(|why| format!("{why} (see [plugins.{}] in config.toml)", manifest.name))?;

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use crate::view::{Open, Show, Stale};
 use crate::{
     ApprovalId, ApprovalRequest, Frame, InboxAction, Level, MessageView, RunId, SessionId,
-    SessionSummary, TurnSummary, Waiting,
+    SessionSummary, TurnSummary, Waiting, WaitingId,
 };
 
 /// Hears all that happens in a host. Its methods are called from any thread while the session is
@@ -44,14 +44,15 @@ pub enum Update {
     #[serde(rename = "session.tool-output")]
     ToolOutput { session: SessionId, call_id: String, text: String },
     /// A waiting message has come, moved or gone. `queue`, `steers` and `depth` are as they are afterwards.
+    /// The first two hold only ids, since each text may be megabytes long.
     #[serde(rename = "session.inbox")]
     Inbox {
         session: SessionId,
         action: InboxAction,
         message: Waiting,
         depth: usize,
-        queue: Vec<Waiting>,
-        steers: Vec<Waiting>,
+        queue: Vec<WaitingId>,
+        steers: Vec<WaitingId>,
     },
     #[serde(rename = "session.turn-ended")]
     TurnEnded { session: SessionId, turn: TurnSummary },

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sideroom_api::{Error, PluginId, Result, Timestamp};
-use sideroom_runtime::Settings;
+use sideroom_runtime::SettingValues;
 
 use crate::document::{Document, cannot, replace};
 
@@ -47,9 +47,9 @@ pub struct Release {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Chosen {
-    pub settings: Settings,
+    pub settings: SettingValues,
     /// Kept apart, so that an update cannot read one by declaring a setting of that name.
-    pub secrets: Settings,
+    pub secrets: SettingValues,
 }
 
 impl Record {

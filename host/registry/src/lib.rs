@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use sideroom_api::{Level, Limits};
 use sideroom_protocol::{Consent, Observer};
-use sideroom_runtime::{Runtime, Settings};
+use sideroom_runtime::{Runtime, SettingValues};
 use sideroom_store::Store;
 
 use self::catalog::Catalog;
@@ -41,7 +41,7 @@ pub struct Setup<'a> {
     /// The canonical workspace that the process was started in, if that exists.
     pub workspace: Option<PathBuf>,
     /// The `[plugins]` tables of config.toml, by the plugins' names.
-    pub configured: BTreeMap<String, Settings>,
+    pub configured: BTreeMap<String, SettingValues>,
     /// The files and folders of `--plugin`.
     pub launched: &'a [PathBuf],
     pub limits: Limits,

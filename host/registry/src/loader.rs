@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use parking_lot::Mutex;
 use serde_json::json;
 use sideroom_api::{Level, Limits, PluginId, Result};
-use sideroom_runtime::{LoadError, Package, Runtime, Settings};
+use sideroom_runtime::{LoadError, Package, Runtime, SettingValues};
 use sideroom_store::Store;
 
 use crate::Setup;
@@ -28,7 +28,7 @@ pub struct Loader {
     pub(crate) limits: Limits,
     pub(crate) news: News,
     pub(crate) loaded: Mutex<Loaded>,
-    configured: BTreeMap<String, Settings>,
+    configured: BTreeMap<String, SettingValues>,
 }
 
 /// The plugins folder as it was last read, and what the runtime has been given.
@@ -42,7 +42,7 @@ pub struct Loaded {
 
 pub struct Live {
     pub package: Package,
-    pub settings: Settings,
+    pub settings: SettingValues,
     /// None for one that is bundled or given with `--plugin`.
     pub release: Option<Release>,
     /// Why a stand-in has been loaded in its place.
@@ -110,7 +110,7 @@ impl Loader {
 
     /// What the user has chosen for a plugin, over its table in config.toml.
     /// A stored choice that this version has no use for is kept, for a rollback, and left out.
-    pub(crate) fn settings_of(&self, loaded: &Loaded, package: &Package) -> Settings {
+    pub(crate) fn settings_of(&self, loaded: &Loaded, package: &Package) -> SettingValues {
         let (id, manifest) = (package.id(), package.manifest());
         let mut settings = self.configured.get(&manifest.name).cloned().unwrap_or_default();
         // What was granted as a secret does not become readable by being declared a setting.
@@ -204,9 +204,10 @@ impl Loader {
             );
         }
         let Ok(package) = stand_in(record, cause.clone()) else { return };
-        if self.runtime.add(package.clone(), Settings::new()).is_ok() {
+        if self.runtime.add(package.clone(), SettingValues::new()).is_ok() {
             let release = Some(record.current.clone());
-            let live = Live { package, settings: Settings::new(), release, failure: Some(cause) };
+            let live =
+                Live { package, settings: SettingValues::new(), release, failure: Some(cause) };
             loaded.plugins.insert(record.id(), live);
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sideroom_api::{Error, Result};
 use sideroom_protocol::{PluginSettings, SecretInfo, SettingInfo};
-use sideroom_runtime::{Manifest, Settings};
+use sideroom_runtime::{Manifest, SettingValues};
 
 use crate::catalog::Catalog;
 use crate::folder::Choices;
@@ -47,7 +47,7 @@ impl PluginChoices {
     }
 
     /// Makes all of the changes or none. A null takes the user's choice back.
-    pub async fn configure(&self, name: &str, changes: Settings) -> Result<()> {
+    pub async fn configure(&self, name: &str, changes: SettingValues) -> Result<()> {
         let (id, (manifest, _)) = (self.catalog.named(name)?, self.configurable(name)?);
         for (key, value) in &changes {
             let is_declared =
@@ -72,7 +72,7 @@ impl PluginChoices {
         self.loader.refresh()
     }
 
-    fn configurable(&self, name: &str) -> Result<(Manifest, Settings)> {
+    fn configurable(&self, name: &str) -> Result<(Manifest, SettingValues)> {
         let id = self.catalog.named(name)?;
         let loaded = self.loader.loaded.lock();
         let gone = || Error::NotFound(format!("{name} has just been removed"));

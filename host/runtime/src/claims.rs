@@ -42,7 +42,7 @@ impl std::fmt::Display for Claim {
 
 /// The plugins at one moment. A call keeps the one that it began with.
 #[derive(Default)]
-pub(crate) struct Registry {
+pub(crate) struct PluginSet {
     /// In the order of loading.
     pub loaded: Vec<Arc<Plugin>>,
     pub disabled: HashSet<PluginId>,
@@ -55,7 +55,7 @@ pub(crate) struct Registry {
     holders: HashMap<Claim, Option<Arc<Plugin>>>,
 }
 
-impl Registry {
+impl PluginSet {
     pub fn with_loaded(&self, loaded: Vec<Arc<Plugin>>) -> Arc<Self> {
         Self::new(loaded, self.disabled.clone(), self.reserved.clone()).into()
     }

@@ -30,6 +30,6 @@ pub use package::{MANIFEST_SECTION, Package};
 pub use runtime::{PluginStatus, Runtime};
 pub use sideroom_manifest::{
     CommandClaim, ExecGrants, FileGrants, Grant, HttpGrants, Manifest, Permission, RemoteClaim,
-    RemoteTarget, Secret, Setting, Settings,
+    RemoteTarget, Secret, Setting, SettingValues,
 };
 pub use trace::{Trace, Tracer};

@@ -17,13 +17,13 @@ use crate::package::Source;
 use crate::pool::Pool;
 use crate::runtime::{Shared, WeakRuntime};
 use crate::trace::{Started, Tracer};
-use crate::{LoadError, Manifest, Package, Runtime, Settings};
+use crate::{LoadError, Manifest, Package, Runtime, SettingValues};
 
 /// What a plugin's instances know of it.
 pub(crate) struct Profile {
     pub id: PluginId,
     pub manifest: Manifest,
-    pub settings: Settings,
+    pub settings: SettingValues,
     /// By their names. No guest sees these.
     pub secrets: Vec<(String, String)>,
     pub limits: Limits,
@@ -75,7 +75,7 @@ pub(crate) use invoke;
 impl Plugin {
     pub fn new(
         package: Package,
-        settings: Settings,
+        settings: SettingValues,
         log: Arc<PluginLog>,
         runtime: &Runtime,
     ) -> Result<Self, LoadError> {

@@ -8,31 +8,31 @@ use std::sync::{Arc, OnceLock, Weak};
 use parking_lot::RwLock;
 use sideroom_api::{Limits, PluginId};
 
-use crate::claims::{Claim, Registry};
+use crate::claims::{Claim, PluginSet};
 use crate::dispatch::EventQueues;
 use crate::engine::Engine;
 use crate::memory::Totals;
 use crate::network::Clients;
 use crate::output::{LogSink, PluginLog};
 use crate::plugin::Plugin;
-use crate::{LoadError, Manifest, Package, Settings, Tracer};
+use crate::{LoadError, Manifest, Package, SettingValues, Tracer};
 
 /// Cheap to clone. Its calls need a Tokio runtime with timers.
 #[derive(Clone)]
 pub struct Runtime {
     pub(crate) shared: Arc<Shared>,
-    registry: Arc<RwLock<Arc<Registry>>>,
+    plugin_set: Arc<RwLock<Arc<PluginSet>>>,
     pub(crate) events: Arc<EventQueues>,
 }
 
 /// What a plugin knows of the runtime that holds it.
-pub(crate) struct WeakRuntime(Arc<Shared>, Weak<RwLock<Arc<Registry>>>, Weak<EventQueues>);
+pub(crate) struct WeakRuntime(Arc<Shared>, Weak<RwLock<Arc<PluginSet>>>, Weak<EventQueues>);
 
 impl WeakRuntime {
     pub fn upgrade(&self) -> Option<Runtime> {
         Some(Runtime {
             shared: self.0.clone(),
-            registry: self.1.upgrade()?,
+            plugin_set: self.1.upgrade()?,
             events: self.2.upgrade()?,
         })
     }
@@ -87,7 +87,7 @@ impl Runtime {
             cache_folder,
             engine: OnceLock::new(),
         };
-        Self { shared: Arc::new(shared), registry: Arc::default(), events: Arc::default() }
+        Self { shared: Arc::new(shared), plugin_set: Arc::default(), events: Arc::default() }
     }
 
     /// Keeps plugins from taking the names of the host's own tools, commands and model providers.
@@ -101,8 +101,8 @@ impl Runtime {
         let commands = commands.into_iter().map(|name| Claim::Command(name.into()));
         let reserved =
             tools.chain(commands).chain(providers.into_iter().map(Claim::provider_of)).collect();
-        let mut registry = self.registry.write();
-        *registry = registry.with_reserved(reserved);
+        let mut plugin_set = self.plugin_set.write();
+        *plugin_set = plugin_set.with_reserved(reserved);
     }
 
     /// Reports each call into the plugins that are added from now on. Only the first tracer counts.
@@ -122,13 +122,17 @@ impl Runtime {
 
     /// Grants a plugin what its manifest asks for, so get the user's consent first. It is compiled
     /// when it is first needed.
-    pub fn add(&self, package: Package, settings: Settings) -> Result<(), LoadError> {
+    pub fn add(&self, package: Package, settings: SettingValues) -> Result<(), LoadError> {
         self.install(self.prepare(package, settings)?)
     }
 
     /// Like [`Runtime::add`], but checks the plugin first. It replaces an earlier version at once;
     /// running calls finish on that one, which also stays if the check fails.
-    pub async fn add_checked(&self, package: Package, settings: Settings) -> Result<(), LoadError> {
+    pub async fn add_checked(
+        &self,
+        package: Package,
+        settings: SettingValues,
+    ) -> Result<(), LoadError> {
         let plugin = self.prepare(package, settings)?;
         plugin.check().await?;
         self.install(plugin)
@@ -136,19 +140,19 @@ impl Runtime {
 
     /// Compiles a package and checks its types, without loading it.
     pub async fn check_package(&self, package: Package) -> Result<(), LoadError> {
-        self.prepare(package, Settings::new())?.check().await
+        self.prepare(package, SettingValues::new())?.check().await
     }
 
     /// Running calls finish. What it has stored is the agent's to keep or erase.
     pub fn remove(&self, id: &PluginId) {
-        let mut registry = self.registry.write();
-        let loaded = registry.loaded.iter().filter(|plugin| plugin.id() != id).cloned().collect();
-        *registry = registry.with_loaded(loaded);
+        let mut plugin_set = self.plugin_set.write();
+        let loaded = plugin_set.loaded.iter().filter(|plugin| plugin.id() != id).cloned().collect();
+        *plugin_set = plugin_set.with_loaded(loaded);
     }
 
     /// Compiles a plugin that was added unchecked, and checks its types.
     pub async fn check(&self, id: &PluginId) -> Result<(), LoadError> {
-        match self.registry().enabled.iter().find(|plugin| plugin.id() == id) {
+        match self.plugin_set().enabled.iter().find(|plugin| plugin.id() == id) {
             Some(plugin) => plugin.check().await,
             None => Ok(()),
         }
@@ -156,38 +160,38 @@ impl Runtime {
 
     /// Returns whether that is a change.
     pub fn set_disabled(&self, disabled: HashSet<PluginId>) -> bool {
-        let mut registry = self.registry.write();
-        if registry.disabled == disabled {
+        let mut plugin_set = self.plugin_set.write();
+        if plugin_set.disabled == disabled {
             return false;
         }
-        let switched = |id| disabled.contains(id) != registry.disabled.contains(id);
-        registry.loaded.iter().filter(|plugin| switched(plugin.id())).for_each(|it| it.restart());
-        *registry = registry.with_disabled(disabled);
+        let switched = |id| disabled.contains(id) != plugin_set.disabled.contains(id);
+        plugin_set.loaded.iter().filter(|plugin| switched(plugin.id())).for_each(|it| it.restart());
+        *plugin_set = plugin_set.with_disabled(disabled);
         true
     }
 
     /// Drops a plugin's idle instances and lifts its quarantine. Nothing that it stored is lost.
     pub fn restart(&self, id: &PluginId) {
-        self.registry().loaded.iter().filter(|it| it.id() == id).for_each(|it| it.restart());
+        self.plugin_set().loaded.iter().filter(|it| it.id() == id).for_each(|it| it.restart());
     }
 
     pub fn plugins(&self) -> Vec<PluginStatus> {
-        let registry = self.registry();
+        let plugin_set = self.plugin_set();
         let status = |plugin: &Arc<Plugin>| {
-            let lost = registry.clashes.iter().filter(|(loser, _)| loser == plugin.id());
+            let lost = plugin_set.clashes.iter().filter(|(loser, _)| loser == plugin.id());
             let mut clashes: Vec<_> = lost.map(|(_, text)| text.clone()).collect();
             clashes.dedup();
             PluginStatus {
                 id: plugin.id().clone(),
                 origin: plugin.origin.clone(),
                 manifest: plugin.manifest().clone(),
-                enabled: !registry.disabled.contains(plugin.id()),
+                enabled: !plugin_set.disabled.contains(plugin.id()),
                 quarantined: plugin.is_quarantined(),
                 last_error: plugin.last_error(),
                 clashes,
             }
         };
-        registry.loaded.iter().map(status).collect()
+        plugin_set.loaded.iter().map(status).collect()
     }
 
     /// The end of what a plugin has logged or printed in this process. It may hold any character.
@@ -200,23 +204,23 @@ impl Runtime {
         self.log_of(id).inspect(|log| log.push(format!("{line}\n").as_bytes(), false));
     }
 
-    pub(crate) fn registry(&self) -> Arc<Registry> {
-        self.registry.read().clone()
+    pub(crate) fn plugin_set(&self) -> Arc<PluginSet> {
+        self.plugin_set.read().clone()
     }
 
     pub(crate) fn downgrade(&self) -> WeakRuntime {
         WeakRuntime(
             self.shared.clone(),
-            Arc::downgrade(&self.registry),
+            Arc::downgrade(&self.plugin_set),
             Arc::downgrade(&self.events),
         )
     }
 
     fn log_of(&self, id: &PluginId) -> Option<Arc<PluginLog>> {
-        self.registry().loaded.iter().find(|it| it.id() == id).map(|it| it.profile.log.clone())
+        self.plugin_set().loaded.iter().find(|it| it.id() == id).map(|it| it.profile.log.clone())
     }
 
-    fn prepare(&self, package: Package, settings: Settings) -> Result<Plugin, LoadError> {
+    fn prepare(&self, package: Package, settings: SettingValues) -> Result<Plugin, LoadError> {
         let log = self.log_of(&package.id());
         let Shared { limits, log_sink, .. } = &*self.shared;
         let log = log.unwrap_or_else(|| {
@@ -227,22 +231,22 @@ impl Runtime {
 
     /// Notices and denials name a plugin by its name alone, so two enabled ones cannot share one.
     fn install(&self, plugin: Plugin) -> Result<(), LoadError> {
-        let mut registry = self.registry.write();
+        let mut plugin_set = self.plugin_set.write();
         let (id, name) = (plugin.id(), plugin.id().name());
-        let namesake = registry.enabled.iter().find(|it| it.id().name() == name && it.id() != id);
-        if let Some(first) = namesake.filter(|_| !registry.disabled.contains(id)) {
+        let namesake = plugin_set.enabled.iter().find(|it| it.id().name() == name && it.id() != id);
+        if let Some(first) = namesake.filter(|_| !plugin_set.disabled.contains(id)) {
             let cause = format!(
                 "the plugin from {} is also named {name}; rename one, or run `sideroom plugin disable {name}`",
                 first.origin
             );
             return Err(LoadError { origin: plugin.origin, cause });
         }
-        let mut loaded = registry.loaded.clone();
+        let mut loaded = plugin_set.loaded.clone();
         match loaded.iter_mut().find(|earlier| earlier.id() == id) {
             Some(earlier) => *earlier = Arc::new(plugin),
             None => loaded.push(Arc::new(plugin)),
         }
-        *registry = registry.with_loaded(loaded);
+        *plugin_set = plugin_set.with_loaded(loaded);
         Ok(())
     }
 }

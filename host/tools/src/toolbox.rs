@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use sideroom_api::{FileDiff, Header, Limits, Mode, Root, ToolOutput};
 use sideroom_confine::{Access, Caches, Confiner, Options, Protected, Report, resolve};
 use sideroom_journal::{Coverage, TurnLog};
@@ -66,6 +67,8 @@ pub struct Toolbox {
     outputs: Arc<Outputs>,
     pub(crate) commands: Commands,
     pub(crate) baselines: Baselines,
+    /// Held while a file is changed, so that of two subagents' edits to one file neither is lost.
+    changing: Arc<Mutex<()>>,
 }
 
 impl Toolbox {
@@ -79,6 +82,7 @@ impl Toolbox {
             outputs,
             commands,
             baselines: Baselines::default(),
+            changing: Arc::default(),
         }
     }
 
@@ -180,7 +184,14 @@ impl Toolbox {
         let commands = &self.commands;
         let text = match action {
             Action::Read(reading) => return reading.run(&self.limits, stop).await,
-            Action::Change(change) => return blocking::run(move || change.apply(journal)).await,
+            Action::Change(change) => {
+                let changing = self.changing.clone();
+                let apply = move || {
+                    let _alone = changing.lock();
+                    change.apply(journal)
+                };
+                return blocking::run(apply).await;
+            }
             Action::Search(search) => {
                 let (protected, kept) =
                     (self.protected.clone(), self.limits.tool_output_kept_bytes);

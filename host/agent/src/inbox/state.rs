@@ -121,6 +121,12 @@ impl InboxState {
         }
     }
 
+    /// The ids of what waits, in order.
+    pub fn queue_and_steers(&self) -> (Vec<WaitingId>, Vec<WaitingId>) {
+        let ids = |all: &VecDeque<InboxMessage>| all.iter().map(|it| it.id.clone()).collect();
+        (ids(&self.queue), ids(&self.steers))
+    }
+
     pub fn has_steers(&self) -> bool {
         !self.steers.is_empty()
     }

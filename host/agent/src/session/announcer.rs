@@ -148,13 +148,14 @@ impl Announcer {
     fn inbox_change(&self, lease: &mut Lease, InboxChange { action, message, depth }: InboxChange) {
         let waiting = as_waiting(&message);
         lease.inbox.apply(action, message);
+        let (queue, steers) = lease.inbox.queue_and_steers();
         self.observer.update(Update::Inbox {
             session: lease.header.id.clone(),
             action,
             message: waiting.clone(),
             depth,
-            queue: lease.inbox.queue(),
-            steers: lease.inbox.steers(),
+            queue,
+            steers,
         });
         let happening = Happening::Inbox { action, run: lease.run(), message: waiting, depth };
         self.tell_plugins(lease, happening);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use sideroom_manifest::{Settings, toml_text};
+use sideroom_manifest::{SettingValues, toml_text};
 use sideroom_protocol::Mode;
 use sideroom_protocol::view::{Anchor, Composed};
 use toml::Spanned;
@@ -23,7 +23,7 @@ pub struct Scenario {
     pub mode: Mode,
     pub model: Option<String>,
     pub locale: Option<String>,
-    pub settings: Settings,
+    pub settings: SettingValues,
     pub files: Files,
     step: Vec<Spanned<Step>>,
     #[serde(skip)]

@@ -4,7 +4,6 @@ mod act;
 mod answer;
 mod focus;
 mod gesture;
-mod jobs;
 mod keys;
 mod menu;
 mod modes;
@@ -18,6 +17,7 @@ mod sessions;
 mod suggest;
 mod toast;
 mod updates;
+mod work;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -32,12 +32,12 @@ use tokio::sync::oneshot;
 pub use self::answer::Answering;
 pub use self::focus::Pane;
 use self::gesture::Gesture;
-use self::jobs::Jobs;
 pub use self::menu::Menu;
 pub use self::modes::Mode;
 pub use self::mouse::Target;
 use self::scroll::PanelScroll;
 use self::toast::Toast;
+use self::work::WorkQueue;
 use crate::completion::Completion;
 use crate::composer::Composer;
 use crate::conversation::Conversation;
@@ -88,7 +88,7 @@ pub struct App {
     is_about_to_quit: bool,
     requests: Vec<Request>,
     events: Arc<Events>,
-    jobs: Jobs,
+    work: WorkQueue,
 }
 
 pub struct Side {
@@ -146,7 +146,7 @@ impl App {
             requests: Vec::new(),
             host,
             events,
-            jobs: Jobs::start(),
+            work: WorkQueue::start(),
         };
         if is_new && let Err(advice) = app.host.defaults().model() {
             app.notify(None, Level::Warning, fill(app.words.on_offline, advice));

@@ -36,7 +36,7 @@ impl Target {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Settings<'a> {
+pub(crate) struct RequestOptions<'a> {
     effort: Option<&'a str>,
     with_extras: bool,
 }
@@ -67,7 +67,7 @@ const ROOM_AROUND_MESSAGE: usize = 32;
 
 pub(crate) trait Format: Sync {
     /// The members that come first in the body.
-    fn settings(&self, target: &Target, settings: Settings<'_>) -> serde_json::Value;
+    fn settings(&self, target: &Target, settings: RequestOptions<'_>) -> serde_json::Value;
 
     /// The members that follow, up to and into the array of messages, which is left open.
     fn prompt(&self, prompt: &Prompt, target: &Target) -> Vec<u8>;
@@ -115,7 +115,7 @@ pub(crate) fn body(
     request: Request<'_>,
     omissions: &Omissions,
 ) -> Result<Bytes, Fault> {
-    let settings = Settings { effort: request.effort, with_extras: omissions.with_extras };
+    let settings = RequestOptions { effort: request.effort, with_extras: omissions.with_extras };
     let mut settings = to_json(&format.settings(target, settings));
     // Reopens the object.
     settings.pop();

@@ -11,11 +11,11 @@ use crate::{CommandClaim, Runtime};
 impl Runtime {
     /// The slash commands that work now.
     pub fn commands(&self) -> Vec<(PluginId, CommandClaim)> {
-        let registry = self.registry();
+        let plugin_set = self.plugin_set();
         let mut commands = Vec::new();
-        for plugin in &registry.enabled {
+        for plugin in &plugin_set.enabled {
             let held =
-                |it: &&CommandClaim| registry.holds(plugin, &Claim::Command(it.name.clone()));
+                |it: &&CommandClaim| plugin_set.holds(plugin, &Claim::Command(it.name.clone()));
             let own = plugin.manifest().commands.iter().filter(held);
             commands.extend(own.map(|command| (plugin.id().clone(), command.clone())));
         }
@@ -24,8 +24,8 @@ impl Runtime {
 
     /// Whether any plugin claims this command, even a disabled one.
     pub fn knows_command(&self, name: &str) -> bool {
-        let (registry, claim) = (self.registry(), Claim::Command(name.into()));
-        registry.holder(&claim).or_else(|| registry.disabled_claimant(&claim)).is_some()
+        let (plugin_set, claim) = (self.plugin_set(), Claim::Command(name.into()));
+        plugin_set.holder(&claim).or_else(|| plugin_set.disabled_claimant(&claim)).is_some()
     }
 
     /// Returns the text to show the user.
@@ -35,8 +35,8 @@ impl Runtime {
         name: &str,
         arguments: &str,
     ) -> Result<String, Failure> {
-        let (registry, claim) = (self.registry(), Claim::Command(name.into()));
-        let plugin = registry.holder(&claim).ok_or_else(|| unclaimed(&registry, &claim))?;
+        let (plugin_set, claim) = (self.plugin_set(), Claim::Command(name.into()));
+        let plugin = plugin_set.holder(&claim).ok_or_else(|| unclaimed(&plugin_set, &claim))?;
         Ok(invoke!(plugin, call, Budget::Call, commands.call_run_command(name, arguments))
             .await??)
     }

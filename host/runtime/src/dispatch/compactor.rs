@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use sideroom_api::{Attributed, Call, LoggedMessage};
 
-use crate::claims::Registry;
+use crate::claims::PluginSet;
 use crate::convert;
 use crate::deadline::Budget;
 use crate::error::Cause;
@@ -10,7 +10,7 @@ use crate::plugin::invoke;
 
 /// The last one loaded is asked first, so that the user's choice comes before a bundled one.
 pub(super) async fn summarize(
-    registry: &Registry,
+    plugin_set: &PluginSet,
     call: &Arc<Call>,
     messages: Vec<LoggedMessage>,
     instructions: &str,
@@ -18,7 +18,7 @@ pub(super) async fn summarize(
     let cut = call.session.as_ref().map_or(0, |session| session.cut);
     let messages: Vec<_> =
         messages.into_iter().map(|it| convert::message(it.seq, it.message, cut)).collect();
-    let compactors: Vec<_> = registry.exporting("compactor").collect();
+    let compactors: Vec<_> = plugin_set.exporting("compactor").collect();
     let mut last_failure = None;
     for plugin in compactors.into_iter().rev() {
         if let Some((failed, why)) = last_failure.take() {

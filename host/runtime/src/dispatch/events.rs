@@ -71,7 +71,7 @@ pub(super) fn enqueue(runtime: &Runtime, call: &Arc<Call>, at: Timestamp, happen
     let Some(session) = &call.session else { return };
     let mut followed = runtime.events.followed.lock();
     for plugin in runtime
-        .registry()
+        .plugin_set()
         .enabled
         .iter()
         .filter(|it| it.manifest().events.contains(&kind_of(happening)))
@@ -119,8 +119,8 @@ pub(super) fn push(
 async fn drain(runtime: Runtime, key: Key) {
     while let Some(Pending { call, at, happening }) = runtime.events.next(&key) {
         // Looked up for each event, so that a reload takes over and a disabled plugin hears no more.
-        let registry = runtime.registry();
-        let found = registry.exporting("events").find(|plugin| *plugin.id() == key.0);
+        let plugin_set = runtime.plugin_set();
+        let found = plugin_set.exporting("events").find(|plugin| *plugin.id() == key.0);
         let (Some(plugin), Some(session)) = (found, &call.session) else { continue };
         let about = (!matches!(happening, Happening::Closed { .. })).then_some(&session.id);
         let (session, parent) = (session.id.to_string(), session.parent.clone().map(String::from));

@@ -4,14 +4,14 @@ use sideroom_api::{Attributed, Call, Clearance, PluginId, ToolOutput};
 
 use super::warn;
 use crate::bindings::guest::tool_hooks::{Amendment, Verdict};
-use crate::claims::Registry;
+use crate::claims::PluginSet;
 use crate::deadline::Budget;
 use crate::plugin::{Plugin, invoke};
 
 /// After a rewrite the other hooks are asked again, so each one has passed the final arguments.
 /// A plugin rewrites once, which bounds the rounds.
 pub(super) async fn before(
-    registry: &Registry,
+    plugin_set: &PluginSet,
     call: &Arc<Call>,
     name: &str,
     original: &str,
@@ -19,7 +19,7 @@ pub(super) async fn before(
     let mut rewriters: Vec<&PluginId> = Vec::new();
     let mut clearance = Clearance::default();
     'round: loop {
-        for plugin in &registry.enabled {
+        for plugin in &plugin_set.enabled {
             let wrote_these = rewriters.last() == Some(&plugin.id());
             if wrote_these || !hooks(plugin, &plugin.manifest().before_tool, call, name) {
                 continue;
@@ -47,19 +47,19 @@ pub(super) async fn before(
     }
 }
 
-pub(super) fn any_after(registry: &Registry, call: &Call, name: &str) -> bool {
-    registry.enabled.iter().any(|plugin| hooks(plugin, &plugin.manifest().after_tool, call, name))
+pub(super) fn any_after(plugin_set: &PluginSet, call: &Call, name: &str) -> bool {
+    plugin_set.enabled.iter().any(|plugin| hooks(plugin, &plugin.manifest().after_tool, call, name))
 }
 
 pub(super) async fn after(
-    registry: &Registry,
+    plugin_set: &PluginSet,
     call: &Arc<Call>,
     name: &str,
     arguments: &str,
     output: &mut ToolOutput,
 ) -> Vec<Attributed> {
     let mut contexts = Vec::new();
-    for plugin in &registry.enabled {
+    for plugin in &plugin_set.enabled {
         if !hooks(plugin, &plugin.manifest().after_tool, call, name) {
             continue;
         }

@@ -24,27 +24,27 @@ use sideroom_api::{
 pub(crate) use self::events::EventQueues;
 pub use self::views::Place;
 use crate::Runtime;
-use crate::claims::{Claim, Registry};
+use crate::claims::{Claim, PluginSet};
 use crate::plugin::Plugin;
 
 #[async_trait]
 impl Plugins for Runtime {
     fn is_enabled(&self, plugin: &PluginId) -> bool {
-        self.registry().enabled.iter().any(|enabled| enabled.id() == plugin)
+        self.plugin_set().enabled.iter().any(|enabled| enabled.id() == plugin)
     }
 
     async fn tools(&self, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>> {
-        tools::list(&self.registry(), call).await
+        tools::list(&self.plugin_set(), call).await
     }
 
     fn runs_concurrently(&self, tool: &str) -> bool {
-        let registry = self.registry();
-        let holder = registry.holder(&Claim::Tool(tool.into()));
+        let plugin_set = self.plugin_set();
+        let holder = plugin_set.holder(&Claim::Tool(tool.into()));
         holder.is_some_and(|plugin| plugin.manifest().concurrent_tools.iter().any(|it| it == tool))
     }
 
     async fn run_tool(&self, call: &Arc<Call>, name: &str, arguments: &str) -> ToolOutput {
-        tools::run(&self.registry(), call, name, arguments).await
+        tools::run(&self.plugin_set(), call, name, arguments).await
     }
 
     async fn before_tool(
@@ -53,11 +53,11 @@ impl Plugins for Runtime {
         name: &str,
         arguments: &str,
     ) -> Result<Clearance, String> {
-        hooks::before(&self.registry(), call, name, arguments).await
+        hooks::before(&self.plugin_set(), call, name, arguments).await
     }
 
     fn has_after_tool_hook(&self, call: &Call, name: &str) -> bool {
-        hooks::any_after(&self.registry(), call, name)
+        hooks::any_after(&self.plugin_set(), call, name)
     }
 
     async fn after_tool(
@@ -67,15 +67,15 @@ impl Plugins for Runtime {
         arguments: &str,
         output: &mut ToolOutput,
     ) -> Vec<Attributed> {
-        hooks::after(&self.registry(), call, name, arguments, output).await
+        hooks::after(&self.plugin_set(), call, name, arguments, output).await
     }
 
     async fn prompt_sections(&self, call: &Arc<Call>) -> Vec<Section> {
-        prompt_sections::collect(&self.registry(), call).await
+        prompt_sections::collect(&self.plugin_set(), call).await
     }
 
     async fn roots(&self, call: &Arc<Call>) -> Result<Vec<Root>, String> {
-        roots::collect(&self.registry(), call).await
+        roots::collect(&self.plugin_set(), call).await
     }
 
     async fn summarize(
@@ -84,11 +84,11 @@ impl Plugins for Runtime {
         messages: Vec<LoggedMessage>,
         instructions: &str,
     ) -> Result<Attributed, String> {
-        compactor::summarize(&self.registry(), call, messages, instructions).await
+        compactor::summarize(&self.plugin_set(), call, messages, instructions).await
     }
 
     fn provides_model(&self, model: &str) -> bool {
-        model.contains('/') && self.registry().holder(&Claim::provider_of(model)).is_some()
+        model.contains('/') && self.plugin_set().holder(&Claim::provider_of(model)).is_some()
     }
 
     async fn reply_to(
@@ -97,7 +97,7 @@ impl Plugins for Runtime {
         request: ModelRequest<'_>,
         on_text: OnText,
     ) -> Result<ModelReply, Error> {
-        model_provider::reply_to(&self.registry(), call, request, on_text).await
+        model_provider::reply_to(&self.plugin_set(), call, request, on_text).await
     }
 
     fn notify(&self, call: &Arc<Call>, at: Timestamp, happening: &Happening) {
@@ -119,8 +119,8 @@ fn warn(plugin: &Plugin, call: &Call, text: &str) {
 }
 
 /// The answer to a name that no enabled plugin holds.
-fn unclaimed(registry: &Registry, claim: &Claim) -> Failure {
-    match registry.disabled_claimant(claim) {
+fn unclaimed(plugin_set: &PluginSet, claim: &Claim) -> Failure {
+    match plugin_set.disabled_claimant(claim) {
         Some(plugin) => {
             let name = plugin.id().name();
             let message = format!(

@@ -7,7 +7,7 @@ use sideroom_api::{
 use super::unclaimed;
 use crate::bindings::guest::model_provider::{Request, Tool};
 use crate::bindings::host::sessions;
-use crate::claims::{Claim, Registry};
+use crate::claims::{Claim, PluginSet};
 use crate::deadline::Budget;
 use crate::error::Cause;
 use crate::imports::State;
@@ -17,10 +17,10 @@ use crate::{Runtime, convert};
 impl Runtime {
     /// The models that plugins offer, as `provider/name`.
     pub fn models(&self) -> Vec<String> {
-        let registry = self.registry();
+        let plugin_set = self.plugin_set();
         let mut models = Vec::new();
-        for plugin in &registry.enabled {
-            let held = |model: &&String| registry.holds(plugin, &Claim::provider_of(model));
+        for plugin in &plugin_set.enabled {
+            let held = |model: &&String| plugin_set.holds(plugin, &Claim::provider_of(model));
             models.extend(plugin.manifest().models.iter().filter(held).cloned());
         }
         models
@@ -28,15 +28,15 @@ impl Runtime {
 }
 
 pub(super) async fn reply_to(
-    registry: &Registry,
+    plugin_set: &PluginSet,
     call: &Arc<Call>,
     request: ModelRequest<'_>,
     on_text: OnText,
 ) -> Result<ModelReply, Error> {
     let claim = Claim::provider_of(request.model);
-    let plugin = registry
+    let plugin = plugin_set
         .holder(&claim)
-        .ok_or_else(|| Error::NotFound(unclaimed(registry, &claim).message))?;
+        .ok_or_else(|| Error::NotFound(unclaimed(plugin_set, &claim).message))?;
     let tools = request.tools.iter().map(|it| Tool {
         name: it.name.clone(),
         description: it.description.clone(),

@@ -3,14 +3,14 @@ use std::sync::Arc;
 use sideroom_api::{Call, Section, limit_advice};
 
 use super::warn;
-use crate::claims::Registry;
+use crate::claims::PluginSet;
 use crate::deadline::Budget;
 use crate::error::{CallError, Cause};
 use crate::plugin::{Plugin, invoke};
 
-pub(super) async fn collect(registry: &Registry, call: &Arc<Call>) -> Vec<Section> {
+pub(super) async fn collect(plugin_set: &PluginSet, call: &Arc<Call>) -> Vec<Section> {
     let mut sections = Vec::new();
-    for plugin in registry.exporting("prompt-sections") {
+    for plugin in plugin_set.exporting("prompt-sections") {
         match ask(plugin, call).await {
             Ok(own) => sections.extend(own),
             Err(error) => warn(plugin, call, &format!("Its prompt text was left out: {error}")),

@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 use sideroom_api::{Call, Failure};
 
 use super::unclaimed;
-use crate::claims::{Claim, Registry};
+use crate::claims::{Claim, PluginSet};
 use crate::deadline::Budget;
 use crate::error::Cause;
 use crate::plugin::{Plugin, invoke};
@@ -13,17 +13,17 @@ use crate::{RemoteClaim, RemoteTarget, Runtime};
 impl Runtime {
     /// `name` is `namespace/method`.
     pub fn find_remote(&self, name: &str) -> Result<RemoteTarget, Failure> {
-        find(&self.registry(), name).map(|(_, remote)| target(remote, Vec::new()))
+        find(&self.plugin_set(), name).map(|(_, remote)| target(remote, Vec::new()))
     }
 
     /// The remote that a plugin offers at this HTTP method and path.
     pub fn find_route(&self, method: &str, path: &str) -> Option<RemoteTarget> {
-        let registry = self.registry();
-        registry.enabled.iter().find_map(|plugin| {
+        let plugin_set = self.plugin_set();
+        plugin_set.enabled.iter().find_map(|plugin| {
             plugin.manifest().remotes.iter().find_map(|remote| {
                 let parameters = remote.route.as_ref()?.capture(method, path)?;
                 let namespace = Claim::Namespace(remote.namespace().into());
-                registry.holds(plugin, &namespace).then(|| target(remote, parameters))
+                plugin_set.holds(plugin, &namespace).then(|| target(remote, parameters))
             })
         })
     }
@@ -35,8 +35,8 @@ impl Runtime {
         name: &str,
         body: &str,
     ) -> Result<Box<RawValue>, Failure> {
-        let registry = self.registry();
-        let (plugin, _) = find(&registry, name)?;
+        let plugin_set = self.plugin_set();
+        let (plugin, _) = find(&plugin_set, name)?;
         let answer =
             invoke!(plugin, call, Budget::Call, remotes.call_run_remote(name, body)).await??;
         RawValue::from_string(answer).map_err(|error| {
@@ -45,9 +45,12 @@ impl Runtime {
     }
 }
 
-fn find<'a>(registry: &'a Registry, name: &str) -> Result<(&'a Plugin, &'a RemoteClaim), Failure> {
+fn find<'a>(
+    plugin_set: &'a PluginSet,
+    name: &str,
+) -> Result<(&'a Plugin, &'a RemoteClaim), Failure> {
     let namespace = Claim::Namespace(name.split('/').next().unwrap_or(name).into());
-    let plugin = registry.holder(&namespace).ok_or_else(|| unclaimed(registry, &namespace))?;
+    let plugin = plugin_set.holder(&namespace).ok_or_else(|| unclaimed(plugin_set, &namespace))?;
     let remotes = &plugin.manifest().remotes;
     let remote = remotes.iter().find(|remote| remote.name == name).ok_or_else(|| {
         let known: Vec<_> = remotes.iter().map(|remote| remote.name.as_str()).collect();

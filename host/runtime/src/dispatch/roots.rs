@@ -4,14 +4,14 @@ use std::sync::Arc;
 use sideroom_api::{Call, Root};
 
 use super::warn;
-use crate::claims::Registry;
+use crate::claims::PluginSet;
 use crate::deadline::Budget;
 use crate::error::Cause;
 use crate::plugin::invoke;
 
-pub(super) async fn collect(registry: &Registry, call: &Arc<Call>) -> Result<Vec<Root>, String> {
+pub(super) async fn collect(plugin_set: &PluginSet, call: &Arc<Call>) -> Result<Vec<Root>, String> {
     let mut roots = Vec::new();
-    for plugin in registry.exporting("roots") {
+    for plugin in plugin_set.exporting("roots") {
         let offered = invoke!(plugin, call, Budget::Hook, roots.call_roots())
             .await
             .and_then(|answer| answer.map_err(|it| plugin.error(Cause::Failed(it.message))))

@@ -6,14 +6,14 @@ use sideroom_manifest::{Manifest, ToolDescription};
 
 use super::{unclaimed, warn};
 use crate::bindings::guest::tool_provider::Definition;
-use crate::claims::{Claim, Registry};
+use crate::claims::{Claim, PluginSet};
 use crate::deadline::Budget;
 use crate::error::{CallError, Cause};
 use crate::plugin::{Plugin, invoke};
 
-pub(super) async fn list(registry: &Registry, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>> {
+pub(super) async fn list(plugin_set: &PluginSet, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>> {
     let mut tools = Vec::new();
-    for plugin in registry.exporting("tool-provider") {
+    for plugin in plugin_set.exporting("tool-provider") {
         // Not `get_or_try_init`: a plugin that calls a tool while it lists its own would wait for itself.
         if !plugin.tools.initialized() {
             match describe(plugin, call).await {
@@ -22,21 +22,21 @@ pub(super) async fn list(registry: &Registry, call: &Arc<Call>) -> Vec<Arc<ToolD
             }
         }
         let held =
-            |tool: &&Arc<ToolDefinition>| registry.holds(plugin, &Claim::Tool(tool.name.clone()));
+            |tool: &&Arc<ToolDefinition>| plugin_set.holds(plugin, &Claim::Tool(tool.name.clone()));
         tools.extend(plugin.tools.get().into_iter().flatten().filter(held).cloned());
     }
     tools
 }
 
 pub(super) async fn run(
-    registry: &Registry,
+    plugin_set: &PluginSet,
     call: &Arc<Call>,
     name: &str,
     arguments: &str,
 ) -> ToolOutput {
     let claim = Claim::Tool(name.into());
-    let Some(plugin) = registry.holder(&claim) else {
-        return ToolOutput::error(unclaimed(registry, &claim).message);
+    let Some(plugin) = plugin_set.holder(&claim) else {
+        return ToolOutput::error(unclaimed(plugin_set, &claim).message);
     };
     match invoke!(plugin, call, Budget::Call, tool_provider.call_run_tool(name, arguments)).await {
         Ok(Ok(text)) => ToolOutput::success(text),

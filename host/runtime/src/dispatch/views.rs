@@ -39,7 +39,7 @@ impl Runtime {
     /// The views of all plugins that appear in this place.
     pub async fn render(&self, call: &Arc<Call>, place: &Place) -> Vec<RenderedView> {
         let mut rendered = Vec::new();
-        for plugin in &self.registry().enabled {
+        for plugin in &self.plugin_set().enabled {
             let Some(place) = place.for_plugin(plugin, call) else { continue };
             let (slots, error) = match render(plugin, call, &place).await {
                 Ok(slots) => (slots, None),
@@ -57,8 +57,8 @@ impl Runtime {
         place: &Place,
         interaction: &Interaction,
     ) -> Result<Reaction, Failure> {
-        let registry = self.registry();
-        let mut named = registry.enabled.iter().filter(|it| it.id().name() == plugin);
+        let plugin_set = self.plugin_set();
+        let mut named = plugin_set.enabled.iter().filter(|it| it.id().name() == plugin);
         let (plugin, place) =
             named.find_map(|it| Some((it, place.for_plugin(it, call)?))).ok_or_else(|| {
                 Failure::new(

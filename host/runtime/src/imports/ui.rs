@@ -83,8 +83,8 @@ impl Host for State {
             return Err(Error::Denied(format!("add {kind:?} to `frames` in plugin.toml")).into());
         }
         let claim = Claim::Frame(kind.clone());
-        let registry = self.runtime()?.registry();
-        if let Some(holder) = registry.holder(&claim).filter(|it| it.id() != self.plugin()) {
+        let plugin_set = self.runtime()?.plugin_set();
+        if let Some(holder) = plugin_set.holder(&claim).filter(|it| it.id() != self.plugin()) {
             let name = holder.id().name();
             let why = format!("the plugin {name} has {claim}; use another type, or disable {name}");
             return Err(Error::Denied(why).into());

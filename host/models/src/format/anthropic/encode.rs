@@ -14,7 +14,7 @@ use super::decode::EventDecoder;
 use super::{Messages, cache};
 use crate::format::portable::{self, NOTHING, is_blank, or_nothing};
 use crate::format::{
-    Decoder, Format, OPEN_MESSAGES, Replay, Settings, Target, add_member, add_tools, to_json,
+    Decoder, Format, OPEN_MESSAGES, Replay, RequestOptions, Target, add_member, add_tools, to_json,
 };
 use crate::{Cached, Prompt};
 
@@ -52,7 +52,11 @@ struct Tool<'a> {
 }
 
 impl Format for Messages {
-    fn settings(&self, target: &Target, Settings { effort, .. }: Settings<'_>) -> Value {
+    fn settings(
+        &self,
+        target: &Target,
+        RequestOptions { effort, .. }: RequestOptions<'_>,
+    ) -> Value {
         let mut settings = json!({
             "model": target.name,
             "stream": true,

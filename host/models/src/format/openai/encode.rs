@@ -11,7 +11,8 @@ use super::decode::ChunkDecoder;
 use super::{CAME_AS_REASONING, ChatCompletions, EXTRA_CONTENT};
 use crate::format::portable::{self, is_blank, or_nothing};
 use crate::format::{
-    Decoder, Format, OPEN_MESSAGES, Replay, Settings, Target, add_cache_key, add_tools, to_json,
+    Decoder, Format, OPEN_MESSAGES, Replay, RequestOptions, Target, add_cache_key, add_tools,
+    to_json,
 };
 use crate::{Prompt, call_ids};
 
@@ -48,7 +49,11 @@ enum Tool<'a> {
 }
 
 impl Format for ChatCompletions {
-    fn settings(&self, target: &Target, Settings { effort, .. }: Settings<'_>) -> Value {
+    fn settings(
+        &self,
+        target: &Target,
+        RequestOptions { effort, .. }: RequestOptions<'_>,
+    ) -> Value {
         let mut settings = json!({
             "model": target.name,
             "stream": true,

@@ -12,7 +12,7 @@ use super::{PHASES, Responses};
 use crate::Prompt;
 use crate::format::portable::{self, NOTHING, is_blank, or_nothing};
 use crate::format::{
-    Decoder, Format, Replay, Settings, Target, add_cache_key, add_member, add_tools, to_json,
+    Decoder, Format, Replay, RequestOptions, Target, add_cache_key, add_member, add_tools, to_json,
 };
 
 const CALL_ID_BYTES: usize = 64;
@@ -49,7 +49,11 @@ enum Tool<'a> {
 }
 
 impl Format for Responses {
-    fn settings(&self, target: &Target, Settings { effort, with_extras }: Settings<'_>) -> Value {
+    fn settings(
+        &self,
+        target: &Target,
+        RequestOptions { effort, with_extras }: RequestOptions<'_>,
+    ) -> Value {
         let mut settings = json!({"model": target.name, "stream": true, "store": false});
         if with_extras {
             settings["include"] = json!(["reasoning.encrypted_content"]);

@@ -11,14 +11,14 @@ use super::App;
 /// How long a slow command holds up what the user did after it.
 const PATIENCE: Duration = Duration::from_secs(3);
 
-pub(super) struct Jobs(UnboundedSender<BoxFuture<'static, ()>>);
+pub(super) struct WorkQueue(UnboundedSender<BoxFuture<'static, ()>>);
 
-impl Jobs {
+impl WorkQueue {
     pub fn start() -> Self {
-        let (sender, mut jobs) = unbounded_channel();
+        let (sender, mut queue) = unbounded_channel();
         tokio::spawn(async move {
-            while let Some(job) = jobs.recv().await {
-                let _ = tokio::time::timeout(PATIENCE, tokio::spawn(job)).await;
+            while let Some(work) = queue.recv().await {
+                let _ = tokio::time::timeout(PATIENCE, tokio::spawn(work)).await;
             }
         });
         Self(sender)
@@ -33,7 +33,7 @@ impl App {
         next: impl FnOnce(&mut Self, T) + Send + 'static,
     ) {
         // The receiver outlives the interface.
-        let _ = self.jobs.0.send(Box::pin(self.followed_by(work, next)));
+        let _ = self.work.0.send(Box::pin(self.followed_by(work, next)));
     }
 
     /// Like [`App::run`], for what must not wait behind a slow command, such as its own approval.
