@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
 use sideroom_api::{Author, Call, Clearance, Limits, Plugins};
-use sideroom_runtime::{Package, Runtime, Settings};
+use sideroom_runtime::{Package, Runtime, SettingValues};
 use tempfile::TempDir;
 
 use crate::peer;
@@ -58,7 +58,9 @@ impl Ours {
         let (cache, limits) = (tempfile::tempdir().unwrap(), Limits::default());
         let runtime = Runtime::new(cache.path().into(), limits);
         let guard = peer("guard/wasm32-wasip2/release/bench_guard.wasm");
-        runtime.add(Package::read(&guard, "bench", &limits).unwrap(), Settings::new()).unwrap();
+        runtime
+            .add(Package::read(&guard, "bench", &limits).unwrap(), SettingValues::new())
+            .unwrap();
         let call = Call {
             agent: Arc::default(),
             session: None,

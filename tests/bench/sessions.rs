@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use sideroom_test_support::steps::distinct_read;
-use sideroom_test_support::{Gate, MockModel, Reply, Server, Session, World, items, json};
+use sideroom_test_support::{
+    Gate, MockModel, Reply, Server, Session, World, in_checkout, items, json,
+};
 
 use crate::binary;
 use crate::report::{Target, alternate, memory_row, row, seconds};
@@ -41,6 +43,29 @@ pub fn list_forks() {
     };
     let rounds = alternate(21, || list(&full), || list(&empty));
     row("List 1,000 asides of 68 KB each", "1,000 empty ones", Target::Within(1.2), rounds);
+}
+
+pub fn search() {
+    // Real prose has common words in every message, which the index must get past.
+    let manual = std::fs::read_to_string(in_checkout("docs/confinement.md")).unwrap();
+    let paragraphs: Vec<_> = manual.split("\n\n").collect();
+    let filled = |count: usize| {
+        let world = World::new(binary()).echoing();
+        let server = world.serve();
+        for number in 0..count {
+            let text =
+                format!("The ticket {number} is open. {}", paragraphs[number % paragraphs.len()]);
+            server.session().ask(&text);
+        }
+        (server, world)
+    };
+    let ((large, _large), (small, _small)) = (filled(5000), filled(500));
+    let search = |server: &Server| {
+        let found = || server.get("/api/sessions?search=TICKET%20437%20is").ok();
+        seconds(|| assert_eq!(items(&found()["hits"]).len(), 1))
+    };
+    let rounds = alternate(101, || search(&large), || search(&small));
+    row("A search over 5,000 sessions", "one over 500", Target::Within(2.0), rounds);
 }
 
 pub fn first_side_chunk() {

@@ -1,12 +1,14 @@
 //! Everyday turns, beside pi.
 
 use std::fs;
+use std::thread;
+use std::time::Duration;
 
 use sideroom_test_support::steps::distinct_read;
-use sideroom_test_support::{Value, json};
+use sideroom_test_support::{Gate, MockModel, Reply, Value, json};
 
 use crate::report::{Target, alternate, memory_row, row};
-use crate::rig::{Rig, Spent, repeating, stepping};
+use crate::rig::{Rig, Spent, done_if, repeating, stepping};
 
 pub const GO: &[&str] = &["Go"];
 
@@ -24,6 +26,41 @@ pub fn first_launch() {
     };
     let rounds = alternate(9, cold, || rig.pi(GO).wall);
     row("The same with an empty home", "pi, warm", Target::Beats(1.0), rounds);
+}
+
+pub fn subagents() {
+    let rig_for = |count: usize| {
+        Rig::new(MockModel::for_benchmark(move |request| {
+            let body = String::from_utf8_lossy(request.body);
+            match request.results {
+                0 if body.contains("Think it over") => {
+                    Reply::text("Thought.").held_by(&opening_soon())
+                }
+                0 => (0..count).fold(Reply::empty(), |reply, _| {
+                    reply.and_call("delegate", json!({ "task": "Think it over" }))
+                }),
+                _ => done_if(body.matches("Thought.").count() == count),
+            }
+        }))
+    };
+    let (three, one) = (rig_for(3), rig_for(1));
+    let rounds = alternate(9, || three.ours(GO).wall, || one.ours(GO).wall);
+    row(
+        "Three subagents in one step, whose model takes 200 ms",
+        "one",
+        Target::Within(1.2),
+        rounds,
+    );
+}
+
+fn opening_soon() -> Gate {
+    let gate = Gate::new();
+    let held = gate.clone();
+    thread::spawn(move || {
+        thread::sleep(Duration::from_millis(200));
+        held.open();
+    });
+    gate
 }
 
 pub fn reading_rig() -> Rig {

@@ -1,8 +1,5 @@
 //! Background jobs.
 
-use std::fs::File;
-use std::io::Read;
-
 use sideroom_test_support::*;
 
 use crate::common::*;
@@ -46,8 +43,7 @@ fn a_job_ends_when_it_is_killed_and_with_its_session_its_mode_or_its_process() {
         let session = server.session();
         let job = start_job(&world, &session, "sleep 600 > alive & wait");
         // The pipe is open for as long as the job's child lives.
-        let path = world.workspace.join("alive");
-        let mut alive = within_patience(move || File::open(path).unwrap());
+        let alive = open_pipe(&world, "alive");
         match ending {
             "job_kill" => drop(use_tool(&world, &session, "job_kill", json!({ "id": job })).ok()),
             "delete" => drop(server.delete(&session.path("")).ok()),
@@ -55,12 +51,24 @@ fn a_job_ends_when_it_is_killed_and_with_its_session_its_mode_or_its_process() {
             "stop" => drop(server.stop()),
             _ => drop(server.kill()),
         }
-        assert_eq!(within_patience(move || alive.read(&mut [0]).unwrap()), 0, "{ending}");
+        assert_closes(alive, ending);
     }
 }
 
-fn within_patience<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    let (sender, done) = std::sync::mpsc::channel();
-    std::thread::spawn(move || sender.send(work()));
-    done.recv_timeout(PATIENCE).expect("the job should have opened or closed its pipe")
+#[test]
+#[ignore = "needs bubblewrap or Landlock"]
+fn a_roots_plugin_that_fails_ends_no_job_but_a_narrower_mode_still_does() {
+    let world = confined().with_plugin(fixture("probe"));
+    let server = world.serve();
+    let session = server.session();
+    session.command(&format!("/probe on roots say {}", world.folder("other").display()));
+    let job = start_job(&world, &session, "sleep 600");
+    // The answer to a command comes after the jobs have been checked.
+    session.command("/probe on roots fail not now");
+    assert_contains(
+        use_tool(&world, &session, "job_output", json!({ "id": job })).ok(),
+        "is running",
+    );
+    session.command("/sandbox read-only");
+    assert_lacks(job_ending(&world, &session, &job), "is running");
 }

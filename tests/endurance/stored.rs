@@ -43,6 +43,56 @@ fn a_turn_that_format_1_stored_as_interrupted_reads_as_such() {
 }
 
 #[test]
+fn what_format_1_stored_is_found_by_search_and_keeps_its_images() {
+    let world = echoing();
+    copy_home(&in_checkout(FROZEN), &world.home, PLACEHOLDER, utf8(&world.root));
+    let gif = "R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=";
+    let image = json!({ "type": "image", "media_type": "image/gif", "base64": gif });
+    let add_image = "UPDATE entries SET body = json_insert(body, '$.message.parts[#]', json(?1))
+        WHERE body LIKE '%\"text\":\"after the compaction\"%' AND kind = 'message'";
+    let add_to_queued =
+        "UPDATE entries SET body = json_set(body, '$.item.attachments', json_array(json(?1)))
+        WHERE body ->> '$.item.text' = 'queued'";
+    let database = Connection::open(world.home.join("sideroom.db")).unwrap();
+    for change in [add_image, add_to_queued] {
+        assert_eq!(database.execute(change, [image.to_string()]).unwrap(), 1);
+    }
+
+    let server = world.serve();
+    let hit = |text| server.get(&format!("/api/sessions?search={text}")).ok()["hits"][0].take();
+    assert_eq!(hit("CAF%C3%89")["found"], "café");
+    assert_eq!(hit("why%20snow")["plugin"], "aside");
+    let (main, held) = (hit("first")["session"].take(), hit("held")["session"].take());
+    let (main, held) = (server.attach(&text(&main)), server.attach(&text(&held)));
+    for path in ["", "/export"] {
+        assert_contains(server.get(&main.path(path)).ok().to_string(), image.to_string());
+    }
+    main.ask("today");
+    assert!(last_request(&world).messages.iter().any(|it| it.images.concat().ends_with(gif)));
+    let queued = held.path(&format!("/queue/{}", text(&held.state()["queue"][1]["id"])));
+    assert_eq!(server.delete(&queued).ok()["images"][0]["base64"], gif);
+    let holding = "SELECT count(*) FROM entries WHERE instr(body, ?)";
+    assert_eq!(database.query_row(holding, [gif], |row| row.get(0)), Ok(0));
+}
+
+#[test]
+fn a_migration_that_fails_leaves_format_1_as_it_was() {
+    let world = echoing();
+    copy_home(&in_checkout(FROZEN), &world.home, PLACEHOLDER, utf8(&world.root));
+    let database = Connection::open(world.home.join("sideroom.db")).unwrap();
+    // The last of the new tables cannot be made.
+    database.execute_batch("CREATE TABLE search_index (in_the_way)").unwrap();
+    let schema = "SELECT group_concat(sql), (SELECT * FROM pragma_user_version) FROM sqlite_schema";
+    let schema = || database.query_row(schema, [], |row| <(String, u32)>::try_from(row)).unwrap();
+    let before = schema();
+    world.sideroom(&["session", "list"]).fails_saying(&["sideroom.db", "search_index"]);
+    assert!(schema() == before && before.1 == 1);
+
+    database.execute_batch("DROP TABLE search_index").unwrap();
+    assert_whole(&world);
+}
+
+#[test]
 fn a_home_that_is_written_now_opens_whole() {
     let world = echoing();
     fill_home(&world);

@@ -7,6 +7,7 @@ use sideroom_test_support::*;
 use crate::orders::{obedient, order, side_chat};
 
 const MARKER: &str = "marker-7c1e";
+const LOG_EVERYTHING: &str = "export SIDEROOM_LOG=trace";
 
 /// In any file, with the server running and after it has stopped, and in all that the binary prints.
 #[track_caller]
@@ -37,7 +38,7 @@ fn assert_nowhere(secret: &str, world: &World, server: Server, main: &Session) {
 fn what_is_typed_into_a_side_chat_is_kept_nowhere() {
     let world = obedient().with_plugin(fixture("probe"));
     world.write("long.txt", "a line of a long file\n".repeat(10_000));
-    let server = world.serve();
+    let server = world.serve_after(LOG_EVERYTHING);
     let main = server.session();
     main.ask("The main task");
     let side = side_chat(&server, &main, &format!("What is {MARKER}?"));
@@ -71,7 +72,7 @@ fn what_is_typed_into_a_side_chat_is_kept_nowhere() {
 fn the_providers_key_is_kept_nowhere() {
     for mode in ["workspace-write", "full-access"] {
         let world = obedient().with_plugin(fixture("probe"));
-        let server = world.serve();
+        let server = world.serve_after(LOG_EVERYTHING);
         let main = server.session_with(json!({ "mode": mode }));
         let calls = [
             ("bash", json!({ "command": "env" })),

@@ -18,6 +18,7 @@ crate::tests![
     a_command_that_a_kill_ended_is_undone,
     nothing_is_undone_while_a_turn_runs,
     a_subagents_changes_belong_to_the_turn_that_delegated,
+    subagents_at_once_lose_none_of_each_others_changes_and_are_undone_together,
     a_jobs_changes_belong_to_the_turn_that_started_it,
     the_model_is_told_what_was_undone,
 ];
@@ -191,6 +192,40 @@ fn a_subagents_changes_belong_to_the_turn_that_delegated(desk: Desk) {
     assert_eq!(desk.user("ls"), "a\nb\nc\n");
     desk.say("/undo");
     desk.holds(&Tree::default());
+}
+
+fn subagents_at_once_lose_none_of_each_others_changes_and_are_undone_together(desk: Desk) {
+    const EDITS: usize = 10;
+    const NAMES: [&str; 3] = ["a", "b", "c"];
+    let lines = |mark| {
+        NAMES.map(|name| (0..EDITS).map(|at| format!("{name}{at}{mark}\n")).collect::<String>())
+    };
+    desk.world.write("shared", lines("?").concat());
+    desk.user("echo old | tee log a b c");
+    let before = Tree::of(&desk.world.workspace);
+    desk.world.model.answer_with(|request| {
+        let (name, step) = (request.last_user_text(), request.results().len());
+        match step {
+            _ if !NAMES.contains(&name) && step > 0 => Reply::text("All done."),
+            _ if !NAMES.contains(&name) => NAMES.iter().fold(Reply::empty(), |reply, name| {
+                reply.and_call("delegate", json!({ "task": name }))
+            }),
+            ..EDITS => {
+                let [old, new] = ["?", "!"].map(|mark| format!("{name}{step}{mark}"));
+                Reply::call("edit", json!({ "path": "shared", "old_text": old, "new_text": new }))
+            }
+            EDITS => command(&format!("echo {name} >> log; mkdir -p moved; mv {name} moved")),
+            _ => Reply::text("Done."),
+        }
+    });
+    desk.session.ask("Go");
+    assert_eq!(desk.world.read("shared").unwrap(), lines("!").concat());
+    assert_eq!(desk.user("sort log; ls moved"), "a\nb\nc\nold\na\nb\nc\n");
+    let after = Tree::of(&desk.world.workspace);
+    desk.say("/undo");
+    desk.holds(&before);
+    desk.say("/redo");
+    desk.holds(&after);
 }
 
 fn a_jobs_changes_belong_to_the_turn_that_started_it(desk: Desk) {

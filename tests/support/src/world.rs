@@ -165,12 +165,24 @@ impl World {
         Server::start(shell, &self.workspace)
     }
 
-    /// Returns once a file holds `text`. No event tells of a save, so this looks again and again.
+    /// Returns once a file holds `text`.
     #[track_caller]
     pub fn wait_until_stored(&self, text: &str) {
+        self.wait_for_files(text, true);
+    }
+
+    /// Returns once no file holds `text`.
+    #[track_caller]
+    pub fn wait_until_erased(&self, text: &str) {
+        self.wait_for_files(text, false);
+    }
+
+    /// No event tells of a save, so this looks again and again.
+    #[track_caller]
+    fn wait_for_files(&self, text: &str, is_held: bool) {
         let started = Instant::now();
-        while self.files_holding(text).is_empty() {
-            assert!(started.elapsed() < PATIENCE, "no file holds {text:?}");
+        while self.files_holding(text).is_empty() == is_held {
+            assert!(started.elapsed() < PATIENCE, "{text:?} is in {:?}", self.files_holding(text));
             std::thread::sleep(Duration::from_millis(50));
         }
     }
