@@ -35,34 +35,40 @@ pub fn with_claimed_routes(remotes: &[RemoteClaim]) -> OpenApi {
             "DELETE" => HttpMethod::Delete,
             _ => HttpMethod::Post,
         };
-        let operation = describe(remote, path, method != HttpMethod::Get);
+        let operation = describe(remote, method != HttpMethod::Get);
         api.paths.add_path_operation(path, vec![method], operation);
     }
 
     let body = Content::new(Some(Ref::from_schema_name("ErrorBody")));
     let failure = ResponseBuilder::new().description("A failure").content(JSON, body).build();
-    for item in api.paths.paths.values_mut() {
+    for (path, item) in &mut api.paths.paths {
         let operations =
             [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
         for operation in operations.into_iter().flatten() {
             operation.responses.responses.insert("default".into(), failure.clone().into());
+            add_path_parameters(operation, path);
         }
     }
     api
 }
 
-fn describe(remote: &RemoteClaim, path: &str, has_body: bool) -> Operation {
+/// Describes each `{name}` of a path. utoipa infers none for a handler that takes one typed id.
+fn add_path_parameters(operation: &mut Operation, path: &str) {
+    for name in path.split('/').filter_map(|it| it.strip_prefix('{')?.strip_suffix('}')) {
+        let parameters = operation.parameters.get_or_insert_default();
+        if !parameters.iter().any(|it| it.name == name && it.parameter_in == ParameterIn::Path) {
+            let parameter = ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path);
+            let text = Object::with_type(Type::String);
+            parameters.push(parameter.required(Required::True).schema(Some(text)).build());
+        }
+    }
+}
+
+fn describe(remote: &RemoteClaim, has_body: bool) -> Operation {
     let object = || Content::new(Some(Object::new()));
-    let parameters =
-        path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
-    let parameters = parameters.map(|name| {
-        let parameter = ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path);
-        parameter.required(Required::True).schema(Some(Object::with_type(Type::String)))
-    });
     OperationBuilder::new()
         .operation_id(Some(&remote.name))
         .summary(Some(&remote.description))
-        .parameters(Some(parameters))
         .request_body(has_body.then(|| RequestBodyBuilder::new().content(JSON, object()).build()))
         .response(
             "200",

@@ -140,7 +140,7 @@ async fn list_messages(
 }
 
 /// The bytes of an image that a message has as a link.
-#[utoipa::path(get, path = "/api/sessions/{id}/images/{image}", responses((status = 200, description = "The image")))]
+#[utoipa::path(get, path = "/api/sessions/{id}/images/{image}", responses((status = 200, description = "The image", content_type = "image/*")))]
 async fn get_image(
     State(server): Shared,
     Path((id, image)): Path<(SessionId, String)>,

@@ -80,7 +80,8 @@ fn a_client_can_list_models_commands_plugins_and_folders() {
     let folders = server.get(&format!("/api/folders?path={}", world.workspace.display())).ok();
     assert_eq!(folders["folders"], json!(["src"]));
     let printed = world.sideroom(&["openapi"]).succeeds().json();
-    assert!(printed["paths"]["/api/sessions/{id}/stop"]["post"].is_object());
+    let stop = &printed["paths"]["/api/sessions/{id}/stop"]["post"];
+    assert_eq!(column(&stop["parameters"], "name"), ["id"]);
 }
 
 #[test]
