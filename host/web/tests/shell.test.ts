@@ -107,6 +107,25 @@ test("sessions are listed by workspace, searched, renamed and deleted", async ({
   await expect(page.getByRole("heading", { level: 1 })).toContainText("has been deleted");
 });
 
+test("a session moves to the top of the list with each turn", async ({
+  page,
+  visit,
+  model,
+  sideroom,
+}) => {
+  model.always = (reply) => reply.end("Noted.");
+  const birds = await sideroom.newSession();
+  await sideroom.converse(birds, ["Birds"]);
+  await sideroom.converse(await sideroom.newSession(), ["Fish"]);
+  await visit();
+  const rows = page.getByRole("navigation").getByRole("listitem");
+  await expect(rows).toHaveText([/Fish/, /Birds/]);
+  await sideroom.converse(birds, ["More"]);
+  await expect(rows).toHaveText([/Birds/, /Fish/]);
+  await sideroom.converse(await sideroom.newSession(), ["Frogs"]);
+  await expect(rows).toHaveText([/Frogs/, /Birds/, /Fish/]);
+});
+
 test("at 400 px the sessions open over the page, and close on a choice", async ({
   page,
   open,

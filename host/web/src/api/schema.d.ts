@@ -93,8 +93,8 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * A WebSocket of `{seq, type, data}` frames: each `Update`, `view.stale`, `view.show`, `view.open`,
-         *     `host.plugins`, `host.reset`, and the plugins' own. A browser gives its token as `?token=`.
+         * A WebSocket of `{seq, type, data}` frames: each `Update`, `host.reset`, and the plugins' own.
+         *     A browser gives its token as `?token=`.
          */
         get: operations["events"];
         put?: never;
@@ -416,6 +416,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{id}/images/{image}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The bytes of an image that a message has as a link. */
+        get: operations["get_image"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{id}/messages": {
         parameters: {
             query?: never;
@@ -495,7 +512,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** End the running turn, if any, and hold the queue. Answers once the turn has ended. */
+        /** End the running turn and the user's own commands, and hold the queue. Answers once they have ended. */
         post: operations["stop_turn"];
         delete?: never;
         options?: never;
@@ -587,6 +604,8 @@ export interface components {
          * @enum {string}
          */
         Approval: "never" | "ask";
+        /** @description Names an approval or a question that waits for the user. */
+        ApprovalId: string;
         ApprovalList: {
             approvals: components["schemas"]["ApprovalRequest"][];
         };
@@ -594,13 +613,13 @@ export interface components {
             /** @description The model's call that waits for it. None if a plugin made the call. */
             call_id?: string | null;
             form?: null | components["schemas"]["AnswerForm"];
-            id: string;
-            /** @description The tool's own, and each guard's. */
+            id: components["schemas"]["ApprovalId"];
+            /** @description Why the user is asked: the tool's own reason, and each guard's. */
             reasons: string[];
             /** @description The user's own session that `session` is, or was forked from. */
-            root: string;
-            /** @description Where to ask: for a turn that another session waits for, that one. */
-            session: string;
+            root: components["schemas"]["SessionId"];
+            /** @description The session to ask in. For a subagent's call, it is the session that waits for the subagent. */
+            session: components["schemas"]["SessionId"];
             shown: components["schemas"]["Shown"];
             title: string;
             tool: string;
@@ -674,7 +693,10 @@ export interface components {
             /** @description None until the first message has made one. */
             session?: string | null;
         };
-        /** @enum {string} */
+        /**
+         * @description Why the last answer of a completed turn is not whole.
+         * @enum {string}
+         */
         CutShort: "output-limit" | "refused";
         Decision: {
             allow: boolean;
@@ -702,7 +724,7 @@ export interface components {
             entries: components["schemas"]["ExportedEntry"][];
             session: components["schemas"]["SessionSummary"];
         };
-        /** @description An entry as it is stored, of whatever kind. */
+        /** @description An entry of the log, of whatever kind. */
         ExportedEntry: {
             at: components["schemas"]["u64"];
             author: string;
@@ -763,9 +785,17 @@ export interface components {
             name: string;
         };
         Image: {
+            /** @description The image's bytes. It is empty where `id` stands for them. */
             base64: string;
+            /** @description Names the stored bytes of an image that is given as a link. */
+            id?: string | null;
             media_type: string;
         };
+        /**
+         * @description How the images of stored messages are given.
+         * @enum {string}
+         */
+        ImageForm: "inline" | "link";
         /**
          * @description See `inbox-action` in wit/events.wit.
          * @enum {string}
@@ -819,8 +849,11 @@ export interface components {
         };
         /** @enum {string} */
         Level: "info" | "warning" | "error";
+        /** @description A page of a session's history. */
         MessagePage: {
+            /** @description Whether there are earlier messages. */
             has_more: boolean;
+            /** @description Oldest first. */
             messages: components["schemas"]["MessageView"][];
         };
         MessageView: {
@@ -861,6 +894,8 @@ export interface components {
         NewMessage: {
             /** @description PNG, JPEG, GIF or WebP. */
             images?: components["schemas"]["Image"][];
+            /** @description A text of the client's choice. A second send with the same key counts once, and gets the first one's answer. */
+            key?: string | null;
             mode?: null | components["schemas"]["WhenBusy"];
             text: string;
         };
@@ -868,6 +903,7 @@ export interface components {
             /** @description A path on the server's machine, an https:// URL, or oci://REGISTRY/NAME:TAG. */
             source: string;
         };
+        /** @description A session to make. What is left out is the user's default. */
         NewSession: {
             effort?: string | null;
             mode?: null | components["schemas"]["Mode"];
@@ -917,6 +953,20 @@ export interface components {
             /** @enum {string} */
             type: "unknown";
         };
+        /** @description A text for the user. With neither a session nor a workspace, it concerns all of them. */
+        Notice: {
+            /**
+             * @description The list of plugins or of consents, or the turn's mark, says the same, so a client that shows
+             *     those can skip it.
+             */
+            is_listed: boolean;
+            level: components["schemas"]["Level"];
+            /** @description The plugin that sent it, or none for the host. */
+            plugin?: string | null;
+            session?: null | components["schemas"]["SessionId"];
+            text: string;
+            workspace?: string | null;
+        };
         /** @description For those who look at the session `from`: go to `session`. */
         Open: {
             from: string;
@@ -961,10 +1011,12 @@ export interface components {
         });
         /** @description What the running turn has streamed and not yet stored. */
         Partial: {
-            /** @description The tool call that is running. */
+            /** @description The first of those, which is the only one that can print. */
             call_id?: string | null;
             /** @description The end of what that call has printed. */
             output: string;
+            /** @description The tool calls that have started and have no result yet, in their order. */
+            running: string[];
             text: string;
             thinking: string;
         };
@@ -1033,18 +1085,18 @@ export interface components {
         };
         /** @description What became of a submitted message. */
         Receipt: {
-            run: string;
+            run: components["schemas"]["RunId"];
             /** @enum {string} */
             status: "started";
         } | {
-            id: string;
-            run: string;
+            id: components["schemas"]["WaitingId"];
+            run: components["schemas"]["RunId"];
             /** @enum {string} */
             status: "steered";
         } | {
             demoted: boolean;
             depth: number;
-            id: string;
+            id: components["schemas"]["WaitingId"];
             /** @enum {string} */
             status: "queued";
         };
@@ -1054,6 +1106,7 @@ export interface components {
             /** @description Keep its storage, settings and secrets for a later install. */
             keep_data?: boolean;
         };
+        /** @description What one plugin shows on a screen. */
         RenderedView: {
             /** @description Why there are no slots. */
             error?: string | null;
@@ -1062,14 +1115,29 @@ export interface components {
         };
         /** @enum {string} */
         Role: "user" | "assistant" | "tool" | "notice";
+        /** @description Names one turn. */
+        RunId: string;
         /** @description A session's screen or, with only a workspace, the new-session page. */
         Screen: {
-            session?: string | null;
+            session?: null | components["schemas"]["SessionId"];
             /** @description What each plugin, by its name, has asked this client to remember here. */
             states?: {
                 [key: string]: string;
             };
             workspace?: string | null;
+        };
+        /** @description The newest place in a session, or in a plugin's fork of it, that holds what was searched for. */
+        SearchHit: {
+            after: string;
+            /** @description With `found` and `after`, the excerpt. */
+            before: string;
+            fork?: null | components["schemas"]["SessionId"];
+            found: string;
+            /** @description The message's id, or none for a hit in the title. */
+            message?: string | null;
+            /** @description The plugin whose fork that is. */
+            plugin?: string | null;
+            session: components["schemas"]["SessionId"];
         };
         /** @description Its value is never given out. */
         SecretInfo: {
@@ -1084,22 +1152,26 @@ export interface components {
             /** @enum {string} */
             status: "command";
         } | ({
-            run: string;
+            run: components["schemas"]["RunId"];
             /** @enum {string} */
             status: "started";
         } | {
-            id: string;
-            run: string;
+            id: components["schemas"]["WaitingId"];
+            run: components["schemas"]["RunId"];
             /** @enum {string} */
             status: "steered";
         } | {
             demoted: boolean;
             depth: number;
-            id: string;
+            id: components["schemas"]["WaitingId"];
             /** @enum {string} */
             status: "queued";
         });
+        /** @description Names a session or a fork. */
+        SessionId: string;
         SessionList: {
+            /** @description For a search, where each session holds the text. */
+            hits: components["schemas"]["SearchHit"][];
             /**
              * Format: int64
              * @description The last frame before the list was read.
@@ -1115,14 +1187,19 @@ export interface components {
             seq: number;
         };
         SessionSummary: {
+            /**
+             * Format: int64
+             * @description Greater for a session that was active later, whatever the clock has said. Sort by this.
+             */
+            activity: number;
             created_at: components["schemas"]["u64"];
             effort?: string | null;
             ephemeral: boolean;
-            id: string;
+            id: components["schemas"]["SessionId"];
             model: string;
             /** @description The plugin whose fork it is. */
             owner?: string | null;
-            parent?: string | null;
+            parent?: null | components["schemas"]["SessionId"];
             posture: components["schemas"]["Posture"];
             /** @description Whether this process runs a turn of it. */
             running: boolean;
@@ -1138,7 +1215,7 @@ export interface components {
             key: string;
             value: unknown;
         };
-        /** @description What is left out stays as it is. */
+        /** @description A change to a session. What is left out stays as it is. */
         SettingsChange: {
             /** @description An empty one leaves the effort to the provider. */
             effort?: string | null;
@@ -1204,15 +1281,15 @@ export interface components {
             /** @description Whether there are earlier messages. */
             has_more: boolean;
             last_turn?: null | components["schemas"]["TurnSummary"];
-            /** @description The newest, oldest first. */
+            /** @description The newest messages, oldest first. */
             messages: components["schemas"]["MessageView"][];
             partial?: null | components["schemas"]["Partial"];
-            /** @description Next first. While no turn runs, it is held. */
+            /** @description The queued messages, the next one first. While no turn runs, they are held. */
             queue: components["schemas"]["Waiting"][];
-            /** @description They wait for the running turn's next step. */
+            /** @description The messages that wait for the running turn's next step. */
             steers: components["schemas"]["Waiting"][];
         };
-        /** @description Of a turn's requests, with those that its compactions, subagents and plugins made. */
+        /** @description What a turn's requests have used, with those that its compactions, subagents and plugins made. */
         Spending: {
             /**
              * Format: int64
@@ -1266,7 +1343,7 @@ export interface components {
             cut_short?: null | components["schemas"]["CutShort"];
             /** @description The turn failed because its process died. */
             interrupted?: boolean;
-            run: string;
+            run: components["schemas"]["RunId"];
         };
         Update: {
             /** @description A stored session was made, renamed or set up anew, or has started or stopped running. */
@@ -1276,17 +1353,17 @@ export interface components {
         } | {
             /** @description With `for_session`, a plugin waits there for this turn, whose answer is not meant for the user. */
             data: {
-                for_session?: string | null;
-                run: string;
-                session: string;
+                for_session?: null | components["schemas"]["SessionId"];
+                run: components["schemas"]["RunId"];
+                session: components["schemas"]["SessionId"];
             };
             /** @enum {string} */
             type: "session.turn-started";
         } | {
-            /** @description It is stored. If it is the model's, it takes the place of what was streamed. */
+            /** @description A message has been stored. If it is the model's, it takes the place of what was streamed. */
             data: {
                 message: components["schemas"]["MessageView"];
-                session: string;
+                session: components["schemas"]["SessionId"];
             };
             /** @enum {string} */
             type: "session.message";
@@ -1294,20 +1371,20 @@ export interface components {
             /** @description The message's turn failed to start, and its text heads the queue again. */
             data: {
                 id: string;
-                session: string;
+                session: components["schemas"]["SessionId"];
             };
             /** @enum {string} */
             type: "session.withdrawn";
         } | {
             data: {
-                session: string;
+                session: components["schemas"]["SessionId"];
                 text: string;
             };
             /** @enum {string} */
             type: "session.text";
         } | {
             data: {
-                session: string;
+                session: components["schemas"]["SessionId"];
                 text: string;
             };
             /** @enum {string} */
@@ -1318,7 +1395,7 @@ export interface components {
                 /** Format: int32 */
                 attempt: number;
                 cause: string;
-                session: string;
+                session: components["schemas"]["SessionId"];
                 /** Format: int64 */
                 wait_ms: number;
             };
@@ -1327,31 +1404,33 @@ export interface components {
         } | {
             data: {
                 call_id: string;
-                session: string;
+                session: components["schemas"]["SessionId"];
             };
             /** @enum {string} */
             type: "session.tool-started";
         } | {
             data: {
                 call_id: string;
-                session: string;
+                session: components["schemas"]["SessionId"];
                 text: string;
             };
             /** @enum {string} */
             type: "session.tool-output";
         } | {
-            /** @description `depth` counts the queue afterwards. */
+            /** @description A waiting message has come, moved or gone. `queue`, `steers` and `depth` are as they are afterwards. */
             data: {
                 action: components["schemas"]["InboxAction"];
                 depth: number;
                 message: components["schemas"]["Waiting"];
-                session: string;
+                queue: components["schemas"]["Waiting"][];
+                session: components["schemas"]["SessionId"];
+                steers: components["schemas"]["Waiting"][];
             };
             /** @enum {string} */
             type: "session.inbox";
         } | {
             data: {
-                session: string;
+                session: components["schemas"]["SessionId"];
                 turn: components["schemas"]["TurnSummary"];
             };
             /** @enum {string} */
@@ -1359,7 +1438,7 @@ export interface components {
         } | {
             /** @description The session is gone, and these messages were never delivered. */
             data: {
-                session: string;
+                session: components["schemas"]["SessionId"];
                 undelivered: components["schemas"]["Waiting"][];
             };
             /** @enum {string} */
@@ -1369,26 +1448,34 @@ export interface components {
             /** @enum {string} */
             type: "approval.requested";
         } | {
-            /** @description It was answered, or its call was stopped. */
+            /** @description An approval was answered, or its call was stopped. */
             data: {
-                id: string;
-                session: string;
+                id: components["schemas"]["ApprovalId"];
+                session: components["schemas"]["SessionId"];
             };
             /** @enum {string} */
             type: "approval.settled";
         } | {
-            /** @description For the user. With neither a session nor a workspace, it concerns all. */
-            data: {
-                /** @description The lists of plugins and consents say the same, so a client that shows those can skip it. */
-                is_listed: boolean;
-                level: components["schemas"]["Level"];
-                plugin?: string | null;
-                session?: string | null;
-                text: string;
-                workspace?: string | null;
-            };
+            data: components["schemas"]["Notice"];
             /** @enum {string} */
             type: "host.notice";
+        } | {
+            /** @description The list of plugins or of consents has changed. */
+            data: Record<string, unknown>;
+            /** @enum {string} */
+            type: "host.plugins";
+        } | {
+            data: components["schemas"]["Stale"];
+            /** @enum {string} */
+            type: "view.stale";
+        } | {
+            data: components["schemas"]["Show"];
+            /** @enum {string} */
+            type: "view.show";
+        } | {
+            data: components["schemas"]["Open"];
+            /** @enum {string} */
+            type: "view.open";
         };
         /** @description Tokens of one request, or the sum of several. */
         Usage: {
@@ -1412,9 +1499,11 @@ export interface components {
         };
         /** @description A message that has not been delivered. */
         Waiting: {
-            id: string;
+            id: components["schemas"]["WaitingId"];
             text: string;
         };
+        /** @description Names a message while it waits in a queue or as a steer. */
+        WaitingId: string;
         /**
          * @description What becomes of a message that is submitted during a turn.
          * @enum {string}
@@ -2139,7 +2228,7 @@ export interface operations {
         parameters: {
             query?: {
                 workspace?: string;
-                /** @description Text that the title or a message holds. */
+                /** @description Text that the title, a message or a plugin's fork holds, in any case. */
                 search?: string;
             };
             header?: never;
@@ -2206,6 +2295,8 @@ export interface operations {
                 before?: string;
                 /** @description At most 1,000, which is the default. */
                 limit?: number;
+                /** @description With `link`, each image has an `id` in place of its bytes. */
+                images?: components["schemas"]["ImageForm"];
             };
             header?: never;
             path: {
@@ -2328,6 +2419,38 @@ export interface operations {
             };
         };
     };
+    get_image: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["SessionId"];
+                image: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The image */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/*": unknown;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_messages: {
         parameters: {
             query?: {
@@ -2335,6 +2458,8 @@ export interface operations {
                 before?: string;
                 /** @description At most 1,000, which is the default. */
                 limit?: number;
+                /** @description With `link`, each image has an `id` in place of its bytes. */
+                images?: components["schemas"]["ImageForm"];
             };
             header?: never;
             path: {
@@ -2402,8 +2527,8 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                id: string;
-                entry: string;
+                id: components["schemas"]["SessionId"];
+                entry: components["schemas"]["WaitingId"];
             };
             cookie?: never;
         };
@@ -2433,8 +2558,8 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                id: string;
-                entry: string;
+                id: components["schemas"]["SessionId"];
+                entry: components["schemas"]["WaitingId"];
             };
             cookie?: never;
         };

@@ -5,6 +5,7 @@ export type Anchor = Schemas["Anchor"];
 export type Approval = Schemas["ApprovalRequest"];
 export type Consent = Schemas["Consent"];
 export type FileDiff = Schemas["FileDiff"];
+export type Hit = Schemas["SearchHit"];
 export type Image = Schemas["Image"];
 export type Interaction = Schemas["Interaction"];
 export type Level = Schemas["Level"];
@@ -23,10 +24,6 @@ export type WhenBusy = Schemas["WhenBusy"];
 /** Plugins send frames of other types too, which the page skips. */
 export type Frame = { seq: number } & (
   | Schemas["Update"]
-  | { type: "view.stale"; data: Schemas["Stale"] }
-  | { type: "view.show"; data: Schemas["Show"] }
-  | { type: "view.open"; data: Schemas["Open"] }
-  | { type: "host.plugins"; data: object }
   | { type: "host.reset"; data: { stream: string } }
 );
 

@@ -6,7 +6,7 @@ import { explain } from "../api/client";
 import type { WhenBusy } from "../api/types";
 import type { Draft } from "../state/drafts";
 import type { LiveSession } from "../state/live-session";
-import { isCommand, type Outgoing } from "../state/sending";
+import { giveBack, isCommand, type Outgoing, runsCommand } from "../state/sending";
 import { stored } from "../state/stored";
 import { IconButton } from "../ui/buttons";
 import { isComposing, isSubmit, submitting } from "../ui/keys";
@@ -39,6 +39,7 @@ export function Composer(props: ComposerProps) {
   const completion = useCompletion(input.current, draft.text, workspace);
   const isEmpty = !draft.text.trim() && draft.images.value.length === 0;
   const isRunning = session?.running.value;
+  const canStop = session && (isRunning || runsCommand(session.id));
 
   const onKeyDown = (event: KeyboardEvent) => {
     if (isComposing(event)) return;
@@ -48,7 +49,7 @@ export function Composer(props: ComposerProps) {
       event.preventDefault();
       const other = mode.value === "steer" ? "queue" : "steer";
       if (!isEmpty) submit(event.altKey ? other : mode.value);
-    } else if (event.key === "Escape" && isRunning) {
+    } else if (event.key === "Escape" && canStop) {
       event.preventDefault();
       session.stop();
     } else if (event.key === "ArrowUp" && !draft.text) {
@@ -87,20 +88,20 @@ export function Composer(props: ComposerProps) {
           </div>
           <div class="composer-send">
             {isRunning && (
-              <>
-                <SendMode
-                  value={mode.value}
-                  onPick={(picked) => {
-                    mode.value = picked;
-                  }}
-                />
-                <IconButton
-                  class="stop"
-                  icon={Square}
-                  label={t().stop}
-                  onClick={thenType(() => session.stop())}
-                />
-              </>
+              <SendMode
+                value={mode.value}
+                onPick={(picked) => {
+                  mode.value = picked;
+                }}
+              />
+            )}
+            {canStop && (
+              <IconButton
+                class="stop"
+                icon={Square}
+                label={t().stop}
+                onClick={thenType(() => session.stop())}
+              />
             )}
             <IconButton
               type="submit"
@@ -128,10 +129,16 @@ function useSending(props: ComposerProps) {
     const outgoing = { ...draft.take(), mode };
     error.value = "";
     session?.rememberSteer(outgoing.text, mode);
+    // A reload must not lose a message that still waits for an earlier one.
+    const keepAsDraft = () => draft.restore(outgoing);
+    addEventListener("pagehide", keepAsDraft);
     const sent = lastSent.current
-      .then(() => latest.current.send(outgoing))
+      .then(() => {
+        removeEventListener("pagehide", keepAsDraft);
+        return latest.current.send(outgoing);
+      })
       .catch((failure) => {
-        draft.restore(outgoing);
+        giveBack(draft, outgoing, failure);
         error.value = explain(failure);
       });
     // A command can take minutes, and holds nothing up.

@@ -8,7 +8,7 @@ import { Fold } from "../ui/Fold";
 import { MarkButtons, Passage } from "../views/Passage";
 import { MessageActions } from "../views/SelectionActions";
 import { t, when } from "../words";
-import { Picture } from "./images";
+import { Picture } from "./Picture";
 import { Spending } from "./Spending";
 import { ToolCard } from "./ToolCard";
 import { markOf, TurnMark } from "./TurnMark";
@@ -46,27 +46,27 @@ const isFinalAnswer = ({ role, text, parts }: Message) =>
 function Content({ session, message, results }: Required<Props>) {
   switch (message.role) {
     case "user":
-      return <UserMessage message={message} />;
+      return <UserMessage session={session} message={message} />;
     case "assistant":
       return <Answer session={session} message={message} results={results} />;
     case "tool":
       return <ToolCard session={session} result={message} />;
     default:
-      return <Notice message={message} />;
+      return <Notice session={session} message={message} />;
   }
 }
 
-function Pictures({ message }: { message: Message }) {
+function Pictures({ session, message }: Props) {
   return (
     <>
       {ofType(message.parts, "image").map((image) => (
-        <Picture key={image} image={image} />
+        <Picture key={image} image={image} session={session.id} />
       ))}
     </>
   );
 }
 
-function Notice({ message }: { message: Message }) {
+function Notice({ session, message }: Props) {
   if (message.summary) {
     return (
       <Fold class="folded-text divider" summary={t().compacted}>
@@ -81,18 +81,18 @@ function Notice({ message }: { message: Message }) {
       isOpen={message.parts.some((part) => part.type === "image")}
     >
       <div class="plain">{message.text}</div>
-      <Pictures message={message} />
+      <Pictures session={session} message={message} />
     </Fold>
   );
 }
 
-function UserMessage({ message }: { message: Message }) {
+function UserMessage({ session, message }: Props) {
   const isLong =
     message.text.length > LONG.characters || message.text.split("\n").length > LONG.lines;
   return (
     <article class="message user" aria-label={t().you}>
       <div class="bubble">
-        <Pictures message={message} />
+        <Pictures session={session} message={message} />
         <Passage message={message.id}>
           <div class={`plain ${isLong ? "long" : ""}`} tabIndex={isLong ? 0 : undefined}>
             {message.text}

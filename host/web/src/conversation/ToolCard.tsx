@@ -54,7 +54,7 @@ export function ToolCard({ session, call, result }: Props) {
       isHeldOpen={passage.isSought}
     >
       {ownDiff ? <Hunks diff={ownDiff} /> : <Input input={input} />}
-      {state === "running" && <LiveOutput session={session} />}
+      {state === "running" && call && <LiveOutput session={session} call={call.id} />}
       {result && (
         <Passage message={result.id}>
           <pre class={`tool-output ${isCommand ? "tail" : ""}`} tabIndex={0}>
@@ -73,13 +73,13 @@ const isFileChange = (call?: ToolCall) => call?.name === "edit" || call?.name ==
 function stateOf({ session, call, result }: Props): keyof typeof ICONS {
   if (result) return ofType(result.parts, "tool-result")[0]?.is_error ? "failed" : "done";
   if (session.approvals.value?.some((it) => it.call_id === call?.id)) return "asking";
-  return session.runningCall.value === call?.id ? "running" : "waiting";
+  return call && session.runningCalls.value?.includes(call.id) ? "running" : "waiting";
 }
 
-function LiveOutput({ session }: { session: LiveSession }) {
+function LiveOutput({ session, call }: { session: LiveSession; call: string }) {
   return (
     <pre class="tool-output tail" tabIndex={0}>
-      {withoutEscapes(session.partial.value?.output ?? "")}
+      {withoutEscapes(session.outputs.value?.get(call) ?? "")}
     </pre>
   );
 }

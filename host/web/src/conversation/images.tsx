@@ -6,17 +6,12 @@ import { report } from "../state/notes";
 import { IconButton } from "../ui/buttons";
 import { t } from "../words";
 import { IMAGE_TYPES, readImage } from "./image-files";
-
-export function Picture({ image }: { image: Image }) {
-  return (
-    <img class="picture" alt={t().image} src={`data:${image.media_type};base64,${image.base64}`} />
-  );
-}
+import { Picture } from "./Picture";
 
 async function attach(draft: Draft, files: File[]) {
   for (const file of files) {
     const image = await readImage(file).catch(report);
-    if (image) draft.images.value = [...draft.images.peek(), image];
+    if (image) draft.attach(image);
   }
 }
 

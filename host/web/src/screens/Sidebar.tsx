@@ -17,7 +17,7 @@ const SEARCH_DELAY_MS = 150;
 
 export function Sidebar() {
   const [search, setSearch] = useState("");
-  const sessions = useSearch(search.trim());
+  const { sessions, hits } = useSearch(search.trim());
   const nav = useRef<HTMLElement>(null);
   const isOver = isSidebarOver.value;
   useLayoutEffect(() => {
@@ -57,7 +57,7 @@ export function Sidebar() {
       </label>
       <div class="workspaces">
         {[...Map.groupBy(sessions ?? [], (it) => it.workspace)].map(([workspace, sessions]) => (
-          <WorkspaceSessions key={workspace} path={workspace} sessions={sessions} />
+          <WorkspaceSessions key={workspace} path={workspace} sessions={sessions} hits={hits} />
         ))}
         {sessions?.length === 0 && <p class="muted">{search ? t().noMatches : t().noSessions}</p>}
       </div>
@@ -100,12 +100,11 @@ function Foot() {
 function useSearch(search: string) {
   const ask = useCallback(async () => {
     if (!search) return;
-    const found = await body(api.GET("/api/sessions", { params: { query: { search } } })).catch(
-      report,
-    );
-    return found && new Set(found.sessions.map(({ id }) => id));
+    return body(api.GET("/api/sessions", { params: { query: { search } } })).catch(report);
   }, [search]);
-  const ids = useLookup(ask, SEARCH_DELAY_MS);
+  const found = useLookup(ask, SEARCH_DELAY_MS);
   const all = sessionList.state.value?.sessions;
-  return search && ids ? all?.filter(({ id }) => ids.has(id)) : all;
+  if (!search || !found) return { sessions: all, hits: [] };
+  const ids = new Set(found.sessions.map(({ id }) => id));
+  return { sessions: all?.filter(({ id }) => ids.has(id)), hits: found.hits };
 }

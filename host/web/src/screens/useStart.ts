@@ -4,7 +4,7 @@ import { onFrame } from "../api/events";
 import { type Draft, draftAt } from "../state/drafts";
 import { report } from "../state/notes";
 import { go, links } from "../state/route";
-import { isCommand, type Outgoing, send } from "../state/sending";
+import { giveBack, isCommand, type Outgoing, send } from "../state/sending";
 import type { Screen } from "../views/screen";
 import type { Picks } from "./usePicks";
 
@@ -29,7 +29,8 @@ export function useStart(picks: Picks, screen: Screen, draft: Draft) {
       if (type === "approval.requested" && data.root === id) enter(id);
     });
     try {
-      await send(id, outgoing).finally(stopWatching);
+      // A message that may have arrived is tried again, or comes back, in that same session.
+      await send(id, outgoing, { onLost: () => enter(id) }).finally(stopWatching);
       enter(id);
     } catch (refusal) {
       if (entered.current !== id) {
@@ -38,7 +39,7 @@ export function useStart(picks: Picks, screen: Screen, draft: Draft) {
         throw refusal;
       }
       // This page is gone, and its composer with it.
-      draftAt(id).restore(outgoing);
+      giveBack(draftAt(id), outgoing, refusal);
       report(refusal);
     }
   };

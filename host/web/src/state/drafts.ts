@@ -6,15 +6,25 @@ import { stored } from "./stored";
 const IDS_KEPT = 64;
 
 /** Too large for the browser's storage, they last only as long as the tab. */
-const imagesByKey = new Map<string, Signal<Image[]>>();
+const imagesByName = new Map<string, Signal<Image[]>>();
+
+/** What leaves a draft to be sent. */
+export interface Taken {
+  text: string;
+  images: Image[];
+  /** The host counts all sends with one key as one. */
+  key?: string;
+}
 
 export type Draft = ReturnType<typeof draftAt>;
 
 /** What the user has typed and not sent. Text that comes back joins it, and never replaces it. */
-export function draftAt(key: string) {
-  const draft = stored(`${key}:draft`, { text: "", returned: [] as string[] });
-  const images = imagesByKey.get(key) ?? signal([]);
-  imagesByKey.set(key, images);
+export function draftAt(name: string) {
+  const draft = stored(`${name}:draft`, { text: "", returned: [] as string[] });
+  /** A send that came back with no reply, and so may have arrived. */
+  const inDoubt = stored<Omit<Taken, "images"> | null>(`${name}:in-doubt`, null);
+  const images = imagesByName.get(name) ?? signal([]);
+  imagesByName.set(name, images);
   const set = (text: string) => {
     draft.value = { ...draft.peek(), text };
   };
@@ -25,17 +35,28 @@ export function draftAt(key: string) {
     },
     set,
     images,
-    /** Empties it, for sending. */
-    take() {
-      const taken = { text: draft.peek().text, images: images.peek() };
+    /** Adds an image, which makes it another message than any that was sent. */
+    attach(image: Image) {
+      images.value = [...images.peek(), image];
+      inDoubt.value = null;
+    },
+    /** Empties it, for sending. A text that may have arrived already goes with the same key. */
+    take(): Taken {
+      const { text } = draft.peek();
+      const earlier = inDoubt.peek();
+      const key = earlier?.text === text ? earlier.key : crypto.randomUUID();
+      const taken = { text, images: images.peek(), key };
       set("");
       images.value = [];
+      inDoubt.value = null;
       return taken;
     },
-    /** For a message that was refused. */
-    restore(taken: { text: string; images: Image[] }) {
-      set(join(taken.text, draft.peek().text));
-      images.value = [...taken.images, ...images.peek()];
+    /** Puts back what was not sent or, if it comes with its key, what may not have been. */
+    restore({ text, key, images: returned }: Taken) {
+      set(join(text, draft.peek().text));
+      images.value = [...returned, ...images.peek()];
+      if (key) inDoubt.value = { text, key };
+      else if (returned.length > 0) inDoubt.value = null;
     },
     /** Takes each message once, however many answers, frames and tabs report it. */
     takeBack(messages: Waiting[]) {

@@ -6,8 +6,7 @@ import { onFrame } from "../api/events";
 import { without } from "../api/lists";
 import { Mirror } from "../api/mirror";
 import type { Frame } from "../api/types";
-import { english } from "../words/english";
-import { addNote, removeNote, toast } from "./notes";
+import { addNote, toast } from "./notes";
 import { pluginList } from "./plugins";
 import { go, isOpen, links } from "./route";
 import { forget } from "./stored";
@@ -23,7 +22,7 @@ export const sessionList = new Mirror(
     }
     if (type !== "session.changed" || data.owner) return list;
     const sessions = [data, ...without(list.sessions, data.id)];
-    return { ...list, sessions: sessions.sort((a, b) => b.updated_at - a.updated_at) };
+    return { ...list, sessions: sessions.sort((a, b) => b.activity - a.activity) };
   },
 );
 
@@ -55,10 +54,6 @@ function hear({ type, data }: Frame) {
   if (type === "view.open" && isOpen(data.from)) go(links.session(data.session));
   if (type === "session.closed") forget(`${data.session}:`);
   if (type === "approval.settled") forget(`${data.session}:${data.id}:`);
-  if (type === "session.turn-ended" && data.turn.cut_short) {
-    // The host has just warned of it in English, and the turn's mark now says the same for good.
-    removeNote(data.session, { level: "warning", text: english.cutShort[data.turn.cut_short] });
-  }
   if (type === "host.notice" && !data.is_listed) {
     const note = { level: data.level, text: data.text, source: data.plugin };
     if (data.session) addNote(data.session, note);

@@ -6,7 +6,7 @@ import { Mirror } from "../api/mirror";
 import type { Frame, Schemas, WhenBusy } from "../api/types";
 import { t } from "../words";
 import { addNote, report } from "./notes";
-import { applyFrame, type Session } from "./session-frames";
+import { applyFrame, fromSnapshot, type Session } from "./session-frames";
 
 /** Only the newest messages are read and drawn, so a long session costs what a short one does. */
 const PAGE = 50;
@@ -20,8 +20,9 @@ export class LiveSession {
   private earlier: Promise<void> | undefined;
 
   constructor(readonly id: string) {
-    const params = { path: { id }, query: { limit: PAGE } };
-    this.mirror = new Mirror(() => body(api.GET("/api/sessions/{id}", { params })), applyFrame);
+    const params = { path: { id }, query: { limit: PAGE, images: "link" } } as const;
+    const read = () => body(api.GET("/api/sessions/{id}", { params })).then(fromSnapshot);
+    this.mirror = new Mirror(read, applyFrame);
   }
 
   // A signal for each field, so that a chunk redraws only what streams.
@@ -53,7 +54,8 @@ export class LiveSession {
     const hasMessage = this.allMessages.value?.some((message) => message.turn?.run === turn.run);
     return hasMessage || Boolean(this.queue.value?.length);
   });
-  readonly runningCall = computed(() => this.partial.value?.call_id);
+  readonly runningCalls = computed(() => this.partial.value?.running);
+  readonly outputs = this.field("outputs");
   readonly isLoaded = computed(() => this.mirror.state.value !== null);
   readonly error = computed(() => this.mirror.error.value);
   readonly isGone = computed(() => this.closed.value || isNotFound(this.error.value));
@@ -124,7 +126,7 @@ export class LiveSession {
 
   private async readEarlier(limit: number) {
     const before = this.allMessages.peek()?.[0]?.id;
-    const params = { path: { id: this.id }, query: { before, limit } };
+    const params = { path: { id: this.id }, query: { before, limit, images: "link" } } as const;
     const { messages, has_more } = await body(api.GET("/api/sessions/{id}/messages", { params }));
     this.mirror.change((session) =>
       session.messages[0]?.id === before

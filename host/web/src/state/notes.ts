@@ -27,14 +27,10 @@ const differs = (a: Note, b: Note) => a.text !== b.text || (a.source ?? "") !== 
 
 /** Shows it in a session's transcript. A repeat takes its forerunner's place. */
 export function addNote(session: string, note: Note) {
-  removeNote(session, note);
   const id = nextId++;
-  notes.value = [...notes.peek(), { ...note, session, id, at: Date.now() }].slice(-NOTES_KEPT);
+  const others = notes.peek().filter((it) => it.session !== session || differs(it, note));
+  notes.value = [...others, { ...note, session, id, at: Date.now() }].slice(-NOTES_KEPT);
   return id;
-}
-
-export function removeNote(session: string, note: Note) {
-  notes.value = notes.peek().filter((it) => it.session !== session || differs(it, note));
 }
 
 /** A warning or an error stays until it is dismissed. */

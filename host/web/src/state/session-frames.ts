@@ -1,13 +1,15 @@
-// How each frame changes a session. Pure, and mirrors the host's own bookkeeping.
+// How each frame changes a session, as pure functions.
 
-import { without } from "../api/lists";
+import { ofType, without } from "../api/lists";
 import type { Frame, Message, SessionState, Tagged, TurnSummary } from "../api/types";
 
 const OUTPUT_TAIL = 16 * 1024;
-const NOTHING_YET = { text: "", thinking: "", call_id: null, output: "" };
+const NOTHING_YET = { text: "", thinking: "", running: [], output: "" };
 
 export type Session = SessionState & {
   retry?: Tagged<Frame, "session.retrying">["data"];
+  /** The end of what each running call has printed, by the call's id. */
+  outputs?: Map<string, string>;
   /** The latest turn has given its message back, and so has none to mark. */
   hasWithdrawn?: boolean;
   isClosed?: boolean;
@@ -17,6 +19,12 @@ function sessionOf(frame: Frame) {
   if (frame.type === "session.changed") return frame.data.id;
   const isOwn = frame.type.startsWith("session.") || frame.type.startsWith("approval.");
   return isOwn && "session" in frame.data ? frame.data.session : null;
+}
+
+/** Takes a session as it was read. That has the output of only one of the running calls. */
+export function fromSnapshot(state: SessionState): Session {
+  const { call_id, output } = state.partial ?? {};
+  return { ...state, outputs: new Map(call_id && output ? [[call_id, output]] : []) };
 }
 
 export function applyFrame(session: Session, frame: Frame): Session {
@@ -32,7 +40,11 @@ function changes(session: Session, { type, data }: Frame): Partial<Session> {
     case "session.turn-started":
       return { running: true, partial: NOTHING_YET, last_turn: null, hasWithdrawn: false };
     case "session.message":
-      return { messages: [...session.messages, data.message], partial: null, retry: undefined };
+      return {
+        ...afterMessage(session, data.message),
+        messages: [...session.messages, data.message],
+        retry: undefined,
+      };
     case "session.withdrawn":
       return { messages: without(session.messages, data.id), hasWithdrawn: true };
     case "session.text":
@@ -42,15 +54,18 @@ function changes(session: Session, { type, data }: Frame): Partial<Session> {
     case "session.retrying":
       return { partial: NOTHING_YET, retry: data };
     case "session.tool-started":
-      return { partial: { ...partial, call_id: data.call_id } };
-    case "session.tool-output":
-      return { partial: { ...partial, output: (partial.output + data.text).slice(-OUTPUT_TAIL) } };
+      return { partial: { ...partial, running: [...partial.running, data.call_id] } };
+    case "session.tool-output": {
+      const output = (session.outputs?.get(data.call_id) ?? "") + data.text;
+      return { outputs: new Map(session.outputs).set(data.call_id, output.slice(-OUTPUT_TAIL)) };
+    }
     case "session.inbox":
-      return inboxChanges(session, data);
+      return { queue: data.queue, steers: data.steers };
     case "session.turn-ended":
       return {
         running: false,
         partial: null,
+        outputs: undefined,
         retry: undefined,
         last_turn: data.turn,
         messages: session.hasWithdrawn ? session.messages : endedBy(session.messages, data.turn),
@@ -66,30 +81,19 @@ function changes(session: Session, { type, data }: Frame): Partial<Session> {
   }
 }
 
+/** A stored message takes the place of what streamed. Calls that it has no result for go on. */
+function afterMessage({ partial, outputs }: Session, message: Message) {
+  const ended = ofType(message.parts, "tool-result").map((result) => result.call_id);
+  const running = partial?.running.filter((call) => !ended.includes(call)) ?? [];
+  return {
+    partial: { ...NOTHING_YET, running },
+    outputs: new Map([...(outputs ?? [])].filter(([call]) => running.includes(call))),
+  };
+}
+
 function endedBy(messages: Message[], turn: TurnSummary) {
   const last = messages.at(-1);
   if (!last) return messages;
   const isFree = turn.usage.input + turn.usage.output === 0;
   return messages.with(-1, { ...last, turn, spending: last.spending ?? (isFree ? null : turn) });
-}
-
-function inboxChanges(
-  session: Session,
-  { action, message }: Tagged<Frame, "session.inbox">["data"],
-) {
-  const steers = without(session.steers, message.id);
-  const queue = without(session.queue, message.id);
-  switch (action) {
-    case "steered":
-      return { steers: [...steers, message] };
-    case "queued":
-      return { queue: [...queue, message] };
-    case "demoted":
-    case "returned":
-      return { steers, queue: [message, ...queue] };
-    case "edited":
-      return { queue: session.queue.map((it) => (it.id === message.id ? message : it)) };
-    default:
-      return { steers, queue };
-  }
 }

@@ -116,7 +116,7 @@ function Embedded({
   const session = useLiveSession(conversation.session);
   const ask = (outgoing: Outgoing) => {
     const main = screen.place.session;
-    if (main && isSlashCommand(outgoing.text)) return send(main, outgoing, toast);
+    if (main && isSlashCommand(outgoing.text)) return send(main, outgoing, { show: toast });
     const message = { text: outgoing.text, steer: outgoing.mode === "steer" };
     return screen.act(plugin, { action: conversation.send, message });
   };

@@ -9,6 +9,9 @@ export const chinese: typeof english = {
   copy: "复制",
   copied: "已复制",
   unreachable: "Sideroom 没有响应。请检查它是否仍在运行。",
+  unconfirmed: "Sideroom 没有响应，这段文字可能未送达。请检查它是否仍在运行，然后原样重新发送。",
+  restartedDuringCommand:
+    "Sideroom 已重启，这条命令可能没有运行完。请先检查它做了什么，再重新发送。",
   reconnecting: "无法连接 Sideroom，正在重试…",
   skipToComposer: "跳到输入框",
 
@@ -26,6 +29,7 @@ export const chinese: typeof english = {
   search: "搜索会话",
   noSessions: "你的会话将显示在这里。",
   noMatches: "没有包含该文字的会话。",
+  foundIn: (plugin) => `来自 ${plugin}`,
   showMore: (count) => `再显示 ${count} 个`,
   untitled: "未命名会话",
   rename: "重命名",
@@ -73,6 +77,7 @@ export const chinese: typeof english = {
   commands: "命令",
   suggestions: "建议",
   attach: "添加图片",
+  imageFailed: "无法读取图片。",
   removeImage: "移除图片",
   notAnImage: (name) => `${name} 不是 PNG、JPEG、GIF 或 WebP 图片。其他文件请用 @ 引用。`,
   whenBusy: "回合进行中时",

@@ -6,6 +6,10 @@ export const english = {
   copy: "Copy",
   copied: "Copied",
   unreachable: "Sideroom does not answer. Check that it is still running.",
+  unconfirmed:
+    "Sideroom does not answer, so this text may not have arrived. Check that it is still running, and send the text again unchanged.",
+  restartedDuringCommand:
+    "Sideroom has restarted, so this command may not have run to its end. Check what it did before you send it again.",
   reconnecting: "Cannot reach Sideroom. Trying again…",
   skipToComposer: "Skip to the message box",
 
@@ -24,6 +28,7 @@ export const english = {
   search: "Search sessions",
   noSessions: "Your sessions will be listed here.",
   noMatches: "No session holds that text.",
+  foundIn: (plugin: string) => `In ${plugin}`,
   showMore: (count: number) => `Show ${count} more`,
   untitled: "Untitled session",
   rename: "Rename",
@@ -80,6 +85,7 @@ export const english = {
   commands: "Commands",
   suggestions: "Suggestions",
   attach: "Attach an image",
+  imageFailed: "The image could not be read.",
   removeImage: "Remove the image",
   notAnImage: (name: string) =>
     `${name} is not a PNG, JPEG, GIF or WebP. Mention other files with @.`,

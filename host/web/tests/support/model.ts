@@ -36,9 +36,16 @@ class Reply {
   }
 
   call(name: string, given: object) {
-    const call = { name, arguments: JSON.stringify(given) };
-    this.chunk({ tool_calls: [{ index: 0, id: "call_0", type: "function", function: call }] });
-    this.finish("tool_calls");
+    this.callAll([name, given]);
+  }
+
+  /** Makes several calls in one step. */
+  callAll(...calls: [name: string, given: object][]) {
+    const tool_calls = calls.map(([name, given], index) => {
+      const call = { name, arguments: JSON.stringify(given) };
+      return { index, id: `call_${index}`, type: "function", function: call };
+    });
+    this.chunk({ tool_calls }).finish("tool_calls");
   }
 
   end(content = "") {

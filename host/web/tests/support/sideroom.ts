@@ -92,9 +92,9 @@ export class Sideroom {
   }
 
   /** Runs a turn for each text. The model must answer by itself. */
-  async converse(session: string, texts: string[]) {
+  async converse(session: string, texts: string[], images: object[] = []) {
     for (const text of texts) {
-      await this.call("POST", `/sessions/${session}/messages`, { text });
+      await this.call("POST", `/sessions/${session}/messages`, { text, images });
       await this.idle(session);
     }
   }
