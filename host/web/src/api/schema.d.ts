@@ -1417,14 +1417,17 @@ export interface components {
             /** @enum {string} */
             type: "session.tool-output";
         } | {
-            /** @description A waiting message has come, moved or gone. `queue`, `steers` and `depth` are as they are afterwards. */
+            /**
+             * @description A waiting message has come, moved or gone. `queue`, `steers` and `depth` are as they are afterwards.
+             *     The first two hold only ids, since each text may be megabytes long.
+             */
             data: {
                 action: components["schemas"]["InboxAction"];
                 depth: number;
                 message: components["schemas"]["Waiting"];
-                queue: components["schemas"]["Waiting"][];
+                queue: components["schemas"]["WaitingId"][];
                 session: components["schemas"]["SessionId"];
-                steers: components["schemas"]["Waiting"][];
+                steers: components["schemas"]["WaitingId"][];
             };
             /** @enum {string} */
             type: "session.inbox";

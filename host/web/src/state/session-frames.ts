@@ -59,8 +59,11 @@ function changes(session: Session, { type, data }: Frame): Partial<Session> {
       const output = (session.outputs?.get(data.call_id) ?? "") + data.text;
       return { outputs: new Map(session.outputs).set(data.call_id, output.slice(-OUTPUT_TAIL)) };
     }
-    case "session.inbox":
-      return { queue: data.queue, steers: data.steers };
+    case "session.inbox": {
+      const known = [data.message, ...session.queue, ...session.steers];
+      const withText = (id: string) => known.find((waiting) => waiting.id === id) ?? [];
+      return { queue: data.queue.flatMap(withText), steers: data.steers.flatMap(withText) };
+    }
     case "session.turn-ended":
       return {
         running: false,
