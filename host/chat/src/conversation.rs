@@ -111,7 +111,7 @@ impl Conversation {
                     self.has_answered |= !message.text.trim().is_empty();
                     self.transcript.remove_streamed();
                 }
-                self.transcript.add_message(self.as_shown(message));
+                self.transcript.add_message(self.as_shown(*message));
             }
             Update::Withdrawn { id, .. } => self.transcript.remove_message(&id),
             Update::Text { text, .. } => self.transcript.stream(Body::Answer, &text),

@@ -28,7 +28,7 @@ pub enum Update {
     TurnStarted { session: SessionId, run: RunId, for_session: Option<SessionId> },
     /// A message has been stored. If it is the model's, it takes the place of what was streamed.
     #[serde(rename = "session.message")]
-    Message { session: SessionId, message: MessageView },
+    Message { session: SessionId, message: Box<MessageView> },
     /// The message's turn failed to start, and its text heads the queue again.
     #[serde(rename = "session.withdrawn")]
     Withdrawn { session: SessionId, id: String },

@@ -141,7 +141,8 @@ impl Announcer {
                 _ => {}
             }
         }
-        self.observer.update(Update::Message { session: lease.header.id.clone(), message });
+        self.observer
+            .update(Update::Message { session: lease.header.id.clone(), message: message.into() });
         started.into_iter().for_each(|happening| self.tell_plugins(lease, happening));
     }
 

@@ -118,7 +118,7 @@ fn heard(Record { updates, frames, .. }: &Record) -> Outcome {
         (Vec::new(), Vec::new(), Vec::new(), Value::Null);
     for update in updates {
         match update {
-            Update::Message { session, message } => messages.push((session, message)),
+            Update::Message { session, message } => messages.push((session, &**message)),
             Update::Notice(Notice { text, .. }) => notices.push(text),
             Update::ApprovalRequested(it) => approvals.push(json!({
                 "tool": it.tool,

@@ -112,7 +112,7 @@ impl Report {
             answer("");
         }
         match update {
-            Update::Message { session, message } => self.show_message(session, message, state),
+            Update::Message { session, message } => self.show_message(session, *message, state),
             Update::Retrying { wait_ms, cause, .. } => {
                 progress(&format!("Trying again in {:.1} s: {cause}", wait_ms as f64 / 1e3));
             }
