@@ -23,7 +23,8 @@ pub fn query(folded: &str) -> String {
     if letters.len() < 3 {
         return format!("\"{}\"*", String::from_iter(letters));
     }
-    let trigrams = letters.windows(3).step_by(letters.len().div_ceil(MOST_SEARCHED));
+    // Each term costs a walk along its list, and every second one still covers every letter but the last.
+    let trigrams = letters.windows(3).step_by(letters.len().div_ceil(MOST_SEARCHED).max(2));
     trigrams.map(|trigram| format!("\"{}\" ", String::from_iter(trigram))).collect()
 }
 
