@@ -138,5 +138,5 @@ test("a refused command is tried anew when it is sent again", async ({ open, mai
   await expect(main.root.getByRole("alert")).toContainText("does not exist");
   sideroom.folder("later");
   await main.button("Send").click();
-  await expect(main.button("Folders (1)")).toBeVisible();
+  await expect(main.button("Folders 1")).toBeVisible();
 });

@@ -49,7 +49,10 @@ export const test = base.extend<Fixtures>({
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(`${error.stack}`));
     page.on("console", (line) => /Content.Security/.test(line.text()) && faults.push(line.text()));
-    page.on("request", (it) => it.url().startsWith(sideroom.origin) || faults.push(it.url()));
+    // A `blob:` address has the origin of the page that made it.
+    page.on("request", (it) => {
+      if (new URL(it.url()).origin !== sideroom.origin) faults.push(it.url());
+    });
     await use(page);
     expect(faults, "uncaught errors, policy violations and foreign requests").toEqual([]);
   },
