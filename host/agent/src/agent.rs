@@ -54,6 +54,11 @@ impl Agent {
         self.toolbox.confinement(Scope::sessionless(Mode::default(), workspace)).await
     }
 
+    /// The names of the variables that commands do not get.
+    pub fn withheld_variables(&self) -> &[String] {
+        self.toolbox.withheld_variables()
+    }
+
     /// Waits until no turn runs and the plugins have heard of all that happened.
     pub async fn settle(&self) {
         loop {

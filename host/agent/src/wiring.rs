@@ -9,7 +9,7 @@ use sideroom_journal::Journal;
 use sideroom_models::Models;
 use sideroom_protocol::Observer;
 use sideroom_store::Store;
-use sideroom_tools::{Backend, ConfinementOptions, Toolbox};
+use sideroom_tools::{ConfinementOptions, Toolbox};
 
 use crate::Agent;
 use crate::approvals::Approvals;
@@ -39,8 +39,7 @@ pub struct Setup {
     pub locks: SessionLocks,
     pub limits: Limits,
     pub models: Models,
-    /// None picks the best that works.
-    pub confinement: Option<Backend>,
+    pub confinement: ConfinementOptions,
     pub plugins: Arc<dyn Plugins>,
     pub external_tools: Arc<dyn ExternalTools>,
     pub observer: Arc<dyn Observer>,
@@ -60,9 +59,8 @@ macro_rules! wire {
 impl Agent {
     pub fn new(setup: Setup) -> Self {
         let Setup { home, store, limits, plugins, external_tools: external, observer, .. } = setup;
-        let secret_env = setup.models.secret_env();
-        let confinement = ConfinementOptions { secret_env, backend: setup.confinement };
-        let toolbox = Arc::new(Toolbox::new(&home, limits, confinement));
+        let rules = setup.confinement.settings.rules();
+        let toolbox = Arc::new(Toolbox::new(&home, limits, setup.confinement));
         let folders = Arc::new(wire!(Folders { toolbox }));
         let data = Arc::new(PluginData::in_home(&home));
 
@@ -79,8 +77,14 @@ impl Agent {
         let notices = Arc::new(wire!(Notices { store, live, observer }));
         let models =
             Arc::new(wire!(ModelRouter { plugins, live, announcer; providers: setup.models }));
-        let approvals =
-            Arc::new(Approvals::new(store.clone(), live.clone(), observer, limits, setup.can_ask));
+        let approvals = Arc::new(Approvals::new(
+            store.clone(),
+            live.clone(),
+            observer,
+            limits,
+            setup.can_ask,
+            rules,
+        ));
         let journal = Journal::new(home.join("journal"), &limits);
         let turn_logs = Arc::new(TurnLogs::new(journal, store.clone(), live.clone()));
         let checkpoints = Arc::new(wire!(CheckpointImport { store, toolbox, turn_logs, data }));
@@ -109,7 +113,7 @@ impl Agent {
             store, catalog, plugins, toolbox, approvals, jobs, limits; schemas: Default::default()
         });
         let tools = Arc::new(wire!(ToolRunner {
-            store, live, plugins, external, toolbox, turn_logs, limits; checks: checks
+            store, live, plugins, external, toolbox, turn_logs, notices, limits; checks: checks
         }));
 
         // Turns

@@ -3,6 +3,7 @@
 
 mod call;
 pub mod capability;
+mod command_settings;
 mod error;
 mod event;
 mod exec;
@@ -21,12 +22,14 @@ mod plugin_id;
 mod plugins;
 mod posture;
 mod question;
+mod rule;
 mod session;
 mod signal;
 mod storage;
 mod tool;
 
 pub use call::*;
+pub use command_settings::*;
 pub use error::*;
 pub use event::*;
 pub use exec::*;
@@ -45,6 +48,7 @@ pub use plugin_id::*;
 pub use plugins::*;
 pub use posture::*;
 pub use question::*;
+pub use rule::*;
 pub use session::*;
 pub use signal::*;
 pub use storage::*;

@@ -37,6 +37,7 @@ pub struct Limits {
     pub forks_per_session: usize,
     pub client_backlog_bytes: usize,
     pub compile_cache_bytes: usize,
+    pub command_cache_bytes: u64,
     pub journal_bytes: u64,
     pub journal_file_bytes: u64,
 }
@@ -70,6 +71,7 @@ impl Default for Limits {
             forks_per_session: 10_000,
             client_backlog_bytes: 8 * MIB,
             compile_cache_bytes: 2048 * MIB,
+            command_cache_bytes: 10 * 1024 * MIB as u64,
             journal_bytes: 2048 * MIB as u64,
             journal_file_bytes: 256 * MIB as u64,
         }

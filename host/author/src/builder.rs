@@ -41,10 +41,9 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(home: &Path, config: &Config) -> Self {
-        let secret_env = config.secret_env();
         Self {
             home: home.into(),
-            confinement: ConfinementOptions { secret_env, backend: config.confinement },
+            confinement: config.confinement(),
             component_bytes: config.limits.component_bytes,
         }
     }

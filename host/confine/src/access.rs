@@ -1,26 +1,32 @@
 //! What one tool call may read and write.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use sideroom_api::{Mode, Root};
 use sideroom_journal::{Coverage, TurnLog};
 
+use crate::home::UserHome;
 use crate::layout::Layout;
 use crate::protocol::{Recording, Sandbox};
-use crate::{Caches, Ports, Protected, git};
+use crate::visibility::{Mark, Visibility};
+use crate::{Cause, Denial, Ports, Protected, Temporary, git, guarded};
 
 /// A mode and the roots that it applies to. Every path that goes in is canonical.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Access {
     mode: Mode,
     /// The workspace comes first.
     roots: Vec<Root>,
     protected: Arc<Protected>,
+    user_home: Arc<UserHome>,
+    /// What the user has allowed of the hidden paths.
+    readable: Vec<PathBuf>,
+    visibility: OnceLock<Arc<Visibility>>,
     private_folder: Option<PathBuf>,
-    caches: Option<Caches>,
+    temporary: Option<Temporary>,
+    caches: Option<PathBuf>,
     ports: Ports,
     journal: Option<TurnLog>,
     is_for_job: bool,
@@ -38,8 +44,12 @@ impl Access {
         Self {
             mode,
             roots,
+            user_home: protected.scan(),
             protected,
+            readable: Vec::new(),
+            visibility: OnceLock::new(),
             private_folder: None,
+            temporary: None,
             caches: None,
             ports: Ports::default(),
             journal: None,
@@ -57,9 +67,20 @@ impl Access {
         Self { private_folder: Some(folder), ..self }
     }
 
-    /// Sets cargo, npm and pip up for confined commands.
-    pub fn with_caches(self, caches: Caches) -> Self {
-        Self { caches: Some(caches), ..self }
+    /// Opens hidden paths, but none in Sideroom's home.
+    pub fn with_readable(self, readable: Vec<PathBuf>) -> Self {
+        Self { readable, visibility: OnceLock::new(), ..self }
+    }
+
+    /// Gives it a session's temporary folder, in place of one that ends with each shell. One that
+    /// `is_fleeting` does not outlast the process.
+    pub fn for_session(self, session: &str, is_fleeting: bool) -> Self {
+        Self { temporary: Some(self.temporary_named(session, is_fleeting)), ..self }
+    }
+
+    /// Keeps commands' caches in this folder beneath Sideroom's home, and not in the temporary folder.
+    pub fn with_caches(self, folder: PathBuf) -> Self {
+        Self { caches: Some(folder), ..self }
     }
 
     /// The caller gets the user's approval for them.
@@ -79,24 +100,57 @@ impl Access {
     }
 
     /// For a command that runs under `layout`. None if it has no journal, or can change nothing.
-    pub(crate) fn recording(
-        &self,
-        sandbox: &Sandbox,
-        layout: &Layout,
-        scratch: &Path,
-    ) -> Option<Recording> {
+    pub(crate) fn recording(&self, sandbox: &Sandbox, layout: &Layout) -> Option<Recording> {
         let log = self.journal.clone()?;
-        let mut coverage = match (self.mode, sandbox) {
+        let coverage = match (self.mode, sandbox) {
             (Mode::ReadOnly, Sandbox::None) => self.coverage(),
             (Mode::ReadOnly, _) => return None,
             _ => layout.coverage(self),
         };
-        coverage.barred.push(scratch.into());
         Some(Recording { log, coverage, is_job: self.is_for_job })
     }
 
-    pub(crate) fn caches(&self) -> Option<&Caches> {
-        self.caches.as_ref()
+    pub(crate) fn temporary_named(&self, name: &str, is_fleeting: bool) -> Temporary {
+        let parents = self.protected.temporary_parents();
+        // The user's own tree is the last resort.
+        let parent = parents.iter().min_by_key(|parent| self.deepest_root(parent).is_some());
+        let parent = parent.map_or(Path::new("/tmp/sideroom"), PathBuf::as_path);
+        self.protected.temporary_in(parent, name, is_fleeting)
+    }
+
+    pub fn temporary(&self) -> Option<&Temporary> {
+        self.temporary.as_ref()
+    }
+
+    /// The path that a command means by this one, if that is in the session's own `/tmp`.
+    pub fn in_own_tmp(&self, path: &Path) -> Option<PathBuf> {
+        let own = self
+            .temporary
+            .as_ref()
+            .filter(|_| self.deepest_root(path).is_none())?
+            .in_place_of(path)?;
+        // Where commands can write the real one, new entries go there.
+        (self.mode != Mode::FullAccess || own.ancestors().any(|it| self.is_top_of_own_entry(it)))
+            .then_some(own)
+    }
+
+    fn is_top_of_own_entry(&self, path: &Path) -> bool {
+        let slash_tmp = self.temporary.as_ref().map(Temporary::slash_tmp);
+        path.parent() == slash_tmp.as_deref() && path.symlink_metadata().is_ok()
+    }
+
+    pub(crate) fn visibility(&self) -> &Arc<Visibility> {
+        let work_out =
+            || self.protected.visibility(&self.user_home, &self.roots, &self.readable).into();
+        self.visibility.get_or_init(work_out)
+    }
+
+    pub(crate) fn user_home(&self) -> &UserHome {
+        &self.user_home
+    }
+
+    pub(crate) fn caches(&self) -> Option<&Path> {
+        self.caches.as_deref()
     }
 
     pub(crate) fn ports(&self) -> &Ports {
@@ -131,7 +185,7 @@ impl Access {
         let mut decided: HashSet<_> = read_only.map(|root| root.path.as_path()).collect();
         let paths = self.roots.iter().map(|root| root.path.as_path());
         paths
-            .filter(|path| self.mode != Mode::ReadOnly && !self.protected.contains(path))
+            .filter(|path| self.mode != Mode::ReadOnly && !self.visibility().bars(path))
             .filter(|path| decided.insert(path))
             .collect()
     }
@@ -146,10 +200,13 @@ impl Access {
     }
 
     pub fn check_read(&self, path: &Path) -> Result<(), Denial> {
-        if self.protected.contains(path) {
-            return Err(self.denial(path, Cause::Protected));
-        }
-        Ok(())
+        self.why_barred(path).map_or(Ok(()), |cause| Err(self.denial(path, cause)))
+    }
+
+    /// False if all beneath a folder may be read, so that a walk need not ask.
+    pub fn bars_part_of(&self, folder: &Path) -> bool {
+        let mut parents = self.protected.temporary_parents().iter();
+        self.visibility().bars_part_of(folder) || parents.any(|parent| parent.starts_with(folder))
     }
 
     /// Returns the root that `path` is beneath: `/` if only `full-access` allows the write.
@@ -161,10 +218,29 @@ impl Access {
         Ok(root)
     }
 
-    fn root_for_writing(&self, path: &Path) -> Result<&Path, Cause> {
-        if self.protected.contains(path) {
-            return Err(Cause::Protected);
+    /// Whether the user's own tools would later run this file, so that a change to it takes an approval.
+    pub fn is_guarded(&self, path: &Path) -> bool {
+        let root = self.deepest_root(path).filter(|_| self.mode != Mode::FullAccess);
+        root.is_some_and(|root| {
+            guarded::guarded_in(path, &root.path, self.protected.user_home(), false).is_some()
+        })
+    }
+
+    fn why_barred(&self, path: &Path) -> Option<Cause> {
+        let is_own = self.temporary.as_ref().is_some_and(|it| path.starts_with(it.folder()));
+        let mut parents = self.protected.temporary_parents().iter();
+        match self.visibility().mark(path) {
+            _ if path.starts_with(self.protected.home()) => Some(Cause::Protected),
+            _ if !is_own && parents.any(|parent| path.starts_with(parent)) => {
+                Some(Cause::Protected)
+            }
+            Mark::Open => self.visibility().bars(path).then_some(Cause::Protected),
+            Mark::Hidden | Mark::Protected => Some(Cause::Hidden),
         }
+    }
+
+    fn root_for_writing(&self, path: &Path) -> Result<&Path, Cause> {
+        self.why_barred(path).map_or(Ok(()), Err)?;
         if self.mode == Mode::ReadOnly {
             return Err(Cause::ReadOnlyMode);
         }
@@ -195,41 +271,3 @@ impl Access {
         Denial { path: path.to_owned(), cause, writable_roots: self.describe_writable_roots() }
     }
 }
-
-/// Why a path may not be touched.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Denial {
-    path: PathBuf,
-    pub cause: Cause,
-    writable_roots: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Cause {
-    /// No mode lifts this one.
-    Protected,
-    ReadOnlyMode,
-    ReadOnlyRoot(PathBuf),
-    OutsideRoots,
-    GitControl,
-}
-
-impl fmt::Display for Denial {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "access to {} is denied: ", self.path.display())?;
-        match &self.cause {
-            Cause::Protected => {
-                write!(f, "Sideroom's home and credentials can be neither read nor written")
-            }
-            Cause::ReadOnlyMode => write!(f, "the session is read-only"),
-            Cause::ReadOnlyRoot(root) => write!(f, "the folder {} is read-only", root.display()),
-            Cause::OutsideRoots => write!(f, "it is outside the writable roots"),
-            Cause::GitControl => {
-                write!(f, "git's hooks and configuration are read-only; the user can change them")
-            }
-        }?;
-        write!(f, ". {}", self.writable_roots)
-    }
-}
-
-impl std::error::Error for Denial {}

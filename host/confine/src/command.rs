@@ -33,8 +33,10 @@ pub struct Program {
 pub struct Ports {
     /// Where the host reaches its servers. It does not start if one is in use.
     pub served: BTreeSet<u16>,
-    /// Where it reaches the servers of others.
+    /// Where it reaches the servers of others, under a back end that cannot ask.
     pub reachable: BTreeSet<u16>,
+    /// Those of Sideroom's own servers, which not even `full-access` reaches.
+    pub barred: BTreeSet<u16>,
 }
 
 /// How far one command may go. The caller gets the user's approval for all but `Confined`.

@@ -1,17 +1,18 @@
 //! The way in to running commands.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 use std::{fmt, io};
 
-use sideroom_api::Mode;
+use sideroom_api::{CommandSettings, Mode};
 
 use crate::git::Nested;
 use crate::layout::Layout;
 use crate::protocol::Sandbox;
 use crate::selection::Selection;
 use crate::watch::Watches;
-use crate::{Access, Backend, Report, Shell, programs};
+use crate::{Access, Backend, Environment, Report, Shell, programs};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -19,6 +20,7 @@ pub struct Options {
     pub secret_env: Vec<String>,
     /// Use this back end and no other. If it does not work, confined commands are refused.
     pub backend: Option<Backend>,
+    pub settings: CommandSettings,
 }
 
 /// Why the back end cannot enforce an [`Access`].
@@ -52,17 +54,22 @@ impl fmt::Display for Gap {
 pub struct Confiner(Arc<Shared>);
 
 struct Shared {
-    secret_env: Vec<String>,
+    options: Options,
+    environment: OnceLock<Environment>,
+    /// Set once bubblewrap has failed to mount an overlay.
+    lacks_overlays: AtomicBool,
     selection: Selection,
     watches: Watches,
     nested: Nested,
 }
 
 impl Confiner {
-    pub fn new(Options { secret_env, backend }: Options) -> Self {
-        let selection = Selection::new(backend);
+    pub fn new(options: Options) -> Self {
+        let selection = Selection::new(options.backend);
         Self(Arc::new(Shared {
-            secret_env,
+            options,
+            environment: OnceLock::new(),
+            lacks_overlays: AtomicBool::new(false),
             selection,
             watches: Watches::default(),
             nested: Nested::default(),
@@ -84,9 +91,14 @@ impl Confiner {
             Backend::Landlock => {
                 // What `full-access` adds to the roots is allowed piece by piece, around these paths.
                 let layout = Layout::of(&access.with_mode(access.mode().min(Mode::WorkspaceWrite)));
-                let path = layout.read_only.iter().chain(layout.hidden_in_writable()).next()?;
+                let path = layout
+                    .read_only
+                    .iter()
+                    .map(PathBuf::as_path)
+                    .chain(layout.hidden_in_writable())
+                    .next()?;
                 let root = layout.outermost_writable(path)?;
-                Some(Gap::Exposed { path: path.clone(), root: root.to_owned() })
+                Some(Gap::Exposed { path: path.into(), root: root.to_owned() })
             }
         }
     }
@@ -114,8 +126,16 @@ impl Confiner {
         self.0.selection.choose(&open_roots(access))
     }
 
-    pub(crate) fn secret_env(&self) -> &[String] {
-        &self.0.secret_env
+    pub fn settings(&self) -> &CommandSettings {
+        &self.0.options.settings
+    }
+
+    pub fn environment(&self) -> &Environment {
+        self.0.environment.get_or_init(|| Environment::of_host(&self.0.options))
+    }
+
+    pub(crate) fn lacks_overlays(&self) -> &AtomicBool {
+        &self.0.lacks_overlays
     }
 
     pub(crate) fn nested(&self) -> &Nested {

@@ -1,37 +1,40 @@
 //! The host's end of a helper.
 
-use std::ffi::OsString;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::net::unix::pipe;
 use tokio::process::Child;
 
+use crate::caches::Caches;
+use crate::environment::Variables;
 use crate::layout::Layout;
-use crate::packages::Packages;
 use crate::paths::Identity;
 use crate::protocol::{self, Reply, Request, Sandbox, Setup};
-use crate::{handover, helper};
+use crate::temporary::Hold;
+use crate::{Attempt, Servers, handover, helper};
 
 const CHUNK_BYTES: usize = 64 * 1024;
 const QUIT_DEADLINE: Duration = Duration::from_secs(2);
 
 /// What a helper was started under. It serves only commands with equal terms.
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Terms {
     pub sandbox: Sandbox,
     pub layout: Layout,
     pub identities: Vec<Option<Identity>>,
-    pub packages: Option<Packages>,
+    pub caches: Option<PathBuf>,
+    /// Whether its runner makes commands' connections.
+    pub has_broker: bool,
 }
 
 pub(crate) enum Event {
     Output(Vec<u8>),
+    Attempt(Attempt),
     Reply(io::Result<Reply>),
 }
 
@@ -44,27 +47,28 @@ pub(crate) struct Connection {
     output: pipe::Receiver,
     handover: std::os::unix::net::UnixStream,
     chunk: Box<[u8]>,
-    scratch: Arc<TempDir>,
+    servers: Servers,
+    /// What must not be tidied or pruned while the helper lives.
+    in_use: Option<(Hold, Option<Caches>)>,
 }
 
 impl Connection {
     pub async fn open(
         terms: Terms,
-        environment: Vec<(OsString, OsString)>,
-        scratch: Arc<TempDir>,
+        layout: Layout,
+        variables: Variables,
+        in_use: (Hold, Option<Caches>),
     ) -> io::Result<Self> {
         let setup = protocol::encode(&Setup {
-            sandbox: terms.sandbox.clone(),
-            layout: terms.layout.clone(),
-            environment,
-            scratch: Some(scratch.path().to_owned()),
+            environment: variables.into_iter().collect(),
             handover: Some(libc::STDERR_FILENO),
-            tunnel: None,
-            calls: None,
+            ..Setup::new(terms.sandbox.clone(), layout)
         })?;
         let (mut command, socket) = helper::keeper_command()?;
         let (output, commands_output) = io::pipe()?;
         let (handover, helpers_handover) = std::os::unix::net::UnixStream::pair()?;
+        let (servers, attempts) = Servers::new()?;
+        handover::send(&handover, &[attempts.as_fd()])?;
         command.stdout(commands_output).stderr(OwnedFd::from(helpers_handover));
         socket.set_nonblocking(true)?;
         let mut connection = Self {
@@ -77,7 +81,8 @@ impl Connection {
             keeper: tokio::process::Command::from(command).spawn()?,
             handover,
             chunk: vec![0; CHUNK_BYTES].into(),
-            scratch,
+            servers,
+            in_use: Some(in_use),
         };
         connection.control.socket.write_all(&setup).await?;
         match connection.reply().await? {
@@ -96,6 +101,16 @@ impl Connection {
     /// Whether the helper holds ports on the host, which must be free once its command has ended.
     pub fn serves_ports(&self) -> bool {
         !self.terms.layout.ports.served.is_empty()
+    }
+
+    /// Gives none if the helper cannot tell which servers its commands have started.
+    pub fn servers(&self) -> Option<Servers> {
+        self.terms.has_broker.then(|| self.servers.clone())
+    }
+
+    /// Those that came before the command ended.
+    pub fn remaining_attempts(&self) -> impl Iterator<Item = Attempt> {
+        std::iter::from_fn(|| self.servers.waiting_attempt().ok())
     }
 
     pub async fn request_run(
@@ -118,6 +133,7 @@ impl Connection {
         tokio::select! {
             biased;
             reply = self.control.reply() => Event::Reply(reply),
+            Some(attempt) = self.servers.next_attempt() => Event::Attempt(attempt),
             Ok(length @ 1..) = self.output.read(&mut self.chunk) => {
                 Event::Output(self.chunk[..length].to_vec())
             }
@@ -142,11 +158,10 @@ impl Connection {
     }
 
     /// Blocks until the keeper has killed everything and exited, which takes a few milliseconds.
-    pub fn quit_and_wait(self) -> io::Result<()> {
+    pub fn quit_and_wait(mut self) -> io::Result<()> {
         let socket = self.socket().as_fd().try_clone_to_owned()?;
         let mut socket = std::os::unix::net::UnixStream::from(socket);
-        // The temporary folder can only be removed for good once nothing writes to it.
-        let _scratch = self.scratch.clone();
+        let _in_use = self.in_use.take();
         drop(self);
         socket.set_nonblocking(false)?;
         socket.set_read_timeout(Some(QUIT_DEADLINE))?;

@@ -1,6 +1,6 @@
 //! An [`Access`] worked out against the disk: what a back end has to enforce for one command.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -8,12 +8,14 @@ use sideroom_api::Mode;
 use sideroom_journal::Coverage;
 
 use crate::paths::{Identity, is_canonical, is_folder};
-use crate::{Access, Ports, Reach, git};
+use crate::temporary::{TMP, top_in_tmp};
+use crate::visibility::{Mark, Visibility};
+use crate::{Access, Ports, Reach, Temporary, git, guarded};
 
 /// The user's own tools write here all the time, which would stand in the way of each undo.
 const HOME_CACHES: [&str; 5] = [".cache", ".cargo", ".local/state", ".npm", ".rustup"];
 
-/// Everything else can be read and not written.
+/// What is neither hidden nor writable can be read.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Layout {
     pub mode: Mode,
@@ -24,10 +26,42 @@ pub(crate) struct Layout {
     pub read_only: BTreeSet<PathBuf>,
     /// Git's controls that lie inside a writable folder. They need not exist.
     pub controls: BTreeSet<PathBuf>,
-    /// Neither readable nor writable. They need not exist.
-    pub hidden: BTreeSet<PathBuf>,
-    /// Readable and writable, though they lie inside a hidden folder.
+    /// The git folders of the writable roots.
+    pub histories: BTreeSet<PathBuf>,
+    pub visibility: Visibility,
+    /// Readable and writable in any mode, and wherever they lie. They are not journaled.
     pub private: BTreeSet<PathBuf>,
+    /// For each settings file that is hidden, the file that commands read in its place.
+    pub stand_ins: BTreeMap<PathBuf, PathBuf>,
+    /// The caches that bubblewrap mounts.
+    pub mounts: BTreeMap<PathBuf, Source>,
+    pub temporary: Option<Temporary>,
+    pub tmp: Tmp,
+    pub user_home: Option<PathBuf>,
+}
+
+/// What is mounted in the place of a folder of the user's.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Source {
+    Folder(PathBuf),
+    /// The lowest layer comes first.
+    Overlay {
+        lower: Vec<PathBuf>,
+        upper: PathBuf,
+        work: PathBuf,
+    },
+}
+
+/// What a command has as `/tmp`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Tmp {
+    /// The real one, like any other folder.
+    #[default]
+    Real,
+    /// The real one, in which the keeper makes the session's entries.
+    Lent,
+    /// The session's, with these entries of the real one mounted inside.
+    Mounted(BTreeSet<PathBuf>),
 }
 
 impl Layout {
@@ -35,7 +69,12 @@ impl Layout {
     pub fn of(access: &Access) -> Self {
         let full_access = access.mode() == Mode::FullAccess;
         let mut layout = Self { mode: access.mode(), network: full_access, ..Self::default() };
-        layout.hidden = access.protected().paths().map(|path| follow_links(path)).collect();
+        layout.visibility = Visibility::clone(access.visibility());
+        // One that has become a link since is protected where it leads. Most are missing.
+        for path in access.visibility().hidden().filter(|path| path.exists()) {
+            let real = path.canonicalize().ok().filter(|real| real != path);
+            real.into_iter().for_each(|real| layout.visibility.set(real, Mark::Protected));
+        }
 
         // A root that has vanished, or has become a link to somewhere else, grants nothing.
         let roots = access.writable_roots().into_iter();
@@ -48,10 +87,15 @@ impl Layout {
         } else {
             let shared: Vec<_> =
                 layout.writable.iter().filter_map(|root| git::shared_folder(root)).collect();
-            layout.writable.extend(shared.into_iter().filter(|folder| {
-                !access.protected().contains(folder)
-                    && access.deepest_root(folder).is_none_or(|root| root.writable)
-            }));
+            for folder in shared {
+                if layout.visibility.mark(&folder) != Mark::Protected
+                    && access.deepest_root(&folder).is_none_or(|root| root.writable)
+                {
+                    layout.visibility.set(&folder, Mark::Open);
+                    layout.histories.insert(folder.clone());
+                    layout.writable.insert(folder);
+                }
+            }
         }
 
         let read_only = access.roots().iter().filter(|root| !root.writable);
@@ -63,16 +107,42 @@ impl Layout {
     }
 
     /// `nested` are the working trees inside the roots.
-    pub fn for_command(access: &Access, reach: Reach, scratch: &Path, nested: &[PathBuf]) -> Self {
+    pub fn for_command(
+        access: &Access,
+        reach: Reach,
+        temporary: &Temporary,
+        nested: &[PathBuf],
+    ) -> Self {
         let mut layout = Self::of(access);
         layout.network |= reach != Reach::Confined;
         layout.ports = access.ports().clone();
+        layout.user_home = access.protected().user_home().map(Path::to_owned);
         if !layout.is_full_access() {
-            let around = access.writable_roots().into_iter().flat_map(Path::ancestors);
+            let roots = access.writable_roots();
+            let around = roots.iter().flat_map(|root| root.ancestors());
             layout.controls = layout.controls_of(around.chain(nested.iter().map(PathBuf::as_path)));
+            layout
+                .histories
+                .extend(roots.iter().map(|root| root.join(".git")).filter(|it| is_folder(it)));
         }
-        layout.writable.insert(scratch.to_owned());
+        let stand_ins =
+            access.user_home().stand_ins.iter().filter(|(file, _)| access.visibility().hides(file));
+        layout.stand_ins =
+            stand_ins.map(|(file, text)| (file.clone(), temporary.stand_in(text))).collect();
+        layout.private.insert(temporary.tmpdir());
+        layout.private.extend(
+            temporary.lent().into_iter().filter(|it| it.to_str().is_some() && !it.is_symlink()),
+        );
+        layout.temporary = Some(temporary.clone());
         layout
+    }
+
+    /// For a back end that cannot ask the user about a guarded file while its command waits.
+    pub fn guard_as_controls(&mut self) {
+        let tops = self.writable.iter().flat_map(|root| guarded::at_top_of(root));
+        let files: Vec<_> =
+            tops.filter(|it| !self.is_full_access() && self.is_writable(it)).collect();
+        self.controls.extend(files);
     }
 
     /// Those of these working trees' controls that this layout leaves writable.
@@ -95,11 +165,14 @@ impl Layout {
         let is_root = |path: &PathBuf| {
             path == Path::new("/") || access.roots().iter().any(|root| root.path == *path)
         };
-        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let home = access.protected().user_home();
         let in_home = home.iter().flat_map(|home| HOME_CACHES.map(|name| home.join(name)));
-        let barred = self.read_only.iter().chain(&self.hidden).cloned();
+        let hidden = self.visibility.hidden().map(Path::to_owned);
+        let temporary = access.protected().temporary_parents().iter().chain(&self.private);
+        let barred = self.read_only.iter().chain(temporary).cloned().chain(hidden);
+        let reopened = self.visibility.reopened().filter(|path| self.is_in_writable_root(path));
         Coverage {
-            writable: self.writable.iter().cloned().collect(),
+            writable: self.writable.iter().cloned().chain(reopened.map(Path::to_owned)).collect(),
             barred: barred.chain(["/dev", "/proc", "/sys"].map(PathBuf::from)).collect(),
             // What is writable and no root is a linked worktree's git folder.
             caches: in_home
@@ -117,21 +190,56 @@ impl Layout {
         self.writable.iter().find(|folder| path.starts_with(folder)).map(PathBuf::as_path)
     }
 
+    /// Whether a command can write a path, as the command sees it.
     pub fn is_writable(&self, path: &Path) -> bool {
-        if self.private.iter().any(|folder| path.starts_with(folder)) {
-            return true;
-        }
-        let deepest = path
-            .ancestors()
-            .find(|folder| self.writable.contains(*folder) || self.read_only.contains(*folder));
-        let is_barred = |above: &Path| self.controls.contains(above) || self.hidden.contains(above);
+        let is_control = || path.ancestors().any(|above| self.controls.contains(above));
+        self.is_own(path) || (self.is_in_writable_root(path) && !self.hides(path) && !is_control())
+    }
+
+    pub fn is_in_writable_root(&self, path: &Path) -> bool {
+        let mut above = path.ancestors();
+        let deepest = above.find(|it| self.writable.contains(*it) || self.read_only.contains(*it));
         deepest.is_some_and(|folder| !self.read_only.contains(folder))
-            && !path.ancestors().any(is_barred)
+    }
+
+    /// Whether it is in a private folder, a cache or the session's `/tmp`.
+    pub fn is_own(&self, path: &Path) -> bool {
+        let is_in_tmp = || match (&self.tmp, &self.temporary, top_in_tmp(path)) {
+            (Tmp::Lent, Some(temporary), Some(top)) => temporary.has_lent(&top),
+            (Tmp::Mounted(users), _, Some(top)) => !users.contains(&top),
+            (Tmp::Mounted(_), ..) => path == Path::new(TMP),
+            _ => false,
+        };
+        let is_from_outside =
+            |it: &Temporary| self.tmp != Tmp::Real && path.starts_with(it.slash_tmp());
+        self.private.iter().any(|it| path.starts_with(it))
+            || self.temporary.as_ref().is_some_and(is_from_outside)
+            || self.cache_at(path).is_some()
+            || is_in_tmp()
+    }
+
+    /// The mounted cache that a command finds at this path, with its mount point.
+    pub fn cache_at<'a>(&'a self, path: &'a Path) -> Option<(&'a Path, &'a Source)> {
+        let mut above = path.ancestors().take_while(|_| !self.mounts.is_empty());
+        let deepest = above
+            .find(|it| self.mounts.contains_key(*it) || self.visibility.own_mark(it).is_some())?;
+        Some((deepest, self.mounts.get(deepest)?))
+    }
+
+    /// Whether it is hidden, or another session's temporary folder.
+    pub fn hides(&self, path: &Path) -> bool {
+        let is_anothers = |it: &Temporary| {
+            path.starts_with(it.parent())
+                && !it.folder().starts_with(path)
+                && !path.starts_with(it.folder())
+        };
+        self.visibility.hides(path) || self.temporary.as_ref().is_some_and(is_anothers)
     }
 
     /// The hidden paths that only their being hidden keeps from being written.
-    pub fn hidden_in_writable(&self) -> impl Iterator<Item = &PathBuf> {
-        self.hidden.iter().filter(|path| path.parent().is_some_and(|up| self.is_writable(up)))
+    pub fn hidden_in_writable(&self) -> impl Iterator<Item = &Path> {
+        let is_exposed = |up: &Path| self.is_writable(up) && !self.is_own(up);
+        self.visibility.hidden().filter(move |path| path.parent().is_some_and(is_exposed))
     }
 
     /// Writable folders that must not be renamed, as that would carry off something guarded.
@@ -139,22 +247,26 @@ impl Layout {
         if self.is_full_access() {
             return BTreeSet::new();
         }
-        let guarded = self.read_only.iter().chain(&self.controls).chain(self.hidden_in_writable());
+        let guarded = self.read_only.iter().chain(&self.controls).map(PathBuf::as_path);
+        let guarded = guarded.chain(self.hidden_in_writable());
         let mut folders: BTreeSet<_> = guarded.flat_map(|path| path.ancestors().skip(1)).collect();
-        folders.retain(|folder| self.is_writable(folder) && is_folder(folder));
         folders
+            .retain(|folder| self.is_writable(folder) && !self.is_own(folder) && is_folder(folder));
+        folders
+    }
+
+    /// The paths that a back end's rules or mounts name, but for the caches.
+    pub fn named_paths(&self) -> impl Iterator<Item = &Path> {
+        let sets = [&self.writable, &self.read_only, &self.controls, &self.private];
+        let marked = self.visibility.hidden().chain(self.visibility.reopened());
+        sets.into_iter().flatten().map(PathBuf::as_path).chain(marked)
     }
 
     /// Changes when a path is made, removed or replaced. Rules and mounts hold on to files, not to
     /// names, so a helper that started before such a change no longer enforces this layout.
     pub fn identities(&self) -> Vec<Option<Identity>> {
-        let sets = [&self.writable, &self.read_only, &self.controls, &self.hidden, &self.private];
-        sets.into_iter().flatten().map(|path| Identity::at(path)).collect()
+        let in_tmp = if let Tmp::Mounted(users) = &self.tmp { Some(users) } else { None };
+        let in_tmp = in_tmp.into_iter().flatten().map(PathBuf::as_path);
+        self.named_paths().chain(in_tmp).map(Identity::at).collect()
     }
-}
-
-/// Most of these paths are missing, which `exists` finds out in one system call.
-fn follow_links(path: &Path) -> PathBuf {
-    let real = path.exists().then(|| path.canonicalize().ok());
-    real.flatten().unwrap_or_else(|| path.to_owned())
 }

@@ -1,10 +1,12 @@
 //! Where a path leads, and which file is there.
 
-use std::fs::Metadata;
+use std::fs::{self, Metadata, Permissions};
 use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
 
 /// Linux's own limit.
 const MOST_LINKS: u8 = 40;
@@ -48,6 +50,45 @@ fn follow(resolved: &mut PathBuf, path: &Path, links_left: &mut u8) -> io::Resul
     Ok(())
 }
 
+/// Takes each `..` by its text alone, as if no link came before it.
+#[cfg(target_os = "linux")]
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::with_capacity(path.as_os_str().len());
+    for part in path.components() {
+        match part {
+            Component::ParentDir => _ = plain.pop(),
+            part => plain.push(part),
+        }
+    }
+    plain
+}
+
+/// The links that a path names on its way, and where it ends. It is empty if nothing is there.
+pub(crate) fn links_and_target(path: &Path) -> Vec<PathBuf> {
+    let Some(target) = path.exists().then(|| path.canonicalize().ok()).flatten() else {
+        return Vec::new();
+    };
+    let links = path.ancestors().filter(|step| target != path && step.is_symlink());
+    let placed =
+        links.filter_map(|link| Some(link.parent()?.canonicalize().ok()?.join(link.file_name()?)));
+    placed.chain([target.clone()]).collect()
+}
+
+/// Also removes what is in folders that their owner may not write, as Go's modules are.
+pub(crate) fn remove_tree(top: &Path) {
+    if fs::remove_dir_all(top).is_ok() || !is_folder(top) {
+        return;
+    }
+    let mut pending = vec![top.to_owned()];
+    while let Some(folder) = pending.pop() {
+        let _ = fs::set_permissions(&folder, Permissions::from_mode(0o700));
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        pending.extend(entries.map(|entry| entry.path()).filter(|path| is_folder(path)));
+    }
+    // What is left is tried again at the next pruning.
+    let _ = fs::remove_dir_all(top);
+}
+
 /// It exists, and no part of it is a link.
 pub(crate) fn is_canonical(path: &Path) -> bool {
     path.canonicalize().is_ok_and(|real| real == path)
@@ -64,20 +105,20 @@ pub(crate) fn is_folder(path: &Path) -> bool {
 }
 
 /// Tells a file from any other, also from a later one that got its inode number.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Identity {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
     device: u64,
     inode: u64,
     created: Option<SystemTime>,
 }
 
 impl Identity {
-    pub fn of(file: &Metadata) -> Self {
+    pub(crate) fn of(file: &Metadata) -> Self {
         Self { device: file.dev(), inode: file.ino(), created: file.created().ok() }
     }
 
     /// Of a link itself, if that is what is there.
-    pub fn at(path: &Path) -> Option<Self> {
+    pub(crate) fn at(path: &Path) -> Option<Self> {
         path.symlink_metadata().ok().as_ref().map(Self::of)
     }
 }

@@ -4,17 +4,21 @@ use std::io;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::connection::{Connection, Event};
 use crate::protocol::{Reply, Request};
+use crate::temporary::Loan;
 use crate::watch::Watch;
-use crate::{Ending, Progress};
+use crate::{Attempt, Ending, Progress, Servers};
 
 /// Dropping it kills the command's whole tree, and returns once that is gone.
 pub struct Process {
     /// Present until the command has ended.
     connection: Option<Connection>,
     watches: Vec<Arc<Watch>>,
+    loan: Option<Loan>,
+    attempts: Option<UnboundedSender<Attempt>>,
     /// Where the helper goes afterwards, if its shell is still there.
     idle: Weak<Mutex<Option<Connection>>>,
     ending: Ending,
@@ -24,9 +28,17 @@ impl Process {
     pub(crate) async fn start(
         connection: Connection,
         watches: Vec<Arc<Watch>>,
+        loan: Option<Loan>,
         idle: Weak<Mutex<Option<Connection>>>,
     ) -> io::Result<Self> {
-        let mut process = Self { connection: None, watches, idle, ending: Ending::default() };
+        let mut process = Self {
+            connection: None,
+            watches,
+            loan,
+            attempts: None,
+            idle,
+            ending: Ending::default(),
+        };
         // The command may be running already, so from here on a drop must clean up after it.
         match process.connection.insert(connection).reply().await? {
             Reply::Started => Ok(process),
@@ -34,13 +46,32 @@ impl Process {
         }
     }
 
+    /// What the command attempts from now on, as [`Process::next`] hears of it. Until this is called,
+    /// all is refused.
+    pub fn attempts(&mut self) -> UnboundedReceiver<Attempt> {
+        let (sender, attempts) = mpsc::unbounded_channel();
+        self.attempts = Some(sender);
+        attempts
+    }
+
+    /// The servers that the command starts, if its sandbox keeps track of them.
+    pub fn servers(&self) -> Option<Servers> {
+        self.connection.as_ref()?.servers()
+    }
+
     /// Cancel-safe. After the end, it returns the same ending again. A command whose output is not
     /// taken blocks once the pipe is full.
     pub async fn next(&mut self) -> Progress {
-        if let Some(connection) = &mut self.connection {
+        while let Some(connection) = &mut self.connection {
+            let pass_on = |attempt| _ = self.attempts.as_ref().map(|to| to.send(attempt));
             let output = match connection.event().await {
                 Event::Output(output) => output,
+                Event::Attempt(attempt) => {
+                    pass_on(attempt);
+                    continue;
+                }
                 Event::Reply(reply) => {
+                    connection.remaining_attempts().for_each(pass_on);
                     let output = connection.remaining_output();
                     self.finish(reply);
                     output
@@ -85,6 +116,7 @@ impl Process {
 
     fn put_back(&mut self) {
         self.ending.notes.extend(self.watches.drain(..).filter_map(|watch| watch.put_back()));
+        self.ending.notes.extend(self.loan.take().iter_mut().flat_map(|it| it.notes.drain(..)));
     }
 }
 

@@ -29,15 +29,22 @@ pub(crate) struct Setup {
     pub layout: Layout,
     /// The commands' own. Helpers start with none, so no variable can load code into one.
     pub environment: Vec<(OsString, OsString)>,
-    /// The private temporary folder, which the keeper removes if the host dies.
-    pub scratch: Option<PathBuf>,
-    /// The descriptor on which the host hands over a program's streams.
+    /// The descriptor on which the host hands over the socket for attempts, and then programs' streams.
     pub handover: Option<RawFd>,
     /// The runner's end of the tunnel for ports, which the keeper fills in.
     pub tunnel: Option<RawFd>,
     /// The runner's end of the socket on which it hands over its filter's listener, and gets back the
     /// calls that are its broker's. The keeper fills it in.
     pub calls: Option<RawFd>,
+    /// The socket on which the runner tells the host of attempts. The keeper fills it in.
+    pub attempts: Option<RawFd>,
+}
+
+impl Setup {
+    pub fn new(sandbox: Sandbox, layout: Layout) -> Self {
+        let (environment, handover, tunnel, calls, attempts) = Default::default();
+        Self { sandbox, layout, environment, handover, tunnel, calls, attempts }
+    }
 }
 
 /// Roots that may hold repositories which the layout does not guard.

@@ -4,6 +4,14 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+const LANDLOCK_DIFFERS: [&str; 5] = [
+    "starts each workspace's caches empty, and not from yours",
+    "shows a session's entries in the real /tmp while its commands run",
+    "needs an approval for each command if something hidden or read-only lies in a writable root",
+    "gives commands no UDP, pseudo-terminals or /dev/shm",
+    "lets commands see the names and sizes of hidden files",
+];
+
 /// Best first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -66,6 +74,10 @@ impl fmt::Display for Report {
         for Unavailable { backend, reason, fix } in &self.unavailable {
             write!(f, "\n  {backend} is unavailable: {reason}\n    fix: {fix}")?;
         }
+        if self.backend == Backend::Landlock {
+            write!(f, "\n  unlike bubblewrap, landlock:")?;
+            LANDLOCK_DIFFERS.iter().try_for_each(|what| write!(f, "\n    {what}"))?;
+        }
         if self.backend == Backend::Seatbelt {
             write!(
                 f,
@@ -75,7 +87,7 @@ impl fmt::Display for Report {
             let kinds = if self.backend == Backend::Landlock { "TCP or unix" } else { "unix" };
             write!(
                 f,
-                "\n  confined commands cannot open {kinds} sockets, even to talk to themselves\n    \
+                "\n  confined commands cannot open {kinds} sockets, even to talk to themselves, and what is stopped may not be reported\n    \
                  fix: use Linux 5.19 or later with kernel.yama.ptrace_scope at most 1; in a \
                  container, allow the pidfd_getfd system call"
             )?;

@@ -1,10 +1,10 @@
 //! A layout as a profile for Seatbelt, the sandbox of macOS. Of the rules that match, the last decides.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::layout::Layout;
-use crate::{Access, Reach};
+use crate::{Access, Reach, Temporary};
 
 /// What programs need beside files and the network. Other processes' variables may hold keys.
 const BASE: &str = r#"(deny default)
@@ -25,28 +25,28 @@ const NETWORK: &str = r#"(allow system-socket)
 (allow network-bind network-inbound (local ip "*:*"))
 (allow mach-lookup (global-name "com.apple.SystemConfiguration.DNSConfiguration" "com.apple.SystemConfiguration.configd" "com.apple.networkd" "com.apple.ocspd" "com.apple.trustd.agent"))"#;
 
-/// The profile that macOS would get for a command, on any system. `scratch` is its `$TMPDIR`.
-pub fn seatbelt_profile(access: &Access, reach: Reach, scratch: &Path) -> String {
-    profile(&Layout::for_command(access, reach, scratch, &[]), Some(scratch))
+/// The profile that macOS would get for a command, on any system.
+pub fn seatbelt_profile(access: &Access, reach: Reach, temporary: &Temporary) -> String {
+    profile(&Layout::for_command(access, reach, temporary, &[]))
 }
 
-pub(crate) fn profile(layout: &Layout, scratch: Option<&Path>) -> String {
+pub(crate) fn profile(layout: &Layout) -> String {
     let mut rules = vec!["(version 1)".to_owned()];
     if layout.is_full_access() {
         rules.push("(allow default)".into());
     } else {
         rules.push(BASE.into());
-        rules.extend(network_rules(layout, scratch));
+        rules.extend(network_rules(layout));
     }
     rules.extend(file_rules(layout));
     rules.join("\n")
 }
 
-fn network_rules(layout: &Layout, scratch: Option<&Path>) -> Vec<String> {
+fn network_rules(layout: &Layout) -> Vec<String> {
     let mut rules = Vec::from_iter(layout.network.then(|| NETWORK.to_owned()));
     // A profile cannot tell a command's own server from the host's, but by where it listens.
-    rules.extend(scratch.map(|folder| {
-        rule("allow network-bind network-inbound network-outbound", "subpath", folder)
+    rules.extend(layout.temporary.iter().map(|temporary| {
+        rule("allow network-bind network-inbound network-outbound", "subpath", &temporary.tmpdir())
     }));
     let listening = layout.ports.served.iter();
     rules.extend(listening.map(|port| {
@@ -72,15 +72,17 @@ fn file_rules(layout: &Layout) -> Vec<String> {
     rules.extend(
         layout.pinned().iter().map(|folder| rule("deny file-write-unlink", "literal", folder)),
     );
-    rules.extend(
-        layout.hidden.iter().map(|path| rule("deny file-read* file-write*", "subpath", path)),
-    );
-    for folder in &layout.private {
-        let is_hidden =
-            |above: &&Path| layout.hidden.iter().any(|hidden| above.starts_with(hidden));
-        let on_the_way = folder.ancestors().skip(1).filter(is_hidden);
+    let visibility = &layout.visibility;
+    let marked = BTreeSet::from_iter(visibility.hidden().chain(visibility.reopened()));
+    for path in marked.into_iter().chain(layout.private.iter().map(AsRef::as_ref)) {
+        let what = match (layout.is_writable(path), visibility.hides(path)) {
+            (true, _) => "allow file-read* file-write*",
+            (false, false) => "allow file-read*",
+            (false, true) => "deny file-read* file-write*",
+        };
+        let on_the_way = path.ancestors().skip(1).filter(|above| visibility.hides(above));
         rules.extend(on_the_way.map(|above| rule("allow file-read-metadata", "literal", above)));
-        rules.push(rule("allow file-read* file-write*", "subpath", folder));
+        rules.push(rule(what, "subpath", path));
     }
     rules
 }

@@ -13,9 +13,16 @@ use crate::programs::{self, Installed};
 use crate::protocol::{self, Reply, Request, Sandbox, Setup};
 use crate::{Backend, Report, Unavailable, helper};
 
-const INSTALL_BUBBLEWRAP: &str = "install your system's `bubblewrap` package";
-const ALLOW_NAMESPACES: &str = "allow user namespaces (see the sysctls user.max_user_namespaces and \
-    kernel.apparmor_restrict_unprivileged_userns; a container must allow them too)";
+const INSTALL_BUBBLEWRAP: &str = "install your system's `bubblewrap` package, as with \
+    `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`";
+const ALLOW_NAMESPACES: &str = "allow user namespaces (see the sysctl user.max_user_namespaces; a \
+    container must allow them too). Where AppArmor restricts them, as on Ubuntu 24.04, save this as \
+    /etc/apparmor.d/bwrap, and run `sudo apparmor_parser -r /etc/apparmor.d/bwrap`:
+      abi <abi/4.0>,
+      include <tunables/global>
+      profile bwrap /usr/bin/bwrap flags=(unconfined) {
+        userns,
+      }";
 const ENABLE_LANDLOCK: &str = "use Linux 6.2 or later, with `landlock` in its `lsm=` boot option";
 const ALLOW_SEATBELT: &str = "run Sideroom on macOS, and not inside another sandbox";
 
@@ -98,15 +105,7 @@ fn probe(sandbox: &Sandbox) -> io::Result<bool> {
     let (mut command, socket) = helper::keeper_command()?;
     let mut keeper = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     drop(command);
-    let setup = Setup {
-        sandbox: sandbox.clone(),
-        layout: Layout::default(),
-        environment: Vec::new(),
-        scratch: None,
-        handover: None,
-        tunnel: None,
-        calls: None,
-    };
+    let setup = Setup::new(sandbox.clone(), Layout::default());
     let reply = socket
         .set_read_timeout(Some(helper::START_DEADLINE * 2))
         .and_then(|()| protocol::send(&socket, &setup))

@@ -1,38 +1,39 @@
 //! Starts commands, and keeps a confined helper between them.
 
-use std::collections::HashMap;
-use std::fs::{DirBuilder, Permissions};
+use std::collections::{BTreeSet, HashMap};
+use std::fs::DirBuilder;
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use sideroom_api::Mode;
-use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
 use crate::connection::{Connection, Terms};
 use crate::git::nested::{FULL_SEARCH, QUICK_SEARCH};
-use crate::layout::Layout;
-use crate::packages::Packages;
-use crate::paths::is_folder;
+use crate::layout::{Layout, Tmp};
 use crate::protocol::{Launch, Request, Sandbox, Unsearched};
-use crate::{Access, Command, Confiner, Process, Program, Reach, environment};
+use crate::startup::start_helper;
+use crate::temporary::{TMP, UserEntries, top_in_tmp};
+use crate::{Access, Command, Confiner, Process, Program, Reach, Temporary};
 
 /// A short turn, or a short process, does not share its processors with the search.
 const FULL_SEARCH_DELAY: Duration = Duration::from_secs(1);
 
-/// Runs the commands of one turn, which share a private temporary folder.
+/// Runs the commands of one turn.
 ///
 /// A helper runs one command at a time, so that all of its descendants are that command's tree.
 /// A [`Process`] owns its helper, and hands it back when the command ends.
 pub struct Shell {
     confiner: Confiner,
     idle: Arc<Mutex<Option<Connection>>>,
-    scratch: Mutex<Option<Arc<TempDir>>>,
+    /// For commands whose access has no session. It is removed with the shell.
+    temporary: OnceLock<Temporary>,
+    in_tmp: Mutex<UserEntries>,
     /// For each root that has been searched for repositories, whether all of them were found.
     searched: Mutex<HashMap<PathBuf, bool>>,
     first_command: OnceLock<SystemTime>,
@@ -43,7 +44,8 @@ impl Shell {
         Self {
             confiner,
             idle: Arc::default(),
-            scratch: Mutex::default(),
+            temporary: OnceLock::new(),
+            in_tmp: Mutex::default(),
             searched: Mutex::default(),
             first_command: OnceLock::new(),
         }
@@ -77,34 +79,82 @@ impl Shell {
         streams: Option<[OwnedFd; 3]>,
     ) -> io::Result<Process> {
         let sandbox = self.sandbox(access, reach)?;
-        let scratch = self.scratch(access)?;
+        let own = || access.temporary_named(&fastrand::u128(..).to_string(), true);
+        let temporary = access.temporary().unwrap_or_else(|| self.temporary.get_or_init(own));
         // Only what exists can be hidden. If it cannot be made, it will hold nothing to hide.
         let _ = DirBuilder::new().recursive(true).mode(0o700).create(access.protected().home());
 
         let (nested, unsearched) = self.nested_repositories(access, &sandbox).await?;
-        let mut layout = Layout::for_command(access, reach, scratch.path(), &nested);
-        let recording = access.recording(&sandbox, &layout, scratch.path()).map(Box::new);
-        let caches = access.caches().filter(|_| sandbox != Sandbox::None);
-        let packages = caches.map(|it| Packages::plan(it, &sandbox, scratch.path(), &mut layout));
+        let is_confined = sandbox != Sandbox::None && access.mode() != Mode::FullAccess;
+        let has_own_tmp = is_confined && access.deepest_root(TMP.as_ref()).is_none();
+        let is_mounted = has_own_tmp && matches!(sandbox, Sandbox::Bubblewrap { .. });
+        let (_hold, loan) =
+            (temporary.hold()?, (!is_mounted).then(|| temporary.lend()).transpose()?);
+        let mut layout = Layout::for_command(access, reach, temporary, &nested);
+        let has_broker = is_confined && self.is_watched(access);
+        if is_mounted {
+            layout.tmp =
+                Tmp::Mounted(self.entries_to_mount(access, &layout, temporary, &launch, &workdir));
+        } else if has_own_tmp && has_broker {
+            layout.tmp = Tmp::Lent;
+        }
+        if is_confined && !has_broker {
+            layout.guard_as_controls();
+        }
+        let recording = access.recording(&sandbox, &layout).map(Box::new);
         let watches = self.confiner.watches().begin(&sandbox, &layout)?;
-        let terms = Terms { identities: layout.identities(), sandbox, layout, packages };
+        let (identities, caches) = (layout.identities(), access.caches().map(Path::to_owned));
+        let terms = Terms { identities, sandbox, layout, caches, has_broker };
 
         let idle = self.idle.lock().take();
         let mut connection = match idle.and_then(|idle| idle.reuse_for(&terms)) {
             Some(kept) => kept,
-            None => {
-                let mut variables =
-                    environment::for_commands(self.confiner.secret_env(), scratch.path());
-                if let Some(packages) = &terms.packages {
-                    packages.set_up(access, scratch.path(), &mut variables)?;
-                }
-                Connection::open(terms, variables.into_iter().collect(), scratch).await?
-            }
+            None => start_helper(&self.confiner, access, temporary, terms).await?,
         };
         connection
             .request_run(&Request::Run { launch, workdir, recording, unsearched }, streams)
             .await?;
-        Process::start(connection, watches, Arc::downgrade(&self.idle)).await
+        Process::start(connection, watches, loan, Arc::downgrade(&self.idle)).await
+    }
+
+    /// The entries of the real `/tmp` that a command gets in the session's.
+    fn entries_to_mount(
+        &self,
+        access: &Access,
+        layout: &Layout,
+        temporary: &Temporary,
+        launch: &Launch,
+        workdir: &Path,
+    ) -> BTreeSet<PathBuf> {
+        let line = match launch {
+            Launch::Line(line) => line.clone(),
+            Launch::Program { path, arguments, .. } => {
+                format!("{} {}", path.display(), arguments.join(" "))
+            }
+        };
+        let mut entries =
+            self.in_tmp.lock().for_command(&line, self.confiner.environment().values());
+        // A link is mounted as what it leads to, where nothing could be hidden again.
+        let shows_secret = |link: &Path| {
+            link.canonicalize().map_or(true, |it| {
+                layout.visibility.hides_part_of(&it)
+                    || it.starts_with(temporary.parent())
+                    || temporary.parent().starts_with(it)
+            })
+        };
+        entries.retain(|it| {
+            temporary.in_place_of(it).is_none() && !(it.is_symlink() && shows_secret(it))
+        });
+        let roots = access.roots().iter().map(|root| root.path.as_path());
+        let workdir = Some(workdir).filter(|it| temporary.in_place_of(it).is_none());
+        let needed = layout.named_paths().chain(roots).chain(workdir);
+        entries.extend(needed.filter_map(top_in_tmp).filter(|top| top.exists()));
+        entries
+    }
+
+    /// Whether the keeper hears of commands' calls, and the runner can make their connections.
+    fn is_watched(&self, access: &Access) -> bool {
+        cfg!(target_os = "linux") && self.confiner.report(access).own_sockets
     }
 
     /// Those that are known, and the roots that may hold others. Each root is searched once in a shell's life.
@@ -138,8 +188,7 @@ impl Shell {
             let (confiner, root) = (self.confiner.clone(), root.to_owned());
             move || confiner.nested().search(&root, most_names, since)
         };
-        // A runner that can broker sockets has a listener.
-        let is_watched = cfg!(target_os = "linux") && self.confiner.report(access).own_sockets;
+        let is_watched = self.is_watched(access);
         let is_whole =
             spawn_blocking(search(if is_watched { QUICK_SEARCH } else { FULL_SEARCH })).await?;
         if is_watched && !is_whole {
@@ -162,34 +211,11 @@ impl Shell {
         }
         Ok(sandbox)
     }
-
-    fn scratch(&self, access: &Access) -> io::Result<Arc<TempDir>> {
-        let mut kept = self.scratch.lock();
-        if let Some(scratch) = kept.as_ref().filter(|scratch| is_folder(scratch.path())) {
-            return Ok(scratch.clone());
-        }
-        Ok(kept.insert(Arc::new(make_scratch(access)?)).clone())
-    }
 }
 
-fn make_scratch(access: &Access) -> io::Result<TempDir> {
-    let mut parents: Vec<PathBuf> = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()]
-        .iter()
-        .filter_map(|parent| parent.canonicalize().ok())
-        .filter(|parent| !access.protected().contains(parent))
-        .collect();
-    // The user's own tree is the last resort.
-    parents.sort_by_key(|parent| access.deepest_root(parent).is_some());
-    let mut builder = tempfile::Builder::new();
-    builder.prefix("sideroom-").permissions(Permissions::from_mode(0o700));
-    let mut cause = io::Error::from(io::ErrorKind::NotFound);
-    for parent in parents {
-        match builder.tempdir_in(parent) {
-            Ok(scratch) => return Ok(scratch),
-            Err(error) => cause = error,
-        }
+impl Drop for Shell {
+    fn drop(&mut self) {
+        self.idle.lock().take();
+        self.temporary.get().into_iter().for_each(Temporary::remove);
     }
-    Err(io::Error::other(format!(
-        "cannot make a temporary folder for commands: {cause}; set TMPDIR to a writable folder"
-    )))
 }

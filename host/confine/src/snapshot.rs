@@ -34,8 +34,12 @@ impl Snapshot {
         Self::take_within(root, path, &mut (LARGEST_MIB << 20))
     }
 
-    pub fn matches(&self, root: &Dir, path: &Path) -> bool {
-        Self::take(root, path).is_ok_and(|now| now == *self)
+    /// The content of a file that has no other name.
+    pub fn lone_file(&self) -> Option<&[u8]> {
+        match self {
+            Self::File { content, has_other_names: false, .. } => Some(content),
+            _ => None,
+        }
     }
 
     /// Nothing may be at `path`.

@@ -14,6 +14,7 @@ use std::sync::{Arc, Weak};
 use cap_std::fs::Dir;
 use parking_lot::Mutex;
 
+use crate::git;
 use crate::layout::Layout;
 use crate::paths::{Identity, can_be_mounted_over};
 use crate::protocol::Sandbox;
@@ -31,6 +32,8 @@ pub(crate) struct Watch {
     root_path: PathBuf,
     /// Locked while it is put back, as two commands may end at once.
     original: Mutex<Original>,
+    /// Set for a repository's settings, whose everyday keys may change. It has the roots.
+    roots: Option<Layout>,
 }
 
 enum Original {
@@ -60,9 +63,11 @@ impl Watches {
             let handle = same_root.map(|last| last.root.clone());
             let watch = match active.get(path).and_then(Weak::upgrade) {
                 Some(shared) => shared,
-                None => Arc::new(Watch::new(root, handle, path, guard).map_err(|error| {
-                    io::Error::other(format!("cannot guard {}: {error}", path.display()))
-                })?),
+                None => {
+                    Arc::new(Watch::new(root, handle, path, guard, layout).map_err(|error| {
+                        io::Error::other(format!("cannot guard {}: {error}", path.display()))
+                    })?)
+                }
             };
             active.insert(path.to_owned(), Arc::downgrade(&watch));
             watches.push(watch);
@@ -73,16 +78,20 @@ impl Watches {
 
 fn unenforced<'a>(sandbox: &Sandbox, layout: &'a Layout) -> BTreeMap<&'a Path, Guard> {
     let mut paths = BTreeMap::new();
+    let is_landlock = *sandbox == Sandbox::Landlock;
     if layout.is_full_access() || *sandbox == Sandbox::None {
         return paths;
     }
-    let is_landlock = *sandbox == Sandbox::Landlock;
     if *sandbox != Sandbox::Seatbelt {
         paths.extend(layout.pinned().into_iter().map(|folder| (folder, Guard::Place)));
     }
-    let controls = layout.controls.iter().filter(|path| is_landlock || !can_be_mounted_over(path));
+    let controls = layout
+        .controls
+        .iter()
+        .map(PathBuf::as_path)
+        .filter(|path| is_landlock || !can_be_mounted_over(path));
     let hidden = layout.hidden_in_writable().filter(|path| !can_be_mounted_over(path));
-    paths.extend(controls.chain(hidden).map(|path| (path.as_path(), Guard::Content)));
+    paths.extend(controls.chain(hidden).map(|path| (path, Guard::Content)));
     paths
 }
 
@@ -92,6 +101,7 @@ impl Watch {
         root: Option<Arc<Dir>>,
         path: &Path,
         guard: Guard,
+        layout: &Layout,
     ) -> io::Result<Self> {
         let root = match root {
             Some(open) => open,
@@ -106,7 +116,13 @@ impl Watch {
             }
         };
         let (path, root_path) = (path.to_owned(), root_path.to_owned());
-        Ok(Self { path, root, root_path, original: Mutex::new(original) })
+        let (writable, read_only) = (&layout.writable, &layout.read_only);
+        let roots = git::is_settings_file(&path).then(|| Layout {
+            writable: writable.clone(),
+            read_only: read_only.clone(),
+            ..Layout::default()
+        });
+        Ok(Self { path, root, root_path, original: Mutex::new(original), roots })
     }
 
     /// Returns a note if there was anything to do.
@@ -143,7 +159,14 @@ impl Watch {
         // Without its folder it controls nothing, as after `git worktree remove`.
         let folder_is_gone =
             || self.path.parent().is_some_and(|up| matches!(up.try_exists(), Ok(false)));
-        if snapshot.matches(&self.root, relative) || folder_is_gone() {
+        let is_harmless = |now: Snapshot| match (&self.roots, snapshot.lone_file(), now.lone_file())
+        {
+            (Some(roots), Some(old), Some(new)) => {
+                git::risky_change(&self.path, old, new, roots).is_none()
+            }
+            _ => now == *snapshot,
+        };
+        if Snapshot::take(&self.root, relative).is_ok_and(is_harmless) || folder_is_gone() {
             return Ok(Outcome::Unchanged);
         }
         let aside = self.set_aside(relative)?;

@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
-use sideroom_api::{Approval, Limits, Mode, expand_home};
+use sideroom_api::{Approval, CommandSettings, Limits, Mode, expand_home};
 use sideroom_manifest::toml_text;
 use sideroom_models::{Models, ProviderConfig};
 use sideroom_runtime::Runtime;
-use sideroom_tools::Backend;
+use sideroom_tools::{Backend, ConfinementOptions};
+
+use crate::permissions::check_prefix;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,6 +24,8 @@ pub struct Config {
     pub sandbox: Mode,
     pub approval: Approval,
     pub confinement: Option<Backend>,
+    #[serde(deserialize_with = "commands")]
+    pub commands: CommandSettings,
     pub providers: BTreeMap<String, ProviderConfig>,
     pub limits: Limits,
     /// The settings of plugins, by their names.
@@ -32,6 +36,14 @@ fn effort<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<String>, D
     let effort = String::deserialize(from)?;
     sideroom_models::check_effort(&effort).map_err(serde::de::Error::custom)?;
     Ok(Some(effort))
+}
+
+fn commands<'de, D: serde::Deserializer<'de>>(from: D) -> Result<CommandSettings, D::Error> {
+    let settings = CommandSettings::deserialize(from)?;
+    let checked = settings.unconfined.iter().try_for_each(|prefix| check_prefix(prefix));
+    checked
+        .map(|()| settings)
+        .map_err(|why| serde::de::Error::custom(format!("in `unconfined`, {why}")))
 }
 
 pub fn home() -> Result<PathBuf> {
@@ -68,6 +80,11 @@ impl Config {
     /// The variables that hold the providers' keys.
     pub fn secret_env(&self) -> Vec<String> {
         Models::new(self.providers.clone()).secret_env()
+    }
+
+    pub fn confinement(&self) -> ConfinementOptions {
+        let (secret_env, settings) = (self.secret_env(), self.commands.clone());
+        ConfinementOptions { secret_env, backend: self.confinement, settings }
     }
 
     /// A table for a plugin that is not loaded is no mistake, as `--plugin` may load it another time.

@@ -35,6 +35,12 @@ impl Host {
             }
             Err(error) => report("Workspace", Err(format!("{error:#}"))),
         }
+        let withheld = parts.agent.withheld_variables();
+        if !withheld.is_empty() {
+            let advice =
+                "to give commands one, add it to `pass_env` under [commands] in config.toml";
+            report("Withheld", Ok(format!("{}\n  {advice}", withheld.join(", "))));
+        }
         let runtime = self.runtime();
         for plugin in runtime.plugins() {
             let name = format!("{} {}", plugin.manifest.name, plugin.manifest.version);

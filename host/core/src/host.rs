@@ -14,8 +14,8 @@ use sideroom_store::Store;
 use crate::config::{self, Config};
 use crate::running_commands::RunningCommands;
 use crate::{
-    Approvals, Defaults, Extensions, Folders, Inbox, Inspector, McpServers, Options, PluginManager,
-    Sessions, commands, defaults,
+    Approvals, Defaults, Extensions, Folders, Inbox, Inspector, McpServers, Options, Permissions,
+    PluginManager, Sessions, commands, defaults,
 };
 
 /// Sideroom, for one client. Its clones are cheap, and share all but their locale.
@@ -60,7 +60,8 @@ impl Host {
     pub async fn open(options: &Options, launch: Launch) -> anyhow::Result<Self> {
         let Launch { observer, can_ask, home, tracer } = launch;
         let home = home.map_or_else(config::home, Ok)?;
-        let (config, locale) = (Config::load(&home)?, system_locale());
+        let (mut config, locale) = (Config::load(&home)?, system_locale());
+        config.commands.hosts.extend(options.allowed_hosts.iter().cloned());
         let (limits, models) = (config.limits, Models::new(config.providers.clone()));
         let locks = SessionLocks::in_home(&home)?;
         let store = Arc::new(Store::open(&home.join("sideroom.db"), limits)?);
@@ -76,7 +77,7 @@ impl Host {
             locks,
             limits,
             models,
-            confinement: config.confinement,
+            confinement: config.confinement(),
             plugins: Arc::new(runtime.clone()),
             external_tools: mcp.clone(),
             observer: observer.clone(),
@@ -153,6 +154,10 @@ impl Host {
 
     pub fn mcp_servers(&self) -> McpServers<'_> {
         McpServers(self)
+    }
+
+    pub fn permissions(&self) -> Permissions<'_> {
+        Permissions(self)
     }
 
     pub fn plugins(&self) -> PluginManager<'_> {

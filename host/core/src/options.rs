@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use sideroom_api::Mode;
+use sideroom_api::{Mode, Rule};
 
 #[derive(Args, Clone, Default)]
 pub struct Options {
@@ -20,6 +20,9 @@ pub struct Options {
     /// Where tools may write [default: workspace-write]
     #[arg(long, global = true, value_name = "MODE", value_parser = mode_parser())]
     pub sandbox: Option<Mode>,
+    /// Let commands reach a host without asking, such as pypi.org, *.crates.io or localhost:5432
+    #[arg(long = "allow-host", global = true, value_name = "HOST", value_parser = Rule::for_host)]
+    pub allowed_hosts: Vec<Rule>,
     /// Load a component or a plugin's folder, and grant it what it asks for
     #[arg(long = "plugin", global = true, value_name = "PATH")]
     pub plugins: Vec<PathBuf>,

@@ -2,7 +2,6 @@
 //! try at sending one does not run it twice.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
@@ -21,7 +20,7 @@ type Answers = VecDeque<(SendId, Shared<BoxFuture<'static, Answer>>)>;
 #[derive(Default)]
 pub struct RunningCommands {
     running: Mutex<Vec<Entry>>,
-    answers: Arc<Mutex<Answers>>,
+    answers: Mutex<Answers>,
 }
 
 #[derive(Clone)]
@@ -57,7 +56,7 @@ impl RunningCommands {
     }
 
     /// Runs a command to its end, whoever waits for it, unless this send has been seen: then it gives
-    /// the first one's answer. A command that failed is forgotten, so that it can be sent again.
+    /// the first one's answer. So it does for one that failed, which may have done a part of its work.
     pub async fn run_once(
         &self,
         send: SendId,
@@ -67,7 +66,7 @@ impl RunningCommands {
             let mut answers = self.answers.lock();
             let earlier = answers.iter().find(|(other, _)| *other == send);
             earlier.map(|(_, answer)| answer.clone()).unwrap_or_else(|| {
-                let answer = self.spawn(send.clone(), run);
+                let answer = spawn(run);
                 answers.truncate(ANSWERS_KEPT - 1);
                 answers.push_front((send, answer.clone()));
                 answer
@@ -75,18 +74,9 @@ impl RunningCommands {
         };
         answer.await
     }
+}
 
-    fn spawn(
-        &self,
-        send: SendId,
-        run: impl Future<Output = Answer> + Send + 'static,
-    ) -> Shared<BoxFuture<'static, Answer>> {
-        let answers = self.answers.clone();
-        let task = tokio::spawn(async move {
-            run.await.inspect_err(|_| answers.lock().retain(|(other, _)| *other != send))
-        });
-        let panicked =
-            |panic| Err(Error::Other(format!("a bug ended the command: {panic}")).into());
-        task.map(move |ended| ended.unwrap_or_else(panicked)).boxed().shared()
-    }
+fn spawn(run: impl Future<Output = Answer> + Send + 'static) -> Shared<BoxFuture<'static, Answer>> {
+    let panicked = |panic| Err(Error::Other(format!("a bug ended the command: {panic}")).into());
+    tokio::spawn(run).map(move |ended| ended.unwrap_or_else(panicked)).boxed().shared()
 }

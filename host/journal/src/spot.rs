@@ -107,7 +107,11 @@ impl Spot {
         self.stat.take();
     }
 
-    pub(crate) fn name(&self) -> &OsStr {
+    pub fn folder(&self) -> &OwnedFd {
+        &self.folder
+    }
+
+    pub fn name(&self) -> &OsStr {
         self.path.file_name().unwrap_or_default()
     }
 
@@ -122,6 +126,14 @@ impl Spot {
     pub fn open(&self, flags: OFlags) -> io::Result<File> {
         let flags = flags | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
         Ok(rustix::fs::openat(&self.folder, self.name(), flags, Mode::RUSR | Mode::WUSR)?.into())
+    }
+
+    pub fn exists(&self) -> bool {
+        self.kind().is_some()
+    }
+
+    pub fn is_pipe(&self) -> bool {
+        self.kind() == Some(FileType::Fifo)
     }
 
     pub fn is_file(&self) -> bool {

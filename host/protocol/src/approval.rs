@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{AnswerForm, ApprovalId, Error, Result, SessionId, Shown};
+use crate::{AnswerForm, ApprovalId, Error, Result, Rule, SessionId, Shown};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct ApprovalRequest {
@@ -22,6 +22,9 @@ pub struct ApprovalRequest {
     /// Set for a question, whose answer is never remembered. `tool` then names the plugin that asks,
     /// or is empty where the host asks whether a turn may go on.
     pub form: Option<AnswerForm>,
+    /// What a remembered yes can cover beyond this very call. A host or a port is always remembered as
+    /// this rule, and a command only if the decision says `as_rule`.
+    pub rule: Option<Rule>,
 }
 
 #[derive(Debug, Clone, Deserialize, ToSchema)]
@@ -31,7 +34,10 @@ pub struct Decision {
     /// For how long the very same call is allowed without asking. A refusal is never remembered.
     #[serde(default)]
     pub remember: Remember,
-    /// The choice or the text, where a `form` asks for one.
+    /// Remembers the request's `rule` in place of the very same call.
+    #[serde(default)]
+    pub as_rule: bool,
+    /// The choice or the text, where a `form` asks for one. With a refusal, the reason that the model is given.
     pub text: Option<String>,
 }
 
@@ -45,14 +51,20 @@ pub enum Remember {
 }
 
 impl Decision {
-    pub const NO: Self = Self { allow: false, remember: Remember::Once, text: None };
+    pub const NO: Self =
+        Self { allow: false, remember: Remember::Once, as_rule: false, text: None };
 
     pub fn yes(remember: Remember) -> Self {
-        Self { allow: true, remember, text: None }
+        Self { allow: true, remember, ..Self::NO }
     }
 
     pub fn saying(text: String) -> Self {
         Self { text: Some(text), ..Self::yes(Remember::Once) }
+    }
+
+    /// A no, with a reason for the model.
+    pub fn refusing(reason: String) -> Self {
+        Self { text: Some(reason), ..Self::NO }
     }
 
     /// Fails if this is no answer to the form. A no fits every form.

@@ -2,6 +2,7 @@
 //! only types that go on the wire, and their JSON is the HTTP API's.
 
 mod approval;
+mod permission;
 mod plugin;
 mod request;
 mod send;
@@ -13,15 +14,16 @@ mod update;
 
 /// The plain types that plugins know too.
 pub use sideroom_api::{
-    AnswerForm, ApprovalId, CutShort, Error, Failure, File, FileDiff, FileDiffKind, Frame, Image,
-    InboxAction, Level, Limits, Mode, Outcome, Page, Part, Posture, Receipt, RenderedView, Result,
-    Role, RunId, SessionId, Shown, TakenBack, Timestamp, ToolCall, ToolDefinition, ToolOutput,
-    ToolResult, Usage, Waiting, WaitingId, WhenBusy, can_precede_mention, expand_home,
-    limit_advice, parse_json,
+    AnswerForm, ApprovalId, CutShort, Error, ExtraAccess, Failure, File, FileDiff, FileDiffKind,
+    Frame, Image, InboxAction, Level, Limits, Mode, Outcome, Page, Part, Posture, Receipt,
+    RenderedView, Result, Role, Rule, RunId, SessionId, Shown, TakenBack, Timestamp, ToolCall,
+    ToolDefinition, ToolOutput, ToolResult, Usage, Waiting, WaitingId, WhenBusy,
+    can_precede_mention, expand_home, limit_advice, parse_json,
 };
 pub use sideroom_view as view;
 
 pub use self::approval::*;
+pub use self::permission::*;
 pub use self::plugin::*;
 pub use self::request::*;
 pub use self::send::*;

@@ -9,6 +9,7 @@ mod hub;
 mod inbox;
 mod openapi;
 mod page;
+mod permissions;
 mod plugins;
 mod remotes;
 mod sessions;
@@ -70,7 +71,9 @@ pub async fn serve(arguments: Arguments, options: &Options, on_open: fn(Host)) -
     on_open(host.clone());
     let interruption = terminal::interruption()?;
     let listener = listen(arguments.port).await?;
-    let guard = Guard::new(listener.local_addr()?.port())?;
+    let port = listener.local_addr()?.port();
+    let _barred = host.permissions().bar_port(port).context("cannot write to Sideroom's home")?;
+    let guard = Guard::new(port)?;
     terminal::answer(&guard.signed_in_url());
     if !arguments.no_open && open::that_detached(guard.one_time_url()?).is_err() {
         terminal::progress("Open that address in a browser.");
@@ -93,6 +96,7 @@ fn api() -> Routes {
         catalog::routes,
         events::routes,
         inbox::routes,
+        permissions::routes,
         plugins::routes,
         remotes::routes,
         sessions::routes,

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use sideroom_api::ExtraAccess;
 
 /// Read a text file, or see a PNG, JPEG, GIF or WebP image. A closing note says when there is more.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -61,8 +62,9 @@ pub struct Grep {
 }
 
 /// Run a shell command and give its output. Each call starts afresh, with no terminal and no
-/// input, and what it leaves running is ended. Unless the session has full access, it has no
-/// network and can write only to the writable roots and $TMPDIR.
+/// input, and what it leaves running is ended. Unless the session has full access, it can write
+/// only to the writable roots and the session's own /tmp, and the user is asked about each new
+/// host or local port while it waits. The result says what the sandbox has stopped.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Bash {
@@ -73,19 +75,22 @@ pub struct Bash {
     pub timeout: Option<f64>,
     /// Start it as a job and return its id at once, for servers and long work.
     pub background: Option<bool>,
-    /// With background: the TCP ports that its servers listen on. If the user agrees, they and your
-    /// later commands can reach these on localhost. It needs no network access for that.
+    /// With background: the TCP ports on which the user is to reach its servers, if they agree. Your
+    /// own commands reach them on localhost without this.
     pub ports: Option<Vec<u16>>,
-    /// Ask the user for more than the session allows, for this command only: the network, writing
-    /// to the roots from a read-only session, or no sandbox at all.
+    /// Ask the user for more than the session allows, for this command only: the whole network, for
+    /// a tool that cannot use an HTTP proxy; writing to the roots from a read-only session; or no
+    /// sandbox at all.
+    #[schemars(with = "Option<AccessSchema>")]
     pub access: Option<ExtraAccess>,
     /// Why it needs that access; the user reads this. Required with access.
     pub reason: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum ExtraAccess {
+#[expect(dead_code, reason = "only its schema is used")]
+enum AccessSchema {
     Network,
     Write,
     Unconfined,

@@ -33,8 +33,9 @@ pub async fn build_confined(
     let workdir = folder.canonicalize().ok().filter(|folder| folder.is_dir()).ok_or_else(|| {
         Error::NotFound(format!("Cannot build in {}: there is no such folder.", folder.display()))
     })?;
-    let protected = Protected::new(home).into();
-    let access = Access::new(Mode::WorkspaceWrite, workdir.clone(), Vec::new(), protected);
+    let protected = Protected::new(home).and(options.settings.hidden.clone()).into();
+    let access = Access::new(Mode::WorkspaceWrite, workdir.clone(), Vec::new(), protected)
+        .with_readable(options.settings.readable.clone());
     access.check_read(&workdir).map_err(Rejection::from)?;
     let caches = caches::lasting(&access);
     let access = access.with_caches(caches);

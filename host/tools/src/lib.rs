@@ -9,7 +9,9 @@ mod caches;
 mod command;
 mod files;
 mod invocation;
+mod mask;
 mod output;
+mod own_servers;
 mod place;
 mod plugin_exec;
 mod plugin_files;
@@ -19,12 +21,14 @@ mod search;
 mod toolbox;
 mod unwatched;
 
-pub use approval::ApprovalNeed;
+pub use approval::{ApprovalNeed, Subject, User};
 pub use build::{Build, build_confined};
+pub use command::PlainLine;
 pub use files::image::{LARGEST as LARGEST_IMAGE, media_type_of_whole};
 pub use files::replace::{Replaced, replace};
 pub use files::seen::{Memory, Seen, Sight};
 pub use invocation::{Invocation, changes_nothing, definitions, is_builtin, runs_concurrently};
+pub use own_servers::announce as announce_own_server;
 pub use prepared::{Prepared, Rejection};
 pub use sideroom_confine::{
     Backend, Options as ConfinementOptions, Report, resolve, run_helper_if_asked,

@@ -11,6 +11,9 @@ use crate::Rejection;
 /// Linux's own limit.
 const LONGEST_PATH: usize = 4096;
 
+/// Models write these in a path as they would in a command.
+const TMPDIR: [&str; 2] = ["$TMPDIR", "${TMPDIR}"];
+
 #[derive(Debug)]
 pub struct Place {
     /// Absolute, with no symlink and no `..`. It need not exist.
@@ -26,10 +29,23 @@ impl Place {
                 format!("The path is longer than {LONGEST_PATH} bytes; no file's can be.");
             return Err(Rejection::Failed(message));
         }
-        let path = resolve(&absolute(given, access.workspace())).map_err(|error| {
-            Rejection::Failed(format!("Cannot follow {}: {error}.", given.display()))
-        })?;
-        let label = path.strip_prefix(access.workspace()).unwrap_or(&path).to_owned();
+        let follow = |path: &Path| {
+            resolve(path).map_err(|error| {
+                Rejection::Failed(format!("Cannot follow {}: {error}.", given.display()))
+            })
+        };
+        let in_tmpdir = TMPDIR.iter().find_map(|name| {
+            Some(access.temporary()?.tmpdir().join(given.strip_prefix(name).ok()?))
+        });
+        let named = in_tmpdir.unwrap_or_else(|| absolute(given, access.workspace()));
+        let mut path = follow(&access.in_own_tmp(&named).unwrap_or(named))?;
+        // A link may lead into the session's `/tmp` too.
+        if let Some(own) = access.in_own_tmp(&path) {
+            path = follow(&own)?;
+        }
+        let seen = access.temporary().and_then(|it| it.as_commands_see(&path));
+        let label = seen
+            .unwrap_or_else(|| path.strip_prefix(access.workspace()).unwrap_or(&path).to_owned());
         Ok(Self { path, label })
     }
 

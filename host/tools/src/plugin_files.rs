@@ -76,6 +76,12 @@ impl Toolbox {
         }
         let access = self.access(scope);
         let root = access.check_write(canonical).map_err(Rejection::from)?;
+        if access.is_guarded(canonical) {
+            return Err(Error::Denied(format!(
+                "The user's tools later run {}, so a change takes their approval; make it with the `write` tool.",
+                canonical.display()
+            )));
+        }
         let _one_at_a_time = lock(canonical);
         let mut recording = Recording::new(journal);
         let (verb, done) = match content {

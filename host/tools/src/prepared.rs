@@ -1,15 +1,16 @@
 //! Checks a call against a session's mode and roots. Nothing changes here.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use sideroom_api::{Error, Mode};
 use sideroom_confine::{Access, Confiner, Denial};
 use sideroom_journal::TurnLog;
 
-use crate::approval::ApprovalNeed;
+use crate::approval::{ApprovalNeed, User};
 use crate::arguments::{Edit, JobKill, JobOutput, Read, Write};
 use crate::command::Plan;
-use crate::files::change::{Change, Intent};
+use crate::files::change::{Change, GUARDED, Intent};
 use crate::files::read::Reading;
 use crate::invocation::Call;
 use crate::place::Place;
@@ -46,7 +47,8 @@ pub struct Prepared {
     pub(crate) session: String,
     pub(crate) action: Action,
     pub(crate) journal: Option<TurnLog>,
-    approval: Option<ApprovalNeed>,
+    pub(crate) user: Option<Arc<dyn User>>,
+    pub(crate) approval: Option<ApprovalNeed>,
 }
 
 #[derive(Debug)]
@@ -73,9 +75,18 @@ impl Prepared {
         }
     }
 
+    pub fn starts_job(&self) -> bool {
+        matches!(&self.action, Action::Command(plan) if plan.is_job)
+    }
+
     /// Has what it changes recorded in this log.
     pub fn recorded_in(self, journal: Option<TurnLog>) -> Self {
         Self { journal, ..self }
+    }
+
+    /// Lets its command ask the user while it waits. Without this, each answer is no.
+    pub fn asking(self, user: Arc<dyn User>) -> Self {
+        Self { user: Some(user), ..self }
     }
 
     pub(crate) async fn new(
@@ -105,7 +116,7 @@ impl Prepared {
             Call::JobOutput(arguments) => (Action::JobOutput(arguments), None),
             Call::JobKill(arguments) => (Action::JobKill(arguments), None),
         };
-        Ok(Self { session: session.to_owned(), action, journal: None, approval })
+        Ok(Self { session: session.to_owned(), action, journal: None, user: None, approval })
     }
 }
 
@@ -116,18 +127,28 @@ async fn change(
     access: &Access,
 ) -> Result<(Action, Option<ApprovalNeed>), Rejection> {
     let place = Place::find(Path::new(path), access)?;
-    if access.mode() != Mode::ReadOnly {
-        let root = access.check_write(&place.path)?.to_owned();
-        return Ok((Action::Change(Change::new(place, root, intent, memory)), None));
+    let is_read_only = access.mode() == Mode::ReadOnly;
+    let if_approved = access.with_mode(access.mode().max(Mode::WorkspaceWrite));
+    let temporary = access.temporary().and_then(|it| Some((it.clone(), it.top_of(&place.path)?)));
+    let root = match (&temporary, if_approved.check_write(&place.path)) {
+        (Some((_, top)), _) => top.clone(),
+        (None, Ok(root)) => root.to_owned(),
+        (None, Err(denial)) if is_read_only => {
+            let why =
+                format!("Refused: this session is read-only, and even with approval {denial}.");
+            return Err(Rejection::Refused(why));
+        }
+        (None, Err(denial)) => return Err(denial.into()),
+    };
+    let is_guarded = temporary.is_none() && access.is_guarded(&place.path);
+    let reasons =
+        [is_read_only.then_some("This session is read-only."), is_guarded.then_some(GUARDED)];
+    let reason = Vec::from_iter(reasons.into_iter().flatten()).join(" ");
+    let mut change = Change::new(place, root, intent, memory, temporary.map(|(own, _)| own));
+    if reason.is_empty() {
+        return Ok((Action::Change(change), None));
     }
-    let if_approved = access.with_mode(Mode::WorkspaceWrite);
-    let root = if_approved.check_write(&place.path).map_err(|denial| {
-        Rejection::Refused(format!(
-            "Refused: this session is read-only, and even with approval {denial}."
-        ))
-    })?;
-    let mut change = Change::new(place, root.to_owned(), intent, memory);
-    blocking::run(move || change.show().map(|need| (Action::Change(change), Some(need))))
+    blocking::run(move || change.show(reason).map(|need| (Action::Change(change), Some(need))))
         .await
         .map_err(Rejection::Failed)
 }

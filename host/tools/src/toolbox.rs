@@ -1,16 +1,18 @@
 //! The tools of one process, and what they hold for its sessions.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use sideroom_api::{FileDiff, Header, Limits, Mode, Root, ToolOutput};
-use sideroom_confine::{Access, Caches, Confiner, Options, Protected, Report, resolve};
-use sideroom_journal::{Coverage, TurnLog};
+use sideroom_confine::{Access, Confiner, Options, Protected, Report, resolve};
+use sideroom_journal::Coverage;
 use tokio_util::sync::CancellationToken;
 
 use crate::command::Commands;
 use crate::invocation::Call;
+use crate::mask::Mask;
 use crate::output::Outputs;
 use crate::prepared::Action;
 use crate::unwatched::Baselines;
@@ -26,6 +28,8 @@ pub struct Scope<'a> {
     pub workspace: &'a Path,
     /// Those beside the workspace.
     pub roots: Vec<Root>,
+    /// The hidden paths that the user has opened, beside those in config.toml.
+    pub readable: Vec<PathBuf>,
 }
 
 impl<'a> Scope<'a> {
@@ -37,12 +41,20 @@ impl<'a> Scope<'a> {
             mode: settings.posture.mode,
             workspace,
             roots,
+            readable: Vec::new(),
         }
     }
 
     /// For work that is done for no session.
     pub fn sessionless(mode: Mode, workspace: &'a Path) -> Self {
-        Self { session: "", is_ephemeral: false, mode, workspace, roots: Vec::new() }
+        Self {
+            session: "",
+            is_ephemeral: false,
+            mode,
+            workspace,
+            roots: Vec::new(),
+            readable: Vec::new(),
+        }
     }
 }
 
@@ -64,7 +76,10 @@ impl From<ToolOutput> for Ran {
 pub struct Toolbox {
     limits: Limits,
     protected: Arc<Protected>,
+    mask: Arc<Mask>,
     outputs: Arc<Outputs>,
+    /// The ephemeral sessions that have used a tool, whose temporary folders end with the process.
+    ephemeral: Mutex<HashSet<String>>,
     pub(crate) commands: Commands,
     pub(crate) baselines: Baselines,
     /// Held while a file is changed, so that of two subagents' edits to one file neither is lost.
@@ -75,10 +90,15 @@ impl Toolbox {
     /// `home` is Sideroom's, which no tool may touch. Nothing is started until a command needs it.
     pub fn new(home: &Path, limits: Limits, options: Options) -> Self {
         let outputs = Arc::new(Outputs::new(&limits));
-        let commands = Commands::new(Confiner::new(options), outputs.clone());
+        let protected = Arc::new(Protected::new(home).and(options.settings.hidden.clone()));
+        let confiner = Confiner::new(options);
+        let mask = Arc::new(Mask::new(confiner.environment().masked()));
+        let commands = Commands::new(confiner, mask.clone(), outputs.clone());
         Self {
             limits,
-            protected: Arc::new(Protected::new(home)),
+            protected,
+            mask,
+            ephemeral: Mutex::default(),
             outputs,
             commands,
             baselines: Baselines::default(),
@@ -93,9 +113,13 @@ impl Toolbox {
     ) -> Result<Prepared, Rejection> {
         let (session, leaves_nothing) =
             (scope.session, scope.mode == Mode::ReadOnly || scope.is_ephemeral);
-        let mut access = self.access(scope);
-        if matches!(invocation.call, Call::Bash(_)) {
-            let caches = if leaves_nothing { Caches::Temporary } else { caches::lasting(&access) };
+        let is_ephemeral = scope.is_ephemeral;
+        if is_ephemeral {
+            self.ephemeral.lock().insert(session.into());
+        }
+        let mut access = self.access(scope).for_session(session, is_ephemeral);
+        if matches!(invocation.call, Call::Bash(_)) && !leaves_nothing {
+            let caches = caches::lasting(&access);
             access = access.with_caches(caches);
         }
         Prepared::new(invocation, session, access, &self.commands.confiner).await
@@ -112,29 +136,44 @@ impl Toolbox {
         if stop.is_cancelled() {
             return ToolOutput::error("The call was stopped before it ran.").into();
         }
-        let ran = self
-            .perform(&prepared.session, prepared.action, prepared.journal, stop, on_output)
-            .await;
-        let ran = ran.unwrap_or_else(|why| ToolOutput::error(why).into());
-        Ran { output: self.cut(&prepared.session, ran.output), ..ran }
+        let session = prepared.session.clone();
+        let ran = self.perform(prepared, stop, on_output).await;
+        let mut ran = ran.unwrap_or_else(|why| ToolOutput::error(why).into());
+        self.mask.apply_to_diffs(&mut ran.diffs);
+        Ran { output: self.cut(&session, ran.output), ..ran }
     }
 
-    /// Shortens any tool's output to the limit, and keeps the whole for `job_output`.
-    pub fn cut(&self, session: &str, output: ToolOutput) -> ToolOutput {
+    /// Masks any tool's output, shortens it to the limit, and keeps the whole for `job_output`.
+    pub fn cut(&self, session: &str, mut output: ToolOutput) -> ToolOutput {
+        self.mask(&mut output.text);
         ToolOutput { text: self.outputs.cut(session, output.text), ..output }
+    }
+
+    /// Takes the providers' keys out of a text.
+    pub fn mask(&self, text: &mut String) {
+        self.mask.apply(text);
+    }
+
+    /// The names of the variables that commands do not get.
+    pub fn withheld_variables(&self) -> &[String] {
+        self.commands.confiner.environment().withheld()
     }
 
     /// Drops the shell that was kept for the session's commands. Its jobs go on.
     pub fn end_turn(&self, session: &str) {
-        self.commands.shells.end_turn(session);
+        if self.commands.shells.end_turn(session) {
+            caches::prune_if_due(&self.protected, self.limits.command_cache_bytes);
+        }
         self.baselines.0.lock().remove(session);
     }
 
-    /// Ends the session's jobs and forgets its output.
+    /// Ends the session's jobs, and removes its output and its temporary folder.
     pub fn end_session(&self, session: &str) {
         self.end_turn(session);
         self.commands.jobs.end_session(session);
         self.outputs.forget(session);
+        self.ephemeral.lock().remove(session);
+        self.protected.remove_temporary_folder(session);
     }
 
     /// The sessions with a job that is still running.
@@ -150,6 +189,7 @@ impl Toolbox {
     /// Ends every command and job, waits until they are gone, and starts no more.
     pub async fn shut_down(&self) {
         self.commands.shut_down().await;
+        self.ephemeral.lock().drain().for_each(|it| self.protected.remove_temporary_folder(&it));
     }
 
     /// Which back end would confine a command in this scope.
@@ -170,39 +210,42 @@ impl Toolbox {
     }
 
     pub(crate) fn access(&self, scope: Scope<'_>) -> Access {
-        Access::new(scope.mode, scope.workspace.to_owned(), scope.roots, self.protected.clone())
+        let Scope { mode, workspace, mut roots, mut readable, .. } = scope;
+        let settings = self.commands.confiner.settings();
+        let writable = settings.writable.iter().filter_map(|folder| resolve(folder).ok());
+        roots.extend(writable.map(|path| Root { path, writable: true }));
+        readable.extend(settings.readable.iter().cloned());
+        Access::new(mode, workspace.to_owned(), roots, self.protected.clone())
+            .with_readable(readable)
     }
 
     async fn perform(
         &self,
-        session: &str,
-        action: Action,
-        journal: Option<TurnLog>,
+        Prepared { session, action, journal, user, .. }: Prepared,
         stop: &CancellationToken,
         on_output: &mut (dyn FnMut(&str) + Send),
     ) -> Result<Ran, String> {
-        let commands = &self.commands;
+        let (commands, session) = (&self.commands, session.as_str());
         let text = match action {
             Action::Read(reading) => return reading.run(&self.limits, stop).await,
             Action::Change(change) => {
-                let changing = self.changing.clone();
+                let (changing, mask) = (self.changing.clone(), self.mask.clone());
                 let apply = move || {
                     let _alone = changing.lock();
-                    change.apply(journal)
+                    change.apply(journal, &mask)
                 };
                 return blocking::run(apply).await;
             }
             Action::Search(search) => {
-                let (protected, kept) =
-                    (self.protected.clone(), self.limits.tool_output_kept_bytes);
-                blocking::run_stoppable(stop, move |stop| search.run(&protected, kept, stop)).await
+                let kept = self.limits.tool_output_kept_bytes;
+                blocking::run_stoppable(stop, move |stop| search.run(kept, stop)).await
             }
             Action::Command(plan) if plan.is_job => {
-                commands.start_job(session, plan.recorded_in(journal)).await
+                commands.start_job(session, plan.with(journal, user)).await
             }
             Action::Command(plan) => {
                 return commands
-                    .run_to_end(session, plan.recorded_in(journal), stop, on_output)
+                    .run_to_end(session, plan.with(journal, user), stop, on_output)
                     .await;
             }
             Action::JobOutput(arguments) => commands.jobs.output(session, arguments, stop).await,

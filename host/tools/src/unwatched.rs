@@ -36,7 +36,8 @@ impl Toolbox {
             baseline.compare(&mut recorder);
             Ok((baseline, recorder.finish()))
         });
-        let Ok((baseline, summary)) = compared.await else { return output.into() };
+        let Ok((baseline, mut summary)) = compared.await else { return output.into() };
+        summary.diffs.iter_mut().for_each(|diff| self.mask(&mut diff.hunks));
         self.baselines.0.lock().insert(session.into(), baseline);
         Ran { diffs: summary.diffs, ..output.into() }
     }

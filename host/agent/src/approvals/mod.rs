@@ -1,5 +1,7 @@
 //! Asks the user. An approval covers what it showed, is answered only by its id, and changes no posture.
 
+mod command_user;
+mod permissions;
 mod question;
 
 use std::collections::HashMap;
@@ -8,22 +10,24 @@ use std::sync::{Arc, Weak};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use sideroom_api::{
-    AnswerForm, Approval, ApprovalId, Call, Condition, Error, Header, Limits, PluginId, Result,
-    SessionId, StorageArea, StorageScope, capability,
+    AnswerForm, Approval, ApprovalId, Call, Error, Header, Limits, PluginId, Result, Rule,
+    SessionId, capability,
 };
-use sideroom_protocol::{ApprovalRequest, Decision, Observer, Remember, Update};
+use sideroom_protocol::{ApprovalRequest, Decision, Observer, Update};
 use sideroom_store::Store;
 use tokio::sync::{OwnedMutexGuard, oneshot};
 
+pub use self::command_user::CommandUser;
+pub use self::permissions::Permissions;
 pub use self::question::Question;
 use crate::journal::is_in_model_call;
-use crate::notices::the_host;
 use crate::session::LiveSessions;
 use crate::size_limits::check_size;
 
 type Line = tokio::sync::Mutex<()>;
 
 pub struct Approvals {
+    pub permissions: Permissions,
     store: Arc<Store>,
     live: Arc<LiveSessions>,
     observer: Arc<dyn Observer>,
@@ -38,9 +42,13 @@ pub struct Approvals {
 struct Pending {
     request: ApprovalRequest,
     call: Arc<Call>,
-    key: Option<String>,
+    session: Header,
+    /// The key under which this very call is remembered, and how that is listed.
+    exactly: Option<(String, Rule)>,
     answer: oneshot::Sender<Decision>,
 }
+
+type Remembered = (Arc<Call>, Header, Rule, Option<String>);
 
 /// Takes a request back when its call is stopped.
 struct Withdrawal<'a>(&'a Approvals, ApprovalId);
@@ -59,9 +67,11 @@ impl Approvals {
         observer: Arc<dyn Observer>,
         limits: Limits,
         can_ask: bool,
+        configured: Vec<Rule>,
     ) -> Self {
+        let permissions = Permissions { store: store.clone(), live: live.clone(), configured };
         let (pending, lines) = Default::default();
-        Self { store, live, observer, limits, can_ask, pending, lines }
+        Self { permissions, store, live, observer, limits, can_ask, pending, lines }
     }
 
     /// What waits for the user in all sessions, oldest first.
@@ -72,8 +82,8 @@ impl Approvals {
     /// Returns once what is to be remembered is stored.
     pub async fn answer(&self, id: &ApprovalId, decision: Decision) -> Result<()> {
         decision.text.iter().try_for_each(|text| check_size(text, &self.limits))?;
-        if let Some((area, key)) = self.place_to_remember(id, &decision)? {
-            self.store.set_value(area, key, Some(Vec::new()), Condition::Always).await?;
+        if let Some((call, session, rule, key)) = self.to_remember(id, &decision)? {
+            self.permissions.remember(&call, &session, decision.remember, &rule, key).await?;
         }
         // The call may have been stopped just now.
         self.settle(&mut self.pending.lock(), id).map(|settled| settled.answer.send(decision));
@@ -90,9 +100,8 @@ impl Approvals {
     ) -> Result<String, String> {
         let refusal = |why: &str| format!("{}\n{why}", question.refusal);
         let watched_from = self.live.watched_from(&session.id);
-        let is_remembered = || {
-            self.is_remembered(call, session, &watched_from, &question).map_err(|it| it.to_string())
-        };
+        let is_remembered =
+            || self.permissions.cover(call, session, &question).map_err(|it| it.to_string());
         if is_remembered()? {
             return Ok(String::new());
         }
@@ -106,7 +115,8 @@ impl Approvals {
             return Ok(String::new());
         }
         let said_no = refusal("The user said no.");
-        let Question { call_id, tool, title, reasons, shown, form, key, .. } = question;
+        let exactly = question.key.clone().map(|key| (key, question.as_rule()));
+        let Question { call_id, tool, title, reasons, shown, form, subject, .. } = question;
         let request = ApprovalRequest {
             id: ApprovalId::random(),
             root: self.store.origin_of(&watched_from).map_err(|error| error.to_string())?.0.id,
@@ -117,16 +127,26 @@ impl Approvals {
             reasons,
             shown,
             form,
+            rule: subject.rule(),
         };
         let (answer, answered) = oneshot::channel();
         let _withdrawal = Withdrawal(self, request.id.clone());
         {
             let mut pending = self.pending.lock();
-            pending.push(Pending { request: request.clone(), call: call.clone(), key, answer });
+            pending.push(Pending {
+                request: request.clone(),
+                call: call.clone(),
+                session: session.clone(),
+                exactly,
+                answer,
+            });
             self.observer.update(Update::ApprovalRequested(request));
         }
         match answered.await {
             Ok(Decision { allow: true, text, .. }) => Ok(text.unwrap_or_default()),
+            Ok(Decision { text: Some(why), .. }) if !why.trim().is_empty() => {
+                Err(format!("{said_no} Their reason: {}", why.trim()))
+            }
             _ => Err(said_no),
         }
     }
@@ -172,55 +192,30 @@ impl Approvals {
         }
     }
 
-    /// Checks that the decision answers a waiting request, and says where it is to be stored, if it is.
-    fn place_to_remember(
-        &self,
-        id: &ApprovalId,
-        decision: &Decision,
-    ) -> Result<Option<(StorageArea, String)>> {
+    /// Checks that the decision answers a waiting request, and gives what a yes to it covers.
+    fn to_remember(&self, id: &ApprovalId, decision: &Decision) -> Result<Option<Remembered>> {
         let gone = || {
             Error::NotFound(format!(
                 "no approval {id} is waiting; it was answered, or its turn was stopped"
             ))
         };
         let pending = self.pending.lock();
-        let Pending { call, key, request, .. } =
+        let Pending { call, session, exactly, request, .. } =
             pending.iter().find(|it| it.request.id == *id).ok_or_else(gone)?;
         decision.check_fits(request.form.as_ref())?;
-        let scope = match (decision.remember, &call.session) {
-            _ if !decision.allow => return Ok(None),
-            (Remember::Session, _) => StorageScope::Session(request.session.clone()),
-            (Remember::Workspace, Some(session)) => {
-                StorageScope::Workspace(session.workspace.clone())
+        let covered = match (&request.rule, decision.as_rule) {
+            _ if !decision.allow => None,
+            (None, true) => {
+                return Err(Error::Invalid(
+                    "this request offers no rule; leave out `as_rule`".into(),
+                ));
             }
-            _ => return Ok(None),
+            (None | Some(Rule::Command { .. }), false) => {
+                exactly.clone().map(|(key, rule)| (rule, Some(key)))
+            }
+            (Some(rule), _) => Some((rule.clone(), None)),
         };
-        Ok(key.clone().map(|key| (StorageArea::new(the_host(), scope, call), key)))
-    }
-
-    fn is_remembered(
-        &self,
-        call: &Call,
-        session: &Header,
-        watched_from: &SessionId,
-        question: &Question,
-    ) -> Result<bool> {
-        let Some(key) = &question.key else { return Ok(false) };
-        let mut scopes = vec![
-            StorageScope::Workspace(session.workspace.clone()),
-            StorageScope::Session(watched_from.clone()),
-        ];
-        if question.passes_to_forks {
-            scopes.extend(self.store.lineage(&session.id)?.into_iter().map(StorageScope::Session));
-        } else if session.settings.posture.approval == Approval::Never {
-            return Ok(false);
-        }
-        for scope in scopes {
-            if self.store.value(&StorageArea::new(the_host(), scope, call), key)?.is_some() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        Ok(covered.map(|(rule, key)| (call.clone(), session.clone(), rule, key)))
     }
 
     fn settle(&self, pending: &mut Vec<Pending>, id: &ApprovalId) -> Option<Pending> {

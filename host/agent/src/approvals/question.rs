@@ -1,7 +1,10 @@
 //! What the user is asked, and what a remembered answer covers.
 
-use sideroom_api::{AnswerForm, Attributed, PluginId, Shown};
-use sideroom_tools::ApprovalNeed;
+use sideroom_api::{AnswerForm, Attributed, PluginId, Rule, Shown};
+use sideroom_tools::{ApprovalNeed, Subject};
+
+/// How much of a call is stored with a remembered answer, to list it by.
+const DETAIL_BYTES: usize = 200;
 
 pub struct Question {
     pub call_id: Option<String>,
@@ -10,8 +13,10 @@ pub struct Question {
     pub reasons: Vec<String>,
     pub shown: Shown,
     pub form: Option<AnswerForm>,
-    /// A digest, so that no command is stored with a remembered answer. Without one, none is remembered.
+    /// A digest of all that a remembered answer covers. Without one, none is remembered.
     pub key: Option<String>,
+    /// What a rule can allow in the user's place.
+    pub subject: Subject,
     /// The start of what the model is told if the answer is no.
     pub refusal: String,
     /// A remembered yes holds in forks too, even in those that can never ask.
@@ -40,6 +45,11 @@ impl Question {
                 .map_or_else(|| Shown::Arguments(arguments.into()), |need| need.shown.clone()),
             form: None,
             key: Some(digest((tool, need.map_or(arguments, |need| &need.remember_key), askers))),
+            // A guard's question is its own, whatever a rule allows.
+            subject: need
+                .filter(|_| asks.is_empty())
+                .map(|it| it.subject.clone())
+                .unwrap_or_default(),
             refusal: need.map_or_else(
                 || format!("Not run. {}", reasons.join(" ")),
                 |need| need.refusal.clone(),
@@ -61,6 +71,7 @@ impl Question {
             shown: Shown::Command(request.into()),
             form: None,
             key: Some(digest(("host", plugin.as_str(), host))),
+            subject: Subject::Call,
             refusal: format!("The host {host} has not been approved."),
             passes_to_forks: true,
         }
@@ -77,6 +88,18 @@ impl Question {
         Self::with_form(title.into(), format!("Paused, as {reason}."), AnswerForm::Confirm)
     }
 
+    /// How a remembered answer to this very question is listed.
+    pub fn as_rule(&self) -> Rule {
+        let detail = match &self.shown {
+            _ if self.passes_to_forks => format!("for the plugin {}", self.tool),
+            Shown::Diff(_) => "one diff".into(),
+            shown => shown.text().into(),
+        };
+        let cut = detail.floor_char_boundary(DETAIL_BYTES);
+        let detail = if cut < detail.len() { format!("{}…", &detail[..cut]) } else { detail };
+        Rule::Call { title: self.title.clone(), detail }
+    }
+
     fn with_form(title: String, question: String, form: AnswerForm) -> Self {
         Self {
             call_id: None,
@@ -86,6 +109,7 @@ impl Question {
             shown: Shown::Question(question),
             form: Some(form),
             key: None,
+            subject: Subject::Call,
             refusal: String::new(),
             passes_to_forks: false,
         }

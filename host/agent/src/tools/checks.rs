@@ -8,7 +8,7 @@ use sideroom_api::{
 };
 use sideroom_store::Store;
 use sideroom_tools::{
-    ApprovalNeed, Invocation, Memory, Prepared, Rejection, Scope, Toolbox, is_builtin,
+    ApprovalNeed, Invocation, Memory, Prepared, Rejection, Scope, Subject, Toolbox, is_builtin,
 };
 
 use super::catalog::ToolList;
@@ -132,7 +132,12 @@ impl ToolChecks {
         if invocation.starts_job() {
             self.jobs.watch(&session.id, roots.clone());
         }
-        self.toolbox.prepare(invocation, Scope::of(session, roots)).await.map(Box::new)
+        let readable = self.approvals.permissions.readable(call, session);
+        let readable = readable.map_err(|error| Rejection::Failed(error.to_string()))?;
+        self.toolbox
+            .prepare(invocation, Scope { readable, ..Scope::of(session, roots) })
+            .await
+            .map(Box::new)
     }
 
     async fn check_added_tool(
@@ -163,6 +168,7 @@ fn need_for_external(name: &str, arguments: &str) -> ApprovalNeed {
             .into(),
         shown: Shown::Command(format!("{name} {arguments}")),
         remember_key: arguments.into(),
+        subject: Subject::Call,
         refusal: format!("Not run: this session is read-only, and `{name}` may change things."),
     }
 }

@@ -21,7 +21,9 @@ pub use self::catalog::ToolCatalog;
 use self::checks::Cleared;
 pub use self::checks::ToolChecks;
 pub use self::finished::FinishedCall;
+use crate::approvals::CommandUser;
 use crate::journal::TurnLogs;
+use crate::notices::Notices;
 use crate::session::LiveSessions;
 
 const STOPPED: &str = "The turn was stopped before this call finished.";
@@ -42,6 +44,7 @@ pub struct ToolRunner {
     pub(crate) external: Arc<dyn ExternalTools>,
     pub(crate) toolbox: Arc<Toolbox>,
     pub(crate) turn_logs: Arc<TurnLogs>,
+    pub(crate) notices: Arc<Notices>,
     pub(crate) limits: Limits,
 }
 
@@ -97,9 +100,11 @@ impl ToolRunner {
                 Err(error) => return failed(error.to_string(), false),
             };
         tracing::debug!(tool = name, is_error = output.is_error, took = ?started.elapsed(), "ran a tool");
+        self.toolbox.mask(&mut output.text);
         // This happens even after a stop, as a hook may be there to keep secrets out of the result.
         let mut contexts = self.plugins.after_tool(call, name, &arguments, &mut output).await;
         for Attributed { text, .. } in &mut contexts {
+            self.toolbox.mask(text);
             text.truncate(text.floor_char_boundary(self.limits.notice_bytes));
         }
         let output = self.toolbox.cut(&session.id, output);
@@ -110,9 +115,9 @@ impl ToolRunner {
     async fn perform(
         &self,
         call: &Arc<Call>,
-        session: &Header,
+        session: &Arc<Header>,
         cleared: Cleared,
-        ToolRequest { name, arguments, .. }: ToolRequest<'_>,
+        ToolRequest { call_id, name, arguments }: ToolRequest<'_>,
         stop: &CancellationToken,
         on_output: &mut (dyn FnMut(&str) + Send),
     ) -> Result<Ran> {
@@ -122,7 +127,17 @@ impl ToolRunner {
             Cleared::Answered(output) => output.into(),
             Cleared::BuiltIn(prepared) => {
                 let journal = journal_if(prepared.changes_things())?;
-                self.toolbox.run(prepared.recorded_in(journal), stop, on_output).await
+                let user = CommandUser {
+                    approvals: self.checks.approvals.clone(),
+                    notices: self.notices.clone(),
+                    call: call.clone(),
+                    session: session.clone(),
+                    call_id: call_id.map(String::from),
+                    is_job: prepared.starts_job(),
+                };
+                self.toolbox
+                    .run(prepared.recorded_in(journal).asking(Arc::new(user)), stop, on_output)
+                    .await
             }
             Cleared::OfPlugin => or_stopped(
                 stop.run_until_cancelled(self.plugins.run_tool(call, name, arguments)).await,

@@ -16,12 +16,18 @@ pub struct Named {
     pub hooks: Vec<PathBuf>,
     /// Whatever their conditions, which a command can change by switching branch.
     pub included: Vec<PathBuf>,
+    /// The files and folders that git only reads or copies.
+    pub read: Vec<PathBuf>,
 }
 
 impl Named {
     /// By the system's and the user's files.
     pub fn everywhere() -> Self {
-        let home = env::home_dir().unwrap_or_default();
+        Self::of_user(&env::home_dir().unwrap_or_default())
+    }
+
+    /// As [`Named::everywhere`], for the user with this home folder.
+    pub fn of_user(home: &Path) -> Self {
         let config = env::var_os("XDG_CONFIG_HOME").map_or(home.join(".config"), PathBuf::from);
         let chosen = env::var_os("GIT_CONFIG_GLOBAL").map(PathBuf::from);
         let usual = ["/etc/gitconfig".into(), config.join("git/config"), home.join(".gitconfig")];
@@ -40,6 +46,9 @@ impl Named {
             let path = in_home.unwrap_or_else(|| value.into());
             match (section.as_str(), key.as_str()) {
                 ("core", "hookspath") => self.hooks.push(path),
+                ("core", "excludesfile" | "attributesfile")
+                | ("commit", "template")
+                | ("init", "templatedir") => self.read.push(path),
                 ("include" | "includeif", "path") if self.included.len() < MOST_INCLUDED => {
                     let included = file.with_file_name("").join(path);
                     self.included.push(included.clone());

@@ -1,6 +1,7 @@
 //! The files that decide which code git runs. The user's next `git status` is not confined, so
 //! whoever writes one of these has left the sandbox.
 
+mod change;
 mod config;
 pub(crate) mod nested;
 
@@ -9,12 +10,27 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use self::config::Named;
+pub(crate) use self::config::Named;
 pub(crate) use self::nested::Nested;
+use crate::layout::Layout;
 use crate::paths::resolve_or_keep;
 
 /// In a repository's git folder.
 const CONTROLS: [&str; 4] = ["hooks", "config", "config.worktree", "commondir"];
+const HISTORY: &[&str] = &[
+    "HEAD",
+    "index",
+    "info",
+    "lfs",
+    "logs",
+    "modules",
+    "objects",
+    "packed-refs",
+    "refs",
+    "reftable",
+    "shallow",
+    "worktrees",
+];
 /// In `worktrees/NAME` of a git folder.
 const WORKTREE_CONTROLS: [&str; 3] = ["config.worktree", "commondir", "gitdir"];
 const LONGEST_POINTER: u64 = 8192;
@@ -30,6 +46,35 @@ pub(crate) fn shared_folder(root: &Path) -> Option<PathBuf> {
             && common.join("HEAD").is_file()
             && common.join("objects").is_dir()
             && follow(&folder.join("gitdir"), "").as_ref() == Some(&dot_git)
+    })
+}
+
+/// Whether a path in a git folder is a part of what the repository cannot do without.
+pub(crate) fn is_history(path: &Path, git_folder: &Path) -> bool {
+    let first = path.strip_prefix(git_folder).ok().and_then(|inside| inside.iter().next());
+    first.is_none_or(|name| HISTORY.iter().chain(&CONTROLS).any(|it| name == *it))
+        && !is_temporary(path)
+}
+
+/// Libraries for git make and remove such files too.
+pub(crate) fn is_temporary(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.ends_with(b".lock") || name.ends_with(b".tmp") || name.starts_with(b"tmp_")
+}
+
+/// Whether a control holds a repository's own settings.
+pub(crate) fn is_settings_file(path: &Path) -> bool {
+    path.ends_with("config") && path.with_file_name("HEAD").is_file()
+}
+
+/// The key of a setting that differs between two texts of this file, and could make git run code.
+pub(crate) fn risky_change(file: &Path, old: &[u8], new: &[u8], layout: &Layout) -> Option<String> {
+    let tree =
+        file.ancestors().find(|it| it.ends_with(".git")).and_then(Path::parent).unwrap_or(file);
+    change::risky_difference(old, new, |remote| {
+        let remote = resolve_or_keep(&tree.join(sideroom_api::expand_home(remote)));
+        // Git also tries the path with this ending.
+        [remote.with_added_extension("git"), remote].iter().any(|it| layout.is_in_writable_root(it))
     })
 }
 

@@ -58,7 +58,7 @@ pub(crate) fn was_cache(folder: &Path, at: SystemTime) -> bool {
 }
 
 /// Where the file system does not say when something was made, it counts as old.
-fn existed(path: &Path, at: SystemTime) -> bool {
+pub(crate) fn existed(path: &Path, at: SystemTime) -> bool {
     path.symlink_metadata().is_ok_and(|file| file.created().ok().is_none_or(|made| made < at))
 }
 

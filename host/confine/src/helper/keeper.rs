@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use super::follower::Follower;
 use super::{RUNNER_FLAG, START_DEADLINE, system, tree, tunnel};
 use crate::protocol::{self, Reply, Request, Sandbox, Setup};
-use crate::{Ending, Ports};
+use crate::{Ending, Temporary, handover};
 
 /// After the shell exits, this lets a process substitution or git's housekeeping finish.
 const LINGER: Duration = Duration::from_millis(250);
@@ -70,9 +70,12 @@ pub fn serve(
     // A plain duplicate stays open in the runner.
     let handover = setup.handover.map(|_| rustix::io::dup(io::stderr())).transpose()?;
     setup.handover = handover.as_ref().map(AsRawFd::as_raw_fd);
+    let attempts = handover.as_ref().map(handover::receive::<1>).transpose()?;
+    let attempts = attempts.map(|[socket]| rustix::io::dup(socket)).transpose()?;
+    setup.attempts = attempts.as_ref().map(AsRawFd::as_raw_fd);
     let tunnel = open_ports(&setup)?;
     setup.tunnel = tunnel.as_ref().map(AsRawFd::as_raw_fd);
-    let (watcher, calls) = system::Watcher::start(&setup)?.unzip();
+    let (watcher, calls) = system::Watcher::start(&setup, attempts.as_ref())?.unzip();
     setup.calls = calls.as_ref().map(AsRawFd::as_raw_fd);
     let mut wrapped = system::wrap(&setup)?;
     wrapped.command.arg(RUNNER_FLAG).stdin(OwnedFd::from(theirs)).stderr(stderr);
@@ -80,7 +83,7 @@ pub fn serve(
         io::Error::other(format!("cannot run {}: {error}", wrapped.command.get_program().display()))
     })?;
     let generations = wrapped.generations;
-    drop((wrapped, handover, tunnel, calls));
+    drop((wrapped, handover, tunnel, calls, attempts));
 
     let next_step = Some((Instant::now() + START_DEADLINE, Step::GiveUp));
     let mut keeper = Keeper {
@@ -97,7 +100,10 @@ pub fn serve(
     let mut ending = keeper.ending();
     match exit? {
         Exit::Quit => Ok(()),
-        Exit::HostDied => setup.scratch.map_or(Ok(()), std::fs::remove_dir_all),
+        Exit::HostDied => {
+            setup.layout.temporary.iter().for_each(Temporary::abandon);
+            Ok(())
+        }
         Exit::RunnerLost if keeper.is_ready => {
             ending.notes.push(LOST_NOTE.to_owned());
             protocol::send(host, &Reply::Lost(ending))
@@ -118,11 +124,11 @@ pub fn serve(
 fn open_ports(Setup { sandbox, layout, .. }: &Setup) -> io::Result<Option<OwnedFd>> {
     let listeners = tunnel::listen(&layout.ports.served)?;
     let has_own_network = matches!(sandbox, Sandbox::Bubblewrap { .. }) && !layout.network;
-    if !has_own_network || layout.ports == Ports::default() {
+    if !has_own_network || listeners.is_empty() {
         return Ok(None);
     }
     let (ours, theirs) = UnixStream::pair()?;
-    tunnel::open(ours, listeners, layout.ports.reachable.clone())?;
+    tunnel::offer(ours, listeners)?;
     Ok(Some(rustix::io::dup(theirs)?))
 }
 

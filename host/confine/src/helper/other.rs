@@ -38,7 +38,7 @@ pub(super) fn wrap(setup: &Setup) -> io::Result<Wrapped> {
         Sandbox::None => Wrapped::direct(),
         Sandbox::Seatbelt => {
             let mut command = Command::new(SANDBOX_EXEC);
-            let profile = seatbelt::profile(&setup.layout, setup.scratch.as_deref());
+            let profile = seatbelt::profile(&setup.layout);
             command.args(["-p", &profile, "--"]).arg(executable()?);
             // It becomes the runner, and starts no process of its own.
             Ok(Wrapped { command, generations: 1, _inherited: None })
@@ -55,7 +55,7 @@ pub fn confine_self(setup: &Setup) -> io::Result<Abilities> {
 pub enum Watcher {}
 
 impl Watcher {
-    pub fn start(_: &Setup) -> io::Result<Option<(Self, OwnedFd)>> {
+    pub fn start(_: &Setup, _: Option<&OwnedFd>) -> io::Result<Option<(Self, OwnedFd)>> {
         Ok(None)
     }
 

@@ -1,8 +1,7 @@
-//! Carries TCP connections between the host's loopback and that of a sandbox with its own network.
+//! Carries TCP connections from the host's loopback to that of a sandbox with its own network.
 //!
-//! The keeper is in one network and the runner in the other. Each listens on the ports that the other
-//! side serves, and hands over what it accepts. The other connects to the same port on its own
-//! loopback, and copies bytes both ways.
+//! The keeper listens on a job's ports, and hands over what it accepts. The runner connects to the same
+//! port on its own loopback, and copies bytes both ways.
 
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
@@ -18,6 +17,7 @@ use crate::handover;
 const LOOPBACK: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6Addr::LOCALHOST)];
 /// The keeper must never run out of descriptors: it needs some to end a command.
 const MOST_CONNECTIONS: usize = 256;
+const CHUNK_BYTES: usize = 128 * 1024;
 const AFTER_A_FAILED_ACCEPT: Duration = Duration::from_millis(50);
 
 /// On loopback only, in both families where the system has both.
@@ -40,19 +40,19 @@ pub fn listen(ports: &BTreeSet<u16>) -> io::Result<Vec<TcpListener>> {
     Ok(listeners)
 }
 
-/// `served` are the ports on this side that the other may reach. Its threads last as long as the process.
-pub fn open(
-    channel: UnixStream,
-    listeners: Vec<TcpListener>,
-    served: BTreeSet<u16>,
-) -> io::Result<()> {
+/// In the keeper. Its threads last as long as the process.
+pub fn offer(channel: UnixStream, listeners: Vec<TcpListener>) -> io::Result<()> {
     let channel = Arc::new(channel);
     for listener in listeners {
         let channel = channel.clone();
         thread::Builder::new().spawn(move || hand_over(&listener, &channel))?;
     }
-    thread::Builder::new().spawn(move || take_over(&channel, &served))?;
     Ok(())
+}
+
+/// In the runner. `served` are the ports that the host may reach.
+pub fn serve(channel: UnixStream, served: BTreeSet<u16>) -> io::Result<()> {
+    thread::Builder::new().spawn(move || take_over(&channel, &served)).map(drop)
 }
 
 fn hand_over(listener: &TcpListener, channel: &UnixStream) {
@@ -83,14 +83,20 @@ fn take_over(channel: &UnixStream, served: &BTreeSet<u16>) {
 fn join(client: &TcpStream, port: u16) -> io::Result<()> {
     // A server for "localhost" may listen in either family.
     let server = TcpStream::connect(&LOOPBACK.map(|ip| SocketAddr::new(ip, port))[..])?;
+    relay(client, &server)
+}
+
+/// Copies both ways, until both have ended.
+pub fn relay(client: &TcpStream, server: &TcpStream) -> io::Result<()> {
     thread::scope(|scope| {
-        thread::Builder::new().spawn_scoped(scope, || copy(client, &server))?;
-        copy(&server, client);
+        thread::Builder::new().spawn_scoped(scope, || copy(client, server))?;
+        copy(server, client);
         Ok(())
     })
 }
 
-fn copy(mut from: &TcpStream, mut to: &TcpStream) {
+fn copy(from: &TcpStream, mut to: &TcpStream) {
+    let mut from = io::BufReader::with_capacity(CHUNK_BYTES, from);
     let copied = to.set_nodelay(true).and_then(|()| io::copy(&mut from, &mut to));
     // Either end may be gone already.
     let _ = to.shutdown(if copied.is_ok() { Shutdown::Write } else { Shutdown::Both });

@@ -3,15 +3,12 @@
 use std::io::Write;
 use std::path::Path;
 
-use sideroom_confine::{Backend, Caches, Command, Confiner, Options, Progress, Protected, Reach};
+use sideroom_confine::{Backend, Command, Confiner, Options, Progress, Protected, Reach};
 
 use crate::fixture::{self, Fixture};
 
 pub const FLAG: &str = "--host";
 pub const NAMED_SECRET: &str = "MY_PROVIDER_CREDENTIAL";
-/// Variables that give the host's command a folder of caches, and the network.
-pub const CACHES: &str = "TEST_HOST_CACHES";
-pub const NETWORK: &str = "TEST_HOST_NETWORK";
 
 /// The host prints its report and any need for approval, then runs `line` and prints its output.
 /// `$HOST` in the line is the host's process id.
@@ -48,13 +45,12 @@ pub fn serve_if_asked() {
         serde_json::from_str(settings).unwrap();
     let base = Path::new(&base);
     let protected = Protected::new(&base.join("home")).into();
-    let mut access =
-        sideroom_confine::Access::new(mode, base.join("workspace"), Vec::new(), protected);
-    if let Some(folder) = std::env::var_os(CACHES) {
-        access = access.with_caches(Caches::Lasting(folder.into()));
-    }
-    let reach = std::env::var_os(NETWORK).map_or(Reach::Confined, |_| Reach::Network);
-    let confiner = Confiner::new(Options { secret_env: vec![NAMED_SECRET.into()], backend });
+    let access = sideroom_confine::Access::new(mode, base.join("workspace"), Vec::new(), protected);
+    let confiner = Confiner::new(Options {
+        secret_env: vec![NAMED_SECRET.into()],
+        backend,
+        ..Options::default()
+    });
     println!("confinement: {}", confiner.report(&access));
     if let Some(gap) = confiner.gap(&access) {
         println!("needs approval: {gap}");
@@ -62,7 +58,7 @@ pub fn serve_if_asked() {
     }
 
     let line = format!("HOST={}; {line}", std::process::id());
-    let command = Command { line, workdir: access.workspace().into(), reach };
+    let command = Command { line, workdir: access.workspace().into(), reach: Reach::Confined };
     fixture::runtime().block_on(async {
         match confiner.shell().spawn(&access, command).await {
             Ok(mut process) => {

@@ -34,9 +34,7 @@ mod files;
 mod fixture;
 mod git;
 mod host;
-mod packages;
 mod processes;
-mod registry;
 mod seatbelt;
 mod secrets;
 mod selection;
@@ -62,7 +60,6 @@ fn main() -> ExitCode {
         access::trials(),
         files::trials(),
         git::trials(),
-        packages::trials(),
         processes::trials(),
         seatbelt::trials(),
         secrets::trials(),

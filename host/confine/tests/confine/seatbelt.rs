@@ -14,7 +14,11 @@ once![
 
 /// With paths from the fixture's base.
 fn profile(f: &Fixture, reach: Reach) -> String {
-    seatbelt_profile(&f.access, reach, &f.path("scratch")).replace(f.base.to_str().unwrap(), "")
+    let temporary = f.access.clone().for_session("one", false).temporary().unwrap().clone();
+    let profile = seatbelt_profile(&f.access, reach, &temporary);
+    profile
+        .replace(temporary.tmpdir().to_str().unwrap(), "/scratch")
+        .replace(f.base.to_str().unwrap(), "")
 }
 
 #[track_caller]
@@ -34,7 +38,6 @@ async fn later_rules_narrow_earlier_ones(mut f: Fixture) {
         "(version 1)",
         "(deny default)",
         "(allow file-read*)",
-        r#"(allow file-write* (subpath "/scratch"))"#,
         r#"(allow file-write* (subpath "/workspace"))"#,
         r#"(deny file-write* (subpath "/workspace/vendor"))"#,
         r#"(allow file-write* (subpath "/workspace/vendor/patched"))"#,
@@ -52,17 +55,22 @@ async fn later_rules_narrow_earlier_ones(mut f: Fixture) {
 async fn each_mode_opens_only_what_it_should(mut f: Fixture) {
     f.set_mode(Mode::ReadOnly);
     let read_only = profile(&f, Reach::Confined);
-    let writable: Vec<_> =
-        read_only.lines().filter(|line| line.starts_with("(allow file-write*")).collect();
-    assert_eq!(writable, [r#"(allow file-write* (subpath "/scratch"))"#]);
+    let writable: Vec<_> = read_only
+        .lines()
+        .filter(|line| line.starts_with("(allow") && line.contains("write*"))
+        .collect();
+    assert_eq!(writable, [r#"(allow file-read* file-write* (subpath "/scratch"))"#]);
     f.set_mode(Mode::FullAccess);
     let rules = ["(allow default)", r#"(deny file-read* file-write* (subpath "/home"))"#];
     assert_in_order(&profile(&f, Reach::Confined), &rules);
 }
 
 async fn ports_do_not_open_the_network(mut f: Fixture) {
-    f.access =
-        f.access.clone().with_ports(Ports { served: [3000].into(), reachable: [4000].into() });
+    f.access = f.access.clone().with_ports(Ports {
+        served: [3000].into(),
+        reachable: [4000].into(),
+        ..Ports::default()
+    });
     let confined = profile(&f, Reach::Confined);
     let rules = [
         r#"(allow network-bind network-inbound network-outbound (subpath "/scratch"))"#,

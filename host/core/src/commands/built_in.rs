@@ -9,14 +9,16 @@ use sideroom_protocol::{
     SettingsChange, Update,
 };
 
+use super::permissions;
 use crate::Host;
 
 /// Each with its usage and its description.
-pub const BUILT_IN: [(&str, &str, &str); 9] = [
+pub const BUILT_IN: [(&str, &str, &str); 10] = [
     ("help", "", "List the commands"),
     ("model", "[PROVIDER/NAME]", "Show or change this session's model"),
     ("effort", "[LEVEL | default]", "Show or change how hard the model reasons"),
     ("sandbox", "[MODE]", "Show or change where this session's tools may write"),
+    ("permissions", permissions::USAGE, "List, add or revoke what is allowed without asking"),
     ("retry", "", "Go on after a turn that failed or was interrupted"),
     ("new", "", "Start a new session in this workspace"),
     ("resume", "[ID]", "List this workspace's sessions, or go to one"),
@@ -42,6 +44,7 @@ impl BuiltIn<'_> {
             "model" => self.model(given).await?,
             "effort" => self.effort(given).await?,
             "sandbox" => self.sandbox(given).await?,
+            "permissions" => permissions::run(self.host, &self.session.id, arguments).await?,
             "retry" => self.host.inbox().retry(&self.session.id).await.map(|_| String::new())?,
             "new" => self.new_session().await?,
             "resume" => self.resume(given)?,

@@ -1,6 +1,7 @@
 //! Runs slash commands, the host's own and the plugins', and `!commands`.
 
 mod built_in;
+mod permissions;
 
 use std::sync::Arc;
 

@@ -9,7 +9,7 @@ use sideroom_confine::Access;
 use tokio::sync::SetOnce;
 use tokio_util::sync::CancellationToken;
 
-use super::Plan;
+use super::Gate;
 use super::watch::Outcome;
 use crate::arguments::JobOutput;
 use crate::output::{Outputs, push_note};
@@ -24,7 +24,7 @@ pub struct Jobs {
 pub struct Job {
     /// Also the id of its output.
     pub id: String,
-    pub plan: Plan,
+    pub gate: Gate,
     pub stop: CancellationToken,
     outcome: SetOnce<Outcome>,
     /// Why we ended it, where the model did not ask for that.
@@ -44,7 +44,10 @@ impl Job {
     fn state(&self) -> String {
         let mut text = String::new();
         match self.outcome.get() {
-            None => push_note(&mut text, format_args!("{} is running", self.id)),
+            None => {
+                push_note(&mut text, format_args!("{} is running", self.id));
+                self.gate.notes(false).iter().for_each(|note| push_note(&mut text, note));
+            }
             Some(outcome) => {
                 push_note(&mut text, format_args!("{} has ended. {}", self.id, outcome.summary));
                 outcome.notes.iter().for_each(|note| push_note(&mut text, note));
@@ -74,15 +77,15 @@ impl Jobs {
         let running = self.running_in(session);
         running
             .iter()
-            .flat_map(|job| job.plan.ports.iter().map(|&port| (port, job.id.clone())))
+            .flat_map(|job| job.gate.plan.ports.iter().map(|&port| (port, job.id.clone())))
             .collect()
     }
 
-    pub fn add(&self, session: &str, plan: Plan, stop: CancellationToken) -> Arc<Job> {
+    pub fn add(&self, session: &str, gate: Gate, stop: CancellationToken) -> Arc<Job> {
         let id = self.outputs.keep(session, "job", self.outputs.buffer());
         let job = Arc::new(Job {
             id,
-            plan,
+            gate,
             stop,
             outcome: SetOnce::new(),
             ended_because: SetOnce::new(),
@@ -129,7 +132,7 @@ impl Jobs {
     }
 
     pub fn end_beyond(&self, session: &str, now: &Access) {
-        for job in self.running_in(session).iter().filter(|job| job.plan.writes_beyond(now)) {
+        for job in self.running_in(session).iter().filter(|job| job.gate.plan.writes_beyond(now)) {
             let _ = job.ended_because.set("It could write to a folder that is no longer writable");
             job.stop.cancel();
         }

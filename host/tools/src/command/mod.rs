@@ -2,29 +2,36 @@
 
 mod decoder;
 mod gap;
-mod hint;
+mod gate;
 mod jobs;
+mod line;
 mod plan;
 mod program;
+mod servers;
 mod shells;
+mod stopped;
 mod watch;
 
 use std::sync::Arc;
 
-use sideroom_api::ToolOutput;
+use sideroom_api::{Mode, ToolOutput};
 use sideroom_confine::{Confiner, Ports, Process, Shell};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use self::decoder::Decoder;
 pub use self::gap::forbid_gap;
+use self::gate::Gate;
 use self::jobs::Jobs;
+pub use self::line::PlainLine;
 pub use self::plan::{DEFAULT_TIMEOUT, Plan};
 pub use self::program::{check_arguments, not_started, status};
+use self::servers::{Serving, SessionServers};
 use self::shells::Shells;
 use self::watch::watch;
-use crate::Ran;
+use crate::mask::Mask;
 use crate::output::Outputs;
+use crate::{Ran, own_servers};
 
 /// Of a flood, only the start is worth watching as it comes.
 const MOST_BYTES_STREAMED: usize = 1024 * 1024;
@@ -33,17 +40,21 @@ pub struct Commands {
     pub confiner: Confiner,
     pub jobs: Jobs,
     pub shells: Shells,
+    servers: Arc<SessionServers>,
+    mask: Arc<Mask>,
     outputs: Arc<Outputs>,
     running: TaskTracker,
     closing: CancellationToken,
 }
 
 impl Commands {
-    pub fn new(confiner: Confiner, outputs: Arc<Outputs>) -> Self {
+    pub fn new(confiner: Confiner, mask: Arc<Mask>, outputs: Arc<Outputs>) -> Self {
         Self {
             shells: Shells::new(confiner.clone()),
             confiner,
             jobs: Jobs::new(outputs.clone()),
+            servers: Arc::default(),
+            mask,
             outputs,
             running: TaskTracker::new(),
             closing: CancellationToken::new(),
@@ -59,7 +70,8 @@ impl Commands {
     ) -> Result<Ran, String> {
         let _running = self.running.token();
         let shell = self.shells.for_commands(session);
-        let process = self.spawn(session, &shell, &plan).await?;
+        let (process, _serving) = self.spawn(session, &shell, &plan).await?;
+        let gate = Gate::new(plan, session, self.servers.clone());
         let stopped = async {
             tokio::select! {
                 () = stop.cancelled() => {}
@@ -67,7 +79,7 @@ impl Commands {
             }
         };
         let mut buffer = self.outputs.buffer();
-        let outcome = watch(process, &plan, stopped, |text| {
+        let outcome = watch(process, &gate, &self.mask, stopped, |text| {
             if buffer.total() < MOST_BYTES_STREAMED {
                 on_output(text);
             }
@@ -93,20 +105,22 @@ impl Commands {
         self.jobs.require_room(session)?;
         // A job outlives the turn, and so the turn's shell.
         let shell = self.confiner.shell();
-        let process = self.spawn(session, &shell, &plan).await?;
-        let outputs = self.outputs.clone();
-        let job = self.jobs.add(session, plan, self.closing.child_token());
+        let (process, serving) = self.spawn(session, &shell, &plan).await?;
+        let (outputs, mask) = (self.outputs.clone(), self.mask.clone());
+        let gate = Gate::new(plan, session, self.servers.clone());
+        let job = self.jobs.add(session, gate, self.closing.child_token());
         let id = &job.id;
         let mut started = format!(
             r#"Started {id}. Call job_output {{"id": "{id}"}} for its output, job_kill to end it."#
         );
-        if !job.plan.ports.is_empty() {
-            started += &format!(" Once it listens, it can be reached at {}.", job.plan.addresses());
+        if !job.gate.plan.ports.is_empty() {
+            started +=
+                &format!(" Once it listens, it can be reached at {}.", job.gate.plan.addresses());
         }
         self.running.spawn(async move {
-            let _shell = shell;
+            let _kept = (shell, serving);
             let keep = |text: &str| outputs.append(&job.id, text);
-            let outcome = watch(process, &job.plan, job.stop.cancelled(), keep).await;
+            let outcome = watch(process, &job.gate, &mask, job.stop.cancelled(), keep).await;
             job.finish(outcome);
         });
         Ok(started)
@@ -119,7 +133,12 @@ impl Commands {
         self.shells.clear();
     }
 
-    async fn spawn(&self, session: &str, shell: &Shell, plan: &Plan) -> Result<Process, String> {
+    async fn spawn(
+        &self,
+        session: &str,
+        shell: &Shell,
+        plan: &Plan,
+    ) -> Result<(Process, Arc<Serving>), String> {
         if self.closing.is_cancelled() {
             return Err("The command was not run: Sideroom is shutting down.".into());
         }
@@ -129,9 +148,18 @@ impl Commands {
                 "The job was not started: {job} serves port {port}. End it with job_kill, or choose another port."
             ));
         }
-        let ports = Ports { served: plan.ports.clone(), reachable: others.into_keys().collect() };
+        let mut ports = Ports { served: plan.ports.clone(), ..Ports::default() };
+        if plan.access.mode() == Mode::FullAccess {
+            ports.barred = own_servers::ports(plan.access.protected().home());
+        } else if !cfg!(target_os = "linux") {
+            ports.reachable = others.into_keys().collect();
+        }
         let access = plan.access.clone().with_ports(ports);
         let spawned = shell.spawn(&access, plan.command.clone()).await;
-        spawned.map_err(|error| format!("The command could not be started: {error}."))
+        let process =
+            spawned.map_err(|error| format!("The command could not be started: {error}."))?;
+        let serving =
+            Serving { servers: process.servers(), ports: plan.ports.iter().copied().collect() };
+        Ok((process, self.servers.add(session, serving)))
     }
 }

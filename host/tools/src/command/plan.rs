@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use sideroom_api::{Mode, Shown};
+use sideroom_api::{ExtraAccess, Mode, Shown};
 use sideroom_confine::{Access, Command, Confiner, Gap, Reach};
 use sideroom_journal::TurnLog;
 
+use super::PlainLine;
 use super::gap::find_gap;
 use crate::Rejection;
-use crate::approval::{ApprovalNeed, remember_key};
-use crate::arguments::{Bash, ExtraAccess};
+use crate::approval::{ApprovalNeed, Subject, User, remember_key};
+use crate::arguments::Bash;
 use crate::place::Place;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
@@ -25,6 +27,10 @@ pub struct Plan {
     pub is_job: bool,
     /// Those that it serves.
     pub ports: BTreeSet<u16>,
+    /// Who is asked while it waits.
+    pub user: Option<Arc<dyn User>>,
+    /// For the model, beside its result.
+    pub notes: Vec<String>,
     session_mode: Mode,
 }
 
@@ -36,14 +42,22 @@ impl Plan {
     ) -> Result<(Self, Option<ApprovalNeed>), Rejection> {
         let workdir =
             Place::find_readable(Path::new(bash.workdir.as_deref().unwrap_or(".")), &access)?;
-        if !workdir.path.is_dir() {
+        let temporary = access.temporary();
+        // The session's own folders are made only when they are needed.
+        let is_own = temporary.is_some_and(|it| workdir.path == it.tmpdir());
+        if !is_own && !workdir.path.is_dir() {
             let message =
                 format!("Cannot run in {workdir}: there is no such folder. Check workdir.");
             return Err(Rejection::Failed(message));
         }
+        let workdir =
+            temporary.and_then(|it| it.as_commands_see(&workdir.path)).unwrap_or(workdir.path);
         let session_mode = access.mode();
-        let extra = bash.access.filter(|extra| extra.exceeds(session_mode));
+        let is_let_out =
+            session_mode != Mode::ReadOnly && is_always_unconfined(&bash.command, confiner);
+        let extra = bash.access.filter(|extra| !is_let_out && exceeds(*extra, session_mode));
         let (access, reach) = match extra {
+            None if is_let_out => (access, Reach::Unconfined),
             None => (access, Reach::Confined),
             Some(ExtraAccess::Network) => (access, Reach::Network),
             Some(ExtraAccess::Write) => (access.with_mode(Mode::WorkspaceWrite), Reach::Confined),
@@ -55,9 +69,11 @@ impl Plan {
             Some(seconds) => Duration::try_from_secs_f64(seconds).ok(),
             None => (!is_job).then_some(DEFAULT_TIMEOUT),
         };
-        let command = Command { line: bash.command, workdir: workdir.path, reach };
+        let command = Command { line: bash.command, workdir, reach };
         let ports = bash.ports.into_iter().flatten().collect();
-        let mut plan = Self { command, access, timeout, is_job, ports, session_mode };
+        let notes = on_withheld_variables(&command.line, confiner).into_iter().collect();
+        let mut plan =
+            Self { command, access, timeout, is_job, ports, user: None, notes, session_mode };
 
         let gap = match reach {
             Reach::Unconfined => None,
@@ -66,16 +82,16 @@ impl Plan {
         if gap == Some(Gap::NoSandbox) {
             plan.command.reach = Reach::Unconfined;
         }
-        let wants_more =
-            extra.is_some() || (!plan.ports.is_empty() && session_mode < Mode::FullAccess);
+        let wants_more = extra.is_some()
+            || (!plan.ports.is_empty() && session_mode < Mode::FullAccess && !is_let_out);
         let asked =
             bash.reason.filter(|_| wants_more).map(|why| format!("The model's reason: {why}"));
-        let approval = (wants_more || gap.is_some()).then(|| plan.approval(asked, gap));
+        let approval = (wants_more || gap.is_some()).then(|| plan.approval(asked, extra, gap));
         Ok((plan, approval))
     }
 
-    pub fn recorded_in(self, journal: Option<TurnLog>) -> Self {
-        Self { access: self.access.with_journal(journal, self.is_job), ..self }
+    pub fn with(self, journal: Option<TurnLog>, user: Option<Arc<dyn User>>) -> Self {
+        Self { access: self.access.with_journal(journal, self.is_job), user, ..self }
     }
 
     pub fn changes_things(&self) -> bool {
@@ -105,7 +121,12 @@ impl Plan {
         Vec::from_iter(self.ports.iter().map(|port| format!("localhost:{port}"))).join(" and ")
     }
 
-    fn approval(&self, asked: Option<String>, gap: Option<Gap>) -> ApprovalNeed {
+    fn approval(
+        &self,
+        asked: Option<String>,
+        extra: Option<ExtraAccess>,
+        gap: Option<Gap>,
+    ) -> ApprovalNeed {
         let Command { line, workdir, reach } = &self.command;
         let what = if self.is_job { "Start a background job" } else { "Run a command" };
         let how = match reach {
@@ -132,6 +153,8 @@ impl Plan {
         // Unlike `display`, this keeps apart paths that differ only in bytes that are not UTF-8.
         let reaches =
             format!("{workdir:?} {:?} {:?} {gap:?}", self.access.mode(), self.access.roots());
+        let extra = extra.filter(|_| gap.is_none() && self.ports.is_empty());
+        let subject = extra.and_then(|extra| Some(Subject::Line(PlainLine::parse(line)?, extra)));
         let gap = gap.map(|gap| format!("Commands need approval here: {gap}"));
         ApprovalNeed {
             remember_key: remember_key("command", [&title, line, &reaches].map(String::as_bytes)),
@@ -140,16 +163,40 @@ impl Plan {
             reason: gap.into_iter().chain(opens).chain(asked).collect::<Vec<_>>().join("\n"),
             shown: Shown::Command(line.clone()),
             refusal,
+            subject: subject.unwrap_or_default(),
         }
     }
 }
 
-impl ExtraAccess {
-    fn exceeds(self, mode: Mode) -> bool {
-        match self {
-            Self::Write => mode < Mode::WorkspaceWrite,
-            Self::Network => mode < Mode::FullAccess,
-            Self::Unconfined => true,
-        }
+fn exceeds(extra: ExtraAccess, mode: Mode) -> bool {
+    match extra {
+        ExtraAccess::Write => mode < Mode::WorkspaceWrite,
+        ExtraAccess::Network => mode < Mode::FullAccess,
+        ExtraAccess::Unconfined => true,
     }
+}
+
+fn is_always_unconfined(line: &str, confiner: &Confiner) -> bool {
+    let prefixes = &confiner.settings().unconfined;
+    !prefixes.is_empty()
+        && PlainLine::parse(line)
+            .is_some_and(|it| it.is_covered_by(prefixes.iter().map(String::as_str)))
+}
+
+/// For a line that names a variable which it does not get, or lists them all.
+fn on_withheld_variables(line: &str, confiner: &Confiner) -> Option<String> {
+    let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || "_./-".contains(letter);
+    let words = || line.split(move |letter| !is_in_word(letter));
+    let lists_all =
+        line.split(['|', ';', '&', '\n']).any(|it| matches!(it.trim(), "env" | "printenv"));
+    let withheld = confiner.environment().withheld().iter().map(String::as_str);
+    let missed: Vec<_> =
+        withheld.filter(|name| lists_all || words().any(|word| word == *name)).collect();
+    (!missed.is_empty()).then(|| {
+        format!(
+            "The sandbox withholds these variables, as they look like secrets: {}. The user can add one to \
+             `pass_env` under [commands] in config.toml",
+            missed.join(", ")
+        )
+    })
 }

@@ -46,8 +46,10 @@ impl Shells {
         self.take(session, User::Plugin { private_folder: private_folder.map(Path::to_owned) })
     }
 
-    pub fn end_turn(&self, session: &str) {
-        let _ended: Vec<_> = self.kept.lock().extract_if(|key, _| key.session == session).collect();
+    /// Returns whether the turn had a shell.
+    pub fn end_turn(&self, session: &str) -> bool {
+        let ended: Vec<_> = self.kept.lock().extract_if(|key, _| key.session == session).collect();
+        !ended.is_empty()
     }
 
     pub fn clear(&self) {

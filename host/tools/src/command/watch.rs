@@ -2,13 +2,15 @@
 
 use std::pin::pin;
 
+use futures_util::FutureExt;
+use futures_util::stream::{FuturesUnordered, StreamExt};
 use sideroom_api::FileDiff;
-use sideroom_confine::{Ending, Process, Progress};
+use sideroom_confine::{Attempt, Ending, Process, Progress};
 
-use super::{Decoder, Plan, hint};
+use super::{Decoder, Gate};
+use crate::mask::Mask;
 
-/// A denial is looked for in this much of a command's last output.
-const RECENT_BYTES: usize = 16 * 1024;
+const STOPPED: &str = "Stopped before it finished";
 
 pub struct Outcome {
     pub failed: bool,
@@ -18,63 +20,79 @@ pub struct Outcome {
     pub diffs: Vec<FileDiff>,
 }
 
-/// Ends the command when `stopped` completes or its time is up, and returns once it is gone.
+/// Ends the command when `stopped` completes or its time is up, and returns once it is gone. A question
+/// that is still open then is withdrawn.
 pub async fn watch(
     mut process: Process,
-    plan: &Plan,
+    gate: &Gate,
+    mask: &Mask,
     stopped: impl Future<Output = ()>,
     mut on_text: impl FnMut(&str),
 ) -> Outcome {
-    let mut interrupted = pin!(interruption(plan, stopped));
+    let mut interrupted = pin!(interruption(gate, stopped));
     let mut interruption = None;
-    let mut decoder = Decoder::default();
-    let mut recent = String::new();
+    let (mut attempts, mut deciding) = (process.attempts(), FuturesUnordered::new());
+    let (mut decoder, mut pending) = (Decoder::default(), String::new());
     let mut take = |bytes: &[u8], is_last| {
-        recent.drain(..recent.ceil_char_boundary(recent.len().saturating_sub(RECENT_BYTES)));
-        let start = recent.len();
-        decoder.append(bytes, is_last, &mut recent);
-        if recent.len() > start {
-            on_text(&recent[start..]);
+        decoder.append(bytes, is_last, &mut pending);
+        let text = mask.take_safe(&mut pending, is_last);
+        if !text.is_empty() {
+            on_text(&text);
         }
     };
     let ending = loop {
-        let progress = tokio::select! {
-            biased;
+        tokio::select! {
             why = &mut interrupted, if interruption.is_none() => {
                 interruption = Some(why);
+                // This refuses what waits, so that the command can act on the signal.
+                deciding.clear();
                 process.stop();
-                continue;
             }
-            progress = process.next() => progress,
-        };
-        match progress {
-            Progress::Output(bytes) => take(&bytes, false),
-            Progress::Ended(ending) => break ending,
+            Some(attempt) = attempts.recv() => deciding.push(gate.decide(attempt)),
+            Some(()) = deciding.next() => {}
+            progress = process.next() => match progress {
+                Progress::Output(bytes) => take(&bytes, false),
+                Progress::Ended(ending) => break ending,
+            },
         }
     };
     take(&[], true);
+    // What has only just been reported still counts.
+    while let Some(Some(())) = deciding.next().now_or_never() {}
+    drop(deciding);
+    while let Ok(attempt) = attempts.try_recv() {
+        if matches!(attempt, Attempt::Blocked(_)) {
+            gate.decide(attempt).await;
+        }
+    }
+    gate.tell_user();
 
     let failed = interruption.is_some() || ending.code != Some(0);
     let summary = interruption.unwrap_or_else(|| describe(&ending));
-    let mut notes = ending.notes;
-    if failed {
-        notes.extend(hint::for_failure(plan, ending.code, &recent));
-    }
+    let notes = [ending.notes, gate.notes(failed), gate.plan.notes.clone()].concat();
     Outcome { failed, summary, notes, diffs: ending.diffs }
 }
 
-async fn interruption(plan: &Plan, stopped: impl Future<Output = ()>) -> String {
-    match plan.timeout {
-        None => stopped.await,
-        Some(timeout) => {
-            if tokio::time::timeout(timeout, stopped).await.is_err() {
-                let seconds = timeout.as_secs_f64();
-                let or_else = if plan.is_job { "" } else { ", or set background" };
-                return format!("Timed out after {seconds} s. Give a longer timeout{or_else}");
-            }
+async fn interruption(gate: &Gate, stopped: impl Future<Output = ()>) -> String {
+    let Some(timeout) = gate.plan.timeout else {
+        stopped.await;
+        return STOPPED.into();
+    };
+    let timed_out = async {
+        // The time that the user takes to answer is not the command's.
+        let mut left = Some(timeout);
+        while let Some(time) = left {
+            tokio::time::sleep(time).await;
+            left = Some(gate.time_waited().await.min(timeout)).filter(|waited| !waited.is_zero());
+        }
+    };
+    tokio::select! {
+        () = stopped => STOPPED.into(),
+        () = timed_out => {
+            let or_else = if gate.plan.is_job { "" } else { ", or set background" };
+            format!("Timed out after {} s. Give a longer timeout{or_else}", timeout.as_secs_f64())
         }
     }
-    "Stopped before it finished".into()
 }
 
 fn describe(ending: &Ending) -> String {

@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use sideroom_api::{Shown, ToolOutput};
+use sideroom_confine::Temporary;
 use sideroom_journal::{TurnLog, Version, file_diff};
 
 use super::handle::{
@@ -17,9 +18,13 @@ use super::replace::{LARGEST_CHANGED_FILE, replace};
 use super::save::{lock, save};
 use super::seen::{Memory, Seen, Sight};
 use crate::Ran;
-use crate::approval::{ApprovalNeed, remember_key};
+use crate::approval::{ApprovalNeed, Subject, remember_key};
+use crate::mask::Mask;
 use crate::output::{counted, push_note};
 use crate::place::Place;
+
+pub const GUARDED: &str =
+    "Your editor, shell or other tools later run what it says, outside any sandbox.";
 
 const DIFF_BYTES: usize = 64 * 1024;
 
@@ -39,6 +44,8 @@ pub struct Change {
     shown_from: Option<Fingerprint>,
     /// Set for the model's own call, which replaces only what the model has seen.
     memory: Option<Memory>,
+    /// Set if the file is in the session's temporary folder, of which no undo is kept.
+    temporary: Option<Temporary>,
 }
 
 /// A file's content, or its absence.
@@ -52,19 +59,25 @@ impl Fingerprint {
 }
 
 impl Change {
-    pub fn new(place: Place, root: PathBuf, intent: Intent, memory: Option<Memory>) -> Self {
-        Self { place, root, intent, shown_from: None, memory }
+    pub fn new(
+        place: Place,
+        root: PathBuf,
+        intent: Intent,
+        memory: Option<Memory>,
+        temporary: Option<Temporary>,
+    ) -> Self {
+        Self { place, root, intent, shown_from: None, memory, temporary }
     }
 
     /// Works out the diff to ask about. The change then applies only to the content that it shows.
-    pub fn show(&mut self) -> Result<ApprovalNeed, String> {
-        self.try_show().map_err(|error| self.failure(&error))
+    pub fn show(&mut self, reason: String) -> Result<ApprovalNeed, String> {
+        self.try_show(reason).map_err(|error| self.failure(&error))
     }
 
-    pub fn apply(&self, journal: Option<TurnLog>) -> Result<Ran, String> {
+    pub fn apply(&self, journal: Option<TurnLog>, mask: &Mask) -> Result<Ran, String> {
         let _one_at_a_time = lock(&self.place.path);
-        let mut recording = Recording::new(journal);
-        let applied = self.try_apply(&mut recording);
+        let mut recording = Recording::new(journal.filter(|_| self.temporary.is_none()));
+        let applied = self.try_apply(&mut recording, mask);
         let note = recording.finish();
         let mut ran = applied.map_err(|error| self.failure(&error))?;
         note.iter().for_each(|note| push_note(&mut ran.output.text, note));
@@ -82,7 +95,7 @@ impl Change {
         format!("Cannot {} {}: {}.", self.verb(), self.place, explain(error))
     }
 
-    fn try_show(&mut self) -> io::Result<ApprovalNeed> {
+    fn try_show(&mut self, reason: String) -> io::Result<ApprovalNeed> {
         let existing = if_present(open_to_read(&self.place.path))?;
         let before = existing.as_ref().map(load).transpose()?;
         let before = before.as_deref();
@@ -92,23 +105,29 @@ impl Change {
         let action = if before.is_some() { "Change" } else { "Create" };
         let need = ApprovalNeed {
             title: format!("{action} {}", self.place),
-            reason: "This session is read-only.".into(),
             shown: Shown::Diff(diff(&self.place, before, &after)),
             remember_key: remember_key(
                 "change",
                 [action.as_bytes(), path, before.unwrap_or_default(), &after],
             ),
             refusal: format!(
-                "{} was not changed: this session is read-only, and the change was not approved. \
-                 Describe the change instead of making it.",
-                self.place
+                "{} was not changed: {}, and the change was not approved. Describe the change instead of making it.",
+                self.place,
+                if reason == GUARDED {
+                    "the user's tools later run it"
+                } else {
+                    "this session is read-only"
+                }
             ),
+            reason,
+            subject: Subject::Call,
         };
         self.shown_from = Some(Fingerprint::of(before));
         Ok(need)
     }
 
-    fn try_apply(&self, recording: &mut Recording) -> io::Result<Ran> {
+    fn try_apply(&self, recording: &mut Recording, mask: &Mask) -> io::Result<Ran> {
+        self.temporary.iter().try_for_each(Temporary::make)?;
         let (parent, name) = split(&self.place.path)?;
         let is_write = matches!(self.intent, Intent::Write { .. });
         let folder = if is_write {
@@ -133,6 +152,11 @@ impl Change {
             ));
         }
         let (after, summary) = self.outcome(before.as_deref())?;
+        if mask.would_replace_secret(before.as_deref().unwrap_or_default(), &after) {
+            return Err(io::Error::other(
+                "it holds a secret that you saw masked, which this would lose; edit only the lines around it",
+            ));
+        }
         let (path, file) = (&self.place.path, existing.as_ref().map(|(file, _)| file));
         save(&folder, path, file, &after, recording)?;
 

@@ -6,12 +6,11 @@ mod pattern;
 mod walk;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use grep_regex::RegexMatcher;
 use ignore::DirEntry;
 use sideroom_api::limit_advice;
-use sideroom_confine::{Access, Protected};
+use sideroom_confine::Access;
 use tokio_util::sync::CancellationToken;
 
 use self::found::Found;
@@ -27,6 +26,7 @@ use crate::place::{Place, absolute};
 #[derive(Debug)]
 pub struct Search {
     start: Place,
+    access: Access,
     files: Option<FilePattern>,
     /// Without this, the files themselves are the result.
     regex: Option<String>,
@@ -54,18 +54,19 @@ impl Search {
             let folder = absolute(Path::new(folder), &start.path);
             start = Place::find_readable(&folder, access)?;
         }
-        Ok(Self { start, files, regex })
+        Ok(Self { start, access: access.clone(), files, regex })
     }
 
-    pub fn run(
-        &self,
-        protected: &Arc<Protected>,
-        kept_bytes: usize,
-        stop: &CancellationToken,
-    ) -> Result<String, String> {
+    pub fn run(&self, kept_bytes: usize, stop: &CancellationToken) -> Result<String, String> {
         let matcher = self.regex.as_deref().map(grep::compile).transpose()?;
         let budget = room_within(kept_bytes);
-        let walk = Walk { start: &self.start, files: self.files.as_ref(), protected, budget, stop };
+        let walk = Walk {
+            start: &self.start,
+            files: self.files.as_ref(),
+            access: &self.access,
+            budget,
+            stop,
+        };
         let (found, skipped) = self
             .find(&walk, matcher.as_ref())
             .map_err(|cause| format!("Cannot search {}: {cause}.", self.start))?;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use parking_lot::Mutex;
-use sideroom_confine::Protected;
+use sideroom_confine::Access;
 use tokio_util::sync::CancellationToken;
 
 use super::found::Found;
@@ -24,7 +24,7 @@ pub struct Walk<'a> {
     /// Links are never followed, so every path beneath it is resolved too.
     pub start: &'a Place,
     pub files: Option<&'a FilePattern>,
-    pub protected: &'a Arc<Protected>,
+    pub access: &'a Access,
     pub budget: usize,
     pub stop: &'a CancellationToken,
 }
@@ -107,7 +107,7 @@ impl Walk<'_> {
         let top = self.start.path.clone();
         // In a repository, ignore files above its top do not count. Outside one, they all do.
         let in_repository = top.ancestors().any(|folder| folder.join(".git").exists());
-        let protected = self.protected.overlaps(&top).then(|| self.protected.clone());
+        let access = self.access.bars_part_of(&top).then(|| self.access.clone());
         let files = self.files.cloned();
         let mut builder = WalkBuilder::new(&top);
         builder.hidden(false).require_git(in_repository).current_dir(&top);
@@ -115,7 +115,13 @@ impl Walk<'_> {
         // A file that is turned away here is never queued for a thread, which costs more than a match.
         builder.filter_entry(move |entry| {
             let path = entry.path();
-            let is_protected = || protected.as_ref().is_some_and(|it| it.contains(path));
+            let is_protected = || {
+                let is_hidden = access.as_ref().is_some_and(|it| it.check_read(path).is_err());
+                is_hidden && {
+                    skipped.lock().add(format!("{}: it is hidden", path.display()));
+                    true
+                }
+            };
             if path.as_os_str().as_bytes().ends_with(b"/.git") {
                 return false;
             }

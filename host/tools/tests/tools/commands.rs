@@ -107,7 +107,7 @@ async fn a_root_holds_from_the_next_command(mut rig: Rig) {
 async fn full_access_says_what_it_keeps_commands_from(mut rig: Rig) {
     rig.mode = Mode::FullAccess;
     rig.ok("bash", bash("touch ../outside/a")).await;
-    assert_has(&rig.fails("bash", bash("touch ../home/a")).await, "neither read nor written");
+    assert_has(&rig.fails("bash", bash("touch ../home/a")).await, "No tool may touch");
     let beside_the_home = bash("mkdir ../new");
     if rig.backend == Backend::Landlock {
         assert_has(&rig.fails("bash", beside_the_home).await, "cannot add or remove names in");

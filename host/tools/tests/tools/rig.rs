@@ -73,6 +73,7 @@ impl Rig {
             mode,
             workspace: &self.workspace,
             roots: self.roots.clone(),
+            readable: Vec::new(),
         }
     }
 

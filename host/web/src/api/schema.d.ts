@@ -451,6 +451,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{id}/permissions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** All that is allowed in this session without asking. */
+        get: operations["list_permissions"];
+        put?: never;
+        /** Remember a rule, and get the list as it then is. */
+        post: operations["add_permission"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{id}/permissions/{permission}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke one, and get the list as it then is. */
+        delete: operations["revoke_permission"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{id}/queue/{entry}": {
         parameters: {
             query?: never;
@@ -618,6 +653,7 @@ export interface components {
             reasons: string[];
             /** @description The user's own session that `session` is, or was forked from. */
             root: components["schemas"]["SessionId"];
+            rule?: null | components["schemas"]["Rule"];
             /** @description The session to ask in. For a subagent's call, it is the session that waits for the subagent. */
             session: components["schemas"]["SessionId"];
             shown: components["schemas"]["Shown"];
@@ -700,9 +736,11 @@ export interface components {
         CutShort: "output-limit" | "refused";
         Decision: {
             allow: boolean;
+            /** @description Remembers the request's `rule` in place of the very same call. */
+            as_rule?: boolean;
             /** @description For how long the very same call is allowed without asking. A refusal is never remembered. */
             remember?: components["schemas"]["Remember"];
-            /** @description The choice or the text, where a `form` asks for one. */
+            /** @description The choice or the text, where a `form` asks for one. With a refusal, the reason that the model is given. */
             text?: string | null;
         };
         Deleted: {
@@ -734,6 +772,11 @@ export interface components {
             /** Format: int32 */
             version: number;
         };
+        /**
+         * @description What one command can get beyond its session's mode.
+         * @enum {string}
+         */
+        ExtraAccess: "network" | "write" | "unconfined";
         Field: {
             kind?: components["schemas"]["FieldKind"];
             label: string;
@@ -899,6 +942,12 @@ export interface components {
             mode?: null | components["schemas"]["WhenBusy"];
             text: string;
         };
+        NewPermission: {
+            /** @description `session` or `workspace`. */
+            remember: components["schemas"]["Remember"];
+            /** @description Any but a `call`. */
+            rule: components["schemas"]["Rule"];
+        };
         NewPlugin: {
             /** @description A path on the server's machine, an https:// URL, or oci://REGISTRY/NAME:TAG. */
             source: string;
@@ -1020,6 +1069,21 @@ export interface components {
             text: string;
             thinking: string;
         };
+        Permission: {
+            /** @description What revokes it. One from config.toml or the command line has none. */
+            id?: string | null;
+            rule: components["schemas"]["Rule"];
+            scope: components["schemas"]["PermissionScope"];
+            /** @description The rule in English. */
+            text: string;
+        };
+        PermissionList: {
+            permissions: components["schemas"]["Permission"][];
+            /** @description The names of the variables that commands do not get. */
+            withheld: string[];
+        };
+        /** @enum {string} */
+        PermissionScope: "config" | "workspace" | "session";
         PluginInfo: {
             /** @description For one that lies in the workspace and has never been allowed: the id of its consent. */
             awaits_consent?: string | null;
@@ -1115,6 +1179,30 @@ export interface components {
         };
         /** @enum {string} */
         Role: "user" | "assistant" | "tool" | "notice";
+        Rule: {
+            host: string;
+            /** @enum {string} */
+            type: "host";
+        } | {
+            /** Format: int32 */
+            port: number;
+            /** @enum {string} */
+            type: "port";
+        } | {
+            path: string;
+            /** @enum {string} */
+            type: "read";
+        } | {
+            access: components["schemas"]["ExtraAccess"];
+            prefix: string;
+            /** @enum {string} */
+            type: "command";
+        } | {
+            detail: string;
+            title: string;
+            /** @enum {string} */
+            type: "call";
+        };
         /** @description Names one turn. */
         RunId: string;
         /** @description A session's screen or, with only a workspace, the new-session page. */
@@ -2512,6 +2600,101 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Sent"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_permissions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PermissionList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_permission: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPermission"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PermissionList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    revoke_permission: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["SessionId"];
+                permission: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PermissionList"];
                 };
             };
             /** @description A failure */

@@ -3,20 +3,25 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::AsRawFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rustix::fs::{Mode, OFlags};
 
 use crate::helper::Wrapped;
-use crate::layout::Layout;
+use crate::layout::{Layout, Source, Tmp};
 use crate::paths::can_be_mounted_over;
+use crate::temporary::TMP;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Mount {
+enum Mount<'a> {
     Writable,
     ReadOnly,
     Hidden,
+    /// A link in a hidden folder, to this target.
+    Link(PathBuf),
+    StandIn(&'a Path),
+    /// A folder of the session's or the workspace's own.
+    Own(Source),
 }
 
 pub(in crate::helper) fn wrap(program: &Path, layout: &Layout) -> io::Result<Wrapped> {
@@ -39,20 +44,29 @@ pub(in crate::helper) fn wrap(program: &Path, layout: &Layout) -> io::Result<Wra
     let mut emptied = Vec::new();
     for (path, mount) in mounts(layout) {
         match mount {
-            Mount::Writable => command.arg("--bind").args([path, path]),
-            Mount::ReadOnly => command.arg("--ro-bind").args([path, path]),
+            Mount::Writable => command.arg("--bind").arg(&path),
+            // The user's entries of `/tmp` come and go.
+            Mount::ReadOnly if path.parent() == Some(TMP.as_ref()) => {
+                command.arg("--ro-bind-try").arg(&path)
+            }
+            Mount::ReadOnly => command.arg("--ro-bind").arg(&path),
             Mount::Hidden if path.is_dir() => {
-                emptied.push(path);
-                command.arg("--tmpfs").arg(path)
+                emptied.push(path.clone());
+                command.arg("--tmpfs")
             }
             // The mount allows no devices, so opening this one is refused.
-            Mount::Hidden => command.args(["--ro-bind", "/dev/null"]).arg(path),
+            Mount::Hidden => command.args(["--ro-bind", "/dev/null"]),
+            Mount::Link(target) => command.arg("--symlink").arg(target),
+            Mount::StandIn(copy) => command.arg("--ro-bind").arg(copy),
+            Mount::Own(Source::Folder(own)) => command.arg("--bind").arg(own),
+            Mount::Own(Source::Overlay { lower, upper, work }) => {
+                lower.iter().for_each(|layer| _ = command.arg("--overlay-src").arg(layer));
+                command.arg("--overlay").args([upper, work])
+            }
         };
+        command.arg(path);
     }
-    // Their mount points are made in the empty folder that hides the rest, before that is frozen.
-    for folder in &layout.private {
-        command.arg("--bind").args([folder, folder]);
-    }
+    // They are frozen last, as the mount points of what is open inside are made in them.
     for folder in emptied {
         command.arg("--remount-ro").arg(folder);
     }
@@ -65,26 +79,59 @@ pub(in crate::helper) fn wrap(program: &Path, layout: &Layout) -> io::Result<Wra
 
 /// Parents come first, so the deepest decides. Each path exists: bubblewrap would make one that
 /// does not, and it would stay behind.
-fn mounts(layout: &Layout) -> BTreeMap<&Path, Mount> {
-    let mut mounts = BTreeMap::new();
+fn mounts(layout: &Layout) -> BTreeMap<PathBuf, Mount<'_>> {
+    let mut wanted = BTreeMap::<&Path, Mount>::new();
+    if let (Tmp::Mounted(users), Some(temporary)) = (&layout.tmp, &layout.temporary) {
+        wanted.insert(TMP.as_ref(), Mount::Own(Source::Folder(temporary.slash_tmp())));
+        wanted.extend(users.iter().map(|entry| (entry.as_path(), Mount::ReadOnly)));
+    }
+    let as_root_has_it =
+        |path| if layout.is_in_writable_root(path) { Mount::Writable } else { Mount::ReadOnly };
+    let reopened = layout.visibility.reopened();
+    wanted.extend(
+        reopened.map(|path| (path, path.read_link().map_or(as_root_has_it(path), Mount::Link))),
+    );
+    wanted.extend(writable(layout).map(|folder| (folder, Mount::Writable)));
+    let read_only = layout.read_only.iter().chain(&layout.controls).filter(|it| !layout.hides(it));
+    wanted.extend(read_only.map(|path| (path.as_path(), Mount::ReadOnly)));
+    let temporary = layout.temporary.iter().map(|it| it.parent());
+    wanted.extend(layout.visibility.hidden().chain(temporary).map(|path| (path, Mount::Hidden)));
+    wanted
+        .extend(layout.stand_ins.iter().map(|(file, copy)| (file.as_path(), Mount::StandIn(copy))));
+    wanted.extend(layout.private.iter().map(|folder| (folder.as_path(), Mount::Writable)));
+    wanted.extend(
+        layout.mounts.iter().map(|(at, source)| (at.as_path(), Mount::Own(source.clone()))),
+    );
+
+    let mut mounts = BTreeMap::<PathBuf, Mount>::new();
+    for (path, mount) in wanted {
+        let around = path.ancestors().skip(1).find_map(|above| mounts.get(above));
+        let is_replaced = matches!(around, Some(Mount::Hidden | Mount::Own(Source::Folder(_))));
+        let is_in_tmp = layout.tmp != Tmp::Real && path.parent() == Some(TMP.as_ref());
+        let is_needed = match mount {
+            Mount::Link(_) => is_replaced,
+            Mount::ReadOnly if is_in_tmp => true,
+            // What a folder that has been replaced once held is gone already.
+            Mount::Hidden if is_replaced && !is_in_tmp => false,
+            _ => can_be_mounted_over(path) && path != Path::new("/"),
+        };
+        mounts.extend(is_needed.then(|| (path.to_owned(), mount)));
+    }
+    mounts
+}
+
+fn writable(layout: &Layout) -> impl Iterator<Item = &Path> {
     // Files cannot be renamed from one mount to another, so there are no more than needed.
-    let writable = layout.writable.iter().map(AsRef::as_ref).filter(|folder: &&Path| {
-        layout.is_writable(folder) && folder.parent().is_some_and(|up| !layout.is_writable(up))
+    let roots = layout.writable.iter().map(AsRef::as_ref).filter(|folder: &&Path| {
+        layout.is_writable(folder)
+            && folder.parent().is_some_and(|up| !layout.is_writable(up) || layout.is_own(up))
     });
     // A mount point cannot be renamed. A folder of the working tree that only holds a repository or
     // hooks is watched instead, or `git mv` out of it would fail.
     let pinned = layout.pinned().into_iter().filter(|folder| {
-        let mut barred = layout.read_only.iter().chain(&layout.hidden);
         folder.iter().any(|part| part.as_encoded_bytes().ends_with(b".git"))
-            || barred.any(|path| path.starts_with(folder))
+            || layout.read_only.iter().any(|root| root.starts_with(folder))
+            || layout.visibility.hides_part_of(folder)
     });
-    mounts.extend(writable.chain(pinned).map(|folder| (folder, Mount::Writable)));
-    let read_only = layout.read_only.iter().chain(&layout.controls);
-    mounts.extend(read_only.map(|path| (path.as_path(), Mount::ReadOnly)));
-    mounts.extend(layout.hidden.iter().map(|path| (path.as_path(), Mount::Hidden)));
-    mounts.retain(|path, _| {
-        let is_covered = path.ancestors().skip(1).any(|above| layout.hidden.contains(above));
-        can_be_mounted_over(path) && !is_covered && *path != Path::new("/")
-    });
-    mounts
+    roots.chain(pinned)
 }

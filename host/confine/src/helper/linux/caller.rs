@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
-use rustix::process::Pid;
+use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};
+use socket2::Socket;
 
 const NAME_ONLY: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
 
@@ -31,19 +32,25 @@ impl Caller {
         Self { id, working_folder: OnceCell::new() }
     }
 
-    pub fn process(&self) -> io::Result<Pid> {
-        let id = self.status("Tgid:", 0)?;
-        Ok(Pid::from_raw(id as i32).ok_or(Errno::SRCH)?)
+    /// A handle to the very socket that it has under this number.
+    pub fn borrow_socket(&self, descriptor: i32) -> io::Result<Socket> {
+        let process = Pid::from_raw(self.status("Tgid:", 0, 10)? as i32).ok_or(Errno::SRCH)?;
+        let process = pidfd_open(process, PidfdFlags::empty())?;
+        Ok(pidfd_getfd(process, descriptor, PidfdGetfdFlags::empty())?.into())
+    }
+
+    pub fn umask(&self) -> io::Result<u32> {
+        self.status("Umask:", 0, 8)
     }
 
     /// Its id as a process in the namespace just below ours knows it.
     pub fn id_in_sandbox(&self) -> io::Result<u32> {
-        self.status("NSpid:", 1)
+        self.status("NSpid:", 1, 10)
     }
 
-    /// That of its program. Empty once it has ended.
-    pub fn name(&self) -> Vec<u8> {
-        fs::read(self.entry("comm")).unwrap_or_default()
+    /// Whether its program is git, or one of git's helpers.
+    pub fn is_git(&self) -> bool {
+        fs::read(self.entry("comm")).is_ok_and(|name| name.starts_with(b"git"))
     }
 
     /// False only once it has ended, or waits in another call than this one.
@@ -68,6 +75,13 @@ impl Caller {
             Ok(_) => Err(Errno::FAULT.into()),
             Err(_) => Err(io::Error::last_os_error()),
         }
+    }
+
+    /// Reads a `sockaddr`.
+    pub fn read_address(&self, pointer: u64, length: u64) -> io::Result<Vec<u8>> {
+        let fitting =
+            Some(length as u32 as usize).filter(|it| *it <= size_of::<libc::sockaddr_storage>());
+        self.read(pointer, fitting.ok_or(Errno::INVAL)?)
     }
 
     pub fn read_text(&self, pointer: u64) -> io::Result<CString> {
@@ -139,11 +153,13 @@ impl Caller {
         })
     }
 
-    fn status(&self, field: &str, column: usize) -> io::Result<u32> {
+    fn status(&self, field: &str, column: usize, radix: u32) -> io::Result<u32> {
         let status = fs::read(self.entry("status"))?;
         let status = String::from_utf8_lossy(&status);
-        let number =
-            |line: &str| line.strip_prefix(field)?.split_whitespace().nth(column)?.parse().ok();
+        let number = |line: &str| {
+            u32::from_str_radix(line.strip_prefix(field)?.split_whitespace().nth(column)?, radix)
+                .ok()
+        };
         Ok(status.lines().find_map(number).ok_or(Errno::SRCH)?)
     }
 

@@ -145,14 +145,11 @@ impl Changes {
 
 fn destroys_history(thread: u32, spot: &Spot) -> bool {
     let removed = spot.path();
-    // Libraries for git make and remove these too.
-    let name = removed.file_name().unwrap_or_default().as_encoded_bytes();
-    let is_temporary = name.ends_with(b".lock") || name.starts_with(b"tmp_");
     // A command could make one of git's controls and remove it, for an undo to put in place.
-    !is_temporary
+    !git::is_temporary(removed)
         && removed.iter().any(|part| part == ".git")
         && (spot.is_folder() || !git::is_named_like_a_control(removed))
-        && !Caller::with_id(thread).name().starts_with(b"git")
+        && !Caller::with_id(thread).is_git()
 }
 
 /// The kernel grants a lease for reading only while nobody has the file open for writing.

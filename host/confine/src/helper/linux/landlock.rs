@@ -34,32 +34,39 @@ pub fn restrict(layout: &Layout) -> Result<(), RulesetError> {
 fn rules(layout: &Layout) -> impl Iterator<Item = PathBeneath<OwnedFd>> {
     let read = AccessFs::from_read(NEEDED);
     let write = AccessFs::from_all(NEEDED) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
-    let hidden = layout.hidden.iter().map(PathBuf::as_path);
-    let readable = all_but(hidden.clone().chain([Path::new("/dev")]).collect());
+    let visibility = &layout.visibility;
+    let hidden = || visibility.hidden();
+    let open = || visibility.reopened().chain([Path::new("/")]);
+    let readable = all_but(open(), hidden().chain([Path::new("/dev")]).collect());
 
     let mut writable = Vec::from_iter(layout.writable.union(&layout.private).cloned());
     writable.extend(DEVICES.iter().map(PathBuf::from));
     if layout.is_full_access() {
         writable.retain(|folder| folder != Path::new("/"));
-        writable
-            .extend(all_but(hidden.chain(layout.read_only.iter().map(AsRef::as_ref)).collect()));
+        let read_only = layout.read_only.iter().map(AsRef::as_ref);
+        let open = open().filter(|path| layout.is_in_writable_root(path));
+        writable.extend(all_but(open, hidden().chain(read_only).collect()));
     }
     // Too many programs list the folders above their own for listing to be denied there.
     (rule(Path::new("/"), AccessFs::ReadDir.into()).into_iter())
-        .chain(readable.filter_map(move |path| rule(&path, read)))
+        .chain(readable.into_iter().filter_map(move |path| rule(&path, read)))
         .chain(writable.into_iter().filter_map(move |path| rule(&path, write)))
 }
 
-/// Rules only allow, so a path is left out by allowing what lies beside it and beside its ancestors.
-fn all_but(excluded: BTreeSet<&Path>) -> impl Iterator<Item = PathBuf> {
+/// What is in the `open` folders. Rules only allow, so a path is left out by allowing what lies beside it and
+/// beside its ancestors.
+fn all_but<'a>(open: impl Iterator<Item = &'a Path>, excluded: BTreeSet<&Path>) -> Vec<PathBuf> {
     let on_the_way: BTreeSet<&Path> = excluded.iter().flat_map(|path| path.ancestors()).collect();
-    let mut listed = on_the_way.clone();
-    listed.retain(|folder| !excluded.iter().any(|path| folder.starts_with(path)));
-    listed
-        .into_iter()
-        .flat_map(|folder| folder.read_dir().into_iter().flatten().flatten())
-        .map(|entry| entry.path())
-        .filter(move |path| !on_the_way.contains(path.as_path()))
+    let (mut pending, mut allowed) = (Vec::from_iter(open.map(Path::to_owned)), Vec::new());
+    while let Some(path) = pending.pop() {
+        if !on_the_way.contains(path.as_path()) {
+            allowed.push(path);
+        } else if !excluded.contains(path.as_path()) && !path.is_symlink() {
+            pending
+                .extend(path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
+        }
+    }
+    allowed
 }
 
 /// A link gets no rule: what it leads to has its own, or is not to be allowed.

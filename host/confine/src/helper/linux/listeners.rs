@@ -5,7 +5,6 @@ use std::io::{self, BufRead, BufReader};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use parking_lot::Mutex;
-use rustix::io::Errno;
 use socket2::Socket;
 
 use crate::paths::Identity;
@@ -34,16 +33,11 @@ impl Listeners {
         Ok(())
     }
 
-    /// To a command, the host's servers look as if they were not running.
-    pub fn admit(&self, is_wanted: impl Fn(&Endpoint) -> bool) -> io::Result<()> {
+    pub fn has(&self, is_wanted: impl Fn(&Endpoint) -> bool) -> bool {
         let mut listeners = self.0.lock();
         // Once a server has closed, one of the host's may have its address.
         listeners.retain(|(endpoint, inode)| !is_wanted(endpoint) || endpoint.is_open(*inode));
-        if listeners.iter().any(|(endpoint, _)| is_wanted(endpoint)) {
-            Ok(())
-        } else {
-            Err(Errno::CONNREFUSED.into())
-        }
+        listeners.iter().any(|(endpoint, _)| is_wanted(endpoint))
     }
 }
 

@@ -4,17 +4,25 @@ mod broker;
 mod bubblewrap;
 mod caller;
 mod changes;
+mod connections;
 mod file_calls;
 mod landlock;
+mod listener;
 mod listeners;
 mod metadata;
 mod notify;
+mod reads;
+mod reports;
 mod repositories;
 mod seccomp;
+mod tmp_calls;
 mod watcher;
+mod writes;
 
 use std::io;
+use std::os::fd::OwnedFd;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use rustix::process::{self, DumpableBehavior};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
@@ -22,7 +30,18 @@ use sideroom_api::Mode;
 
 pub use self::watcher::Watcher;
 use super::{Wrapped, inherited, tunnel};
+use crate::attempt::Host;
 use crate::protocol::{Abilities, Sandbox, Setup};
+
+/// File times come from a clock that lags by up to this much.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
+
+/// Gives none for a call of a 32-bit program, whose numbers differ.
+fn native_number(call: &libc::seccomp_data) -> Option<i64> {
+    /// As `AUDIT_ARCH_*` has it in each number of a 64-bit architecture.
+    const IS_64_BIT: u32 = 0x8000_0000;
+    (call.arch & IS_64_BIT != 0).then_some(call.nr.into())
+}
 
 /// This link leads to the running program even after its file was replaced or removed.
 pub fn executable() -> io::Result<PathBuf> {
@@ -56,7 +75,9 @@ pub(super) fn wrap(setup: &Setup) -> io::Result<Wrapped> {
 }
 
 /// Confines the runner, which has one thread so far.
-pub fn confine_self(Setup { sandbox, layout, tunnel, calls, .. }: &Setup) -> io::Result<Abilities> {
+pub fn confine_self(
+    Setup { sandbox, layout, tunnel, calls, attempts, .. }: &Setup,
+) -> io::Result<Abilities> {
     if *sandbox == Sandbox::None {
         return Ok(Abilities { own_sockets: true, is_watched: false });
     }
@@ -72,17 +93,17 @@ pub fn confine_self(Setup { sandbox, layout, tunnel, calls, .. }: &Setup) -> io:
     if layout.is_full_access() {
         return Ok(Abilities {
             own_sockets: true,
-            is_watched: watcher::hand_over(&keeper, &[])?.is_some(),
+            is_watched: watcher::hand_over(&keeper, layout, is_landlock, &[])?.is_some(),
         });
     }
     // Its threads must exist before the filters do.
     if let Some(channel) = tunnel.map(inherited) {
-        let ports = &layout.ports;
-        tunnel::open(channel, tunnel::listen(&ports.reachable)?, ports.served.clone())?;
+        tunnel::serve(channel, layout.ports.served.clone())?;
     }
     // Under bubblewrap, a command without the network has a network of its own.
     let loopback_only = is_landlock && !layout.network;
-    let abilities = broker::start(keeper, layout, loopback_only, is_landlock)?;
+    let host = attempts.map(|socket| Host(OwnedFd::from(inherited(socket)).into()));
+    let abilities = broker::start(keeper, host, layout, is_landlock)?;
     let brokered = abilities.own_sockets;
     seccomp::restrict(loopback_only, brokered).map_err(io::Error::other)?;
     if is_landlock {

@@ -4,11 +4,36 @@
 use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 
+use rustix::io::Errno;
 use seccompiler::BpfProgram;
 
 const SYNC_WAKE_UP: libc::c_ulong = 1;
 
 type Bytes = [u8; size_of::<libc::seccomp_notif>()];
+
+/// What becomes of a call that is held up.
+pub enum Verdict {
+    /// It goes on, and the back end decides.
+    Pass,
+    /// It has been made or refused here.
+    Done(io::Result<()>),
+    /// It returns this file. The number has its flags.
+    Opened(OwnedFd, i32),
+    /// It is to return this pipe, which takes waiting.
+    OpenPipe(std::fs::File, i32),
+    /// It waits until the user has agreed to a change of this file.
+    Ask(std::path::PathBuf),
+}
+
+impl Verdict {
+    pub fn refuse(error: Errno) -> Self {
+        Self::Done(Err(error.into()))
+    }
+
+    pub fn or_else(self, next: impl FnOnce() -> Self) -> Self {
+        if matches!(self, Self::Pass) { next() } else { self }
+    }
+}
 
 /// Receives the system calls that a filter holds up.
 pub struct Notifier(pub OwnedFd);
@@ -66,6 +91,24 @@ impl Notifier {
     pub fn answer(&self, id: u64, result: io::Result<()>) {
         let error = result.err().map_or(0, |error| -error.raw_os_error().unwrap_or(libc::EPERM));
         self.send(libc::seccomp_notif_resp { id, val: 0, error, flags: 0 });
+    }
+
+    /// Ends an open with these flags by giving the caller a file.
+    pub fn answer_with(&self, id: u64, file: &OwnedFd, flags: i32) {
+        let given = libc::seccomp_notif_addfd {
+            id,
+            flags: libc::SECCOMP_ADDFD_FLAG_SEND as u32,
+            srcfd: file.as_raw_fd() as u32,
+            newfd: 0,
+            newfd_flags: (flags & libc::O_CLOEXEC) as u32,
+        };
+        // SAFETY: this request reads one `seccomp_notif_addfd`.
+        let added = unsafe {
+            libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &raw const given)
+        };
+        if let Err(error) = checked(added) {
+            self.answer(id, Err(error));
+        }
     }
 
     /// Has the kernel make the call as if nothing had held it up.

@@ -15,7 +15,7 @@ use crate::protocol::{Sandbox, Unsearched};
 use crate::watch::{Watch, Watches};
 
 pub struct Repositories {
-    layout: Layout,
+    layout: Arc<Layout>,
     unsearched: Unsearched,
     /// For each folder that has been seen, whether repositories inside it are guarded.
     seen: HashMap<OsString, bool>,
@@ -25,7 +25,7 @@ pub struct Repositories {
 }
 
 impl Repositories {
-    pub fn new(layout: Layout, unsearched: Unsearched) -> Self {
+    pub fn new(layout: Arc<Layout>, unsearched: Unsearched) -> Self {
         let seen = unsearched.roots.iter().map(|root| (root.into(), true)).collect();
         Self {
             layout,

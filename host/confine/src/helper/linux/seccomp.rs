@@ -10,6 +10,8 @@ use seccompiler::{
 };
 
 use super::file_calls::{self, When};
+use super::reads::is_tmp_split;
+use crate::layout::{Layout, Tmp};
 
 /// Holds if an argument compares with a value.
 type Test = (u8, SeccompCmpOp, c_int);
@@ -40,17 +42,18 @@ pub fn restrict(loopback_only: bool, brokered: bool) -> seccompiler::Result<()> 
     if loopback_only {
         for family in [AF_INET, AF_INET6].map(|family| (FAMILY, Eq, family)) {
             if brokered {
-                // Only TCP. SOCK_STREAM is 1, and every other type has one of these bits.
-                sockets.extend([2, 4, 8].map(|bit| vec![family.clone(), has_bits(TYPE, bit)]));
+                // Only TCP. SOCK_STREAM is 1, and every other type has one of these bits, or that of
+                // SOCK_DGRAM, which the listener refuses.
+                sockets.extend([4, 8].map(|bit| vec![family.clone(), has_bits(TYPE, bit)]));
                 sockets.push(vec![family, (PROTOCOL, Ne, 0), (PROTOCOL, Ne, libc::IPPROTO_TCP)]);
             } else {
                 sockets.push(vec![family]);
             }
         }
-        // With this flag, a send connects.
-        let sends = [(libc::SYS_sendto, 3), (libc::SYS_sendmsg, 2), (libc::SYS_sendmmsg, 3)];
-        denied.extend(sends.map(|(call, at)| (call, vec![vec![has_bits(at, libc::MSG_FASTOPEN)]])));
     }
+    // With this flag, a send connects.
+    let sends = [(libc::SYS_sendto, 3), (libc::SYS_sendmsg, 2), (libc::SYS_sendmmsg, 3)];
+    denied.extend(sends.map(|(call, at)| (call, vec![vec![has_bits(at, libc::MSG_FASTOPEN)]])));
     denied.insert(libc::SYS_socket, sockets);
     deny(denied)
 }
@@ -64,21 +67,40 @@ fn deny(calls: BTreeMap<i64, Vec<Vec<Test>>>) -> seccompiler::Result<()> {
     seccompiler::apply_filter(&[&deny_x32()[..], &program].concat())
 }
 
-/// Hands the listener the `brokered` calls, those that can change a file, and each call of a program for
-/// another architecture, whose numbers differ.
-pub fn listened(brokered: &[i64]) -> Result<BpfProgram, BackendError> {
-    let of_files = file_calls::calls().map(|(call, when)| match when {
-        When::Always => (call, vec![]),
-        When::Writing(at) => {
-            (call, file_calls::WRITING_FLAGS.map(|flag| vec![has_bits(at, flag)]).to_vec())
+/// Hands the listener the `brokered` calls, those that it judges, and each call of a program for another
+/// architecture, whose numbers differ.
+pub fn listened(
+    layout: &Layout,
+    is_landlock: bool,
+    brokered: &[i64],
+) -> Result<BpfProgram, BackendError> {
+    let of_files = file_calls::calls().filter_map(|(call, when)| match when {
+        When::Always => Some((call, vec![])),
+        When::Opening(at) => {
+            // Programs that walk a tree follow no links. It is enough to hear of the folders that they enter.
+            let unheard = if is_tmp_split(layout) { 0 } else { libc::O_NOFOLLOW };
+            let reading = (at, MaskedEq((unheard | libc::O_PATH) as u64), 0);
+            let flags = file_calls::WRITING_FLAGS.into_iter().chain([libc::O_DIRECTORY]);
+            Some((
+                call,
+                flags.map(|flag| has_bits(at, flag)).chain([reading]).map(|it| vec![it]).collect(),
+            ))
         }
-        When::GivenPath(at) => (call, vec![vec![(at, Ne, 0)]]),
+        When::GivenPath(at) => Some((call, vec![vec![(at, Ne, 0)]])),
+        When::TmpIsLent => (layout.tmp == Tmp::Lent).then_some((call, vec![])),
     });
-    let others = brokered
-        .iter()
-        .chain(&file_calls::CHANGES_OF_FOLDER)
-        .chain(&[libc::SYS_io_uring_setup])
-        .map(|call| (*call, vec![]));
+    let datagrams =
+        [AF_INET, AF_INET6].map(|it| vec![(FAMILY, Eq, it), has_bits(TYPE, libc::SOCK_DGRAM)]);
+    let datagrams =
+        (is_landlock && !layout.network).then(|| (libc::SYS_socket, datagrams.to_vec()));
+    let always = [
+        libc::SYS_chdir,
+        libc::SYS_connect,
+        libc::SYS_execve,
+        libc::SYS_fchdir,
+        libc::SYS_io_uring_setup,
+    ];
+    let others = brokered.iter().chain(&always).map(|call| (*call, vec![])).chain(datagrams);
     // The compiler does not know the notifying action, so another stands in for it.
     let mut program = compile(of_files.chain(others).collect(), SeccompAction::Trap)?;
     for step in program.iter_mut().filter(|step| step.code == RETURN) {

@@ -1,26 +1,25 @@
-//! Hears, in the keeper, of each call that the runner's filter holds up.
-//!
-//! A process can have only one listener. So this one records the calls that can change a file and lets
-//! them through, and passes those that the broker must make back into the sandbox. It refuses no change:
-//! the sandbox still does all the confining.
+//! Follows, in the keeper, the changes to files that the running command makes.
 
-use std::io::{self, BufReader};
+use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use rustix::io::Errno;
-use sideroom_journal::{Finder, Recorder, Spot};
+use sideroom_journal::{Finder, Recorder};
 
 use super::caller::Caller;
 use super::changes::{Changes, may_be_open_for_writing};
-use super::file_calls::{Action, CHANGES_OF_FOLDER, FileCall, is_impatient_open};
-use super::notify::{self, Notifier};
+use super::file_calls::{FileCall, Operation, is_impatient_open};
+use super::notify::{Notifier, Verdict};
+use super::reports::Reports;
 use super::repositories::Repositories;
-use super::seccomp;
+use super::writes::{Writes, moves_folder};
+use super::{listener, seccomp};
+use crate::attempt::Host;
 use crate::handover;
 use crate::layout::Layout;
 use crate::protocol::{self, Sandbox, Setup, Unsearched};
@@ -30,9 +29,6 @@ use crate::protocol::{self, Sandbox, Setup, Unsearched};
 const SHORTEST_WAIT: Duration = Duration::from_millis(2);
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
-/// As `AUDIT_ARCH_*` has it in each number of a 64-bit architecture.
-const IS_64_BIT: u32 = 0x8000_0000;
-
 const FOREIGN_PROGRAM: &str = "The turn ran a 32-bit program, whose changes are unknown";
 const HIDDEN_PROGRAM: &str =
     "The turn ran a program that hides its calls, so its changes are unknown";
@@ -40,11 +36,11 @@ const TOO_DEEP: &str = "The turn changed files whose paths are too long to be re
 
 pub struct Watcher {
     shared: Arc<Shared>,
-    layout: Layout,
 }
 
-#[derive(Default)]
-struct Shared {
+pub struct Shared {
+    pub layout: Arc<Layout>,
+    pub reports: Arc<Reports>,
     state: Mutex<State>,
     has_work: Condvar,
     has_looked: Condvar,
@@ -52,6 +48,7 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
+    writes: Option<Writes>,
     /// Those of the running command, if it has a journal.
     changes: Option<Changes>,
     repositories: Option<Repositories>,
@@ -63,27 +60,32 @@ struct State {
 }
 
 /// What a burst of one thread's calls can share.
-struct Recent {
+pub struct Recent {
     caller: Caller,
     finder: Finder,
     since: Instant,
 }
 
 impl Recent {
-    fn new(thread: u32) -> Self {
+    pub fn new(thread: u32) -> Self {
         Self { caller: Caller::with_id(thread), finder: Finder::default(), since: Instant::now() }
     }
 }
 
 /// In the runner: filters this thread and what it starts, and gives the listener to the keeper. None
 /// where the system allows no listener, or would not let one read a caller's memory.
-pub fn hand_over(keeper: &UnixStream, brokered: &[i64]) -> io::Result<Option<Notifier>> {
+pub fn hand_over(
+    keeper: &UnixStream,
+    layout: &Layout,
+    is_landlock: bool,
+    brokered: &[i64],
+) -> io::Result<Option<Notifier>> {
     let scope = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope").unwrap_or_default();
     let can_read = Caller::with_id(std::process::id()).read(scope.as_ptr() as u64, 0).is_ok();
     if !can_read || !matches!(scope.trim(), "" | "0" | "1") {
         return Ok(None);
     }
-    let program = seccomp::listened(brokered).map_err(io::Error::other)?;
+    let program = seccomp::listened(layout, is_landlock, brokered).map_err(io::Error::other)?;
     let Ok(notifier) = Notifier::install(&program) else { return Ok(None) };
     handover::send(keeper, &[notifier.0.as_fd()])?;
     protocol::send(keeper, &brokered)?;
@@ -92,24 +94,34 @@ pub fn hand_over(keeper: &UnixStream, brokered: &[i64]) -> io::Result<Option<Not
 
 impl Watcher {
     /// Also returns the runner's end of their socket. None if that runner will have no filter.
-    pub fn start(Setup { sandbox, layout, .. }: &Setup) -> io::Result<Option<(Self, OwnedFd)>> {
+    pub fn start(
+        Setup { sandbox, layout, .. }: &Setup,
+        attempts: Option<&OwnedFd>,
+    ) -> io::Result<Option<(Self, OwnedFd)>> {
         if *sandbox == Sandbox::None {
             return Ok(None);
         }
-        let watcher = Self { shared: Arc::default(), layout: layout.clone() };
+        let host = attempts.map(OwnedFd::try_clone).transpose()?.map(|socket| Host(socket.into()));
+        let (layout, reports) = (Arc::new(layout.clone()), Arc::new(Reports::new(host)));
+        let (state, has_work, has_looked) = Default::default();
+        let watcher =
+            Self { shared: Arc::new(Shared { layout, reports, state, has_work, has_looked }) };
         let (runner, theirs) = UnixStream::pair()?;
-        let has_own_ids = matches!(sandbox, Sandbox::Bubblewrap { .. });
+        let is_landlock = *sandbox == Sandbox::Landlock;
         let [listening, settling] = [watcher.shared.clone(), watcher.shared.clone()];
-        thread::Builder::new().spawn(move || listening.listen(&runner, has_own_ids))?;
+        thread::Builder::new().spawn(move || listener::listen(listening, runner, is_landlock))?;
         thread::Builder::new().spawn(move || settling.keep_settling())?;
         // A plain duplicate stays open in the runner.
         Ok(Some((watcher, rustix::io::dup(theirs)?)))
     }
 
     pub fn begin(&self, recorder: Option<Recorder>, unsearched: Option<Unsearched>) {
-        let mut state = self.shared.state.lock();
+        let Shared { layout, reports, state, .. } = &*self.shared;
+        let mut state = state.lock();
+        reports.begin_command();
+        state.writes = Some(Writes::new(layout.clone(), reports.clone()));
         state.changes = recorder.map(Changes::new);
-        state.repositories = unsearched.map(|it| Repositories::new(self.layout.clone(), it));
+        state.repositories = unsearched.map(|it| Repositories::new(layout.clone(), it));
     }
 
     /// Adds to `notes` what had to be put back.
@@ -122,64 +134,50 @@ impl Watcher {
 }
 
 impl Shared {
-    fn listen(&self, runner: &UnixStream, has_own_ids: bool) -> io::Result<()> {
-        let [listener] = handover::receive(runner)?;
-        let brokered: Vec<i64> = protocol::receive(&mut BufReader::new(runner))?;
-        let notifier = Notifier(listener);
-        notifier.prefer_quick_wake_ups();
-        let mut recent = Recent::new(0);
-        loop {
-            let mut call = match notifier.receive() {
-                Err(error) if matches!(error.raw_os_error(), Some(libc::EINTR | libc::ENOENT)) => {
-                    continue;
-                }
-                received => received?,
-            };
-            self.record(&call, &mut recent);
-            let number = i64::from(call.data.nr);
-            if number == libc::SYS_io_uring_setup {
-                // A ring changes files with no system call for each. Programs do without one.
-                notifier.answer(call.id, Err(Errno::NOSYS.into()));
-            } else if !brokered.contains(&number) {
-                notifier.let_through(call.id);
-            } else {
-                let id = if has_own_ids { Caller::of(&call).id_in_sandbox() } else { Ok(call.pid) };
-                if let Err(error) = id.and_then(|id| {
-                    call.pid = id;
-                    notify::pass_on(runner, call)
-                }) {
-                    notifier.answer(call.id, Err(error));
-                }
-            }
-        }
+    /// Lets the running command change a guarded file.
+    pub fn approve(&self, path: PathBuf) {
+        self.state
+            .lock()
+            .writes
+            .iter_mut()
+            .zip([path])
+            .for_each(|(writes, path)| _ = writes.approved.insert(path));
     }
 
-    fn record(&self, call: &libc::seccomp_notif, recent: &mut Recent) {
+    /// For a call that can change a file.
+    pub fn judge_and_record(&self, call: &libc::seccomp_notif, recent: &mut Recent) -> Verdict {
         let mut state = self.state.lock();
         self.has_looked
             .wait_while(&mut state, |state| state.is_looking && is_impatient_open(&call.data));
         let state = &mut *state;
-        if state.changes.is_none() && state.repositories.is_none() {
-            return;
-        }
-        let is_chdir = CHANGES_OF_FOLDER.contains(&call.data.nr.into());
+        let is_chdir = i64::from(call.data.nr) == libc::SYS_fchdir;
         if recent.caller.id != call.pid || is_chdir || recent.since.elapsed() > SHORTEST_WAIT {
             *recent = Recent::new(call.pid);
         }
         let read = match FileCall::read(call, &recent.caller) {
-            _ if call.data.arch & IS_64_BIT == 0 => Err(FOREIGN_PROGRAM),
+            _ if super::native_number(&call.data).is_none() => Err(FOREIGN_PROGRAM),
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Err(HIDDEN_PROGRAM),
             Err(error) if error.kind() == io::ErrorKind::InvalidFilename => Err(TOO_DEEP),
             // With a bad pointer or descriptor, the call fails too.
             read => Ok(read.ok().flatten()),
         };
-        let resolved = match read {
-            Ok(file_call) => file_call.and_then(|it| Some((it.resolve(&mut recent.finder)?, it))),
-            Err(why) => return state.changes.iter_mut().for_each(|changes| changes.note_gap(why)),
+        let file_call = read.unwrap_or_else(|why| {
+            state.changes.iter_mut().for_each(|changes| changes.note_gap(why));
+            None
+        });
+        let Some(file_call) = file_call.map(|it| it.seen_from_outside(&self.layout)) else {
+            return Verdict::Pass;
         };
-        let Some((spots, file_call)) = resolved else { return };
-        let moves_folder = matches!(file_call.action, Action::Rename | Action::Exchange)
-            && spots.iter().any(Spot::is_folder);
+        let Some(spots) = file_call.resolve(&mut recent.finder) else { return Verdict::Pass };
+        let verdict = state
+            .writes
+            .as_mut()
+            .map_or(Verdict::Pass, |it| it.judge(&recent.caller, &file_call, &spots));
+        if !matches!(verdict, Verdict::Pass) || matches!(file_call.operation, Operation::Bind(_)) {
+            recent.finder = Finder::default();
+            return verdict;
+        }
+        let moves_folder = moves_folder(&file_call, &spots);
         if moves_folder {
             // It may be the caller's working folder.
             recent.caller = Caller::of(call);
@@ -187,13 +185,14 @@ impl Shared {
         if let Some(repositories) = &mut state.repositories {
             spots.iter().for_each(|spot| repositories.before(spot, moves_folder));
         }
-        let Some(changes) = &mut state.changes else { return };
+        let Some(changes) = &mut state.changes else { return verdict };
         changes.before(call, &file_call, spots, &mut recent.finder);
         state.last_call = Some(Instant::now());
         if state.is_dozing && changes.has_unsettled() {
             state.is_dozing = false;
             self.has_work.notify_one();
         }
+        verdict
     }
 
     /// Looks at the disk with the state unlocked, so that the command goes on meanwhile.

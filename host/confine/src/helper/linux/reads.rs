@@ -1,0 +1,123 @@
+//! Notices a command's reads of what is hidden. The back end stops them, but would not tell.
+//!
+//! A path is judged by its text, since nearly every program opens many files and each waits for this.
+
+use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use rustix::io::Errno;
+use sideroom_journal::Finder;
+
+use super::caller::Caller;
+use super::file_calls::{Operation, ReadCall};
+use super::notify::Verdict;
+use super::reports::Reports;
+use super::tmp_calls;
+use crate::Blocked;
+use crate::layout::{Layout, Source, Tmp};
+use crate::paths::without_dots;
+use crate::temporary::{TMP, top_in_tmp};
+
+pub struct Reads {
+    layout: Arc<Layout>,
+    reports: Arc<Reports>,
+    /// Under Landlock, the keeper also opens what the rules cannot allow.
+    is_landlock: bool,
+    opens_in_tmp: bool,
+    /// A path leads to something hidden only through a name with a dot, or one of these.
+    telling_names: HashSet<OsString>,
+}
+
+/// Whether Landlock's rules cover only those entries of `/tmp` that were there at the start.
+pub fn is_tmp_split(layout: &Layout) -> bool {
+    layout.tmp == Tmp::Lent && layout.visibility.hides_part_of(TMP.as_ref())
+}
+
+impl Reads {
+    pub fn new(layout: Arc<Layout>, reports: Arc<Reports>, is_landlock: bool) -> Self {
+        let hidden =
+            layout.visibility.hidden().chain(layout.temporary.iter().map(|it| it.parent()));
+        let telling_names =
+            hidden.chain([TMP.as_ref()]).filter_map(Path::file_name).map(Into::into).collect();
+        Self { opens_in_tmp: is_tmp_split(&layout), layout, reports, is_landlock, telling_names }
+    }
+
+    pub fn judge(&self, caller: &Caller, call: &ReadCall) -> Verdict {
+        let Ok(given) = caller.read_text(call.path) else { return Verdict::Pass };
+        let given = Path::new(OsStr::from_bytes(given.as_bytes()));
+        let is_telling = |part| matches!(part, Component::Normal(name) if name.as_bytes()[0] == b'.' || self.telling_names.contains(name));
+        if !self.opens_in_tmp && !given.components().any(is_telling) {
+            return Verdict::Pass;
+        }
+        let Ok(path) = caller.absolute(call.folder, given) else { return Verdict::Pass };
+        let plain = without_dots(&path);
+        if self.layout.hides(&plain) {
+            return self.judge_hidden(&path, call.flags);
+        }
+        match (&self.layout.tmp, top_in_tmp(&plain), call.flags) {
+            (Tmp::Mounted(users), Some(top), _) if !users.contains(&top) => {
+                self.note_if_unmounted(top)
+            }
+            (Tmp::Lent, Some(_), Some(flags)) if self.opens_in_tmp => {
+                let spot = Finder::default().resolve(&path, flags & libc::O_NOFOLLOW == 0);
+                let open = Operation::Open { flags, mode: 0 };
+                let made =
+                    spot.and_then(|spot| tmp_calls::make(&self.layout, caller, open, &[spot]));
+                return made.unwrap_or(Verdict::Pass);
+            }
+            // A settings file is often a link into a folder of such files.
+            _ if self.is_landlock && !self.layout.stand_ins.is_empty() && plain.is_symlink() => {
+                return self.judge_hidden(&path, call.flags);
+            }
+            _ => {}
+        }
+        Verdict::Pass
+    }
+
+    /// `flags` are those of an open.
+    fn judge_hidden(&self, path: &Path, flags: Option<i32>) -> Verdict {
+        let layout = &self.layout;
+        // What is not there is kept from nobody.
+        let Some(real) = path.canonicalize().ok().filter(|it| layout.hides(it)) else {
+            return Verdict::Pass;
+        };
+        if let Some(copy) = layout.stand_ins.get(&real) {
+            self.reports.add(Blocked::Secrets(real));
+            return match flags.filter(|_| self.is_landlock) {
+                Some(flags) => File::open(copy)
+                    .map_or(Verdict::Pass, |file| Verdict::Opened(file.into(), flags)),
+                None => Verdict::Pass,
+            };
+        }
+        let is_own = match layout.cache_at(&real) {
+            Some((at, Source::Folder(own))) => {
+                real.strip_prefix(at).is_ok_and(|it| own.join(it).exists())
+            }
+            _ => layout.is_own(&real),
+        };
+        // Programs list the folders above their own.
+        let mut open = layout.visibility.reopened().chain(layout.private.iter().map(AsRef::as_ref));
+        if is_own || open.any(|path| path.starts_with(&real)) {
+            return Verdict::Pass;
+        }
+        self.reports.add(Blocked::Read(real));
+        // Landlock itself lets any folder be listed.
+        if self.is_landlock && flags.is_some() {
+            Verdict::refuse(Errno::ACCESS)
+        } else {
+            Verdict::Pass
+        }
+    }
+
+    fn note_if_unmounted(&self, entry: PathBuf) {
+        let is_users =
+            self.layout.temporary.as_ref().is_some_and(|it| it.in_place_of(&entry).is_none());
+        if is_users && entry.exists() {
+            self.reports.add(Blocked::Unmounted(entry));
+        }
+    }
+}

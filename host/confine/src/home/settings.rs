@@ -1,0 +1,150 @@
+//! Copies of the user's settings files with no secret in them, which commands read in their place.
+
+use std::fs;
+use std::path::Path;
+
+use crate::secrets::{holds_secret, without_logins};
+
+const LARGEST_FILE: u64 = 1 << 20;
+
+/// The keys of `.npmrc` and `pip.conf` that say where packages come from, and how they are installed.
+const PACKAGE_KEYS: &[&str] = &[
+    "audit",
+    "before",
+    "break-system-packages",
+    "ca",
+    "ca[]",
+    "cafile",
+    "cert",
+    "disable-pip-version-check",
+    "engine-strict",
+    "extra-index-url",
+    "find-links",
+    "fund",
+    "ignore-scripts",
+    "index-url",
+    "legacy-peer-deps",
+    "maxsockets",
+    "min-release-age",
+    "no-binary",
+    "no-index",
+    "omit-lockfile-registry-resolved",
+    "only-binary",
+    "package-lock",
+    "prefer-offline",
+    "prefix",
+    "registry",
+    "replace-registry-host",
+    "require-hashes",
+    "require-virtualenv",
+    "save-exact",
+    "save-prefix",
+    "strict-ssl",
+    "timeout",
+    "trusted-host",
+    "update-notifier",
+];
+
+/// The elements of Maven's settings that say where packages come from.
+const MAVEN_ELEMENTS: &[&str] = &[
+    "activation",
+    "activeByDefault",
+    "activeProfile",
+    "activeProfiles",
+    "blocked",
+    "enabled",
+    "id",
+    "mirror",
+    "mirrorOf",
+    "mirrors",
+    "offline",
+    "pluginGroup",
+    "pluginGroups",
+    "pluginRepositories",
+    "pluginRepository",
+    "profile",
+    "profiles",
+    "releases",
+    "repositories",
+    "repository",
+    "settings",
+    "snapshots",
+    "url",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    /// Any lines, of which those with a secret are left out.
+    Lines,
+    /// People keep secrets under keys of every name in these two, so only known keys are taken.
+    PackageKeys,
+    Maven,
+}
+
+/// Gives none if the file itself can be shown, or is not there.
+pub fn stand_in(file: &Path, format: Format) -> Option<String> {
+    let size = file.metadata().ok().filter(fs::Metadata::is_file)?.len();
+    let Some(bytes) = (size <= LARGEST_FILE).then(|| fs::read(file).ok()).flatten() else {
+        return Some(String::new());
+    };
+    let text = String::from_utf8_lossy(&bytes);
+    let unmarked = text.trim_start_matches('\u{feff}');
+    match format {
+        Format::Lines => Some(harmless_lines(unmarked)).filter(|copy| copy != unmarked),
+        Format::PackageKeys => Some(package_keys(unmarked)),
+        Format::Maven => Some(maven(unmarked)),
+    }
+}
+
+fn harmless_lines(text: &str) -> String {
+    let lines = text.split_inclusive('\n').map(without_logins);
+    lines.filter(|line| !holds_secret(line)).collect()
+}
+
+fn package_keys(text: &str) -> String {
+    let (mut copy, mut continues) = (String::new(), false);
+    for line in text.lines().map(without_logins) {
+        let (trimmed, is_indented) = (line.trim(), line.starts_with(char::is_whitespace));
+        if trimmed.is_empty() || trimmed.starts_with(['#', ';']) {
+            continue;
+        }
+        let is_section = trimmed.starts_with('[') && trimmed.ends_with(']');
+        // pip's lists go on in indented lines.
+        let is_in_list = continues && is_indented && !trimmed.contains('=');
+        continues = is_in_list || is_package_key(trimmed);
+        if is_section || continues {
+            copy.extend([&line, "\n"]);
+        }
+    }
+    copy
+}
+
+fn is_package_key(line: &str) -> bool {
+    let separators: &[char] = if line.starts_with('@') { &['='] } else { &['=', ':'] };
+    let Some((key, _)) = line.split_once(separators) else { return false };
+    let key = key.trim().to_lowercase().replace('_', "-");
+    let is_scope = key.starts_with('@') && key.ends_with(":registry");
+    is_scope || key.starts_with("fetch-") || PACKAGE_KEYS.contains(&key.as_str())
+}
+
+fn maven(text: &str) -> String {
+    let mut copy = String::new();
+    if let Ok(document) = roxmltree::Document::parse(text) {
+        copy_element(document.root_element(), &mut copy);
+    }
+    if copy.is_empty() { "<settings/>".into() } else { copy }
+}
+
+fn copy_element(element: roxmltree::Node, copy: &mut String) {
+    let name = element.tag_name().name();
+    if !MAVEN_ELEMENTS.contains(&name) {
+        return;
+    }
+    copy.extend(["<", name, ">"]);
+    if element.first_element_child().is_none() && name != "settings" {
+        let text = without_logins(element.text().unwrap_or_default());
+        copy.push_str(&text.replace('&', "&amp;").replace('<', "&lt;"));
+    }
+    element.children().for_each(|child| copy_element(child, copy));
+    copy.extend(["</", name, ">"]);
+}

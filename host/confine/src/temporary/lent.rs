@@ -1,0 +1,98 @@
+//! Moves a session's entries to the real `/tmp` while its commands run there, and back afterwards.
+//!
+//! Each entry that is away has a marker, which says which file it is. So nothing of the user's is ever
+//! taken back, even after a crash.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+
+use super::mounted::is_mount_point;
+use super::{Hold, LENT, TMP, Temporary};
+use crate::paths::Identity;
+
+/// The entries go back when the last loan ends.
+pub(crate) struct Loan {
+    hold: Hold,
+    lock: File,
+    /// On each entry whose name was taken in the real `/tmp`.
+    pub notes: Vec<String>,
+}
+
+impl Temporary {
+    pub(crate) fn lend(&self) -> io::Result<Loan> {
+        let hold = self.hold()?;
+        let lock = File::open(self.folder.join(LENT))?;
+        lock.lock_shared()?;
+        let mut notes = Vec::new();
+        for entry in self.slash_tmp().read_dir()?.flatten() {
+            let Some(file) = entry.metadata().ok().filter(|it| !is_mount_point(it)) else {
+                continue;
+            };
+            let (own, real) = (entry.path(), Path::new(TMP).join(entry.file_name()));
+            self.mark(&real, Identity::of(&file))?;
+            if let Err(error) = renameat_with(CWD, &own, CWD, &real, RenameFlags::NOREPLACE) {
+                let (own, real) = (own.display(), real.display());
+                notes.push(format!(
+                    "This session's {real} could not be put there: {error}. It is at {own}."
+                ));
+            }
+        }
+        Ok(Loan { hold, lock, notes })
+    }
+
+    /// Whether this entry of the real `/tmp` is the session's.
+    pub(crate) fn has_lent(&self, entry: &Path) -> bool {
+        let marked = self.marker(entry).read_link().ok();
+        marked.is_some_and(|marked| Identity::at(entry).is_some_and(|it| marked == as_text(it)))
+    }
+
+    /// Makes whatever is now at this entry of the real `/tmp` the session's.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn claim(&self, entry: &Path) -> io::Result<()> {
+        Identity::at(entry).map_or(Ok(()), |file| self.mark(entry, file))
+    }
+
+    /// The session's entries in the real `/tmp`.
+    pub(crate) fn lent(&self) -> Vec<PathBuf> {
+        self.marked().filter(|entry| self.has_lent(entry)).collect()
+    }
+
+    pub(crate) fn take_back(&self) {
+        for entry in self.marked() {
+            let own = self.slash_tmp().join(entry.file_name().unwrap_or_default());
+            if !self.has_lent(&entry) || fs::rename(&entry, own).is_ok() {
+                let _ = fs::remove_file(self.marker(&entry));
+            }
+        }
+    }
+
+    fn marked(&self) -> impl Iterator<Item = PathBuf> {
+        let markers = self.folder.join(LENT).read_dir().into_iter().flatten().flatten();
+        markers.map(|marker| Path::new(TMP).join(marker.file_name()))
+    }
+
+    fn mark(&self, entry: &Path, file: Identity) -> io::Result<()> {
+        let _ = fs::remove_file(self.marker(entry));
+        std::os::unix::fs::symlink(as_text(file), self.marker(entry))
+    }
+
+    fn marker(&self, entry: &Path) -> PathBuf {
+        self.folder.join(LENT).join(entry.file_name().unwrap_or_default())
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        if self.lock.unlock().is_ok() && self.lock.try_lock().is_ok() {
+            self.hold.temporary.take_back();
+            let _ = self.lock.unlock();
+        }
+    }
+}
+
+fn as_text(file: Identity) -> PathBuf {
+    serde_json::to_string(&file).unwrap_or_default().into()
+}
