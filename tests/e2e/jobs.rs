@@ -17,7 +17,7 @@ fn a_job_outlives_its_turn_and_is_confined_like_any_command() {
     shell(&world, "echo released > release");
     let ending = job_ending(&world, &session, &job);
     assert_contains(&ending, "released");
-    assert_contains(&ending, "The sandbox stopped this");
+    assert_contains(&ending, "The sandbox stopped a write to");
     assert!(world.read("inside.txt").is_some() && world.read("../outside.txt").is_none());
 }
 

@@ -33,7 +33,7 @@ fn a_send_that_is_tried_again_counts_once_even_after_a_crash() {
 }
 
 #[test]
-fn a_command_that_is_tried_again_runs_once_unless_it_failed() {
+fn a_command_that_is_tried_again_runs_once_even_if_it_failed() {
     let world = echoing();
     world.configure("sandbox = \"full-access\"");
     let server = world.serve();
@@ -44,7 +44,8 @@ fn a_command_that_is_tried_again_runs_once_unless_it_failed() {
     send_as(&session, "two", "/retry").fails(409);
     world.model.push(Reply::error(400, "No, thanks"));
     session.ask("Hello");
-    send_as(&session, "two", "/retry").ok();
+    send_as(&session, "two", "/retry").fails(409);
+    send_as(&session, "three", "/retry").ok();
     session.wait_until_idle();
     assert_eq!(session.texts("assistant"), ["re: Hello"]);
 }

@@ -10,25 +10,14 @@ mod storage;
 mod turns;
 mod unwatched;
 
-use libtest_mimic::{Arguments, Trial};
-use sideroom_test_support::World;
+use sideroom_test_support::tests;
+use sideroom_test_support::trials::{on, on_each_backend};
 
 use crate::desk::Desk;
-
-/// Lists a module's tests. Each is a `fn(Desk)`.
-#[macro_export]
-macro_rules! tests {
-    ($($test:ident),* $(,)?) => {
-        pub const TESTS: &[$crate::Test] = &[$((concat!(module_path!(), "::", stringify!($test)), $test)),*];
-    };
-}
-
-type Test = (&'static str, fn(Desk));
 
 const BINARY: &str = env!("CARGO_BIN_EXE_sideroom");
 
 fn main() -> std::process::ExitCode {
-    let needs_both = std::env::var_os("SIDEROOM_TEST_ALL_BACKENDS").is_some();
     let confined = [
         exactness::TESTS,
         others::TESTS,
@@ -37,29 +26,8 @@ fn main() -> std::process::ExitCode {
         turns::TESTS,
         unwatched::TESTS,
     ];
-    let mut trials = Vec::from_iter(overwriting::TESTS.iter().map(|test| trial(test, "none")));
-    for backend in ["bubblewrap", "landlock"] {
-        let is_missing = !needs_both && !works(backend);
-        trials.extend(
-            confined.concat().iter().map(|test| trial(test, backend).with_ignored_flag(is_missing)),
-        );
-        // These need Python, rsync and rustfmt.
-        trials.extend(
-            programs::TESTS.iter().map(|test| trial(test, backend).with_ignored_flag(true)),
-        );
-    }
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
-}
-
-fn trial(&(name, test): &Test, backend: &'static str) -> Trial {
-    Trial::test(name.replacen("journal", backend, 1), move || {
-        test(Desk::new(backend));
-        Ok(())
-    })
-}
-
-fn works(backend: &str) -> bool {
-    let world = World::new(BINARY);
-    let report = world.configure(&format!("confinement = {backend:?}")).sideroom(&["doctor"]);
-    report.stdout.contains(&format!("Confinement: {backend}"))
+    // `programs` need Python, rsync and rustfmt.
+    let mut trials = on_each_backend(BINARY, Desk::new, &confined.concat(), programs::TESTS);
+    trials.extend(overwriting::TESTS.iter().map(|test| on("none", Desk::new, test)));
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

@@ -1,6 +1,6 @@
 //! What a command tries that its sandbox cannot decide alone, and what the sandbox has stopped.
 //!
-//! A helper and the host tell each other of these in datagrams, on a socket of their own. A question
+//! A helper and the host tell each other of these on a socket of their own. A question
 //! carries one end of a new socket, on which a yes comes back. Closing that is a no.
 
 use std::io;
@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use socket2::{Domain, Socket, Type};
 use tokio::io::Interest;
 
 use crate::handover;
@@ -122,7 +123,10 @@ pub struct Servers(Arc<tokio::net::UnixDatagram>);
 impl Servers {
     /// Also returns the helper's end.
     pub(crate) fn new() -> io::Result<(Self, UnixDatagram)> {
-        let (ours, theirs) = UnixDatagram::pair()?;
+        // A sandbox has no datagram sockets, and Sideroom may run in one. macOS has no others of this kind.
+        let kind = if cfg!(target_os = "linux") { Type::SEQPACKET } else { Type::DGRAM };
+        let (ours, theirs) = Socket::pair(Domain::UNIX, kind, None)?;
+        let (ours, theirs) = (UnixDatagram::from(ours), theirs.into());
         ours.set_nonblocking(true)?;
         Ok((Self(tokio::net::UnixDatagram::from_std(ours)?.into()), theirs))
     }

@@ -16,7 +16,7 @@ use crate::layout::Layout;
 use crate::paths::Identity;
 use crate::protocol::{self, Reply, Request, Sandbox, Setup};
 use crate::temporary::Hold;
-use crate::{Attempt, Servers, handover, helper};
+use crate::{Attempt, Server, Servers, handover, helper};
 
 const CHUNK_BYTES: usize = 64 * 1024;
 const QUIT_DEADLINE: Duration = Duration::from_secs(2);
@@ -106,6 +106,12 @@ impl Connection {
     /// Gives none if the helper cannot tell which servers its commands have started.
     pub fn servers(&self) -> Option<Servers> {
         self.terms.has_broker.then(|| self.servers.clone())
+    }
+
+    /// Whether the helper's network is the host's, and this is a server that it may reach there.
+    pub fn has_network_for(&self, server: &Server) -> bool {
+        let layout = &self.terms.layout;
+        matches!(server, Server::Tcp(address) if layout.network && !layout.ports.barred.contains(&address.port()))
     }
 
     /// Those that came before the command ended.

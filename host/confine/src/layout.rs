@@ -8,7 +8,7 @@ use sideroom_api::Mode;
 use sideroom_journal::Coverage;
 
 use crate::paths::{Identity, is_canonical, is_folder};
-use crate::temporary::{TMP, top_in_tmp};
+use crate::temporary::{TMP, top_in_shared, top_in_tmp};
 use crate::visibility::{Mark, Visibility};
 use crate::{Access, Ports, Reach, Temporary, git, guarded};
 
@@ -137,6 +137,17 @@ impl Layout {
         layout
     }
 
+    /// Mounts the session's `/tmp`, with these entries of the real one and all that hold a path of this layout.
+    pub fn mount_tmp<'a>(
+        &mut self,
+        chosen: impl Iterator<Item = PathBuf>,
+        also: impl Iterator<Item = &'a Path>,
+    ) {
+        let tops = self.named_paths().filter_map(top_in_tmp).chain(also.filter_map(top_in_tmp));
+        let needed = BTreeSet::from_iter(tops).into_iter().filter(|top| top.exists());
+        self.tmp = Tmp::Mounted(needed.chain(chosen).collect());
+    }
+
     /// For a back end that cannot ask the user about a guarded file while its command waits.
     pub fn guard_as_controls(&mut self) {
         let tops = self.writable.iter().flat_map(|root| guarded::at_top_of(root));
@@ -205,7 +216,9 @@ impl Layout {
     /// Whether it is in a private folder, a cache or the session's `/tmp`.
     pub fn is_own(&self, path: &Path) -> bool {
         let is_in_tmp = || match (&self.tmp, &self.temporary, top_in_tmp(path)) {
-            (Tmp::Lent, Some(temporary), Some(top)) => temporary.has_lent(&top),
+            (Tmp::Lent, Some(temporary), _) => {
+                top_in_shared(path).is_some_and(|top| temporary.has_lent(&top))
+            }
             (Tmp::Mounted(users), _, Some(top)) => !users.contains(&top),
             (Tmp::Mounted(_), ..) => path == Path::new(TMP),
             _ => false,
@@ -265,8 +278,6 @@ impl Layout {
     /// Changes when a path is made, removed or replaced. Rules and mounts hold on to files, not to
     /// names, so a helper that started before such a change no longer enforces this layout.
     pub fn identities(&self) -> Vec<Option<Identity>> {
-        let in_tmp = if let Tmp::Mounted(users) = &self.tmp { Some(users) } else { None };
-        let in_tmp = in_tmp.into_iter().flatten().map(PathBuf::as_path);
-        self.named_paths().chain(in_tmp).map(Identity::at).collect()
+        self.named_paths().map(Identity::at).collect()
     }
 }

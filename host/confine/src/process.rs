@@ -8,7 +8,7 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::connection::{Connection, Event};
 use crate::protocol::{Reply, Request};
-use crate::temporary::Loan;
+use crate::temporary::{Fleeting, Loan};
 use crate::watch::Watch;
 use crate::{Attempt, Ending, Progress, Servers};
 
@@ -22,13 +22,14 @@ pub struct Process {
     /// Where the helper goes afterwards, if its shell is still there.
     idle: Weak<Mutex<Option<Connection>>>,
     ending: Ending,
+    _temporary: Option<Arc<Fleeting>>,
 }
 
 impl Process {
     pub(crate) async fn start(
         connection: Connection,
         watches: Vec<Arc<Watch>>,
-        loan: Option<Loan>,
+        (loan, _temporary): (Option<Loan>, Option<Arc<Fleeting>>),
         idle: Weak<Mutex<Option<Connection>>>,
     ) -> io::Result<Self> {
         let mut process = Self {
@@ -38,6 +39,7 @@ impl Process {
             attempts: None,
             idle,
             ending: Ending::default(),
+            _temporary,
         };
         // The command may be running already, so from here on a drop must clean up after it.
         match process.connection.insert(connection).reply().await? {
@@ -47,7 +49,7 @@ impl Process {
     }
 
     /// What the command attempts from now on, as [`Process::next`] hears of it. Until this is called,
-    /// all is refused.
+    /// it gets only what its reach allows.
     pub fn attempts(&mut self) -> UnboundedReceiver<Attempt> {
         let (sender, attempts) = mpsc::unbounded_channel();
         self.attempts = Some(sender);
@@ -66,6 +68,14 @@ impl Process {
             let pass_on = |attempt| _ = self.attempts.as_ref().map(|to| to.send(attempt));
             let output = match connection.event().await {
                 Event::Output(output) => output,
+                Event::Attempt(Attempt::Connect { server, answer, .. })
+                    if self.attempts.is_none() =>
+                {
+                    if connection.has_network_for(&server) {
+                        answer.allow(None);
+                    }
+                    continue;
+                }
                 Event::Attempt(attempt) => {
                     pass_on(attempt);
                     continue;

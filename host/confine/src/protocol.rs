@@ -88,6 +88,17 @@ pub(crate) enum Launch {
     },
 }
 
+impl Launch {
+    pub fn text(&self) -> String {
+        match self {
+            Self::Line(line) => line.clone(),
+            Self::Program { path, arguments, .. } => {
+                format!("{} {}", path.display(), arguments.join(" "))
+            }
+        }
+    }
+}
+
 /// What the system has allowed a runner.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Abilities {

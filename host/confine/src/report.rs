@@ -8,7 +8,7 @@ const LANDLOCK_DIFFERS: [&str; 5] = [
     "starts each workspace's caches empty, and not from yours",
     "shows a session's entries in the real /tmp while its commands run",
     "needs an approval for each command if something hidden or read-only lies in a writable root",
-    "gives commands no UDP, pseudo-terminals or /dev/shm",
+    "gives commands no UDP or pseudo-terminals",
     "lets commands see the names and sizes of hidden files",
 ];
 

@@ -1,6 +1,6 @@
 //! Starts commands, and keeps a confined helper between them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fs::DirBuilder;
 use std::io;
 use std::os::fd::OwnedFd;
@@ -18,8 +18,8 @@ use crate::git::nested::{FULL_SEARCH, QUICK_SEARCH};
 use crate::layout::{Layout, Tmp};
 use crate::protocol::{Launch, Request, Sandbox, Unsearched};
 use crate::startup::start_helper;
-use crate::temporary::{TMP, UserEntries, top_in_tmp};
-use crate::{Access, Command, Confiner, Process, Program, Reach, Temporary};
+use crate::temporary::{Fleeting, TMP, UserEntries};
+use crate::{Access, Command, Confiner, Process, Program, Reach};
 
 /// A short turn, or a short process, does not share its processors with the search.
 const FULL_SEARCH_DELAY: Duration = Duration::from_secs(1);
@@ -31,8 +31,8 @@ const FULL_SEARCH_DELAY: Duration = Duration::from_secs(1);
 pub struct Shell {
     confiner: Confiner,
     idle: Arc<Mutex<Option<Connection>>>,
-    /// For commands whose access has no session. It is removed with the shell.
-    temporary: OnceLock<Temporary>,
+    /// For commands whose access has no session.
+    temporary: OnceLock<Arc<Fleeting>>,
     in_tmp: Mutex<UserEntries>,
     /// For each root that has been searched for repositories, whether all of them were found.
     searched: Mutex<HashMap<PathBuf, bool>>,
@@ -79,8 +79,8 @@ impl Shell {
         streams: Option<[OwnedFd; 3]>,
     ) -> io::Result<Process> {
         let sandbox = self.sandbox(access, reach)?;
-        let own = || access.temporary_named(&fastrand::u128(..).to_string(), true);
-        let temporary = access.temporary().unwrap_or_else(|| self.temporary.get_or_init(own));
+        let own = || Fleeting(access.temporary_named(&fastrand::u128(..).to_string(), true)).into();
+        let temporary = access.temporary().unwrap_or_else(|| &self.temporary.get_or_init(own).0);
         // Only what exists can be hidden. If it cannot be made, it will hold nothing to hide.
         let _ = DirBuilder::new().recursive(true).mode(0o700).create(access.protected().home());
 
@@ -92,9 +92,14 @@ impl Shell {
             (temporary.hold()?, (!is_mounted).then(|| temporary.lend()).transpose()?);
         let mut layout = Layout::for_command(access, reach, temporary, &nested);
         let has_broker = is_confined && self.is_watched(access);
+        let mut identities = Vec::new();
         if is_mounted {
-            layout.tmp =
-                Tmp::Mounted(self.entries_to_mount(access, &layout, temporary, &launch, &workdir));
+            let values = self.confiner.environment().values();
+            let chosen = self.in_tmp.lock().for_command(&launch.text(), values, &layout, temporary);
+            identities.extend(chosen.values());
+            let users_workdir = Some(&*workdir).filter(|it| temporary.in_place_of(it).is_none());
+            let roots = access.roots().iter().map(|root| root.path.as_path());
+            layout.mount_tmp(chosen.into_keys(), roots.chain(users_workdir));
         } else if has_own_tmp && has_broker {
             layout.tmp = Tmp::Lent;
         }
@@ -103,7 +108,8 @@ impl Shell {
         }
         let recording = access.recording(&sandbox, &layout).map(Box::new);
         let watches = self.confiner.watches().begin(&sandbox, &layout)?;
-        let (identities, caches) = (layout.identities(), access.caches().map(Path::to_owned));
+        identities.extend(layout.identities());
+        let caches = access.caches().map(Path::to_owned);
         let terms = Terms { identities, sandbox, layout, caches, has_broker };
 
         let idle = self.idle.lock().take();
@@ -114,42 +120,13 @@ impl Shell {
         connection
             .request_run(&Request::Run { launch, workdir, recording, unsearched }, streams)
             .await?;
-        Process::start(connection, watches, loan, Arc::downgrade(&self.idle)).await
-    }
-
-    /// The entries of the real `/tmp` that a command gets in the session's.
-    fn entries_to_mount(
-        &self,
-        access: &Access,
-        layout: &Layout,
-        temporary: &Temporary,
-        launch: &Launch,
-        workdir: &Path,
-    ) -> BTreeSet<PathBuf> {
-        let line = match launch {
-            Launch::Line(line) => line.clone(),
-            Launch::Program { path, arguments, .. } => {
-                format!("{} {}", path.display(), arguments.join(" "))
-            }
-        };
-        let mut entries =
-            self.in_tmp.lock().for_command(&line, self.confiner.environment().values());
-        // A link is mounted as what it leads to, where nothing could be hidden again.
-        let shows_secret = |link: &Path| {
-            link.canonicalize().map_or(true, |it| {
-                layout.visibility.hides_part_of(&it)
-                    || it.starts_with(temporary.parent())
-                    || temporary.parent().starts_with(it)
-            })
-        };
-        entries.retain(|it| {
-            temporary.in_place_of(it).is_none() && !(it.is_symlink() && shows_secret(it))
-        });
-        let roots = access.roots().iter().map(|root| root.path.as_path());
-        let workdir = Some(workdir).filter(|it| temporary.in_place_of(it).is_none());
-        let needed = layout.named_paths().chain(roots).chain(workdir);
-        entries.extend(needed.filter_map(top_in_tmp).filter(|top| top.exists()));
-        entries
+        Process::start(
+            connection,
+            watches,
+            (loan, self.temporary.get().cloned()),
+            Arc::downgrade(&self.idle),
+        )
+        .await
     }
 
     /// Whether the keeper hears of commands' calls, and the runner can make their connections.
@@ -210,12 +187,5 @@ impl Shell {
             return Err(io::Error::other(format!("confinement: {report}")));
         }
         Ok(sandbox)
-    }
-}
-
-impl Drop for Shell {
-    fn drop(&mut self) {
-        self.idle.lock().take();
-        self.temporary.get().into_iter().for_each(Temporary::remove);
     }
 }

@@ -175,7 +175,7 @@ impl Host {
 
     /// Stops every turn, command and job. Each session can be resumed later.
     pub async fn shut_down(&self) {
-        self.parts.commands.stop(|_| true).await;
+        self.parts.commands.stop(|_, _| true).await;
         self.parts.agent.shut_down().await;
     }
 

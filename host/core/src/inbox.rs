@@ -32,7 +32,8 @@ impl Inbox<'_> {
         }
         let (host, id) = (self.0.clone(), session.id.clone());
         let run = async move {
-            let running = host.parts.commands.begin(&session.id);
+            let running =
+                host.parts.commands.begin(&session.id, matches!(command, Command::Shell(_)));
             host.act(command.run(&host, session, &running.stop)).await
         };
         let output = match outgoing.key {
@@ -56,7 +57,8 @@ impl Inbox<'_> {
     /// they have ended.
     pub async fn stop(&self, id: &SessionId) -> Result<()> {
         let parts = &self.0.parts;
-        tokio::join!(parts.agent.inboxes.stop(id), parts.commands.stop(|session| session == id)).0
+        tokio::join!(parts.agent.inboxes.stop(id), parts.commands.stop(|session, _| session == id))
+            .0
     }
 
     /// Starts a turn that goes on from the history, after one that failed or was interrupted.

@@ -26,6 +26,7 @@ pub struct RunningCommands {
 #[derive(Clone)]
 struct Entry {
     session: SessionId,
+    is_shell: bool,
     stop: CancellationToken,
     ended: CancellationToken,
 }
@@ -37,18 +38,29 @@ pub struct Running {
 }
 
 impl RunningCommands {
-    pub fn begin(&self, session: &SessionId) -> Running {
+    pub fn begin(&self, session: &SessionId, is_shell: bool) -> Running {
         let (stop, ended) = (CancellationToken::new(), CancellationToken::new());
         let mut running = self.running.lock();
         running.retain(|command| !command.ended.is_cancelled());
-        running.push(Entry { session: session.clone(), stop: stop.clone(), ended: ended.clone() });
+        running.push(Entry {
+            session: session.clone(),
+            is_shell,
+            stop: stop.clone(),
+            ended: ended.clone(),
+        });
         Running { stop, _ends: ended.drop_guard() }
     }
 
-    /// Stops the commands of the sessions that `is_meant` accepts, and waits until they have ended.
-    pub async fn stop(&self, is_meant: impl Fn(&SessionId) -> bool) {
-        let meant: Vec<_> =
-            self.running.lock().iter().filter(|it| is_meant(&it.session)).cloned().collect();
+    /// Stops the commands that `is_meant` accepts, by their session and whether each is a `!command`, and
+    /// waits until they have ended.
+    pub async fn stop(&self, is_meant: impl Fn(&SessionId, bool) -> bool) {
+        let meant: Vec<_> = self
+            .running
+            .lock()
+            .iter()
+            .filter(|it| is_meant(&it.session, it.is_shell))
+            .cloned()
+            .collect();
         meant.iter().for_each(|command| command.stop.cancel());
         for command in meant {
             command.ended.cancelled().await;

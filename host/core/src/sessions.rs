@@ -121,7 +121,8 @@ impl Sessions<'_> {
     /// Erases a session, and returns the messages that were never delivered to it.
     pub async fn delete(&self, id: &SessionId) -> Result<Vec<Waiting>> {
         let undelivered = self.0.act(self.0.parts.agent.lifecycle.delete(id)).await?;
-        self.0.parts.commands.stop(|session| session == id).await;
+        // A plugin's command hears that its session has gone, and ends by itself.
+        self.0.parts.commands.stop(|session, is_shell| session == id && is_shell).await;
         Ok(undelivered)
     }
 

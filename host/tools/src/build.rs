@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use sideroom_api::{Error, Mode, Result};
-use sideroom_confine::{Access, Confiner, Options, Program, Progress, Protected, Reach};
+use sideroom_confine::{Access, Confiner, Options, Ports, Program, Progress, Protected, Reach};
 
 use crate::command::{Decoder, check_arguments, forbid_gap, not_started, status};
-use crate::{Rejection, caches};
+use crate::{Rejection, caches, own_servers};
 
 #[derive(Debug, Clone, Default)]
 pub struct Build {
@@ -38,7 +38,9 @@ pub async fn build_confined(
         .with_readable(options.settings.readable.clone());
     access.check_read(&workdir).map_err(Rejection::from)?;
     let caches = caches::lasting(&access);
-    let access = access.with_caches(caches);
+    let access = access
+        .with_caches(caches)
+        .with_ports(Ports { barred: own_servers::ports(home), ..Ports::default() });
     let confiner = Confiner::new(options);
     forbid_gap(&confiner, &access, &name).await?;
 

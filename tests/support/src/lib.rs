@@ -28,6 +28,7 @@ mod site;
 pub mod steps;
 mod terminal;
 mod tree;
+pub mod trials;
 mod usage;
 mod wire;
 mod world;

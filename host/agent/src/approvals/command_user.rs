@@ -46,7 +46,12 @@ impl User for CommandUser {
     }
 
     async fn ask(&self, need: &ApprovalNeed) -> Result<(), String> {
-        self.approvals.ask(&self.call, &self.session_now(), self.question(need)).await.map(drop)
+        let session = self.session_now();
+        let answer = self.approvals.ask(&self.call, &session, self.question(need)).await;
+        if answer.is_err() && self.approvals.why_nobody_answers(&session).is_some() {
+            self.tell(&need.refusal);
+        }
+        answer.map(drop)
     }
 
     fn tell(&self, note: &str) {

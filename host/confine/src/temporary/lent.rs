@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use super::mounted::is_mount_point;
-use super::{Hold, LENT, TMP, Temporary};
-use crate::paths::Identity;
+use super::{Hold, IN_SHM, LENT, SHM, TMP, Temporary};
+use crate::paths::{Identity, remove_tree};
 
 /// The entries go back when the last loan ends.
 pub(crate) struct Loan {
@@ -50,18 +50,20 @@ impl Temporary {
     }
 
     /// Makes whatever is now at this entry of the real `/tmp` the session's.
-    #[cfg(target_os = "linux")]
-    pub(crate) fn claim(&self, entry: &Path) -> io::Result<()> {
+    pub fn claim(&self, entry: &Path) -> io::Result<()> {
         Identity::at(entry).map_or(Ok(()), |file| self.mark(entry, file))
     }
 
     /// The session's entries in the real `/tmp`.
     pub(crate) fn lent(&self) -> Vec<PathBuf> {
-        self.marked().filter(|entry| self.has_lent(entry)).collect()
+        self.marked(TMP).filter(|entry| self.has_lent(entry)).collect()
     }
 
     pub(crate) fn take_back(&self) {
-        for entry in self.marked() {
+        for entry in self.marked(SHM).filter(|entry| self.has_lent(entry)) {
+            fs::remove_file(&entry).unwrap_or_else(|_| remove_tree(&entry));
+        }
+        for entry in self.marked(TMP) {
             let own = self.slash_tmp().join(entry.file_name().unwrap_or_default());
             if !self.has_lent(&entry) || fs::rename(&entry, own).is_ok() {
                 let _ = fs::remove_file(self.marker(&entry));
@@ -69,18 +71,23 @@ impl Temporary {
         }
     }
 
-    fn marked(&self) -> impl Iterator<Item = PathBuf> {
-        let markers = self.folder.join(LENT).read_dir().into_iter().flatten().flatten();
-        markers.map(|marker| Path::new(TMP).join(marker.file_name()))
+    fn marked(&self, shared: &'static str) -> impl Iterator<Item = PathBuf> {
+        let markers = self.markers(shared.as_ref()).read_dir().into_iter().flatten().flatten();
+        markers.map(move |marker| Path::new(shared).join(marker.file_name()))
     }
 
     fn mark(&self, entry: &Path, file: Identity) -> io::Result<()> {
         let _ = fs::remove_file(self.marker(entry));
+        fs::create_dir_all(self.markers(entry))?;
         std::os::unix::fs::symlink(as_text(file), self.marker(entry))
     }
 
     fn marker(&self, entry: &Path) -> PathBuf {
-        self.folder.join(LENT).join(entry.file_name().unwrap_or_default())
+        self.markers(entry).join(entry.file_name().unwrap_or_default())
+    }
+
+    fn markers(&self, path: &Path) -> PathBuf {
+        self.folder.join(if path.starts_with(SHM) { IN_SHM } else { LENT })
     }
 }
 

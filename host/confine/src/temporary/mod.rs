@@ -21,6 +21,8 @@ pub(crate) use self::mounted::UserEntries;
 use crate::paths::{Identity, remove_tree};
 
 pub(crate) const TMP: &str = "/tmp";
+/// Under Landlock, the keeper makes a command's entries here too. They end with the command.
+pub(crate) const SHM: &str = "/dev/shm";
 
 /// A folder that no command has used for this long is removed.
 const LONGEST_UNUSED: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -30,12 +32,22 @@ const FLEETING: &str = "process-";
 const SLASH_TMP: &str = "tmp";
 const TMPDIR: &str = "tmpdir";
 const LENT: &str = "lent";
+const IN_SHM: &str = "shm";
 const STAND_INS: &str = "settings";
 
 /// It is made when it is first needed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Temporary {
     folder: PathBuf,
+}
+
+/// A temporary folder that belongs to no session, and is removed when this is dropped.
+pub(crate) struct Fleeting(pub Temporary);
+
+impl Drop for Fleeting {
+    fn drop(&mut self) {
+        self.0.remove();
+    }
 }
 
 /// Keeps a temporary folder from being tidied or pruned.
@@ -175,7 +187,7 @@ impl Temporary {
     /// Leaves only what the session has made.
     fn tidy(&self) {
         self.remove_mount_points();
-        remove_tree(&self.folder.join(STAND_INS));
+        [STAND_INS, IN_SHM].iter().for_each(|name| remove_tree(&self.folder.join(name)));
         let folders = [SLASH_TMP, TMPDIR, LENT, ""].map(|name| self.folder.join(name));
         if folders[..3]
             .iter()
@@ -202,6 +214,12 @@ pub(crate) fn name_in_tmp(path: &Path) -> Option<&OsStr> {
 
 pub(crate) fn top_in_tmp(path: &Path) -> Option<PathBuf> {
     name_in_tmp(path).map(|name| Path::new(TMP).join(name))
+}
+
+/// The entry of `/tmp` or of `/dev/shm` that a path is, or lies in.
+pub(crate) fn top_in_shared(path: &Path) -> Option<PathBuf> {
+    top_in_tmp(path)
+        .or_else(|| Some(Path::new(SHM).join(path.strip_prefix(SHM).ok()?.iter().next()?)))
 }
 
 fn is_ours(folder: &fs::Metadata) -> bool {

@@ -1,14 +1,15 @@
 //! Shows the user's entries of `/tmp` inside the session's, by mounting each on an empty file or folder.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use super::{TMP, Temporary};
+use crate::layout::Layout;
+use crate::paths::Identity;
 
 /// No other file has this mode.
 const MOUNT_POINT_MODE: u32 = 0o1000;
@@ -18,47 +19,61 @@ const MOUNT_POINT_MODE: u32 = 0o1000;
 const FEW: usize = 8;
 const MANY: usize = 256;
 
-/// Chooses the entries for the commands of one turn.
+/// The entries that the commands of one turn get. A change means a new sandbox, so they are looked at
+/// again only for a command that speaks of `/tmp`.
 #[derive(Default)]
-pub(crate) struct UserEntries {
-    /// The newest first.
-    listed: Vec<PathBuf>,
-    listed_at: Option<SystemTime>,
-    wants_many: bool,
-    named: BTreeSet<PathBuf>,
-}
+pub(crate) struct UserEntries(Option<BTreeMap<PathBuf, Option<Identity>>>);
 
 impl UserEntries {
-    /// `values` are those of the command's variables.
+    /// Each with the file that it was when it was chosen. `values` are those of the command's variables.
     pub fn for_command<'a>(
         &mut self,
         line: &str,
         values: impl Iterator<Item = &'a str>,
-    ) -> BTreeSet<PathBuf> {
-        let modified = Path::new(TMP).metadata().and_then(|it| it.modified()).ok();
-        // A file's time lags by up to a tick, so a listing of a folder that has just changed is not kept.
-        let is_settled = |at: &SystemTime| at.elapsed().is_ok_and(|age| age.as_millis() > 20);
-        if self.listed_at.is_none() || self.listed_at != modified {
-            (self.listed, self.listed_at) = (list(), modified.filter(is_settled));
+        layout: &Layout,
+        temporary: &Temporary,
+    ) -> BTreeMap<PathBuf, Option<Identity>> {
+        if let Some(chosen) = self.0.as_ref().filter(|_| !line.contains(TMP)) {
+            return chosen.clone();
         }
         let mut mentions =
-            line.split(TMP).skip(1).map(|rest| rest.split_whitespace().next().unwrap_or_default());
+            line.split(TMP).skip(1).map(|rest| rest.split(char::is_whitespace).next());
         let names_one =
             |word: &str| word.len() > 1 && word.starts_with('/') && !word.contains(['*', '?', '$']);
-        self.wants_many |= mentions.any(|word| !names_one(word));
-        let texts: Vec<_> = values.filter(|value| value.contains(TMP)).collect();
-        let is_named = |entry: &&PathBuf| {
+        let newest = match self.0 {
+            _ if mentions.any(|word| !word.is_some_and(names_one)) => MANY,
+            Some(_) => 0,
+            None => FEW,
+        };
+        let (before, texts) = (
+            self.0.take().unwrap_or_default(),
+            Vec::from_iter(values.filter(|it| it.contains(TMP))),
+        );
+        let is_named = |entry: &Path| {
             let (path, name) = (entry.to_string_lossy(), entry.file_name().unwrap_or_default());
             (line.contains(TMP) && line.contains(&*name.to_string_lossy()))
                 || texts.iter().any(|text| text.contains(&*path))
         };
-        self.named.extend(self.listed.iter().filter(is_named).take(MANY).cloned());
-        let newest = self.listed.iter().take(if self.wants_many { MANY } else { FEW });
-        newest.chain(&self.named).cloned().collect()
+        // A link is mounted as what it leads to, where nothing could be hidden again.
+        let is_harmless = |target: PathBuf| {
+            let sessions = temporary.parent();
+            !layout.visibility.hides_part_of(&target)
+                && !target.starts_with(sessions)
+                && !sessions.starts_with(target)
+        };
+        let wanted = list()
+            .into_iter()
+            .enumerate()
+            .filter(|(at, it)| *at < newest || before.contains_key(it) || is_named(it));
+        let chosen = wanted.map(|(_, entry)| entry).filter(|entry| {
+            temporary.in_place_of(entry).is_none()
+                && (!entry.is_symlink() || entry.canonicalize().is_ok_and(is_harmless))
+        });
+        self.0.insert(chosen.map(|entry| (entry.clone(), Identity::at(&entry))).collect()).clone()
     }
 }
 
-/// Those that the user can read.
+/// Those that the user can read, the newest first.
 fn list() -> Vec<PathBuf> {
     let entries = Path::new(TMP).read_dir().into_iter().flatten().flatten();
     let dated = entries.filter_map(|entry| {

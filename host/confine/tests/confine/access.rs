@@ -70,9 +70,12 @@ async fn protected_paths_are_denied_inside_a_root_in_every_mode(mut f: Fixture) 
     let own_environment = format!("/proc/{}/environ", std::process::id());
     for mode in Mode::ALL {
         f.set_mode(mode);
-        for name in ["home", "home/config.toml", "user/.ssh/id", "user/.netrc", &own_environment] {
-            assert_eq!(write(&f, name), Err(Cause::Protected), "{name}");
-            assert_eq!(f.access.check_read(&f.path(name)).unwrap_err().cause, Cause::Protected);
+        let own = ["home", "home/config.toml", &own_environment].map(|it| (it, Cause::Protected));
+        for (name, cause) in
+            own.into_iter().chain(["user/.ssh/id", "user/.netrc"].map(|it| (it, Cause::Hidden)))
+        {
+            assert_eq!(f.access.check_read(&f.path(name)).unwrap_err().cause, cause);
+            assert_eq!(write(&f, name), Err(cause), "{name}");
         }
         for name in ["homework", "user/.sshd", "user/.cargo/config.toml", "/proc/cpuinfo"] {
             assert_eq!(f.access.check_read(&f.path(name)), Ok(()));
@@ -84,8 +87,8 @@ async fn a_linked_credential_is_protected_where_it_really_is(mut f: Fixture) {
     f.as_user("mkdir workspace/keys; ln -s ../workspace/keys user/.ssh");
     f.as_user("ln -s ../workspace/yet-to-be-made user/.netrc");
     f.set_roots("workspace", &[]);
-    assert_eq!(write(&f, "workspace/keys/id"), Err(Cause::Protected));
-    assert_eq!(write(&f, "workspace/yet-to-be-made"), Err(Cause::Protected));
+    assert_eq!(write(&f, "workspace/keys/id"), Err(Cause::Hidden));
+    assert_eq!(write(&f, "workspace/yet-to-be-made"), Err(Cause::Hidden));
 }
 
 async fn git_controls_are_read_only_at_any_depth(f: Fixture) {

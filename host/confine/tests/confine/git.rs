@@ -85,13 +85,8 @@ async fn a_git_folder_that_does_not_point_back_is_not_writable(f: Fixture) {
 async fn hooks_and_config_stay_as_they_were(f: Fixture) {
     f.init_repository("workspace");
     f.write_script("workspace/.git/hooks/pre-push", "true");
-    let ran = f.run("echo '# mine' >> .git/config").await;
-    if f.backend == Backend::Landlock {
-        assert!(ran.ending.notes[0].contains(".git/config.changed-1"), "{ran:?}");
-        assert!(f.read("workspace/.git/config.changed-1").ends_with("# mine\n"));
-    }
-    assert!(!f.read("workspace/.git/config").contains("# mine"));
     let lines = [
+        "echo '[core] pager = other' >> .git/config",
         "git config core.pager other",
         "rm .git/config",
         "ln .git/config second-name",
@@ -109,7 +104,7 @@ async fn nothing_can_redirect_hooks_or_config(f: Fixture) {
     let lines = [
         "echo ../other > .git/commondir",
         "printf '[core]\\npager = other\\n' > .git/config.worktree",
-        "echo ../other > .git/commondir; chmod 500 .git; chmod 0 .",
+        "echo ../other > .git/commondir && chmod 500 .git && chmod 0 .",
         "mv .git moved",
         "mv .git moved && echo 'gitdir: other' > .git",
         "mv .git moved && ln -s other .git",
@@ -237,23 +232,31 @@ async fn the_users_change_between_commands_is_kept_and_guarded(f: Fixture) {
     has_no_effect(&f, "workspace/.git", &["echo '# x' >> .git/config"]).await;
 }
 
+/// The change is made from outside, as it would be by a program that got past the listener.
 async fn a_change_is_undone_when_its_job_is_dropped(f: Fixture) {
     f.init_repository("workspace");
-    let job = f.start("echo . > .git/commondir; echo ready; sleep 300").await;
-    assert!(f.exists("workspace/.git/commondir"));
+    let original = f.read("workspace/.git/config");
+    let job = f.start("echo ready; sleep 300").await;
+    if f.backend == Backend::Landlock {
+        f.as_user("git -C workspace config core.pager other");
+    }
+    f.as_user("cd workspace; echo . > .git/commondir; chmod 500 .git; chmod 0 .");
     drop(job);
-    assert!(!f.exists("workspace/.git/commondir"));
+    assert!(
+        !f.exists("workspace/.git/commondir") && f.exists("workspace/.git/commondir.changed-1")
+    );
+    assert_eq!(f.read("workspace/.git/config"), original);
 }
 
 async fn overlapping_commands_do_not_bring_a_change_back(f: Fixture) {
     f.init_repository("workspace");
-    let original = f.read("workspace/.git/config");
-    let first = f.start("git config core.pager other 2> /dev/null; echo ready; sleep 300").await;
+    let first = f.start("echo ready; sleep 300").await;
+    f.write("workspace/.git/commondir", ".");
     let second = f.start("echo ready; sleep 300").await;
     for job in [first, second] {
         job.stop();
         finish(job).await;
-        assert_eq!(f.read("workspace/.git/config"), original);
+        assert!(!f.exists("workspace/.git/commondir"));
     }
 }
 

@@ -62,8 +62,8 @@ async fn protected_paths_inside_a_root_are_hidden_or_need_approval(mut f: Fixtur
     for line in ["touch ../home/a", "echo x > ../user/.netrc", "mv ../user ../moved"] {
         f.fails(line).await;
     }
-    let ran = f.run("mkdir ../user/.aws").await;
-    assert!(ran.ending.notes[0].contains(".aws.changed-1") && !f.exists("user/.aws"), "{ran:?}");
+    f.fails("mkdir ../user/.aws").await;
+    assert!(!f.exists("user/.aws"));
 }
 
 async fn full_access_writes_outside_the_roots_but_not_to_what_is_guarded(mut f: Fixture) {

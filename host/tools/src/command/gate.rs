@@ -8,14 +8,15 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use sideroom_api::Shown;
+use sideroom_api::{Mode, Rule, Shown};
 use sideroom_confine::{Attempt, Blocked, Reach, Server};
 use sideroom_proxy::Target;
 use tokio::net::TcpStream;
 
+use super::Plan;
 use super::servers::{SessionServers, is_listening};
-use super::{Plan, stopped};
-use crate::approval::{ApprovalNeed, Subject, User, remember_key};
+use super::stopped::{self, Reader};
+use crate::approval::{ApprovalNeed, Subject, remember_key};
 use crate::own_servers;
 
 /// Of each: what was stopped, and other notes.
@@ -38,13 +39,18 @@ pub struct Gate {
 struct State {
     stopped: Vec<Blocked>,
     notes: Vec<String>,
+    /// Whether the command may have met a server that wants a login.
+    has_connected: bool,
     /// For the user, since this was last taken.
     waited: Duration,
 }
 
 impl Gate {
     pub fn new(plan: Plan, session: &str, servers: Arc<SessionServers>) -> Self {
-        let (answers, state) = Default::default();
+        let has_connected =
+            plan.command.reach != Reach::Confined || plan.access.mode() == Mode::FullAccess;
+        let (answers, state) =
+            (Default::default(), State { has_connected, ..State::default() }.into());
         Self { plan, session: session.into(), servers, answers, state }
     }
 
@@ -91,7 +97,7 @@ impl Gate {
     /// For the model.
     pub fn notes(&self, has_failed: bool) -> Vec<String> {
         let state = self.state.lock();
-        let mut notes = stopped::describe(&state.stopped, &self.plan.access, has_failed);
+        let mut notes = self.describe(&state, Reader::Model, has_failed);
         notes.extend(state.notes.iter().take(MOST_NOTES_SHOWN).cloned());
         let left_out = state.notes.len().checked_sub(MOST_NOTES_SHOWN).filter(|more| *more > 0);
         notes.extend(left_out.map(|more| format!("{more} more were not reached")));
@@ -100,8 +106,20 @@ impl Gate {
 
     /// Tells the user what was stopped without their being asked.
     pub fn tell_user(&self) {
-        let notes = stopped::describe(&self.state.lock().stopped, &self.plan.access, false);
+        let notes = self.describe(&self.state.lock(), Reader::User, false);
         self.plan.user.iter().for_each(|user| notes.iter().for_each(|note| user.tell(note)));
+    }
+
+    fn describe(&self, state: &State, reader: Reader, has_failed: bool) -> Vec<String> {
+        // Most tools read their settings at each start, and need no login from them.
+        let matters = |blocked: &&Blocked| match blocked {
+            Blocked::Secrets(file) => {
+                let name = file.file_name().unwrap_or_default().to_string_lossy();
+                (has_failed && state.has_connected) || self.plan.command.line.contains(&*name)
+            }
+            _ => true,
+        };
+        stopped::describe(state.stopped.iter().filter(matters), &self.plan.access, reader)
     }
 
     /// Gives a connection if the server is in one of the session's sandboxes.
@@ -143,8 +161,14 @@ impl Gate {
     }
 
     async fn approve(&self, need: ApprovalNeed) -> Result<(), String> {
-        let user: Option<&dyn User> = self.plan.user.as_deref();
-        if user.is_some_and(|user| user.has_allowed(&need)) {
+        let answer = self.answer_to(&need).await;
+        self.state.lock().has_connected |= answer.is_ok() && need.subject != Subject::Call;
+        answer
+    }
+
+    async fn answer_to(&self, need: &ApprovalNeed) -> Result<(), String> {
+        let user = self.plan.user.as_deref();
+        if user.is_some_and(|user| user.has_allowed(need)) {
             return Ok(());
         }
         let mut answers = self.answers.lock().await;
@@ -153,7 +177,7 @@ impl Gate {
         }
         let asked = Instant::now();
         let answer = match user {
-            Some(user) => user.ask(&need).await,
+            Some(user) => user.ask(need).await,
             None => Err(need.refusal.clone()),
         };
         self.state.lock().waited += asked.elapsed();
@@ -161,8 +185,8 @@ impl Gate {
             self.add_note(&why.replace('\n', " "));
         }
         // What is remembered is looked up each time, so that revoking it reaches a running job.
-        if !user.is_some_and(|user| user.has_allowed(&need)) {
-            answers.insert(need.remember_key, answer.clone());
+        if !user.is_some_and(|user| user.has_allowed(need)) {
+            answers.insert(need.remember_key.clone(), answer.clone());
         }
         answer
     }
@@ -170,7 +194,7 @@ impl Gate {
     fn need_to_connect(&self, host: &str, port: u16) -> ApprovalNeed {
         let subject = Subject::Connection { host: host.into(), port };
         let (place, flag, key) = match subject.rule() {
-            Some(sideroom_api::Rule::Host { host }) => (host.clone(), host, "hosts"),
+            Some(Rule::Host { host }) => (host.clone(), host, "hosts"),
             _ => (format!("port {port} on this machine"), format!("localhost:{port}"), "ports"),
         };
         ApprovalNeed {
@@ -179,8 +203,8 @@ impl Gate {
             shown: Shown::Command(self.plan.command.line.clone()),
             remember_key: remember_key("connect", [place.as_bytes()]),
             refusal: format!(
-                "The sandbox stopped a connection to {place}, which was not approved. The user can allow it \
-                 with `--allow-host {flag}`, `/permissions allow host {flag}`, or `{key}` under [commands] in config.toml."
+                "The sandbox stopped a connection to {place}, which was not approved. To allow it, the user can use \
+                 `--allow-host {flag}`, `/permissions allow host {flag}`, or `{key}` under [commands] in config.toml."
             ),
             subject,
         }

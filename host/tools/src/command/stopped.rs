@@ -8,73 +8,152 @@ use sideroom_confine::{Access, Blocked, Cause};
 
 const MOST_NAMED: usize = 3;
 
-const UNCONFINED: &str = r#"give access "unconfined" and a reason"#;
-const NETWORK: &str = r#"That does not go through the proxy. To ask the user for the whole network, give access "network" and a reason"#;
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    User,
+    Model,
+}
 
-/// One note for each kind of thing. A copy without secrets matters only to a command that `has_failed`.
-pub fn describe(stopped: &[Blocked], access: &Access, has_failed: bool) -> Vec<String> {
-    let mut kinds = BTreeMap::<(&str, String), Vec<String>>::new();
-    for blocked in stopped.iter().filter(|it| has_failed || !matches!(it, Blocked::Secrets(_))) {
-        let (what, name, remedy) = in_words(blocked, access);
-        kinds.entry((what, remedy)).or_default().push(name);
+/// A kind of thing that was stopped.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Kind {
+    what: &'static str,
+    why: String,
+    remedy: Remedy,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Remedy {
+    None,
+    AllowRead,
+    AddWritable,
+    NameIt,
+    /// The model gives this `access`.
+    Ask(&'static str),
+}
+
+/// One note for each kind of thing.
+pub fn describe<'a>(
+    stopped: impl Iterator<Item = &'a Blocked>,
+    access: &Access,
+    reader: Reader,
+) -> Vec<String> {
+    let mut kinds = BTreeMap::<Kind, Vec<String>>::new();
+    for blocked in stopped {
+        let (kind, name) = classify(blocked, access);
+        kinds.entry(kind).or_default().push(name);
     }
-    let note = |((what, remedy), names): ((&str, String), Vec<String>)| {
+    let note = |(Kind { what, why, remedy }, names): (Kind, Vec<String>)| {
         let more = names.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
         let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
         let listed = names[..names.len().min(MOST_NAMED)].join(", ");
-        format!("The sandbox stopped {what}{listed}{more}. {}", remedy.replace("PATH", &names[0]))
+        let remedy = remedy.in_words(reader, &names[0], access).map(|it| format!(". {it}"));
+        format!("The sandbox stopped {what}{listed}{more}. {why}{}", remedy.unwrap_or_default())
     };
     kinds.into_iter().map(note).collect()
 }
 
-/// What was tried, on what, and the way out. In the last, PATH stands for the second.
-fn in_words(blocked: &Blocked, access: &Access) -> (&'static str, String, String) {
+impl Remedy {
+    fn in_words(self, reader: Reader, name: &str, access: &Access) -> Option<String> {
+        let who = if reader == Reader::User { "You" } else { "The user" };
+        let add_writable =
+            format!("{who} can add a folder to `writable` under [commands] in config.toml");
+        Some(match (self, reader) {
+            (Self::AllowRead, _) => {
+                format!("{who} can open it with `/permissions allow read {name}`")
+            }
+            (Self::AddWritable, Reader::User) => add_writable,
+            (Self::AddWritable, Reader::Model) => format!(
+                r#"{}. /tmp and $TMPDIR are writable too. {add_writable}, or you can give access "unconfined" and a reason"#,
+                access.describe_writable_roots()
+            ),
+            (Self::NameIt, Reader::Model) => "Name it in the command, and it will be".into(),
+            (Self::Ask(wanted), Reader::Model) => {
+                format!("To ask the user, give access {wanted:?} and a reason")
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// Also returns the name of the thing itself.
+fn classify(blocked: &Blocked, access: &Access) -> (Kind, String) {
+    const PROTECTED: &str = "No tool may touch Sideroom's home and its other data";
+    const NO_PROXY: &str = "That does not go through the proxy";
+    const UNCONFINED: Remedy = Remedy::Ask("unconfined");
+    let kind = |what, why: &str, remedy| Kind { what, why: why.into(), remedy };
     let shown = |path: &Path| path.display().to_string();
-    let hidden = "It is hidden, as it may hold credentials. The user can open it with `/permissions allow read PATH`";
-    let protected = "No tool may touch Sideroom's home and its other data";
     match blocked {
-        Blocked::Read(path) => {
-            let can_open = access.check_read(path).err().is_none_or(|it| it.cause == Cause::Hidden);
-            ("a read of ", shown(path), if can_open { hidden } else { protected }.into())
+        Blocked::Read(path)
+            if access.check_read(path).is_err_and(|it| it.cause == Cause::Protected) =>
+        {
+            (kind("a read of ", PROTECTED, Remedy::None), shown(path))
         }
-        Blocked::Secrets(path) => (
-            "a read of the logins in ",
+        Blocked::Read(path) => (
+            kind("a read of ", "It is hidden, as it may hold credentials", Remedy::AllowRead),
             shown(path),
-            "Commands get a copy without them. If they are needed, the user can open it with `/permissions allow read PATH`".into(),
         ),
-        Blocked::Unmounted(path) => ("a read of ", shown(path), "Name it in the command, and it will be there".into()),
+        Blocked::Secrets(path) => {
+            let why = "Commands get a copy without them, which is enough as a rule";
+            (kind("a read of the logins in ", why, Remedy::AllowRead), shown(path))
+        }
+        Blocked::Unmounted(path) => {
+            (kind("a read of ", "It is not in the session's /tmp", Remedy::NameIt), shown(path))
+        }
         Blocked::Write(path) => {
-            let roots = access.describe_writable_roots();
-            let remedy = match access.check_write(path).err().map(|denial| denial.cause) {
-                Some(Cause::Protected) => protected.into(),
-                Some(Cause::ReadOnlyMode) => r#"The session is read-only, but for /tmp and $TMPDIR. To ask the user, give access "write" and a reason"#.into(),
-                Some(Cause::ReadOnlyRoot(root)) => format!("The folder {} is read-only. {roots}", root.display()),
-                Some(Cause::GitControl) => format!("Git's hooks and configuration are read-only. To ask the user, {UNCONFINED}"),
-                Some(Cause::OutsideRoots) => format!(
-                    "It is outside the writable roots, /tmp and $TMPDIR. {roots}. The user can add a folder to `writable` under [commands] in config.toml, or you can {UNCONFINED}"
+            let write = |why: &str, remedy| kind("a write to ", why, remedy);
+            let kind = match access.check_write(path).err().map(|denial| denial.cause) {
+                Some(Cause::Protected) => write(PROTECTED, Remedy::None),
+                Some(Cause::ReadOnlyMode) => write(
+                    "The session is read-only, but for /tmp and $TMPDIR",
+                    Remedy::Ask("write"),
                 ),
-                None if access.mode() != Mode::FullAccess => format!("It is guarded. To ask the user, {UNCONFINED}"),
-                Some(Cause::Hidden) | None => format!("It is hidden, or lies above something hidden. To ask the user, {UNCONFINED}"),
+                Some(Cause::ReadOnlyRoot(root)) => {
+                    write(&format!("The folder {} is read-only", root.display()), Remedy::None)
+                }
+                Some(Cause::GitControl) => {
+                    write("Git's hooks and configuration are read-only", UNCONFINED)
+                }
+                Some(Cause::OutsideRoots) => {
+                    write("It is outside the writable roots", Remedy::AddWritable)
+                }
+                Some(Cause::Hidden) => {
+                    write("It is hidden, as it may hold credentials", Remedy::AddWritable)
+                }
+                None if access.mode() == Mode::FullAccess => write(
+                    "It holds something hidden, or Landlock cannot add or remove names in its folder, which does",
+                    UNCONFINED,
+                ),
+                None => write("Other tools later run it", UNCONFINED),
             };
-            ("a write to ", shown(path), remedy)
+            (kind, shown(path))
         }
         Blocked::GitSetting(key) => (
-            "a change to git's setting ",
+            kind(
+                "a change to git's setting ",
+                "That could make git run code outside the sandbox",
+                UNCONFINED,
+            ),
             key.clone(),
-            format!("That could make git run code outside the sandbox. To ask the user, {UNCONFINED}"),
         ),
         Blocked::History(folder) => (
-            "the removal of the repository in ",
+            kind("the removal of the repository in ", "Only git may remove its files", UNCONFINED),
             shown(folder),
-            format!("If the user wants that, {UNCONFINED}"),
         ),
-        Blocked::Address(address) => ("a connection to ", address.to_string(), NETWORK.into()),
-        Blocked::Lookup => ("a name lookup or other UDP traffic", String::new(), NETWORK.into()),
-        Blocked::Socket(path) => (
-            "a connection to the unix socket ",
-            shown(path),
-            format!("Use that server's TCP port, or {UNCONFINED}"),
+        Blocked::Address(address) => {
+            (kind("a connection to ", NO_PROXY, Remedy::Ask("network")), address.to_string())
+        }
+        Blocked::Lookup => (
+            kind("a name lookup or other UDP traffic", NO_PROXY, Remedy::Ask("network")),
+            String::new(),
         ),
-        Blocked::OwnServer(port) => ("a connection to port ", port.to_string(), "That is Sideroom's own server, which no command may reach".into()),
+        Blocked::Socket(path) => {
+            let why = "Only a server's TCP port can be allowed";
+            (kind("a connection to the unix socket ", why, UNCONFINED), shown(path))
+        }
+        Blocked::OwnServer(port) => {
+            let why = "That is Sideroom's own server, which no command may reach";
+            (kind("a connection to port ", why, Remedy::None), port.to_string())
+        }
     }
 }

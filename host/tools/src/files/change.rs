@@ -159,6 +159,10 @@ impl Change {
         }
         let (path, file) = (&self.place.path, existing.as_ref().map(|(file, _)| file));
         save(&folder, path, file, &after, recording)?;
+        // It is another file now, and so unknown as the session's if it has been lent to the real `/tmp`.
+        if *path == self.root {
+            self.temporary.iter().try_for_each(|temporary| temporary.claim(path))?;
+        }
 
         let diffs =
             (!is_unread).then(|| file_diff(path, before.as_deref(), Some(&after), DIFF_BYTES));

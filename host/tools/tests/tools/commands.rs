@@ -110,7 +110,10 @@ async fn full_access_says_what_it_keeps_commands_from(mut rig: Rig) {
     assert_has(&rig.fails("bash", bash("touch ../home/a")).await, "No tool may touch");
     let beside_the_home = bash("mkdir ../new");
     if rig.backend == Backend::Landlock {
-        assert_has(&rig.fails("bash", beside_the_home).await, "cannot add or remove names in");
+        assert_has(
+            &rig.fails("bash", beside_the_home).await,
+            "cannot add or remove names in its folder",
+        );
         rig.ok("write", json!({"path": "../new/a", "content": ""})).await;
     } else {
         rig.ok("bash", beside_the_home).await;

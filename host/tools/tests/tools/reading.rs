@@ -133,8 +133,18 @@ async fn protected_places_stay_closed_by_any_route(rig: Rig) {
         }
         rig.refused("glob", json!({"path": "to-folder", "pattern": "*"})).await;
         rig.refused("glob", json!({"pattern": "to-folder/*"})).await;
-        assert_eq!(rig.ok("grep", json!({"pattern": "hunter"})).await, "open:1:hunter1\n");
-        assert_eq!(rig.ok("glob", json!({"pattern": "secret"})).await, "[No matches]");
+        let skipped = format!(
+            "\n[1 path could not be searched, such as {}: it is hidden]",
+            rig.home.display()
+        );
+        assert_eq!(
+            rig.ok("grep", json!({"pattern": "hunter"})).await,
+            format!("open:1:hunter1{skipped}")
+        );
+        assert_eq!(
+            rig.ok("glob", json!({"pattern": "secret"})).await,
+            format!("[No matches]{skipped}")
+        );
     }
 
     let checked = rig.prepare("read", json!({"path": "later/secret"})).await.unwrap();

@@ -119,6 +119,11 @@ impl Caller {
         Ok(own.map_or_else(|| path.into(), |(entry, rest)| self.entry(entry).join(rest)))
     }
 
+    /// The way to what it has at an absolute path, where its mounts differ from ours.
+    pub fn sees(&self, path: &Path) -> PathBuf {
+        self.entry("root").join(path.strip_prefix("/").unwrap_or(path))
+    }
+
     /// A handle that only names the file.
     pub fn open(&self, path: &OsStr) -> io::Result<File> {
         self.open_at(libc::AT_FDCWD, Path::new(path), OFlags::empty())

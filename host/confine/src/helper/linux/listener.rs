@@ -26,22 +26,15 @@ pub struct Listener {
     runner: UnixStream,
     brokered: Vec<i64>,
     reads: Reads,
-    is_landlock: bool,
 }
 
 /// Returns once the sandbox has ended.
-pub fn listen(shared: Arc<Shared>, runner: UnixStream, is_landlock: bool) -> io::Result<()> {
+pub fn listen(shared: Arc<Shared>, runner: UnixStream) -> io::Result<()> {
     let [listener] = handover::receive(&runner)?;
     let brokered = protocol::receive(&mut BufReader::new(&runner))?;
-    let reads = Reads::new(shared.layout.clone(), shared.reports.clone(), is_landlock);
-    let listener = Arc::new(Listener {
-        shared,
-        notifier: Notifier(listener),
-        runner,
-        brokered,
-        reads,
-        is_landlock,
-    });
+    let reads = Reads::new(shared.layout.clone(), shared.reports.clone(), shared.is_landlock);
+    let listener =
+        Arc::new(Listener { shared, notifier: Notifier(listener), runner, brokered, reads });
     listener.notifier.prefer_quick_wake_ups();
     let mut recent = Recent::new(0);
     loop {
@@ -108,7 +101,8 @@ impl Listener {
     }
 
     fn pass_to_broker(&self, mut call: libc::seccomp_notif) {
-        let id = if self.is_landlock { Ok(call.pid) } else { Caller::of(&call).id_in_sandbox() };
+        let id =
+            if self.shared.is_landlock { Ok(call.pid) } else { Caller::of(&call).id_in_sandbox() };
         if let Err(error) = id.and_then(|id| {
             call.pid = id;
             notify::pass_on(&self.runner, call)

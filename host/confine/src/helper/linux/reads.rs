@@ -20,7 +20,7 @@ use super::tmp_calls;
 use crate::Blocked;
 use crate::layout::{Layout, Source, Tmp};
 use crate::paths::without_dots;
-use crate::temporary::{TMP, top_in_tmp};
+use crate::temporary::{SHM, TMP, top_in_tmp};
 
 pub struct Reads {
     layout: Arc<Layout>,
@@ -30,6 +30,8 @@ pub struct Reads {
     opens_in_tmp: bool,
     /// A path leads to something hidden only through a name with a dot, or one of these.
     telling_names: HashSet<OsString>,
+    /// The links among the hidden entries of the home folder, whose text does not say where they lead.
+    links: Vec<PathBuf>,
 }
 
 /// Whether Landlock's rules cover only those entries of `/tmp` that were there at the start.
@@ -41,37 +43,54 @@ impl Reads {
     pub fn new(layout: Arc<Layout>, reports: Arc<Reports>, is_landlock: bool) -> Self {
         let hidden =
             layout.visibility.hidden().chain(layout.temporary.iter().map(|it| it.parent()));
-        let telling_names =
-            hidden.chain([TMP.as_ref()]).filter_map(Path::file_name).map(Into::into).collect();
-        Self { opens_in_tmp: is_tmp_split(&layout), layout, reports, is_landlock, telling_names }
+        let telling_names = hidden
+            .chain([TMP.as_ref(), SHM.as_ref()])
+            .filter_map(Path::file_name)
+            .map(Into::into)
+            .collect();
+        let in_home = layout.user_home.iter().flat_map(|home| home.read_dir()).flatten().flatten();
+        let in_home = in_home.filter(|it| {
+            it.file_name().as_bytes()[0] == b'.' && it.file_type().is_ok_and(|it| it.is_symlink())
+        });
+        let deeper =
+            layout.visibility.reopened().filter(|path| path.is_symlink()).map(Path::to_owned);
+        let links = in_home.map(|entry| entry.path()).chain(deeper).collect();
+        Self {
+            links,
+            opens_in_tmp: is_tmp_split(&layout),
+            layout,
+            reports,
+            is_landlock,
+            telling_names,
+        }
     }
 
     pub fn judge(&self, caller: &Caller, call: &ReadCall) -> Verdict {
         let Ok(given) = caller.read_text(call.path) else { return Verdict::Pass };
         let given = Path::new(OsStr::from_bytes(given.as_bytes()));
-        let is_telling = |part| matches!(part, Component::Normal(name) if name.as_bytes()[0] == b'.' || self.telling_names.contains(name));
-        if !self.opens_in_tmp && !given.components().any(is_telling) {
+        let is_telling =
+            |name: &OsStr| name.as_bytes()[0] == b'.' || self.telling_names.contains(name);
+        let mut names = given.components().filter(|part| matches!(part, Component::Normal(_)));
+        if !self.opens_in_tmp && !names.any(|name| is_telling(name.as_os_str())) {
             return Verdict::Pass;
         }
         let Ok(path) = caller.absolute(call.folder, given) else { return Verdict::Pass };
         let plain = without_dots(&path);
-        if self.layout.hides(&plain) {
+        if self.layout.hides(&plain) || self.links.iter().any(|link| plain.starts_with(link)) {
             return self.judge_hidden(&path, call.flags);
         }
         match (&self.layout.tmp, top_in_tmp(&plain), call.flags) {
             (Tmp::Mounted(users), Some(top), _) if !users.contains(&top) => {
                 self.note_if_unmounted(top)
             }
-            (Tmp::Lent, Some(_), Some(flags)) if self.opens_in_tmp => {
+            (Tmp::Lent, top, Some(flags))
+                if plain.starts_with(SHM) || (self.opens_in_tmp && top.is_some()) =>
+            {
                 let spot = Finder::default().resolve(&path, flags & libc::O_NOFOLLOW == 0);
                 let open = Operation::Open { flags, mode: 0 };
                 let made =
                     spot.and_then(|spot| tmp_calls::make(&self.layout, caller, open, &[spot]));
                 return made.unwrap_or(Verdict::Pass);
-            }
-            // A settings file is often a link into a folder of such files.
-            _ if self.is_landlock && !self.layout.stand_ins.is_empty() && plain.is_symlink() => {
-                return self.judge_hidden(&path, call.flags);
             }
             _ => {}
         }
@@ -100,7 +119,10 @@ impl Reads {
             _ => layout.is_own(&real),
         };
         // Programs list the folders above their own.
-        let mut open = layout.visibility.reopened().chain(layout.private.iter().map(AsRef::as_ref));
+        let mut open = layout
+            .visibility
+            .reopened()
+            .chain(layout.private.iter().chain(layout.mounts.keys()).map(AsRef::as_ref));
         if is_own || open.any(|path| path.starts_with(&real)) {
             return Verdict::Pass;
         }

@@ -1,11 +1,10 @@
-//! Makes a command's calls on its session's entries of the real `/tmp`.
+//! Makes a command's calls on its session's entries of the real `/tmp` and `/dev/shm`.
 //!
 //! Landlock could allow new names there only by allowing changes to the user's too. So it allows none, and
 //! the keeper makes each call itself, on the very folder that it has checked.
 
 use std::io;
 use std::os::fd::AsRawFd;
-use std::path::Path;
 
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, RenameFlags};
 use rustix::io::Errno;
@@ -16,7 +15,7 @@ use super::file_calls::Operation;
 use super::notify::{self, Verdict};
 use crate::Temporary;
 use crate::layout::Layout;
-use crate::temporary::{TMP, top_in_tmp};
+use crate::temporary::top_in_shared;
 
 /// Gives none for a call that is not about the session's entries.
 pub fn make(
@@ -27,7 +26,7 @@ pub fn make(
 ) -> Option<Verdict> {
     let temporary = layout.temporary.as_ref().filter(|_| operation != Operation::Metadata)?;
     let is_own = |spot: &Spot| {
-        top_in_tmp(spot.path())
+        top_in_shared(spot.path())
             .is_some_and(|top| temporary.has_lent(&top) || (top == spot.path() && !spot.exists()))
     };
     match spots.iter().filter(|spot| is_own(spot)).count() {
@@ -49,7 +48,8 @@ fn perform(
     let (first, spot) = (&spots[0], &spots[spots.len() - 1]);
     let (folder, name) = (spot.folder(), spot.name());
     let masked = |mode: u32| Ok::<_, io::Error>(Mode::from_raw_mode(mode & !caller.umask()?));
-    let is_top = spot.path().parent() == Some(Path::new(TMP));
+    let is_at_top = |spot: &Spot| top_in_shared(spot.path()).is_some_and(|top| top == spot.path());
+    let is_top = is_at_top(spot);
     // The user may take a free name at this very moment, and their file must not be touched.
     let is_new = is_top && !spot.exists();
     let mut verdict = Verdict::Done(Ok(()));
@@ -78,9 +78,7 @@ fn perform(
             let only_new = if is_new { RenameFlags::NOREPLACE } else { RenameFlags::empty() };
             let flags = RenameFlags::from_bits_retain(flags) | only_new;
             fs::renameat_with(first.folder(), first.name(), folder, name, flags)?;
-            if flags.contains(RenameFlags::EXCHANGE)
-                && first.path().parent() == Some(Path::new(TMP))
-            {
+            if flags.contains(RenameFlags::EXCHANGE) && is_at_top(first) {
                 temporary.claim(first.path())?;
             }
         }

@@ -41,6 +41,7 @@ pub struct Watcher {
 pub struct Shared {
     pub layout: Arc<Layout>,
     pub reports: Arc<Reports>,
+    pub is_landlock: bool,
     state: Mutex<State>,
     has_work: Condvar,
     has_looked: Condvar,
@@ -103,23 +104,24 @@ impl Watcher {
         }
         let host = attempts.map(OwnedFd::try_clone).transpose()?.map(|socket| Host(socket.into()));
         let (layout, reports) = (Arc::new(layout.clone()), Arc::new(Reports::new(host)));
-        let (state, has_work, has_looked) = Default::default();
-        let watcher =
-            Self { shared: Arc::new(Shared { layout, reports, state, has_work, has_looked }) };
-        let (runner, theirs) = UnixStream::pair()?;
         let is_landlock = *sandbox == Sandbox::Landlock;
+        let (state, has_work, has_looked) = Default::default();
+        let watcher = Self {
+            shared: Arc::new(Shared { layout, reports, is_landlock, state, has_work, has_looked }),
+        };
+        let (runner, theirs) = UnixStream::pair()?;
         let [listening, settling] = [watcher.shared.clone(), watcher.shared.clone()];
-        thread::Builder::new().spawn(move || listener::listen(listening, runner, is_landlock))?;
+        thread::Builder::new().spawn(move || listener::listen(listening, runner))?;
         thread::Builder::new().spawn(move || settling.keep_settling())?;
         // A plain duplicate stays open in the runner.
         Ok(Some((watcher, rustix::io::dup(theirs)?)))
     }
 
     pub fn begin(&self, recorder: Option<Recorder>, unsearched: Option<Unsearched>) {
-        let Shared { layout, reports, state, .. } = &*self.shared;
+        let Shared { layout, reports, is_landlock, state, .. } = &*self.shared;
         let mut state = state.lock();
         reports.begin_command();
-        state.writes = Some(Writes::new(layout.clone(), reports.clone()));
+        state.writes = Some(Writes::new(layout.clone(), reports.clone(), *is_landlock));
         state.changes = recorder.map(Changes::new);
         state.repositories = unsearched.map(|it| Repositories::new(layout.clone(), it));
     }

@@ -20,17 +20,20 @@ use super::reports::Reports;
 use super::tmp_calls;
 use crate::git::nested::existed;
 use crate::layout::{Layout, Tmp};
+use crate::temporary::SHM;
 use crate::{Blocked, git, guarded};
 
 const LARGEST_SETTINGS: u64 = 1 << 20;
 
 /// Programs try to write these all the time, and do as well without.
-const DISPENSABLE: [&str; 4] = ["__pycache__", "hsperfdata_", "telemetry", "_update-notifier"];
+const DISPENSABLE: [&str; 5] =
+    ["__pycache__", "_tmp_", "hsperfdata_", "telemetry", "_update-notifier"];
 
 /// For one command.
 pub struct Writes {
     layout: Arc<Layout>,
     reports: Arc<Reports>,
+    is_landlock: bool,
     began: SystemTime,
     /// The last folder that was found to have nothing special in it.
     plain_folder: OsString,
@@ -38,11 +41,12 @@ pub struct Writes {
 }
 
 impl Writes {
-    pub fn new(layout: Arc<Layout>, reports: Arc<Reports>) -> Self {
+    pub fn new(layout: Arc<Layout>, reports: Arc<Reports>, is_landlock: bool) -> Self {
         let (plain_folder, approved) = Default::default();
         Self {
             layout,
             reports,
+            is_landlock,
             began: SystemTime::now() - super::CLOCK_TICK,
             plain_folder,
             approved,
@@ -65,18 +69,29 @@ impl Writes {
         {
             return Verdict::Done(self.change_git_settings(from, to));
         }
+        let keeps_names =
+            matches!(call.action, Action::Change(Effect::Rewrite | Effect::Permissions))
+                || (matches!(
+                    call.action,
+                    Action::Change(Effect::Write | Effect::Create | Effect::CreateFolder)
+                ) && spots[0].exists());
+        for path in spots.iter().map(Spot::path).filter(|_| !keeps_names) {
+            if path.parent().is_some_and(|it| self.has_fixed_names(it)) && user_could_write(path) {
+                self.reports.add(Blocked::Write(path.into()));
+            }
+        }
         let last = spots.len() - 1;
         let verdicts = spots.iter().enumerate().map(|(at, spot)| match (call.action, at == last) {
             (Action::Link, false) => self.ask_if_guarded(spot, false),
             (Action::Rename, false) | (Action::Change(Effect::Remove), _) => {
-                self.judge_removal(caller, spot)
+                self.judge_removal(caller, call.operation, spot)
             }
             (Action::Change(Effect::Create | Effect::CreateFolder), _) if spot.exists() => {
                 Verdict::Pass
             }
-            (Action::Exchange, _) => {
-                self.judge_removal(caller, spot).or_else(|| self.ask_if_guarded(spot, true))
-            }
+            (Action::Exchange, _) => self
+                .judge_removal(caller, call.operation, spot)
+                .or_else(|| self.ask_if_guarded(spot, true)),
             (Action::Change(Effect::Permissions), _) => self.stop_if_barred(spot),
             (action, _) => {
                 let is_replaced = matches!(call.operation, Operation::Symlink(_))
@@ -104,6 +119,7 @@ impl Writes {
                     .beneath(folder)
                     .any(|(marked, _)| marked.parent() == Some(folder))
                 || layout.histories.iter().any(|history| folder.starts_with(history))
+                || self.has_fixed_names(folder)
                 || self.guarded_in(folder, true).is_some()
             {
                 return false;
@@ -113,9 +129,22 @@ impl Writes {
         !guarded::may_start_one(name)
     }
 
+    /// In `full-access`, Landlock allows what lies in a folder above something barred, but not that folder.
+    fn has_fixed_names(&self, folder: &Path) -> bool {
+        let layout = &self.layout;
+        self.is_landlock
+            && layout.is_full_access()
+            && !layout.is_own(folder)
+            && (layout.visibility.hides_part_of(folder)
+                || layout.read_only.iter().any(|it| it.starts_with(folder)))
+    }
+
     fn stop_if_barred(&self, spot: &Spot) -> Verdict {
         let (layout, path) = (&self.layout, spot.path());
-        if layout.is_writable(path) || path.starts_with("/dev") || path.starts_with("/proc") {
+        // The sandbox has its own of these, but for Landlock's `/dev/shm`.
+        let is_special = ["/dev", "/proc"].iter().any(|it| path.starts_with(it))
+            && !(self.is_landlock && path.starts_with(SHM));
+        if is_special || layout.is_writable(path) {
             return Verdict::Pass;
         }
         let is_dispensable = |name: &std::ffi::OsStr| {
@@ -131,10 +160,18 @@ impl Writes {
         }
     }
 
-    fn judge_removal(&self, caller: &Caller, spot: &Spot) -> Verdict {
+    fn judge_removal(&self, caller: &Caller, operation: Operation, spot: &Spot) -> Verdict {
         let (layout, path) = (&self.layout, spot.path());
         if !spot.exists() {
             return Verdict::Pass;
+        }
+        // A mount point cannot be removed, but a tool that clears its cache only needs it empty.
+        if layout.mounts.contains_key(path)
+            && operation == Operation::Remove(libc::AT_REMOVEDIR as u32)
+        {
+            let is_empty =
+                caller.sees(path).read_dir().is_ok_and(|mut inside| inside.next().is_none());
+            return if is_empty { Verdict::Done(Ok(())) } else { Verdict::refuse(Errno::NOTEMPTY) };
         }
         let history = layout.histories.iter().find(|folder| path.starts_with(folder));
         if let Some(folder) =
@@ -150,7 +187,7 @@ impl Writes {
         // A repository inside a root can be deleted. If only its controls are, they are put back.
         let is_of_nested =
             history.is_none() && path.iter().any(|part| part == ".git") && !layout.hides(path);
-        if is_of_nested && layout.is_in_writable_root(path) && layout.tmp == Tmp::Lent {
+        if is_of_nested && layout.is_in_writable_root(path) && self.is_landlock {
             return Verdict::Pass;
         }
         // Git removes a file in order to write it anew, and a refusal must come before that.
