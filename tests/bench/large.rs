@@ -7,7 +7,9 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
-use sideroom_test_support::{MockModel, Output, Reply, Value, in_checkout, items, json};
+use sideroom_test_support::{
+    MockModel, Output, Reply, Server, Session, Value, in_checkout, items, json,
+};
 
 use crate::peer;
 use crate::report::{Target, alternate, row, seconds};
@@ -16,9 +18,9 @@ use crate::sessions::growing_model;
 use crate::turns::GO;
 
 /// The tool that the model calls once, with its arguments, and what its result must hold.
-type Order = Arc<Mutex<(&'static str, Value, &'static str)>>;
+pub type Order = Arc<Mutex<(&'static str, Value, &'static str)>>;
 
-fn obedient_rig() -> (Rig, Order) {
+pub fn obedient_rig() -> (Rig, Order) {
     let order = Order::default();
     let given = order.clone();
     let model = MockModel::for_benchmark(move |request| {
@@ -29,6 +31,23 @@ fn obedient_rig() -> (Rig, Order) {
         }
     });
     (Rig::new(model), order)
+}
+
+/// From the model's call to its result, so with the start of the sandbox.
+pub fn time_in_sandbox(server: &Server, order: &Order, line: &str) -> (f64, Session) {
+    *order.lock() = ("bash", json!({ "command": format!("{line} && echo $((6 * 7))nd") }), "42nd");
+    let session = server.session();
+    let state = session.ask("Go");
+    let [_, call, result, answer] = items(&state["messages"]) else { panic!("{state}") };
+    assert_eq!(answer["text"], "Done.");
+    let [called, answered] = [call, result].map(|message| message["at"].as_f64().unwrap());
+    ((answered - called) / 1000.0, session)
+}
+
+pub fn time_in_shell(rig: &Rig, line: &str) -> f64 {
+    let mut shell = rig.world.program("bash");
+    shell.args(["-c", line]);
+    rig.measure(shell).0.wall
 }
 
 /// One tree serves all of these, since making it takes longest.
@@ -89,7 +108,6 @@ pub fn tree() {
     }
 }
 
-/// Ours is from the model's call to its result, so it includes the start of the sandbox.
 pub fn many_files() {
     let (rig, order) = obedient_rig();
     for number in 0..16_000 {
@@ -97,21 +115,8 @@ pub fn many_files() {
         rig.world.write(path, format!("pub fn handle_{number}() {{}}\n").repeat(20 + number % 200));
     }
     let server = rig.world.serve();
-    let inside = |line: &str| {
-        *order.lock() =
-            ("bash", json!({ "command": format!("{line} && echo $((6 * 7))nd") }), "42nd");
-        let session = server.session();
-        let state = session.ask("Go");
-        let [_, call, result, answer] = items(&state["messages"]) else { panic!("{state}") };
-        assert_eq!(answer["text"], "Done.");
-        let [called, answered] = [call, result].map(|message| message["at"].as_f64().unwrap());
-        ((answered - called) / 1000.0, session)
-    };
-    let outside = |line: &str| {
-        let mut shell = rig.world.program("bash");
-        shell.args(["-c", line]);
-        rig.measure(shell).0.wall
-    };
+    let inside = |line: &str| time_in_sandbox(&server, &order, line);
+    let outside = |line: &str| time_in_shell(&rig, line);
     let compare = |work: &str, prepare: &str, line: &str| {
         let prepared = |run: &dyn Fn() -> f64| {
             outside(&format!("{prepare}; sync"));
@@ -160,11 +165,7 @@ pub fn build() {
         build()
     };
     *order.lock() = ("bash", json!({ "command": line, "timeout": 600 }), "42nd");
-    let outside = || {
-        let mut shell = rig.world.program("bash");
-        shell.args(["-c", &line]);
-        rig.measure(shell).0.wall
-    };
+    let outside = || time_in_shell(&rig, &line);
     let rounds = alternate(3, || from_scratch(&|| rig.ours(GO).wall), || from_scratch(&outside));
     row(
         "A turn whose command builds a guest with cargo",

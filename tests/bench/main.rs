@@ -7,6 +7,7 @@ mod neighbours;
 mod reload;
 mod report;
 mod rig;
+mod sandbox;
 mod sessions;
 mod turns;
 mod ways;
@@ -34,6 +35,8 @@ const ROWS: &[(&str, fn())] = &[
     ("mcp", ways::mcp),
     ("tree", large::tree),
     ("many-files", large::many_files),
+    ("download", sandbox::download),
+    ("lived-in", sandbox::lived_in_home),
     ("build", large::build),
     ("edit", large::edit),
     ("resume", large::resume),

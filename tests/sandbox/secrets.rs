@@ -12,6 +12,7 @@ tests![
     a_read_that_was_stopped_is_told_even_if_its_error_is_not,
     toolchains_settings_and_roots_among_them_stay_open,
     links_to_a_folder_of_dotfiles_change_nothing,
+    a_skill_of_the_users_is_found_and_its_files_are_read,
     the_user_can_open_a_path_and_hide_another,
     secret_variables_are_withheld_and_named,
     the_providers_key_is_masked_in_every_result,
@@ -119,6 +120,16 @@ fn links_to_a_folder_of_dotfiles_change_nothing(desk: Desk) {
     );
     let said = desk.bash("cat ~/.agent/auth ~/dotfiles/agent/auth").error();
     assert!(said.contains(STOPPED) && !said.contains(SECRET), "{said}");
+}
+
+fn a_skill_of_the_users_is_found_and_its_files_are_read(desk: Desk) {
+    desk.put_in_home(
+        ".claude/skills/tidy/SKILL.md",
+        "---\nname: tidy\ndescription: Tidies up\n---\nRun run.sh",
+    );
+    desk.put_in_home(".claude/skills/tidy/run.sh", "echo tidied");
+    assert_contains(&desk.call("skill", json!({ "name": "tidy" })).ok(), "Run run.sh");
+    assert_eq!(desk.works("sh ~/.claude/skills/tidy/run.sh"), "tidied\n");
 }
 
 fn the_user_can_open_a_path_and_hide_another(desk: Desk) {

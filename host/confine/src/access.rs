@@ -72,6 +72,13 @@ impl Access {
         Self { readable, visibility: OnceLock::new(), ..self }
     }
 
+    /// Opens what is hidden only for lack of knowing what it is. What is known to hold secrets stays shut.
+    pub fn with_only_protected_shut(self) -> Self {
+        let mut visibility = Visibility::clone(self.visibility());
+        visibility.retain(|_, mark| mark != Mark::Hidden);
+        Self { visibility: Arc::new(visibility).into(), ..self }
+    }
+
     /// Gives it a session's temporary folder, in place of one that ends with each shell. One that
     /// `is_fleeting` does not outlast the process.
     pub fn for_session(self, session: &str, is_fleeting: bool) -> Self {

@@ -1,4 +1,6 @@
 //! Files, as plugins use them. These calls block. Past `locate`, none of them follows a link.
+//!
+//! The user has consented to the paths that a plugin names, so of the hidden ones only the protected are shut.
 
 use std::ffi::OsStr;
 use std::io::{self, ErrorKind};
@@ -24,7 +26,7 @@ impl Toolbox {
         if path.as_os_str().as_encoded_bytes().contains(&0) {
             return Err(Error::Invalid("A path may not hold a NUL character.".into()));
         }
-        let access = self.access(scope);
+        let access = self.access(scope).with_only_protected_shut();
         let Place { path, .. } = Place::find_readable(path, &access)?;
         let beneath = access.roots().iter().filter_map(|root| path.strip_prefix(&root.path).ok());
         let from_root = beneath.min_by_key(|rest| rest.components().count()).map(Path::to_owned);
@@ -74,7 +76,7 @@ impl Toolbox {
         if !canonical.is_absolute() || canonical.components().any(|c| c == Component::ParentDir) {
             return Err(Error::Invalid(format!("{} is not canonical.", canonical.display())));
         }
-        let access = self.access(scope);
+        let access = self.access(scope).with_only_protected_shut();
         let root = access.check_write(canonical).map_err(Rejection::from)?;
         if access.is_guarded(canonical) {
             return Err(Error::Denied(format!(
