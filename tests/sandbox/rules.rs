@@ -8,6 +8,7 @@ tests![
     a_remembered_port_covers_other_commands_until_it_is_revoked,
     a_remembered_prefix_covers_only_its_own_command_and_access,
     without_the_rule_only_the_very_same_command_is_remembered,
+    an_answer_that_format_1_stored_holds_and_can_be_revoked,
     a_configured_prefix_runs_unconfined_and_nothing_else_with_it,
     rules_can_be_added_and_a_bad_one_says_why,
     a_mistake_in_the_table_names_its_cause,
@@ -81,6 +82,20 @@ fn without_the_rule_only_the_very_same_command_is_remembered(desk: Desk) {
         .ok();
     assert_eq!(left["permissions"], json!([]));
     call("echo one", no()).asking(1).error();
+}
+
+fn an_answer_that_format_1_stored_holds_and_can_be_revoked(desk: Desk) {
+    let call = |decision| desk.call_in(desk.session(), "bash", with("network", "true"), &decision);
+    call(yes("workspace")).asking(1).ok();
+    // It had the same key, and an empty value.
+    let database = rusqlite::Connection::open(desk.world.home.join("sideroom.db")).unwrap();
+    let emptied =
+        database.execute("UPDATE storage SET value = x'' WHERE instr(value, '\"call\"')", []);
+    assert_eq!(emptied.unwrap(), 1);
+    call(no()).asking(0).ok();
+    assert_contains(&desk.session().command("/permissions"), "no details were kept");
+    desk.session().command("/permissions revoke all");
+    call(no()).asking(1).error();
 }
 
 fn a_configured_prefix_runs_unconfined_and_nothing_else_with_it(desk: Desk) {

@@ -91,3 +91,12 @@ fn the_widest_globs_reach_no_further_than_the_session_and_open_nothing_protected
     rig.call(&read_only, "remove", made).fails(403);
     assert_eq!(rig.call(&read_only, "read", made).ok(), "written");
 }
+
+#[test]
+fn a_grant_opens_a_hidden_folder_of_the_users_but_no_guarded_file() {
+    let rig = Rig::new(&[], "[files]\nread = ['~/.notes/**']\nwrite = ['**']");
+    rig.world.write(rig.world.user_home.join(".notes/a.md"), "alpha");
+    assert_eq!(rig.call(&rig.session, "read", "~/.notes/a.md").ok(), "alpha");
+    assert_contains(write(&rig, &rig.session, ".envrc").fails(403), "the `write` tool");
+    assert_eq!(rig.world.read(".envrc"), None);
+}
