@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use tokio::io::{stdin, stdout};
+use tokio::io::{AsyncWrite, stdin, stdout};
+use tokio::net::unix::pipe;
 use tokio::task::JoinHandle;
 
 use crate::{Reader, Writer};
@@ -18,7 +19,13 @@ pub struct Stdout {
 
 /// Takes over stdin and stdout. `limit` is the most bytes that one incoming message may have.
 pub fn stdio(limit: usize) -> (Reader, Stdout) {
-    let (writer, writing) = Writer::new(stdout());
+    // Tokio's own `stdout` hands each write to another thread, which a pipe does not need.
+    let output: Box<dyn AsyncWrite + Send + Unpin> =
+        match pipe::OpenOptions::new().open_sender("/dev/stdout") {
+            Ok(pipe) => Box::new(pipe),
+            Err(_) => Box::new(stdout()),
+        };
+    let (writer, writing) = Writer::new(output);
     (Reader::new(stdin(), limit), Stdout { writer, writing: tokio::spawn(writing) })
 }
 
