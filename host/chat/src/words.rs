@@ -65,9 +65,24 @@ words! {
         "↑↓ 选择 · Enter 编辑 · Delete 撤回 · Esc 返回";
     demoted: "The turn could not take your steer, so it was queued.", "本轮未能接收插话，已改为排队。";
     approval_hint: "Ctrl+G to answer", "按 Ctrl+G 作答";
-    approval_keys: "y allow · n refuse · Esc later", "y 允许 · n 拒绝 · Esc 稍后";
+    approval_keys: "y allow · n refuse · r refuse with a reason · Esc later",
+        "y 允许 · n 拒绝 · r 拒绝并说明原因 · Esc 稍后";
     approval_lasting_keys: "Allow this very call from now on: s in this session · w in this workspace",
         "今后都允许这个调用：s 本会话内 · w 本工作区内";
+    connection_keys: "y allow for this command · n refuse · r refuse with a reason · Esc later",
+        "y 仅允许这条命令 · n 拒绝 · r 拒绝并说明原因 · Esc 稍后";
+    host_lasting_keys: "Allow this host for all commands: s in this session · w in this workspace",
+        "允许所有命令连接此主机：s 本会话内 · w 本工作区内";
+    port_lasting_keys: "Allow this port for all commands: s in this session · w in this workspace",
+        "允许所有命令连接此端口：s 本会话内 · w 本工作区内";
+    command_lasting_keys: "Allow this exact command from now on: s in this session · w in this workspace",
+        "今后都允许完全相同的命令：s 本会话内 · w 本工作区内";
+    prefix_with_network: "Allow any `{} …` with the network", "允许任何 `{} …` 联网运行";
+    prefix_with_write: "Allow any `{} …` with write access", "允许任何 `{} …` 以写入权限运行";
+    prefix_unconfined: "Allow any `{} …` with no sandbox", "允许任何 `{} …` 在沙箱外运行";
+    prefix_key: ": p, then s or w", "：先按 p，再按 s 或 w";
+    prefix_lasting_keys: "s in this session · w in this workspace · Esc later", "s 本会话内 · w 本工作区内 · Esc 稍后";
+    reason_keys: "Tell the model why · Enter refuses · Esc later", "告诉模型原因 · Enter 拒绝 · Esc 稍后";
     confirm_keys: "y yes · n no · Esc later", "y 是 · n 否 · Esc 稍后";
     input_keys: "Enter answers, or skips if empty · Esc later", "Enter 作答，留空则跳过 · Esc 稍后";
     choose_keys: "↑↓ choose · Enter answers · n skips · Esc later", "↑↓ 选择 · Enter 作答 · n 跳过 · Esc 稍后";

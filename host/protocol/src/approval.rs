@@ -58,6 +58,11 @@ impl Decision {
         Self { allow: true, remember, ..Self::NO }
     }
 
+    /// A yes that remembers the request's `rule`.
+    pub fn yes_to_rule(remember: Remember) -> Self {
+        Self { as_rule: true, ..Self::yes(remember) }
+    }
+
     pub fn saying(text: String) -> Self {
         Self { text: Some(text), ..Self::yes(Remember::Once) }
     }

@@ -6,6 +6,7 @@ mod daily;
 mod endings;
 mod leaving;
 mod panels;
+mod sandbox;
 mod turns;
 
 use sideroom_test_support::{Terminal, World};

@@ -55,8 +55,16 @@ pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
 
 /// Returns the line that the user types once `ask` has shown them a question.
 fn typed_answer(ask: impl FnOnce()) -> String {
-    // What was typed before the question was not an answer to it.
-    let _ = tcflush(stdin(), QueueSelector::IFlush);
+    discard_typed();
     ask();
+    typed_line()
+}
+
+/// What was typed before a question was not an answer to it.
+fn discard_typed() {
+    let _ = tcflush(stdin(), QueueSelector::IFlush);
+}
+
+fn typed_line() -> String {
     stdin().lines().next().and_then(Result::ok).unwrap_or_default()
 }

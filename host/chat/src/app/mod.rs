@@ -29,7 +29,7 @@ use sideroom_core::{Host, Resume};
 use sideroom_protocol::{ApprovalRequest, Level, SessionId};
 use tokio::sync::oneshot;
 
-pub use self::answer::Answering;
+pub use self::answer::{Answering, Step};
 pub use self::focus::Pane;
 use self::gesture::Gesture;
 pub use self::menu::Menu;

@@ -7,10 +7,10 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use sideroom_protocol::text::spelled_out;
-use sideroom_protocol::{AnswerForm, ApprovalRequest, Shown};
+use sideroom_protocol::{AnswerForm, ApprovalRequest, ExtraAccess, Rule, Shown};
 
 use super::{caption, frame_in, put, rows};
-use crate::app::{App, Mode, Pane};
+use crate::app::{App, Mode, Pane, Step};
 use crate::text::{Lines, diff, hang, paragraph, width_of, wrap_exactly};
 use crate::theme;
 use crate::words::{Words, fill};
@@ -66,7 +66,8 @@ impl Card {
         body.extend(reasons.flat_map(|it| paragraph(&spelled_out(it), theme::MUTED, width)));
 
         let (skipped, others) = (source.count(), waiting.len() - 1);
-        let keys = answering.map(|_| keys(request, words, width)).unwrap_or_default();
+        let keys =
+            answering.map(|(_, it)| keys(request, it.step, words, width)).unwrap_or_default();
         let answer = match (&request.form, answering, app.answer_field()) {
             (Some(AnswerForm::Choose { choices }), Some((_, answering)), _) => {
                 Answer::among(choices, answering.chosen, width)
@@ -183,16 +184,36 @@ fn shown(request: &ApprovalRequest, line: &str, width: usize) -> Lines {
     }
 }
 
-fn keys(request: &ApprovalRequest, words: &Words, width: usize) -> Lines {
-    let main = match request.form {
-        None => words.approval_keys,
-        Some(AnswerForm::Confirm) => words.confirm_keys,
-        Some(AnswerForm::Choose { .. }) => words.choose_keys,
-        Some(AnswerForm::Input) => words.input_keys,
+fn keys(request: &ApprovalRequest, step: Step, words: &Words, width: usize) -> Lines {
+    let (main, more): (&str, Vec<String>) = match (&request.form, &request.rule, step) {
+        (Some(AnswerForm::Confirm), ..) => (words.confirm_keys, vec![]),
+        (Some(AnswerForm::Choose { .. }), ..) => (words.choose_keys, vec![]),
+        (Some(AnswerForm::Input), ..) => (words.input_keys, vec![]),
+        (None, _, Step::Reason) => (words.reason_keys, vec![]),
+        (None, Some(Rule::Host { .. }), _) => {
+            (words.connection_keys, vec![words.host_lasting_keys.into()])
+        }
+        (None, Some(Rule::Port { .. }), _) => {
+            (words.connection_keys, vec![words.port_lasting_keys.into()])
+        }
+        (None, Some(Rule::Command { prefix, access }), _) => {
+            let with_access = match access {
+                ExtraAccess::Network => words.prefix_with_network,
+                ExtraAccess::Write => words.prefix_with_write,
+                ExtraAccess::Unconfined => words.prefix_unconfined,
+            };
+            let rule = fill(with_access, spelled_out(prefix));
+            match step {
+                Step::Prefix => (words.prefix_lasting_keys, vec![rule]),
+                _ => (
+                    words.approval_keys,
+                    vec![words.command_lasting_keys.into(), format!("{rule}{}", words.prefix_key)],
+                ),
+            }
+        }
+        (None, ..) => (words.approval_keys, vec![words.approval_lasting_keys.into()]),
     };
     let mut lines = paragraph(main, theme::WARNING.bold(), width);
-    if request.form.is_none() {
-        lines.extend(paragraph(words.approval_lasting_keys, theme::WARNING, width));
-    }
+    lines.extend(more.iter().flat_map(|it| paragraph(it, theme::WARNING, width)));
     lines
 }

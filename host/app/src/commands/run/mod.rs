@@ -17,7 +17,7 @@ use crate::cli::Run;
 
 pub async fn run(arguments: Run, options: &Options) -> Result<ExitCode> {
     let can_ask = !arguments.json && stdin().is_terminal() && stderr().is_terminal();
-    let (report, requests) = Report::new(arguments.json);
+    let (report, approval_changes) = Report::new(arguments.json);
     let host = Host::open(options, Launch::new(report.clone(), can_ask)).await?;
     let limit = host.limits().message_bytes;
     let messages =
@@ -42,7 +42,7 @@ pub async fn run(arguments: Run, options: &Options) -> Result<ExitCode> {
         }
     };
     report.event("run.started", json!({ "session": session.id }));
-    tokio::spawn(ask::answer_from_terminal(host.clone(), requests));
+    tokio::spawn(ask::answer_from_terminal(host.clone(), approval_changes));
 
     let mut current = session.id.clone();
     let outcome = tokio::select! {

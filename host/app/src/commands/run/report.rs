@@ -9,18 +9,18 @@ use serde::Serialize;
 use serde_json::json;
 use sideroom_protocol::text::{diff_text, on_one_line};
 use sideroom_protocol::{
-    ApprovalRequest, Frame, MessageView, Observer, Outcome, Part, Role, SessionId, SessionSummary,
-    TurnSummary, Update,
+    Frame, MessageView, Observer, Outcome, Part, Role, SessionId, SessionSummary, TurnSummary,
+    Update,
 };
 use sideroom_terminal::{self as terminal, NoticePrinter, answer, progress};
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::watch;
 
 const NO_ANSWER: &str = "(The model gave no answer.)";
 const DIFF_LINES: usize = 20;
 
 pub struct Report {
     style: Style,
-    requests: UnboundedSender<ApprovalRequest>,
+    approval_changes: watch::Sender<()>,
     state: Mutex<State>,
 }
 
@@ -52,14 +52,14 @@ struct Event<'a, T> {
 }
 
 impl Report {
-    pub fn new(json: bool) -> (Arc<Self>, UnboundedReceiver<ApprovalRequest>) {
+    pub fn new(json: bool) -> (Arc<Self>, watch::Receiver<()>) {
         let style = match () {
             () if json => Style::Json,
             () if stdout().is_terminal() => Style::Streamed,
             () => Style::Whole,
         };
-        let (requests, asked) = unbounded_channel();
-        (Arc::new(Self { style, requests, state: Mutex::default() }), asked)
+        let (approval_changes, watched) = watch::channel(());
+        (Arc::new(Self { style, approval_changes, state: Mutex::default() }), watched)
     }
 
     /// Printed only as JSON.
@@ -135,8 +135,9 @@ impl Report {
                     progress(&turn.spending.to_string());
                 }
             }
-            // The receiver lives as long as the run.
-            Update::ApprovalRequested(request) => drop(self.requests.send(request)),
+            Update::ApprovalRequested(_) | Update::ApprovalSettled { .. } => {
+                self.approval_changes.send_replace(())
+            }
             other => NoticePrinter.update(other),
         }
     }

@@ -1,5 +1,7 @@
 //! `sideroom acp`, as an editor drives it.
 
+mod sandbox;
+
 use std::path::Path;
 
 use sideroom_test_support::*;
@@ -56,6 +58,19 @@ impl Editor {
 
     fn permission_request(&mut self) -> Value {
         self.wire.wait_for(|message| message["method"] == "session/request_permission")
+    }
+
+    /// Answers the next permission request with the option of this name, and returns its parameters.
+    #[track_caller]
+    fn choose(&mut self, name: &str) -> Value {
+        let request = self.permission_request();
+        self.wire.heard.retain(|message| *message != request);
+        let options = items(&request["params"]["options"]);
+        let option = options.iter().find(|it| it["name"] == name);
+        let id = &option.unwrap_or_else(|| panic!("no {name:?} in {options:?}"))["optionId"];
+        let outcome = json!({ "outcome": "selected", "optionId": id });
+        self.wire.send(json!({ "id": request["id"], "result": { "outcome": outcome } }));
+        request["params"].clone()
     }
 
     fn updates(&self, kind: &str) -> Vec<Value> {
@@ -178,11 +193,7 @@ fn a_plugins_choices_become_options_and_its_wish_for_a_text_is_declined() {
     let world = world().with_plugin(fixture("probe"));
     let mut editor = Editor::open(&world, &[]);
     let prompt = editor.begin_saying("/probe choose Which? tea milk");
-    let request = editor.permission_request();
-    let options = &request["params"]["options"];
-    assert_eq!(column(options, "name"), ["tea", "milk", "Skip"]);
-    let outcome = json!({ "outcome": "selected", "optionId": options[1]["optionId"] });
-    editor.wire.send(json!({ "id": request["id"], "result": { "outcome": outcome } }));
+    assert_eq!(column(&editor.choose("milk")["options"], "name"), ["tea", "milk", "Skip"]);
     editor.ends(prompt, "end_turn");
     assert_contains(editor.chunks("agent_message_chunk"), "Got Some(\"milk\")");
     let said = editor.ask("/probe input Why?");
