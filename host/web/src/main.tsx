@@ -8,6 +8,7 @@ import "./styles/markdown.css";
 import "./styles/transcript.css";
 import "./styles/tools.css";
 import "./styles/approvals.css";
+import "./styles/permissions.css";
 import "./styles/composer.css";
 import "./styles/views.css";
 import "./styles/plugins.css";

@@ -116,7 +116,7 @@ test("the keyboard alone reaches an approval, and goes between the composers", a
   (await model.asked()).call("write", { path: "a.txt", content: "a" });
   await expect(main.approval).toBeVisible();
   await expect(main.box).toBeFocused();
-  for (const _ of ["remember", "deny", "allow"]) await page.keyboard.press("Shift+Tab");
+  for (const _ of ["reason", "remember", "deny", "allow"]) await page.keyboard.press("Shift+Tab");
   await page.keyboard.press("Enter");
   (await model.asked("Wrote")).end("Written.");
   await page.keyboard.press("ArrowUp");

@@ -2,6 +2,7 @@ import { MessageCircleQuestionMark, ShieldQuestionMark } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import { api, byId } from "../api/client";
 import type { Approval } from "../api/types";
+import { describeRule, isConnection } from "../permissions/rules";
 import { Diff, linesOf } from "../ui/Diff";
 import { Problem } from "../ui/Notes";
 import { spelledOut } from "../ui/printable";
@@ -12,9 +13,10 @@ import { focusComposerNear } from "./focus";
 
 /** It never takes the focus, so a key that was meant for the composer cannot answer it. */
 export function ApprovalCard({ approval }: { approval: Approval }) {
-  const { id, tool, title, reasons, shown, form } = approval;
+  const { id, tool, title, reasons, shown, form, rule } = approval;
   const card = useRef<HTMLFieldSetElement>(null);
   const task = useTask();
+  const ownTitle = isConnection(rule) ? describeRule(rule) : spelledOut(title);
   const decide: Decide = (body) => {
     focusComposerNear(card.current);
     void task.run(() => api.POST("/api/approvals/{id}", { ...byId(id), body }));
@@ -23,7 +25,7 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
     <fieldset ref={card} class="approval" aria-label={t().waitsForYou} disabled={task.isBusy}>
       <div class="approval-title">
         {form ? <MessageCircleQuestionMark /> : <ShieldQuestionMark />}
-        <strong>{form ? t().pluginAsks(tool) : spelledOut(title)}</strong>
+        <strong>{form && tool ? t().pluginAsks(tool) : ownTitle}</strong>
       </div>
       {reasons.map((reason) => (
         <p key={reason} class="plain">

@@ -37,6 +37,9 @@ export function ToolCard({ session, call, result }: Props) {
   // The head names the one file of such a call, and its diff says all that the arguments do.
   const ownDiff = isFileChange(call) && diffs.length === 1 ? diffs[0] : undefined;
   const isWorthSeeing = diffs.length > 0 || isFileChange(call) || isCommand || state === "failed";
+  // A command can ask after it has started, and what it has printed helps to answer.
+  const isLive =
+    state === "running" || (state === "asking" && session.outputs.value?.has(call?.id ?? ""));
   const summary = (
     <>
       <strong>{call?.name ?? t().toolResult}</strong>
@@ -50,11 +53,11 @@ export function ToolCard({ session, call, result }: Props) {
     <Fold
       class={`tool ${state}`}
       summary={summary}
-      isOpen={(isWorthSeeing && state !== "asking" && state !== "waiting") || passage.isMarked}
+      isOpen={(isWorthSeeing && (isLive || result !== undefined)) || passage.isMarked}
       isHeldOpen={passage.isSought}
     >
       {ownDiff ? <Hunks diff={ownDiff} /> : <Input input={input} />}
-      {state === "running" && call && <LiveOutput session={session} call={call.id} />}
+      {isLive && call && <LiveOutput session={session} call={call.id} />}
       {result && (
         <Passage message={result.id}>
           <pre class={`tool-output ${isCommand ? "tail" : ""}`} tabIndex={0}>

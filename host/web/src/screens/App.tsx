@@ -3,7 +3,9 @@ import { refusedToken, token } from "../api/client";
 import { connect, info, isCutOff } from "../api/events";
 import { focusMainComposer } from "../conversation/focus";
 import { guardGestures } from "../gestures";
+import { PermissionsDialog } from "../permissions/PermissionsDialog";
 import { followHost } from "../state/host";
+import { permissionsShownFor } from "../state/permissions";
 import { route } from "../state/route";
 import { hasSidebar, isSidebarOver, showSidebar } from "../state/sidebar";
 import { Dialogs } from "../ui/dialogs";
@@ -66,6 +68,7 @@ function Shell() {
       </div>
       <Toasts />
       <Dialogs />
+      {permissionsShownFor.value && <PermissionsDialog session={permissionsShownFor.value} />}
     </div>
   );
 }

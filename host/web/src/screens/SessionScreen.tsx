@@ -1,11 +1,14 @@
+import { ShieldCheck } from "lucide-preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { Conversation } from "../conversation/Conversation";
 import { focusMainComposer } from "../conversation/focus";
 import { SessionSettings } from "../conversation/Settings";
 import { draftAt } from "../state/drafts";
 import { useLiveSession } from "../state/live-session";
+import { showPermissions } from "../state/permissions";
 import { links } from "../state/route";
 import { send } from "../state/sending";
+import { IconButton } from "../ui/buttons";
 import { folderName } from "../ui/FolderDialog";
 import { HeaderActions } from "../views/HeaderActions";
 import { Panels } from "../views/Panels";
@@ -23,6 +26,8 @@ export function SessionScreen({ id }: { id: string }) {
   const title = session.title.value || t().untitled;
   const workspace = session.workspace.value ?? "";
   useLayoutEffect(focusMainComposer, []);
+  // The browser's Back button works even behind a dialog.
+  useLayoutEffect(() => () => showPermissions(null), []);
 
   if (session.isGone.value) {
     return (
@@ -62,6 +67,11 @@ export function SessionScreen({ id }: { id: string }) {
             send={(outgoing) => send(id, outgoing)}
           >
             <SessionSettings session={session} />
+            <IconButton
+              icon={ShieldCheck}
+              label={t().permissions}
+              onClick={() => showPermissions(id)}
+            />
           </Conversation>
         </PassageContext.Provider>
         <SelectionMenu screen={screen} />

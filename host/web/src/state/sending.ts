@@ -6,6 +6,7 @@ import { t } from "../words";
 import { type Draft, draftAt, type Taken } from "./drafts";
 import { commands } from "./host";
 import { addNote, dismiss, type Note } from "./notes";
+import { showPermissions } from "./permissions";
 import { isShellCommand } from "./typed";
 
 /** A command that takes longer says that it is working, and can be stopped. */
@@ -36,6 +37,8 @@ export const isCommand = (text: string) => isSlashCommand(text) || isShellComman
 
 /** Sends a message or a command. If this throws, the caller gives the text back. */
 export async function send(session: string, outgoing: Outgoing, listeners: Listeners = {}) {
+  if (outgoing.text.trim() === "/permissions" && !outgoing.images.length)
+    return showPermissions(session);
   const { show = (note) => addNote(session, note), onLost } = listeners;
   const note = { level: "info", source: outgoing.text.trim(), isOutput: true } as const;
   const endWait = isCommand(outgoing.text) ? showWait(session, note) : undefined;

@@ -14,6 +14,13 @@ export function showDialog(dialog: VNode) {
   shown.value = dialog;
 }
 
+/** Opens the `<dialog>` that is given `dialog` as its ref. */
+export function useModal() {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return { dialog, close: () => dialog.current?.close() };
+}
+
 interface DialogProps {
   title: string;
   submit: string;
@@ -24,10 +31,8 @@ interface DialogProps {
 }
 
 export function Dialog({ title, submit, isDanger, onSubmit, children }: DialogProps) {
-  const dialog = useRef<HTMLDialogElement>(null);
+  const { dialog, close } = useModal();
   const task = useTask();
-  useLayoutEffect(() => dialog.current?.showModal(), []);
-  const close = () => dialog.current?.close();
   return (
     <dialog
       ref={dialog}

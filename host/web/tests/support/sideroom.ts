@@ -14,6 +14,8 @@ export class Sideroom {
   readonly workspace = this.folder("project");
   token = "test-token";
   origin = "";
+  /** More variables for the next start. */
+  env: Record<string, string> = {};
   private process: ChildProcess | undefined;
 
   /** Without a `modelUrl`, no model is set up. */
@@ -36,6 +38,7 @@ export class Sideroom {
         SIDEROOM_HOME: this.home,
         SIDEROOM_TOKEN: this.token,
         OPENAI_BASE_URL: this.modelUrl,
+        ...this.env,
       },
       stdio: ["ignore", "pipe", "inherit"],
     });
