@@ -186,7 +186,11 @@ impl Relay {
             threads
                 .retain(|thread| thread.state.lock().workspace == std::path::Path::new(workspace));
         }
-        let text = plugin.as_ref().map_or_else(|| text.clone(), |name| format!("[{name}] {text}"));
+        let text = match plugin {
+            Some(name) => format!("[{name}] {text}"),
+            // A remark is a code block, whose lines an editor may not wrap.
+            None => text.replace(". ", ".\n"),
+        };
         threads.iter().for_each(|thread| thread.remark(&text));
         if threads.is_empty() {
             self.log.update(Update::Notice(notice));

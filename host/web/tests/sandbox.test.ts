@@ -164,6 +164,7 @@ test("/permissions opens its screen from the new-session page too, and is text w
   await main.send("/permissions ");
   await expect(page.getByRole("dialog")).toContainText(words.noPermissions);
   await page.getByRole("dialog").getByRole("button", { name: words.close }).click();
+  await expect(main.box).toBeFocused();
   await main.send("/permissions allow port 5432");
   await expect(main.root.locator(".note")).toContainText("Connect to port 5432");
 });

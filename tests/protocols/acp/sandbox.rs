@@ -75,4 +75,5 @@ fn what_the_sandbox_stops_is_told_though_the_command_hides_it() {
         .push(Reply::call("bash", json!({ "command": "cat ~/.made-up/token 2>/dev/null; true" })));
     let said = Editor::open(&world, &[]).ask("Go");
     assert_eq!(said.matches("The sandbox stopped a read of").count(), 1, "{said}");
+    assert_contains(said, ".made-up/token.\n");
 }

@@ -2,6 +2,7 @@ import { X } from "lucide-preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { api, body, byId } from "../api/client";
 import type { Permission, Schemas } from "../api/types";
+import { focusMainComposer } from "../conversation/focus";
 import { showPermissions } from "../state/permissions";
 import { IconButton } from "../ui/buttons";
 import { useModal } from "../ui/dialogs";
@@ -37,13 +38,13 @@ export function PermissionsDialog({ session }: { session: string }) {
       api.DELETE("/api/sessions/{id}/permissions/{permission}", { params }).finally(load),
     );
   };
+  const onClose = () => {
+    showPermissions(null);
+    // The new-session page's composer, which had the focus, is gone by now.
+    if (!document.activeElement?.closest(".stage")) focusMainComposer();
+  };
   return (
-    <dialog
-      ref={dialog}
-      class="permissions"
-      aria-label={t().permissions}
-      onClose={() => showPermissions(null)}
-    >
+    <dialog ref={dialog} class="permissions" aria-label={t().permissions} onClose={onClose}>
       <header>
         <h2 ref={heading} tabIndex={-1}>
           {t().permissions}
@@ -55,6 +56,7 @@ export function PermissionsDialog({ session }: { session: string }) {
       {list?.permissions.length === 0 && <p>{t().noPermissions}</p>}
       {SCOPES.map((scope) => {
         const own = list?.permissions.filter((it) => it.scope === scope) ?? [];
+        own.sort((a, b) => a.text.localeCompare(b.text));
         return (
           own.length > 0 && (
             <section key={scope} aria-label={t().permissionScopes[scope]}>

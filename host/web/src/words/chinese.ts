@@ -149,7 +149,7 @@ export const chinese: typeof english = {
   remembered: { host: "此主机", port: "此端口", command: "完全相同的命令" },
   anyCommand: (prefix, access) => `${access}运行任何“${prefix} …”`,
   denyWithReason: "拒绝并说明原因…",
-  reason: "告诉模型原因，或该怎么做",
+  reason: "告诉模型原因，按 Enter 拒绝",
 
   permissions: "权限",
   permissionsAbout: "在会话模式之外，工具无需询问即可做的事。",

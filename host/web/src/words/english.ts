@@ -165,7 +165,7 @@ export const english = {
   remembered: { host: "This host", port: "This port", command: "This exact command" },
   anyCommand: (prefix: string, access: string) => `Any “${prefix} …” ${access}`,
   denyWithReason: "Deny with a reason…",
-  reason: "Tell the model why, or what to do instead",
+  reason: "Tell the model why. Enter denies",
 
   permissions: "Permissions",
   permissionsAbout: "What tools may do beyond the session's mode, without asking you.",
