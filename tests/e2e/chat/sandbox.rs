@@ -1,6 +1,6 @@
 //! What a terminal asks and tells about the sandbox, in `chat` and in `run`.
 
-use sideroom_test_support::{Reply, Site, assert_contains, json};
+use sideroom_test_support::{Output, Reply, Site, assert_contains, json};
 
 use super::*;
 
@@ -155,4 +155,15 @@ fn what_the_sandbox_stops_is_told_once_a_turn_though_the_command_hides_it() {
     let mut run = run(&in_run);
     run.sees("Nothing there");
     assert_eq!(run.text().matches("warning: The sandbox stopped a read of").count(), 1);
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn run_without_a_terminal_says_how_to_allow_a_host_that_it_could_not_ask_about() {
+    let (world, site) = (world(), Site::echoing());
+    will_run(&world, &format!("{}; true", curl_by_name(&site)), "No luck");
+    let told = Output::of(&mut world.command(&["run", "Go"])).succeeds().stderr;
+    assert_contains(&told, "warning: The sandbox stopped a connection to shop.localhost:");
+    assert_contains(&told, "--allow-host shop.localhost:");
+    assert!(site.seen().is_empty());
 }
