@@ -28,7 +28,6 @@ type Test = (&'static str, fn(Desk));
 const BINARY: &str = env!("CARGO_BIN_EXE_sideroom");
 
 fn main() -> std::process::ExitCode {
-    let needs_both = std::env::var_os("SIDEROOM_TEST_ALL_BACKENDS").is_some();
     let confined = [
         exactness::TESTS,
         others::TESTS,
@@ -39,7 +38,7 @@ fn main() -> std::process::ExitCode {
     ];
     let mut trials = Vec::from_iter(overwriting::TESTS.iter().map(|test| trial(test, "none")));
     for backend in ["bubblewrap", "landlock"] {
-        let is_missing = !needs_both && !works(backend);
+        let is_missing = World::new(BINARY).may_skip(backend);
         trials.extend(
             confined.concat().iter().map(|test| trial(test, backend).with_ignored_flag(is_missing)),
         );
@@ -56,10 +55,4 @@ fn trial(&(name, test): &Test, backend: &'static str) -> Trial {
         test(Desk::new(backend));
         Ok(())
     })
-}
-
-fn works(backend: &str) -> bool {
-    let world = World::new(BINARY);
-    let report = world.configure(&format!("confinement = {backend:?}")).sideroom(&["doctor"]);
-    report.stdout.contains(&format!("Confinement: {backend}"))
 }

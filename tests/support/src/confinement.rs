@@ -15,6 +15,13 @@ impl World {
         })
     }
 
+    /// Whether this machine lacks a back end, and `SIDEROOM_TEST_ALL_BACKENDS` does not insist on it.
+    pub fn may_skip(self, backend: &str) -> bool {
+        let report = || self.configure(&format!("confinement = {backend:?}")).sideroom(&["doctor"]);
+        std::env::var_os("SIDEROOM_TEST_ALL_BACKENDS").is_none()
+            && !report().stdout.contains(&format!("Confinement: {backend}"))
+    }
+
     /// Fails unless commands can be confined here. Mark a test that uses it as ignored.
     #[track_caller]
     pub fn confining(self) -> Self {

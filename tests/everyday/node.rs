@@ -1,0 +1,57 @@
+use crate::day::Day;
+use crate::user::{User, tool};
+
+/// Publishes two packages, each with a program.
+fn set_up(user: &User) {
+    user.install(tool("node_modules"), ".nvm/node_modules");
+    user.shell(
+        r#"for name in warm tiny; do
+            mkdir -p $REGISTRIES/npm.test/package; cd $REGISTRIES/npm.test
+            fields='"name": "'$name'", "version": "1.0.0", "bin": {"'$name'": "index.js"}'
+            echo "{$fields}" > package/package.json
+            printf "#!/usr/bin/env node\nconsole.log('$name works')" > package/index.js
+            tar czf $name.tgz package
+            dist='"tarball": "http://npm.test/'$name'.tgz", "shasum": "'$(sha1sum $name.tgz | head -c 40)'"'
+            echo '{"name": "'$name'", "dist-tags": {"latest": "1.0.0"},
+                "versions": {"1.0.0": {'$fields', "dist": {'$dist'}}}}' > $name
+        done"#,
+    );
+    user.write("package.json", MANIFEST);
+}
+
+const MANIFEST: &str = r#"{"name": "app", "version": "1.0.0", "scripts": {"test": "tiny", "build": "tsc"}}"#;
+
+pub fn npm_installs_and_tsc_compiles(user: User) {
+    set_up(&user);
+    user.write("tsconfig.json", r#"{"compilerOptions": {"outDir": "dist", "lib": ["es5"]}}"#);
+    user.write("app.ts", "declare const console: any;\nconst n: number = 42;\nconsole.log(n);\n");
+    user.shell("npm install warm; rm -r node_modules");
+    let mut day = Day::begin(user);
+    if day.has_warm_caches() {
+        day.run("npm ci --offline", "added 1 package");
+    }
+    day.run_reaching(&["npm.test"], "npm install tiny", "added");
+    day.run("npm test", "tiny works");
+    day.run("rm -r node_modules && npm ci --offline", "added 2 packages");
+    day.run("tsc --noEmit", "");
+    day.run("npm run build && node dist/app.js", "42");
+    day.run("npm uninstall warm && npx --yes warm", "warm works");
+    day.run("npm pack --pack-destination /tmp/$UNIQUE $(mkdir /tmp/$UNIQUE)", "app-1.0.0.tgz");
+    day.run("npm cache clean --force && npm ci", "added 1 package");
+    day.end();
+}
+
+pub fn pnpm_keeps_its_store_out_of_the_workspace(user: User) {
+    set_up(&user);
+    user.write("web/package.json", MANIFEST);
+    user.shell("pnpm add warm");
+    let mut day = Day::begin(user);
+    day.run_reaching(&["npm.test"], "pnpm add tiny", "+ tiny");
+    day.run("pnpm test", "tiny works");
+    day.run("rm -r node_modules && pnpm install --offline --frozen-lockfile", "+ warm");
+    day.run("cd web && pnpm add tiny && pnpm exec tiny", "tiny works");
+    day.run("pnpm dlx warm", "warm works");
+    day.run("pnpm remove warm && pnpm store prune", "- warm");
+    assert_eq!(day.user.shell("find .. -name '.pnpm-store' -o -name '_tmp_*'"), "");
+    day.end();
+}
