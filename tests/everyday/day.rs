@@ -57,7 +57,7 @@ impl Day {
 
     pub fn call(&mut self, places: &[&str], tool: &str, arguments: Value, expected: &str) -> String {
         let mut events = self.server.events();
-        self.user.world.model.push(Reply::call(tool, arguments.clone()));
+        self.user.world.model.push(Reply::call(tool, arguments.clone())).push(Reply::text("Done."));
         self.session.send("Go on").ok();
         let mut asked = Vec::new();
         loop {

@@ -9,7 +9,7 @@ fn set_up(user: &User) {
             mkdir -p $REGISTRIES/npm.test/package; cd $REGISTRIES/npm.test
             fields='"name": "'$name'", "version": "1.0.0", "bin": {"'$name'": "index.js"}'
             echo "{$fields}" > package/package.json
-            printf "#!/usr/bin/env node\nconsole.log('$name works')" > package/index.js
+            printf '#!/usr/bin/env node\nconsole.log("%s works")' $name > package/index.js
             tar czf $name.tgz package
             dist='"tarball": "http://npm.test/'$name'.tgz", "shasum": "'$(sha1sum $name.tgz | head -c 40)'"'
             echo '{"name": "'$name'", "dist-tags": {"latest": "1.0.0"},

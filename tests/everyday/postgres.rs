@@ -16,7 +16,7 @@ pub fn later_commands_reach_a_server_that_is_a_job(user: User) {
     day.run(&format!("psql -h localhost {login} app -c 'table t'"), "42");
     day.run(&format!("pg_dump -h 127.0.0.1 {login} app -f /tmp/$UNIQUE.sql"), "");
     day.run(&format!("psql -h /tmp {login} postgres -f /tmp/$UNIQUE.sql"), "COPY 1");
-    day.call(&[], "job_stop", sideroom_test_support::json!({ "id": job }), "");
+    day.call(&[], "job_kill", sideroom_test_support::json!({ "id": job }), "");
     day.run(
         &format!(
             "{ON_PATH}; export PGDATA=/tmp/$UNIQUE; pg_ctl start -l /tmp/$UNIQUE.log -o '-F -k /tmp -p {port}' \

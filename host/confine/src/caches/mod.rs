@@ -181,6 +181,11 @@ impl Copy<'_> {
 
     /// Lets a tool that is sent to the copy find its programs and settings there.
     fn link_contents(&self) -> io::Result<()> {
+        // A tool may count on the folders that the user has.
+        let folders = self.cache.exists.then(|| self.cache.folder.clone()).into_iter();
+        for folder in folders.chain(self.cache.warm_folders()) {
+            self.make_folder(&folder)?;
+        }
         // Cargo also reads the settings above a project, and would join their lists to the copy's.
         let is_found_anyway = |path: &Path| {
             let folder =
