@@ -1,11 +1,19 @@
 use crate::day::Day;
-use crate::user::{User, tool};
+use crate::desk::{Desk, tool};
 
-pub fn go_fetches_builds_and_tests(user: User) {
-    user.install(tool(".build/go/go"), ".goenv/go");
-    user.write("main.go", "package main\nimport \"mods.test/warm\"\nfunc main() { println(warm.Word) }\n");
-    user.write("main_test.go", "package main\nimport \"testing\"\nfunc TestMain2(*testing.T) { main() }\n");
-    user.shell(
+sideroom_test_support::tests!(go_fetches_builds_and_tests);
+
+fn go_fetches_builds_and_tests(desk: Desk) {
+    desk.install(tool(".build/go/go"), ".local/go");
+    desk.write(
+        "main.go",
+        "package main\nimport \"mods.test/warm\"\nfunc main() { println(warm.Word) }\n",
+    );
+    desk.write(
+        "main_test.go",
+        "package main\nimport \"testing\"\nfunc TestMain2(*testing.T) { main() }\n",
+    );
+    desk.shell(
         r#"for name in warm tiny; do (
             mkdir -p $REGISTRIES/go.test/mods.test/$name/@v; cd $REGISTRIES/go.test/mods.test/$name/@v
             echo v1.0.0 > list; echo '{"Version": "v1.0.0"}' > v1.0.0.info
@@ -15,7 +23,7 @@ pub fn go_fetches_builds_and_tests(user: User) {
         ) done
         go mod init app; go get mods.test/warm"#,
     );
-    let mut day = Day::begin(user);
+    let mut day = Day::begin(desk);
     if day.has_warm_caches() {
         day.run("GOPROXY=off go list -deps", "mods.test/warm");
     }

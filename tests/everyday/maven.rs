@@ -1,14 +1,18 @@
 use crate::day::Day;
-use crate::user::User;
+use crate::desk::Desk;
+
+sideroom_test_support::tests!(maven_fetches_builds_and_installs);
 
 /// The registry has Debian's builds of the plugins.
 const REPOSITORY: &str = "/usr/share/maven-repo";
 
-pub fn maven_fetches_builds_and_installs(user: User) {
+fn maven_fetches_builds_and_installs(desk: Desk) {
     let plugin = |name| {
         let folder = format!("{REPOSITORY}/org/apache/maven/plugins/maven-{name}-plugin");
-        let version = user.shell(&format!("set -o pipefail; ls -v {folder} | tail -1"));
-        format!("<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>")
+        let version = desk.shell(&format!("set -o pipefail; ls -v {folder} | tail -1"));
+        format!(
+            "<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>"
+        )
     };
     let plugins = ["compiler", "install", "jar", "resources"].map(plugin).concat();
     let pom = format!(
@@ -17,13 +21,13 @@ pub fn maven_fetches_builds_and_installs(user: User) {
          <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>\
          <build><plugins>{plugins}</plugins></build></project>"
     );
-    user.write("pom.xml", &pom);
-    user.write(
+    desk.write("pom.xml", &pom);
+    desk.write(
         "src/main/java/App.java",
         r#"class App { public static void main(String[] all) { System.out.println("app works"); } }"#,
     );
-    user.shell(&format!("ln -s {REPOSITORY} $REGISTRIES/maven.test; mvn -B -q process-resources"));
-    let mut day = Day::begin(user);
+    desk.shell(&format!("ln -s {REPOSITORY} $REGISTRIES/maven.test; mvn -B -q process-resources"));
+    let mut day = Day::begin(desk);
     if day.has_warm_caches() {
         day.run("mvn -B -o process-resources", "BUILD SUCCESS");
     }

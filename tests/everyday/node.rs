@@ -1,10 +1,15 @@
 use crate::day::Day;
-use crate::user::{User, tool};
+use crate::desk::{Desk, tool};
+
+sideroom_test_support::tests!(
+    npm_installs_and_tsc_compiles,
+    pnpm_keeps_its_store_out_of_the_workspace
+);
 
 /// Publishes two packages, each with a program.
-fn set_up(user: &User) {
-    user.install(tool("node_modules"), ".nvm/node_modules");
-    user.shell(
+fn set_up(desk: &Desk) {
+    desk.install(tool("node_modules"), ".nvm/node_modules");
+    desk.shell(
         r#"for name in warm tiny; do
             mkdir -p $REGISTRIES/npm.test/package; cd $REGISTRIES/npm.test
             fields='"name": "'$name'", "version": "1.0.0", "bin": {"'$name'": "index.js"}'
@@ -16,17 +21,18 @@ fn set_up(user: &User) {
                 "versions": {"1.0.0": {'$fields', "dist": {'$dist'}}}}' > $name
         done"#,
     );
-    user.write("package.json", MANIFEST);
+    desk.write("package.json", MANIFEST);
 }
 
-const MANIFEST: &str = r#"{"name": "app", "version": "1.0.0", "scripts": {"test": "tiny", "build": "tsc"}}"#;
+const MANIFEST: &str =
+    r#"{"name": "app", "version": "1.0.0", "scripts": {"test": "tiny", "build": "tsc"}}"#;
 
-pub fn npm_installs_and_tsc_compiles(user: User) {
-    set_up(&user);
-    user.write("tsconfig.json", r#"{"compilerOptions": {"outDir": "dist", "lib": ["es5"]}}"#);
-    user.write("app.ts", "declare const console: any;\nconst n: number = 42;\nconsole.log(n);\n");
-    user.shell("npm install warm; rm -r node_modules");
-    let mut day = Day::begin(user);
+fn npm_installs_and_tsc_compiles(desk: Desk) {
+    set_up(&desk);
+    desk.write("tsconfig.json", r#"{"compilerOptions": {"outDir": "dist", "lib": ["es5"]}}"#);
+    desk.write("app.ts", "declare const console: any;\nconst n: number = 42;\nconsole.log(n);\n");
+    desk.shell("npm install warm; rm -r node_modules");
+    let mut day = Day::begin(desk);
     if day.has_warm_caches() {
         day.run("npm ci --offline", "added 1 package");
     }
@@ -41,17 +47,17 @@ pub fn npm_installs_and_tsc_compiles(user: User) {
     day.end();
 }
 
-pub fn pnpm_keeps_its_store_out_of_the_workspace(user: User) {
-    set_up(&user);
-    user.write("web/package.json", MANIFEST);
-    user.shell("pnpm add warm");
-    let mut day = Day::begin(user);
+fn pnpm_keeps_its_store_out_of_the_workspace(desk: Desk) {
+    set_up(&desk);
+    desk.write("web/package.json", MANIFEST);
+    desk.shell("pnpm add warm");
+    let mut day = Day::begin(desk);
     day.run_reaching(&["npm.test"], "pnpm add tiny", "+ tiny");
     day.run("pnpm test", "tiny works");
     day.run("rm -r node_modules && pnpm install --offline --frozen-lockfile", "+ warm");
     day.run("cd web && pnpm add tiny && pnpm exec tiny", "tiny works");
     day.run("pnpm dlx warm", "warm works");
     day.run("pnpm remove warm && pnpm store prune", "- warm");
-    assert_eq!(day.user.shell("find .. -name '.pnpm-store' -o -name '_tmp_*'"), "");
+    assert_eq!(day.desk.shell("find .. -name '.pnpm-store' -o -name '_tmp_*'"), "");
     day.end();
 }

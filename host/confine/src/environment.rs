@@ -34,6 +34,9 @@ const FIXED: &[(&str, &str)] = &[
     ("GIT_SEQUENCE_EDITOR", "false"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("PAGER", "cat"),
+    // A look for a newer version would ask the user about a host that the command does not need.
+    ("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
+    ("npm_config_update_notifier", "false"),
     ("SSH_ASKPASS_REQUIRE", "never"),
     ("TERM", "dumb"),
     ("VISUAL", "false"),

@@ -1,7 +1,8 @@
 //! Prepares on the disk what a helper's layout refers to, and starts the helper.
 
 use std::fs;
-use std::io;
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::caches::{Caches, Mounting};
@@ -61,7 +62,10 @@ fn write_stand_ins(access: &Access, temporary: &Temporary) -> io::Result<()> {
         let file = temporary.stand_in(text);
         if !fs::read(&file).is_ok_and(|kept| kept == text.as_bytes()) {
             fs::create_dir_all(file.with_file_name(""))?;
-            fs::write(file, text)?;
+            // PostgreSQL's client warns of a password file that others can read.
+            let mut options = fs::OpenOptions::new();
+            options.write(true).create(true).truncate(true).mode(0o600);
+            options.open(file)?.write_all(text.as_bytes())?;
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use sideroom_confine::{Access, Protected, prune_caches};
@@ -21,16 +22,18 @@ pub fn lasting(access: &Access) -> PathBuf {
 
 /// Prunes the caches and the temporary folders in the background, unless that has been done lately.
 pub fn prune_if_due(protected: &Arc<Protected>, most_bytes: u64) {
+    static IS_PRUNING: AtomicBool = AtomicBool::new(false);
     let (protected, folder) = (protected.clone(), protected.home().join(FOLDER));
     let age = || folder.join(PRUNED).metadata().ok()?.modified().ok()?.elapsed().ok();
-    if age().is_some_and(|age| age < PRUNE_EVERY) {
+    if age().is_some_and(|age| age < PRUNE_EVERY) || IS_PRUNING.swap(true, Relaxed) {
         return;
     }
     // If the process ends first, the next one starts again.
     let _ = std::thread::Builder::new().spawn(move || {
         prune_caches(&folder, most_bytes);
         protected.prune_temporary_folders();
-        File::create(folder.join(PRUNED))
-            .and_then(|file| file.set_modified(std::time::SystemTime::now()))
+        let _ = File::create(folder.join(PRUNED))
+            .and_then(|file| file.set_modified(std::time::SystemTime::now()));
+        IS_PRUNING.store(false, Relaxed);
     });
 }

@@ -119,6 +119,8 @@ impl Toolbox {
         }
         let mut access = self.access(scope).for_session(session, is_ephemeral);
         if matches!(invocation.call, Call::Bash(_)) && !leaves_nothing {
+            // `run` exits with its turn, too soon for the pruning that starts then.
+            caches::prune_if_due(&self.protected, self.limits.command_cache_bytes);
             let caches = caches::lasting(&access);
             access = access.with_caches(caches);
         }

@@ -90,13 +90,13 @@ impl Caches {
         let copies = self.folder.join(COPIES);
         // Commands can write there, so all is done beneath this handle, where no link leads out.
         let top = Dir::open_ambient_dir(&copies, cap_std::ambient_authority())?;
-        let is_in_root =
-            |path: &Path| access.check_write(path).is_ok() && access.deepest_root(path).is_some();
         variables.retain(|name, value| {
-            !DIVERSIONS.iter().any(|it| name == it) || is_in_root(value.as_ref())
+            !DIVERSIONS.iter().any(|it| name == it) || is_in_root(access, value.as_ref())
         });
         let mut mounts = BTreeMap::new();
-        for cache in access.user_home().caches.iter().filter(|cache| !is_in_root(&cache.folder)) {
+        for cache in
+            access.user_home().caches.iter().filter(|cache| !is_in_root(access, &cache.folder))
+        {
             let copy = Copy { top: &top, cache, access, layout };
             let is_mounted = mounting > Mounting::None && cache.exists;
             let prepared = match is_mounted {
@@ -113,6 +113,10 @@ impl Caches {
                     "cannot prepare the cache {name}: {error}; make room, or remove {folder}"
                 ))
             })?;
+        }
+        if !mounts.is_empty() {
+            // No hard link leads from one mount to another, and uv would warn of that at each install.
+            variables.entry("UV_LINK_MODE".into()).or_insert("copy".into());
         }
         layout.mounts.extend(mounts);
         layout.private.insert(copies);
@@ -159,7 +163,10 @@ impl Copy<'_> {
         let own =
             |path: &Path| self.make_folder(path).map(|name| Source::Folder(copies.join(name)));
         let mut mounts = vec![(self.cache.folder.clone(), own(&self.cache.folder)?)];
-        for (path, _) in self.shown_inside() {
+        let caches = self.access.user_home().caches.iter().map(|it| it.folder.as_path());
+        let nested =
+            caches.filter(|it| it.parent().is_some_and(|up| up.starts_with(&self.cache.folder)));
+        for path in self.shown_inside().map(|(path, _)| path).chain(nested) {
             // Bubblewrap would follow a link that a command has left on the way to a mount point.
             let place = self
                 .make_folder(path.parent().unwrap_or(path))?
@@ -172,7 +179,7 @@ impl Copy<'_> {
                 self.remove(&place)?;
             }
         }
-        for part in self.cache.warm_folders() {
+        for part in self.cache.warm_folders().filter(|part| !is_in_root(self.access, part)) {
             let plain = own(&part)?;
             mounts.push((part.clone(), overlay(&part)?.unwrap_or(plain)));
         }
@@ -257,6 +264,11 @@ impl Copy<'_> {
             Err(_) => Ok(()),
         }
     }
+}
+
+/// If so, the user has chosen to let commands write their own cache.
+fn is_in_root(access: &Access, path: &Path) -> bool {
+    access.check_write(path).is_ok() && access.deepest_root(path).is_some()
 }
 
 fn point(cache: &UserCache, copy: &Path, variables: &mut Variables) {

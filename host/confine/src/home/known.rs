@@ -104,6 +104,29 @@ pub const TOOLCHAINS: &[&str] = &[
     ".volta",
 ];
 
+/// These name a toolchain's folder, which may be in no usual place.
+pub const TOOLCHAIN_VARIABLES: &[&str] = &[
+    "ASDF_DATA_DIR",
+    "CONDA_PREFIX",
+    "GOROOT",
+    "JAVA_HOME",
+    "MISE_DATA_DIR",
+    "NVM_DIR",
+    "PYENV_ROOT",
+    "RBENV_ROOT",
+    "RUSTUP_HOME",
+    "SDKMAN_DIR",
+    "VIRTUAL_ENV",
+    "VOLTA_HOME",
+];
+
+/// The model reads and runs the files of the user's skills and commands.
+pub const SKILLS: &[&str] =
+    &[".agents/commands", ".agents/skills", ".claude/commands", ".claude/skills"];
+
+/// Logins that tools try unasked, and mostly do without.
+pub const LOGINS: &[&str] = &[".netrc", ".pgpass"];
+
 /// Settings that have no place for a secret. Tools look for many of them in each folder above a project.
 pub const HARMLESS: &[&str] = &[
     ".clang-format",

@@ -12,11 +12,12 @@ use std::path::{Path, PathBuf};
 use self::settings::Format;
 use crate::caches::UserCache;
 use crate::git;
-use crate::paths::{links_and_target, resolve_or_keep};
+use crate::paths::{is_canonical, links_and_target, resolve_or_keep};
 use crate::visibility::{Mark, Visibility};
 
 /// What a program in a folder named `bin` may need from beside that folder.
-const BESIDE_BIN: [&str; 4] = ["include", "lib", "lib64", "libexec"];
+const BESIDE_BIN: &[&str] =
+    &["go.env", "include", "lib", "lib64", "libexec", "pkg", "pyvenv.cfg", "src"];
 /// A hidden entry that is a link into one of these hides nothing.
 const SYSTEM: [&str; 9] = ["/bin", "/dev", "/etc", "/lib", "/nix", "/opt", "/proc", "/sys", "/usr"];
 
@@ -52,26 +53,37 @@ pub(crate) fn variable(name: &str) -> Option<PathBuf> {
 impl UserHome {
     /// `home` is canonical, and `protected` has the marks that never change.
     pub fn scan(home: &Path, protected: &Visibility) -> Self {
-        let mut found =
-            Self { visibility: protected.clone(), caches: UserCache::all(home), ..Self::default() };
-        let names = found.hide_entries(home);
+        let mut found = Self { visibility: protected.clone(), ..Self::default() };
+        let (names, caches) = (found.hide_entries(home), UserCache::all(home));
+        // Commands get a copy in its place, in which only what is known to be harmless is shown.
+        for cache in caches.iter().filter(|cache| cache.exists) {
+            if !found.visibility.hides(&cache.folder) {
+                found.mark(cache.folder.clone(), Mark::Hidden);
+            }
+        }
         // Most of what is known is not there, which the listing tells with no system call.
         let present = |paths: &'static [&str]| {
             let is_listed =
                 |path: &&&str| Path::new(path).iter().take(1).all(|it| names.contains(it));
-            paths.iter().filter(is_listed).map(|path| home.join(path))
+            let moved = |path: &&str| caches.iter().find_map(|cache| cache.moved(home, path));
+            let usual = paths.iter().filter(is_listed).map(|path| home.join(path));
+            Vec::from_iter(usual.chain(paths.iter().filter_map(moved))).into_iter()
         };
         for folder in present(known::HIDDEN_WITHOUT_A_DOT).filter(|folder| folder.exists()) {
             found.mark(folder, Mark::Hidden);
         }
         let git = git::Named::of_user(home);
-        let warm: Vec<_> = found.caches.iter().flat_map(UserCache::warm_folders).collect();
+        let warm = caches.iter().flat_map(UserCache::warm_folders);
         let named = git.hooks.into_iter().chain(git.read).filter(|path| path.is_absolute());
-        let usual = present(known::TOOLCHAINS).chain(present(known::HARMLESS));
-        usual.chain(warm).chain(named).chain(on_path(home)).for_each(|path| found.open(&path));
+        let usual =
+            [known::TOOLCHAINS, known::HARMLESS, known::SKILLS].into_iter().flat_map(present);
+        usual
+            .chain(warm)
+            .chain(named)
+            .chain(in_variables(home, &caches))
+            .for_each(|path| found.open(&path));
 
-        let in_cargo_home = variable("CARGO_HOME").map(|folder| folder.join("config.toml"));
-        for file in present(known::SETTINGS).chain(git.included).chain(in_cargo_home) {
+        for file in present(known::SETTINGS).chain(git.included) {
             found.add_settings(&file, Format::Lines);
         }
         let moved = ["npm_config_userconfig", "NPM_CONFIG_USERCONFIG", "PIP_CONFIG_FILE"];
@@ -81,7 +93,8 @@ impl UserHome {
             found.add_settings(&file, Format::PackageKeys);
         }
         present(&[".m2/settings.xml"]).for_each(|file| found.add_settings(&file, Format::Maven));
-        found
+        present(known::LOGINS).for_each(|file| found.add_settings(&file, Format::Logins));
+        Self { caches, ..found }
     }
 
     /// Returns the names of all entries.
@@ -122,18 +135,22 @@ impl UserHome {
     }
 }
 
-/// Only the folders that are spelled as hidden entries count. A command could make any other a link.
-fn on_path(home: &Path) -> Vec<PathBuf> {
+/// The programs on `PATH`, and the toolchains that other variables name. Only the folders that are spelled as
+/// hidden entries or as parts of a cache count. A command could make any other a link.
+fn in_variables(home: &Path, caches: &[UserCache]) -> Vec<PathBuf> {
     let (search_path, spelled_home) = (env::var_os("PATH").unwrap_or_default(), env::home_dir());
-    let mut folders = Vec::new();
-    for folder in env::split_paths(&search_path) {
+    let counts = |folder: &PathBuf| {
         let mut homes = [Some(home), spelled_home.as_deref()].into_iter().flatten();
         let inside = homes.find_map(|home| folder.strip_prefix(home).ok());
-        if inside.is_some_and(|rest| rest.as_os_str().as_encoded_bytes().starts_with(b".")) {
-            let beside = BESIDE_BIN.iter().filter(|_| folder.ends_with("bin"));
-            folders.extend(beside.map(|name| folder.with_file_name(name)));
-            folders.push(folder);
-        }
+        inside.is_some_and(|rest| rest.as_os_str().as_encoded_bytes().starts_with(b"."))
+            || caches.iter().any(|cache| folder.starts_with(&cache.folder) && is_canonical(folder))
+    };
+    let mut folders = Vec::new();
+    for folder in env::split_paths(&search_path).filter(counts) {
+        let beside = BESIDE_BIN.iter().filter(|_| folder.ends_with("bin"));
+        folders.extend(beside.map(|name| folder.with_file_name(name)).filter(|it| it.exists()));
+        folders.push(folder);
     }
+    folders.extend(known::TOOLCHAIN_VARIABLES.iter().filter_map(|it| variable(it)).filter(counts));
     folders
 }

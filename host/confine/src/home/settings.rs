@@ -79,6 +79,8 @@ pub enum Format {
     /// People keep secrets under keys of every name in these two, so only known keys are taken.
     PackageKeys,
     Maven,
+    /// Nothing but secrets, and comments that start with `#`.
+    Logins,
 }
 
 /// Gives none if the file itself can be shown, or is not there.
@@ -89,11 +91,17 @@ pub fn stand_in(file: &Path, format: Format) -> Option<String> {
     };
     let text = String::from_utf8_lossy(&bytes);
     let unmarked = text.trim_start_matches('\u{feff}');
-    match format {
-        Format::Lines => Some(harmless_lines(unmarked)).filter(|copy| copy != unmarked),
-        Format::PackageKeys => Some(package_keys(unmarked)),
-        Format::Maven => Some(maven(unmarked)),
+    let mut copy = match format {
+        Format::Lines => Some(harmless_lines(unmarked)).filter(|copy| copy != unmarked)?,
+        Format::PackageKeys => package_keys(unmarked),
+        Format::Maven => maven(unmarked),
+        Format::Logins => "# The sandbox hides the logins in this file.\n".into(),
+    };
+    // Under Landlock, `stat` gives the real file's size, and libgit2 fails if it reads less.
+    if let Some(spaces) = bytes.len().checked_sub(copy.len() + 1) {
+        copy += &(" ".repeat(spaces) + "\n");
     }
+    Some(copy)
 }
 
 fn harmless_lines(text: &str) -> String {

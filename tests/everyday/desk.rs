@@ -1,4 +1,4 @@
-//! A user who is not root, with a lived-in home outside `/tmp`, and a project in it.
+//! The desk of a user who is not root: a lived-in home outside `/tmp`, and a project in it.
 
 use std::ffi::OsStr;
 use std::fs::{self, Permissions};
@@ -18,7 +18,7 @@ pub const SECRET: &str = "made-up-for-a-test";
 /// Whom the tests become if they are root. PostgreSQL wants a user who has a name.
 const NOBODY: u32 = 65534;
 
-const PATH: &str = "~/.local/bin:~/.local/share/pnpm:~/.cargo/bin:~/.nvm/node_modules/.bin:~/.goenv/go/bin:\
+const PATH: &str = "~/.local/bin:~/.local/share/pnpm:~/.cargo/bin:~/.nvm/node_modules/.bin:~/.local/go/bin:\
     /usr/local/bin:/usr/bin:/bin";
 
 /// `SECRET` and `PROXY` are filled in.
@@ -35,7 +35,10 @@ const DOT_FILES: &[(&str, &str)] = &[
     (".claude/.credentials.json", r#"{"accessToken": "SECRET"}"#),
     (".codex/auth.json", r#"{"key": "SECRET"}"#),
     (".config/go/env", "GOPROXY=http://go.test\nGOSUMDB=off\n"),
-    (".config/pip/pip.conf", "[global]\nindex-url = http://me:SECRET@pypi.test/\ntrusted-host =\n  pypi.test\n"),
+    (
+        ".config/pip/pip.conf",
+        "[global]\nindex-url = http://me:SECRET@pypi.test/\ntrusted-host =\n  pypi.test\n",
+    ),
     (".config/uv/uv.toml", "[[index]]\nurl = 'http://me:SECRET@pypi.test/'\ndefault = true\n"),
     (
         ".gitconfig",
@@ -57,16 +60,18 @@ const DOT_FILES: &[(&str, &str)] = &[
     (".ssh/id_ed25519", "SECRET"),
 ];
 
-pub struct User {
+pub struct Desk {
     pub world: World,
-    pub backend: &'static str,
+    pub backend: String,
     pub proxy: Site,
+    /// These are added to the usual ones, with `~` for the home folder.
+    pub variables: Vec<(&'static str, &'static str)>,
     /// Holds the home folder and the registries.
     folder: TempDir,
 }
 
-impl User {
-    pub fn new(backend: &'static str) -> Self {
+impl Desk {
+    pub fn new(backend: &str) -> Self {
         let folder = tempfile::Builder::new().prefix("everyday-").tempdir_in("/var/tmp").unwrap();
         fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
         let (mut world, top) = (World::new(BINARY), folder.path().canonicalize().unwrap());
@@ -79,17 +84,23 @@ impl User {
             fs::create_dir_all(folder).unwrap();
         }
         world.configure(&format!("confinement = {backend:?}"));
-        let user = Self { world, backend, proxy: registries::serve(top.join("registries")), folder };
-        user.as_tester(r#"cp -RL "$1" "$2""#, &[&compiled, &user.world.home]);
-        user.hand_over(&top, "");
-        user.install(BINARY, "../bin/sideroom");
-        let port = user.proxy.host.rsplit(':').next().unwrap();
+        let desk = Self {
+            world,
+            backend: backend.into(),
+            variables: Vec::new(),
+            proxy: registries::serve(top.join("registries")),
+            folder,
+        };
+        desk.as_tester(r#"cp -RL "$1" "$2""#, &[&compiled, &desk.world.home]);
+        desk.hand_over(&top, "");
+        desk.install(BINARY, "../bin/sideroom");
+        let port = desk.proxy.host.rsplit(':').next().unwrap();
         for (file, text) in DOT_FILES {
             let text = text.replace("SECRET", SECRET).replace(">PROXY<", &format!(">{port}<"));
-            user.write(&format!("~/{file}"), &text);
+            desk.write(&format!("~/{file}"), &text);
         }
-        user.shell("chmod 600 ~/.pgpass ~/.netrc");
-        user
+        desk.shell("chmod 600 ~/.pgpass ~/.netrc");
+        desk
     }
 
     /// Puts a program or a toolchain at a path from the home folder, since the user may be unable to read
@@ -119,7 +130,8 @@ impl User {
             .env("MAVEN_OPTS", format!("-Duser.home={home} -XX:TieredStopAtLevel=1"))
             .env("REGISTRIES", self.folder.path().join("registries"))
             // Under Landlock, tests that run at once share the names in /tmp.
-            .env("UNIQUE", self.unique());
+            .env("UNIQUE", self.unique())
+            .envs(self.variables.iter().map(|(name, value)| (name, value.replace('~', home))));
         if is_root() {
             command.uid(NOBODY).gid(NOBODY);
         }
@@ -175,7 +187,7 @@ impl User {
     }
 }
 
-impl Drop for User {
+impl Drop for Desk {
     fn drop(&mut self) {
         // Go's modules and an overlay's work folder are read-only.
         let unlock = ["-type", "d", "!", "-perm", "-700", "-exec", "chmod", "u+rwx", "{}", ";"];
