@@ -53,7 +53,7 @@ fn without_overlays_a_cache_starts_empty(mut desk: Desk) {
     desk.write(
         "~/bin/bwrap",
         "#!/bin/sh\ncase \"$*\" in *--overlay*) echo 'bwrap: Unknown option' >&2; exit 1; esac\n\
-         exec ~/bin/real \"$@\"\n",
+         exec ${0%/*}/real \"$@\"\n",
     );
     desk.shell("chmod +x ~/bin/bwrap");
     desk.variables = vec![("PATH", "~/bin")];
@@ -97,14 +97,15 @@ fn settings_lose_their_logins_and_keep_their_registries(desk: Desk) {
         (".m2/settings.xml", "<url>http://maven.test/</url>"),
         (".npmrc", "registry=http://npm.test/"),
     ] {
-        day.run(&format!("cat ~/{file}"), kept);
+        // A line that named the file would be told that it got a copy.
+        day.desk.write("tool", &format!("cat ~/{file}"));
+        day.run("sh tool", kept);
     }
     day.end();
 }
 
 fn the_cache_that_was_used_longest_ago_is_pruned(desk: Desk) {
-    let limit = "[limits]\ncommand_cache_bytes = 3_000_000";
-    desk.world.configure(&format!("confinement = {:?}\n{limit}", desk.backend));
+    desk.configure("[limits]\ncommand_cache_bytes = 3_000_000");
     desk.shell("mkdir -p ../second ~/.cache/pip");
     let mut day = Day::begin(desk);
     let fill = |name| {

@@ -126,6 +126,10 @@ impl Day {
         output
     }
 
+    pub fn accept_changes_to_home(&mut self) {
+        self.home_before = self.desk.describe_home();
+    }
+
     /// Fails with all faults, if a login has reached a registry, or if the user's home has changed.
     pub fn end(mut self) {
         for id in steps::session_ids(&self.server) {

@@ -83,7 +83,6 @@ impl Desk {
         for folder in [&world.workspace, &world.home, &top.join("registries")] {
             fs::create_dir_all(folder).unwrap();
         }
-        world.configure(&format!("confinement = {backend:?}"));
         let desk = Self {
             world,
             backend: backend.into(),
@@ -91,6 +90,7 @@ impl Desk {
             proxy: registries::serve(top.join("registries")),
             folder,
         };
+        desk.configure("");
         desk.as_tester(r#"cp -RL "$1" "$2""#, &[&compiled, &desk.world.home]);
         desk.hand_over(&top, "");
         desk.install(BINARY, "../bin/sideroom");
@@ -99,8 +99,13 @@ impl Desk {
             let text = text.replace("SECRET", SECRET).replace(">PROXY<", &format!(">{port}<"));
             desk.write(&format!("~/{file}"), &text);
         }
-        desk.shell("chmod 600 ~/.pgpass ~/.netrc");
+        desk.shell("chmod 600 ~/.pgpass ~/.netrc; mkdir -m 700 $XDG_RUNTIME_DIR");
         desk
+    }
+
+    /// Replaces config.toml.
+    pub fn configure(&self, toml: &str) {
+        self.world.configure(&format!("confinement = {:?}\n{toml}", self.backend));
     }
 
     /// Puts a program or a toolchain at a path from the home folder, since the user may be unable to read
@@ -125,6 +130,7 @@ impl Desk {
             .envs(["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"].map(|it| (it, &proxy)))
             .env("NO_PROXY", "127.0.0.1,localhost")
             .env("GITHUB_TOKEN", SECRET)
+            .env("XDG_RUNTIME_DIR", self.folder.path().join("run"))
             .env("PNPM_HOME", format!("{home}/.local/share/pnpm"))
             // Java takes the home folder from /etc/passwd.
             .env("MAVEN_OPTS", format!("-Duser.home={home} -XX:TieredStopAtLevel=1"))

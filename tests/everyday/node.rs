@@ -3,7 +3,9 @@ use crate::desk::{Desk, tool};
 
 sideroom_test_support::tests!(
     npm_installs_and_tsc_compiles,
-    pnpm_keeps_its_store_out_of_the_workspace
+    pnpm_10_keeps_its_store_out_of_the_workspace,
+    pnpm_12_keeps_its_store_out_of_the_workspace,
+    pnpm_shares_a_store_that_the_user_makes_writable,
 );
 
 /// Publishes two packages, each with a program.
@@ -47,17 +49,50 @@ fn npm_installs_and_tsc_compiles(desk: Desk) {
     day.end();
 }
 
-fn pnpm_keeps_its_store_out_of_the_workspace(desk: Desk) {
-    set_up(&desk);
-    desk.write("web/package.json", MANIFEST);
+/// Puts one of the programs in pnpm's home, as its installer does, and uses it.
+fn set_up_pnpm(desk: &Desk, program: &str) {
+    set_up(desk);
+    desk.shell(&format!("mkdir -p $PNPM_HOME; ln -s ~/.nvm/node_modules/{program} $PNPM_HOME/pnpm"));
     desk.shell("pnpm add warm");
+}
+
+const PNPM_10: &str = "pnpm10/bin/pnpm.cjs";
+
+fn pnpm_10_keeps_its_store_out_of_the_workspace(desk: Desk) {
+    use_pnpm(desk, PNPM_10);
+}
+
+/// It is another program, which is not written for Node.
+fn pnpm_12_keeps_its_store_out_of_the_workspace(desk: Desk) {
+    use_pnpm(desk, "pnpm/pnpm");
+}
+
+fn use_pnpm(desk: Desk, program: &str) {
+    set_up_pnpm(&desk, program);
+    desk.write("web/package.json", MANIFEST);
     let mut day = Day::begin(desk);
-    day.run_reaching(&["npm.test"], "pnpm add tiny", "+ tiny");
+    if day.has_warm_caches() || program != PNPM_10 {
+        day.run_reaching(&["npm.test"], "pnpm add tiny", "+ tiny");
+    } else {
+        // pnpm 10 ties `node_modules` to its store's path, and only a mount keeps that the same.
+        day.run_failing("pnpm add tiny", "reinstall your dependencies with \"pnpm install\"");
+        day.run_reaching(&["npm.test"], "CI=true pnpm install && pnpm add tiny", "+ tiny");
+    }
     day.run("pnpm test", "tiny works");
     day.run("rm -r node_modules && pnpm install --offline --frozen-lockfile", "+ warm");
     day.run("cd web && pnpm add tiny && pnpm exec tiny", "tiny works");
     day.run("pnpm dlx warm", "warm works");
     day.run("pnpm remove warm && pnpm store prune", "- warm");
     assert_eq!(day.desk.shell("find .. -name '.pnpm-store' -o -name '_tmp_*'"), "");
+    day.end();
+}
+
+fn pnpm_shares_a_store_that_the_user_makes_writable(desk: Desk) {
+    set_up_pnpm(&desk, PNPM_10);
+    desk.configure("[commands]\nwritable = ['~/.local/share/pnpm']");
+    let mut day = Day::begin(desk);
+    day.run_reaching(&["npm.test"], "pnpm add tiny", "+ tiny");
+    day.desk.shell("grep -rq 'tiny works' ~/.local/share/pnpm/store; pnpm remove tiny");
+    day.accept_changes_to_home();
     day.end();
 }

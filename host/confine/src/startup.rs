@@ -30,6 +30,10 @@ pub(crate) async fn start_helper(
         let mut caches = None;
         if terms.sandbox != Sandbox::None {
             write_stand_ins(access, temporary)?;
+            if !layout.is_full_access() {
+                // Tools keep locks there, or else under a fixed name in `/tmp`. The user's are read-only.
+                variables.insert("XDG_RUNTIME_DIR".into(), temporary.tmpdir().into());
+            }
             if let Tmp::Mounted(users) = &layout.tmp {
                 users.iter().try_for_each(|entry| temporary.make_mount_point(entry))?;
             }
