@@ -1,4 +1,4 @@
-//! What holds for any tool's cache and settings.
+//! What holds for any tool's cache, settings and other files in the home folder.
 
 use std::time::Instant;
 
@@ -8,6 +8,7 @@ use crate::day::Day;
 use crate::desk::Desk;
 
 sideroom_test_support::tests!(
+    the_users_skills_can_be_run,
     a_job_and_a_command_use_one_cache_at_once,
     a_link_left_in_a_cache_redirects_no_write_and_no_mount,
     an_unknown_tool_has_a_cache,
@@ -129,5 +130,12 @@ fn the_cache_that_was_used_longest_ago_is_pruned(desk: Desk) {
         day.run("true", "");
     }
     assert_contains(kept(&day), "newer/a");
+    day.end();
+}
+
+fn the_users_skills_can_be_run(desk: Desk) {
+    desk.write("~/.claude/skills/greet/run.sh", "echo greetings");
+    let mut day = Day::begin(desk);
+    day.run("sh ~/.claude/skills/greet/run.sh", "greetings");
     day.end();
 }

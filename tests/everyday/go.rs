@@ -1,9 +1,13 @@
 use crate::day::Day;
 use crate::desk::{Desk, tool};
 
-sideroom_test_support::tests!(go_fetches_builds_and_tests);
+sideroom_test_support::tests!(
+    go_fetches_builds_and_tests,
+    go_works_for_a_user_who_has_never_run_it
+);
 
-fn go_fetches_builds_and_tests(desk: Desk) {
+/// Publishes two modules.
+fn set_up(desk: &Desk) {
     desk.install(tool(".build/go/go"), ".local/go");
     desk.write(
         "main.go",
@@ -20,9 +24,20 @@ fn go_fetches_builds_and_tests(desk: Desk) {
             echo "module mods.test/$name" > v1.0.0.mod
             python3 -c "import zipfile; zipfile.ZipFile('v1.0.0.zip', 'w').writestr(
                 'mods.test/$name@v1.0.0/a.go', 'package $name\nconst Word = \"$name works\"')"
-        ) done
-        go mod init app; go get mods.test/warm"#,
+        ) done"#,
     );
+}
+
+fn go_works_for_a_user_who_has_never_run_it(desk: Desk) {
+    set_up(&desk);
+    let mut day = Day::begin(desk);
+    day.run_reaching(&["go.test"], "go mod init app && go mod tidy", "found mods.test/warm");
+    day.end();
+}
+
+fn go_fetches_builds_and_tests(desk: Desk) {
+    set_up(&desk);
+    desk.shell("go mod init app; go get mods.test/warm");
     let mut day = Day::begin(desk);
     if day.has_warm_caches() {
         day.run("GOPROXY=off go list -deps", "mods.test/warm");

@@ -35,7 +35,10 @@ fn maven_fetches_builds_and_installs(desk: Desk) {
         r#"class App { public static void main(String[] all) { System.out.println("app works"); } }"#,
     );
     desk.shell(&format!("cp -rs {REPOSITORY} $REGISTRIES/maven.test; rm -rf {JUNIT}"));
-    desk.write(&format!("{JUNIT}/junit-bom-debian.pom"), &pom_of("org.junit", "junit-bom", "debian", "<packaging>pom</packaging>"));
+    desk.write(
+        &format!("{JUNIT}/junit-bom-debian.pom"),
+        &pom_of("org.junit", "junit-bom", "debian", "<packaging>pom</packaging>"),
+    );
     desk.shell("mvn -B -q process-resources");
     let mut day = Day::begin(desk);
     if day.has_warm_caches() {

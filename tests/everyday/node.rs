@@ -52,7 +52,9 @@ fn npm_installs_and_tsc_compiles(desk: Desk) {
 /// Puts one of the programs in pnpm's home, as its installer does, and uses it.
 fn set_up_pnpm(desk: &Desk, program: &str) {
     set_up(desk);
-    desk.shell(&format!("mkdir -p $PNPM_HOME; ln -s ~/.nvm/node_modules/{program} $PNPM_HOME/pnpm"));
+    desk.shell(&format!(
+        "mkdir -p $PNPM_HOME; ln -s ~/.nvm/node_modules/{program} $PNPM_HOME/pnpm"
+    ));
     desk.shell("pnpm add warm");
 }
 
@@ -71,15 +73,19 @@ fn use_pnpm(desk: Desk, program: &str) {
     set_up_pnpm(&desk, program);
     desk.write("web/package.json", MANIFEST);
     let mut day = Day::begin(desk);
-    if day.has_warm_caches() || program != PNPM_10 {
+    if day.has_warm_caches() {
         day.run_reaching(&["npm.test"], "pnpm add tiny", "+ tiny");
     } else {
-        // pnpm 10 ties `node_modules` to its store's path, and only a mount keeps that the same.
-        day.run_failing("pnpm add tiny", "reinstall your dependencies with \"pnpm install\"");
-        day.run_reaching(&["npm.test"], "CI=true pnpm install && pnpm add tiny", "+ tiny");
+        // pnpm ties `node_modules` to its store's path, and only a mount keeps that the same.
+        day.run_failing("pnpm remove warm", "reinstall your dependencies with \"pnpm install\"");
+        day.run_reaching(
+            &["npm.test"],
+            "rm -r node_modules && pnpm install && pnpm add tiny",
+            "+ tiny",
+        );
     }
     day.run("pnpm test", "tiny works");
-    day.run("rm -r node_modules && pnpm install --offline --frozen-lockfile", "+ warm");
+    day.run("rm -r node_modules && pnpm install --offline --frozen-lockfile", "reused 2");
     day.run("cd web && pnpm add tiny && pnpm exec tiny", "tiny works");
     day.run("pnpm dlx warm", "warm works");
     day.run("pnpm remove warm && pnpm store prune", "- warm");

@@ -20,7 +20,7 @@ use sideroom_api::LockedFile;
 
 pub use self::prune::prune;
 pub(crate) use self::user::UserCache;
-use self::user::{DIVERSIONS, Pointer};
+use self::user::{DIVERSIONS, PINS, Pointer};
 use crate::Access;
 use crate::environment::{Variables, add_option};
 use crate::layout::{Layout, Source};
@@ -113,6 +113,14 @@ impl Caches {
                     "cannot prepare the cache {name}: {error}; make room, or remove {folder}"
                 ))
             })?;
+            let as_seen = if is_mounted { cache.folder.clone() } else { copies.join(cache.name) };
+            for (name, usual) in PINS {
+                if let Ok(part) = Path::new(usual).strip_prefix(cache.name)
+                    && !is_in_root(access, &cache.folder.join(part))
+                {
+                    variables.entry(name.into()).or_insert(as_seen.join(part).into());
+                }
+            }
         }
         if !mounts.is_empty() {
             // No hard link leads from one mount to another, and uv would warn of that at each install.

@@ -65,6 +65,10 @@ pub const DIVERSIONS: &[&str] = &[
     "YARN_CACHE_FOLDER",
 ];
 
+/// Variables that keep a part of a cache in its place. Where no hard link leads from there to the project,
+/// pnpm would make a store in the project.
+pub const PINS: &[(&str, &str)] = &[("pnpm_config_store_dir", ".local/share/pnpm/store")];
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct UserCache {
     /// Where it usually is, from the home folder. A workspace's copy is at the same place in its own folder.

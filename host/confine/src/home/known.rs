@@ -130,9 +130,12 @@ pub const LOGINS: &[&str] = &[".netrc", ".pgpass"];
 /// Settings that have no place for a secret. Tools look for many of them in each folder above a project.
 pub const HARMLESS: &[&str] = &[
     ".clang-format",
+    ".clippy.toml",
+    ".config/black",
     ".config/git/attributes",
     ".config/git/ignore",
     ".config/go/telemetry",
+    ".config/mypy",
     ".config/ruff",
     ".editorconfig",
     ".flake8",
@@ -140,7 +143,10 @@ pub const HARMLESS: &[&str] = &[
     ".gitattributes",
     ".gitignore",
     ".ignore",
+    ".inputrc",
+    ".isort.cfg",
     ".m2/toolchains.xml",
+    ".mypy.ini",
     ".node-version",
     ".nvmrc",
     ".prettierrc",
@@ -149,6 +155,7 @@ pub const HARMLESS: &[&str] = &[
     ".rgignore",
     ".ripgreprc",
     ".ruby-version",
+    ".ruff.toml",
     ".rustfmt.toml",
     ".tool-versions",
 ];
