@@ -55,7 +55,7 @@ fn a_working_folder_outside_the_roots_grants_nothing() {
     for desk in Desk::under_each_backend("mkdir ../outside; ln -s ../outside link") {
         for workdir in ["../outside", "link"] {
             let call = ("bash", json!({ "command": "touch a", "workdir": workdir }));
-            assert_contains(&order(&desk.session, &[call])[0], "The sandbox stopped this");
+            assert_contains(&order(&desk.session, &[call])[0], "The sandbox stopped a write");
         }
         assert_eq!(desk.world.read("../outside/a"), None);
     }
@@ -125,7 +125,7 @@ fn a_bwrap_that_fails_or_lies_in_the_workspace_never_means_an_unconfined_run() {
     for folder in ["bin", "workspace/bin"] {
         for (config, outcomes) in [
             // With no Landlock to fall back on, it needs an approval that nobody gives.
-            ("", &["The sandbox stopped this", "need approval"][..]),
+            ("", &["The sandbox stopped a write", "need approval"][..]),
             ("confinement = 'bubblewrap'", &["commands are refused"]),
         ] {
             let world = obedient();
