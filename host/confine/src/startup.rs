@@ -1,7 +1,8 @@
 //! Prepares on the disk what a helper's layout refers to, and starts the helper.
 
 use std::fs;
-use std::io;
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::caches::{Caches, Mounting};
@@ -29,6 +30,10 @@ pub(crate) async fn start_helper(
         let mut caches = None;
         if terms.sandbox != Sandbox::None {
             write_stand_ins(access, temporary)?;
+            if !layout.is_full_access() {
+                // Tools keep locks there, or else under a fixed name in `/tmp`. The user's are read-only.
+                variables.insert("XDG_RUNTIME_DIR".into(), temporary.tmpdir().into());
+            }
             if let Tmp::Mounted(users) = &layout.tmp {
                 users.iter().try_for_each(|entry| temporary.make_mount_point(entry))?;
             }
@@ -61,7 +66,10 @@ fn write_stand_ins(access: &Access, temporary: &Temporary) -> io::Result<()> {
         let file = temporary.stand_in(text);
         if !fs::read(&file).is_ok_and(|kept| kept == text.as_bytes()) {
             fs::create_dir_all(file.with_file_name(""))?;
-            fs::write(file, text)?;
+            // PostgreSQL's client warns of a password file that others can read.
+            let mut options = fs::OpenOptions::new();
+            options.write(true).create(true).truncate(true).mode(0o600);
+            options.open(file)?.write_all(text.as_bytes())?;
         }
     }
     Ok(())

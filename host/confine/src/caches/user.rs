@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::home::variable;
 use crate::paths::{is_canonical, resolve_or_keep};
+use crate::temporary::TMP;
 
 /// How a tool is told of another folder.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,10 +59,15 @@ pub const DIVERSIONS: &[&str] = &[
     "GOCACHE",
     "GOMODCACHE",
     "PIP_CACHE_DIR",
+    "PNPM_HOME",
     "PRE_COMMIT_HOME",
     "UV_CACHE_DIR",
     "YARN_CACHE_FOLDER",
 ];
+
+/// Variables that keep a part of a cache in its place. Where no hard link leads from there to the project,
+/// pnpm would make a store in the project.
+pub const PINS: &[(&str, &str)] = &[("pnpm_config_store_dir", ".local/share/pnpm/store")];
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct UserCache {
@@ -90,7 +96,9 @@ impl UserCache {
                 Pointer::Option(..) => None,
             };
             let named = moved.unwrap_or_else(|| home.join(name));
-            let exists = named.is_dir();
+            // A folder that holds much else is no cache to hide, or to mount over.
+            let is_shared = |it: PathBuf| home.starts_with(&it) || it == Path::new(TMP);
+            let exists = named.is_dir() && !is_shared(resolve_or_keep(&named));
             let folder = if exists { resolve_or_keep(&named) } else { named };
             let part = |part: &&str| {
                 let path = PathBuf::from_iter(folder.join(part).components());
@@ -99,6 +107,12 @@ impl UserCache {
             Self { name, parts: parts.iter().map(part).collect(), folder, exists, pointer }
         };
         USUAL.iter().map(find).filter(|cache| cache.folder.to_str().is_some()).collect()
+    }
+
+    /// Where a path from the home folder is, if it lies in this cache and the user has moved that.
+    pub fn moved(&self, home: &Path, usual: &str) -> Option<PathBuf> {
+        let inside = Path::new(usual).strip_prefix(self.name).ok()?;
+        Some(self.folder.join(inside)).filter(|path| self.exists && *path != home.join(usual))
     }
 
     pub fn warm_folders(&self) -> impl Iterator<Item = PathBuf> {
