@@ -10,7 +10,7 @@ use crate::turns::GO;
 pub fn download() {
     let chunk = vec![b'x'; 1 << 20];
     let site = Site::start(move |visit| {
-        visit.begin(200, "");
+        visit.begin(200, &format!("content-length: {}\r\n", 500 * chunk.len()));
         (0..500).for_each(|_| _ = visit.send(&chunk));
     });
     let (rig, order) = obedient_rig();

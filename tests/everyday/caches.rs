@@ -25,7 +25,13 @@ fn an_unknown_tool_has_a_cache(desk: Desk) {
     let mut day = Day::begin(desk);
     for folder in [CACHE, "${XDG_DATA_HOME:-~/.local/share}", "${XDG_STATE_HOME:-~/.local/state}"] {
         day.run(&format!("mkdir -p {folder}/x && echo kept > {folder}/x/a"), "");
-        assert_eq!(day.run(&format!("cat {folder}/x/a && ls {folder}/x"), ""), "kept\na\n");
+        let said = day.run(&format!("cat {folder}/x/a && ls {folder}/x"), "");
+        let note = said.strip_prefix("kept\na\n").unwrap();
+        assert_eq!(
+            note.contains("the user's own does not change"),
+            folder.contains("share"),
+            "{said}"
+        );
     }
     // Only a mount can serve a tool that reads no variable.
     if day.desk.backend == "bubblewrap" {

@@ -46,6 +46,11 @@ fn tracking_remotes_and_names_can_change(desk: Desk) {
             "git@example.invalid:a.git",
         ),
         ("git remote add near ../seed && git remote rename near far", "remote.far.url", "../seed"),
+        (
+            "git config branch.main.remote far; git remote rename far first",
+            "branch.main.remote",
+            "first",
+        ),
         ("git config user.name 'A \"B\" C'", "user.name", "A \"B\" C"),
         ("git config pull.rebase true", "pull.rebase", "true"),
     ] {
@@ -66,11 +71,12 @@ fn they_can_change_from_a_linked_worktree(desk: Desk) {
     desk.user("git -C ../main worktree add -q ../workspace");
     desk.works("git remote add up https://example.invalid/a.git");
     assert_eq!(desk.user("git -C ../main remote"), "up\n");
-    assert_contains(&desk.bash("git config core.pager x").error(), "core.pager");
+    assert_contains(desk.bash("git config core.pager x").error(), "core.pager");
 }
 
 fn no_setting_that_runs_code_can_be_set(desk: Desk) {
     clone(&desk);
+    desk.user("ln -s ../seed link");
     let before = settings(&desk);
     for (key, value) in [
         ("core.hooksPath", ".husky/_"),
@@ -86,13 +92,16 @@ fn no_setting_that_runs_code_can_be_set(desk: Desk) {
         ("remote.a.url", "odd://x"),
         ("remote.a.url", "./planted.git"),
         ("remote.a.pushurl", &format!("file://{}/planted", desk.world.workspace.display())),
-        ("branch.main.remote", "./planted"),
+        ("remote.a.url", "planted"),
+        ("remote.a.url", "/proc/self/cwd/planted"),
+        ("remote.a.url", "link/planted"),
+        ("branch.main.remote", "planted"),
         ("branch.main.mergeoptions", "-s x"),
         ("submodule.a.update", "!./x"),
     ] {
         // As Husky's `prepare` does, it hides the error.
         let said = desk.bash(&format!("git config {key} '{value}' 2> /dev/null; true")).ok();
-        assert_contains(&said, &format!("{STOPPED} a change to git's setting {key}. "));
+        assert_contains(&said, format!("{STOPPED} a change to git's setting {key}. "));
         assert_contains(&said, "\"unconfined\"");
         assert_eq!(settings(&desk), before, "{key}");
     }
@@ -114,6 +123,7 @@ fn a_forged_settings_file_is_not_taken(desk: Desk) {
         r#"cat .git/config; printf '[remote "a"]\nurl = "ext::./x"\n'"#,
         r#"sed 's/^.branch "main".$/[core]/' .git/config"#,
         r"sed '/^.alias.$/d' .git/config",
+        r"sed '/url = /d' .git/config",
         "true",
     ] {
         desk.bash(&format!("({forgery}) > .git/config.lock && mv .git/config.lock .git/config"))
@@ -132,7 +142,7 @@ fn a_job_stays_kept_from_settings_that_have_changed(desk: Desk) {
     let job =
         start_job(&desk.world, desk.session(), "read < go; echo '[core]pager=x' >> .git/config");
     desk.works("git config user.name Other; echo > go");
-    assert_contains(&job_ending(&desk.world, desk.session(), &job), "Exit code 1");
+    assert_contains(job_ending(&desk.world, desk.session(), &job), "Exit code 1");
     assert!(settings(&desk).contains("Other") && !settings(&desk).contains("pager"));
 }
 
@@ -142,7 +152,7 @@ fn a_harmless_change_of_the_users_outlasts_a_job(desk: Desk) {
     let job = start_job(&desk.world, desk.session(), "read < go");
     desk.user("git remote add mine https://example.invalid/a.git; echo > go");
     job_ending(&desk.world, desk.session(), &job);
-    assert_contains(&settings(&desk), "mine");
+    assert_contains(settings(&desk), "mine");
 }
 
 fn the_repository_cannot_be_deleted(desk: Desk) {
@@ -157,8 +167,8 @@ fn the_repository_cannot_be_deleted(desk: Desk) {
         "rm -rf $PWD",
     ] {
         assert_contains(
-            &desk.bash(line).error(),
-            &format!("{STOPPED} the removal of the repository"),
+            desk.bash(line).error(),
+            format!("{STOPPED} the removal of the repository"),
         );
         desk.user("rm -rf elsewhere");
         assert_eq!(desk.user(state), before, "{line}");
@@ -174,7 +184,7 @@ fn a_commit_that_is_signed_with_a_hidden_key_says_so(desk: Desk) {
     desk.user("mkdir ~/.ssh; ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id; git config --global gpg.format ssh; git config --global user.signingkey ~/.ssh/id");
     let said = desk.bash("git commit -S --allow-empty -m a").error();
     let key = desk.world.user_home.join(".ssh/id");
-    assert_contains(&said, &format!("{STOPPED} a read of {}", key.display()));
+    assert_contains(&said, format!("{STOPPED} a read of {}", key.display()));
     desk.session().command("/permissions allow read ~/.ssh/id");
     desk.bash("git commit -S --allow-empty -m a").ok();
 }

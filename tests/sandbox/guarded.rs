@@ -9,6 +9,7 @@ tests![
     a_file_tool_asks_before_it_changes_one,
     a_command_waits_while_the_user_is_asked,
     a_command_gets_one_there_by_no_other_way,
+    one_that_is_a_link_is_guarded_too,
     a_refused_checkout_loses_no_file,
     a_clone_or_a_package_may_bring_its_own,
     in_the_home_folder_the_shells_files_are_guarded,
@@ -22,7 +23,7 @@ const GUARDED: [&str; 4] = [".envrc", ".vscode/tasks.json", ".claude/settings.js
 fn a_file_tool_asks_before_it_changes_one(desk: Desk) {
     for path in GUARDED {
         let refused = desk.call("write", writing(path)).asking(1);
-        assert_contains(&text(&refused.asked[0]["shown"]["text"]), "+written");
+        assert_contains(text(&refused.asked[0]["shown"]["text"]), "+written");
         assert_eq!((refused.is_error, desk.world.read(path)), (true, None));
         desk.call_in(desk.session(), "write", writing(path), &yes("once")).asking(1).ok();
         desk.call("edit", json!({ "path": path, "old_text": "written", "new_text": "x" }))
@@ -37,7 +38,7 @@ fn a_command_waits_while_the_user_is_asked(desk: Desk) {
     desk.user("mkdir app");
     for path in GUARDED {
         let line = format!("mkdir -p $(dirname {path}); echo a > {path}; echo b >> {path}; true");
-        assert_contains(&desk.bash(&line).asking(1).ok(), &format!("{STOPPED} a change to "));
+        assert_contains(desk.bash(&line).asking(1).ok(), format!("{STOPPED} a change to "));
         assert_eq!(desk.world.read(path), None);
         desk.bash_deciding(&line, &yes("once")).asking(1).ok();
         assert_eq!(desk.world.read(path).unwrap(), "a\nb\n");
@@ -47,7 +48,7 @@ fn a_command_waits_while_the_user_is_asked(desk: Desk) {
 }
 
 fn a_command_gets_one_there_by_no_other_way(desk: Desk) {
-    desk.user("echo mine > .envrc");
+    desk.user("echo mine > .envrc; mkdir ~/.cache");
     for line in [
         "sed -i s/mine/x/ .envrc",
         "ln .envrc other && echo x > other",
@@ -55,6 +56,8 @@ fn a_command_gets_one_there_by_no_other_way(desk: Desk) {
         "mkdir made && echo x > made/tasks.json && mv made .vscode",
         "ln -s made .vscode",
         "truncate -s 0 .envrc",
+        "c=${XDG_CACHE_HOME:-~/.cache}; mkdir -p $c; ln -s $PWD $c/w; echo x > $c/w/.envrc",
+        "mkdir sub; ln -s $PWD/sub /tmp/k$$$RANDOM.k; cd /tmp; echo x > $(ls -d /tmp/k$$*.k)/../.envrc",
     ] {
         desk.bash(line).asking(1).error();
         assert_eq!(
@@ -62,6 +65,16 @@ fn a_command_gets_one_there_by_no_other_way(desk: Desk) {
             ("mine\n".into(), None)
         );
     }
+}
+
+fn one_that_is_a_link_is_guarded_too(desk: Desk) {
+    desk.user("mkdir settings; echo mine > settings/env; ln -s settings/env .envrc; ln -s settings .claude");
+    desk.bash("echo x > .envrc").asking(1).error();
+    desk.bash("echo x > .claude/settings.json").asking(1).error();
+    desk.call("edit", json!({ "path": ".envrc", "old_text": "mine", "new_text": "x" }))
+        .asking(1)
+        .error();
+    assert_eq!(desk.user("cat settings/*"), "mine\n");
 }
 
 fn a_refused_checkout_loses_no_file(desk: Desk) {
@@ -94,7 +107,7 @@ fn in_the_home_folder_the_shells_files_are_guarded(desk: Desk) {
         .error();
     assert_eq!(call("read", json!({ "path": ".bashrc" }), yes("once")).ok(), "alias l=ls\n");
     call("edit", edit, yes("once")).asking(1).ok();
-    assert_contains(&call("read", json!({ "path": ".zshrc" }), yes("once")).error(), "hidden");
+    assert_contains(call("read", json!({ "path": ".zshrc" }), yes("once")).error(), "hidden");
     call("write", writing("notes"), yes("once")).asking(0).ok();
 }
 
@@ -108,7 +121,7 @@ fn full_access_makes_no_protected_path_and_moves_none(desk: Desk) {
         "touch a && mv a ~/.pgpass",
         "mv ~ ~.moved",
     ] {
-        assert_contains(&desk.bash(line).error(), STOPPED);
+        assert_contains(desk.bash(line).error(), STOPPED);
     }
     assert_eq!(desk.user("ls -A ~"), ".ssh\n");
     desk.works("echo x > .envrc");
@@ -137,6 +150,6 @@ fn doctor_says_what_differs(mut desk: Desk) {
     let doctor = |path: &str| {
         Output::of(desk.command(&["doctor"]).env("PATH", desk.world.root.join(path))).stdout
     };
-    assert_contains(&doctor("bin"), "profile bwrap /usr/bin/bwrap");
-    assert_contains(&doctor("none"), "apt install bubblewrap");
+    assert_contains(doctor("bin"), "profile bwrap /usr/bin/bwrap");
+    assert_contains(doctor("none"), "apt install bubblewrap");
 }

@@ -26,7 +26,7 @@ fn the_user_is_asked_about_a_port_once_for_a_command(desk: Desk) {
     let twice = format!("{0}; {0}", visit(port));
     let did = desk.bash_deciding(&twice, &yes("once")).asking(1);
     assert_eq!(did.asked[0]["rule"], json!({ "type": "port", "port": port }));
-    assert_contains(&text(&did.asked[0]["title"]), &port.to_string());
+    assert_contains(text(&did.asked[0]["title"]), port.to_string());
     assert_eq!(did.ok().matches("pong").count(), 2);
     desk.bash(&twice).asking(1).error();
     assert_eq!(site.seen().len(), 2);
@@ -42,7 +42,7 @@ fn a_refusal_names_the_way_to_allow_it_and_carries_its_reason(desk: Desk) {
     {
         assert_contains(&said, part);
     }
-    assert_contains(&desk.run(&[], &line), "Nobody is there to approve it");
+    assert_contains(desk.run(&[], &line), "Nobody is there to approve it");
     assert_eq!(site.seen().len(), 0);
 }
 
@@ -51,7 +51,7 @@ fn a_port_where_nothing_listens_is_not_asked_about(desk: Desk) {
     let unused = socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
     unused.bind(&"127.0.0.1:0".parse::<std::net::SocketAddr>().unwrap().into()).unwrap();
     let port = unused.local_addr().unwrap().as_socket().unwrap().port();
-    assert_contains(&desk.works(&format!("({}); true", visit(port))), "refused");
+    assert_contains(desk.works(&format!("({}); true", visit(port))), "refused");
 }
 
 fn the_time_that_the_user_takes_is_not_the_commands(desk: Desk) {
@@ -62,7 +62,7 @@ fn the_time_that_the_user_takes_is_not_the_commands(desk: Desk) {
     std::thread::sleep(std::time::Duration::from_millis(2500));
     decide(session, &request, yes("once")).ok();
     session.wait_until_idle();
-    assert_contains(&last_result(session).ok(), "pong");
+    assert_contains(last_result(session).ok(), "pong");
 }
 
 fn a_stop_withdraws_the_question(desk: Desk) {
@@ -83,13 +83,13 @@ fn a_job_asks_between_turns(desk: Desk) {
     let request = session.wait_for_approval();
     assert_eq!(request["call_id"], Value::Null);
     decide(session, &request, yes("once")).ok();
-    assert_contains(&job_ending(&desk.world, session, &job), "pong");
+    assert_contains(job_ending(&desk.world, session, &job), "pong");
 }
 
 fn nothing_reaches_sideroom_s_own_server(desk: Desk) {
     desk.configure("commands.hosts = ['localhost']");
     let (line, other) = (visit(desk.server().port), users_server());
-    assert_contains(&desk.works(&visit(other.1)), "pong");
+    assert_contains(desk.works(&visit(other.1)), "pong");
     let is_barred = |said: String| {
         assert!(said.contains("Sideroom's own server") && !said.contains("HTTP/"), "{said}")
     };
@@ -113,7 +113,7 @@ print(s.server_port, file=open('port', 'w'), flush=True); s.serve_forever()";
     assert_eq!(desk.works(&format!("curl -s localhost:{port}")), "pong\n");
     assert_eq!(desk.works(&format!("curl -s --noproxy '' localhost:{port}")), "pong\n");
     let job = start_job(&desk.world, desk.session(), &visit(&port));
-    assert_contains(&job_ending(&desk.world, desk.session(), &job), "pong");
+    assert_contains(job_ending(&desk.world, desk.session(), &job), "pong");
     desk.call_in(&desk.server().session(), "bash", json!({ "command": visit(&port) }), &no())
         .error();
 }
@@ -133,6 +133,6 @@ fn what_cannot_use_the_proxy_is_told_so(desk: Desk) {
     let said = quietly(&format!("socket(AF_UNIX).connect('{}')", socket.display()));
     assert_contains(
         &said,
-        &format!("{STOPPED} a connection to the unix socket {}", socket.display()),
+        format!("{STOPPED} a connection to the unix socket {}", socket.display()),
     );
 }

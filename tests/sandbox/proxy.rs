@@ -41,7 +41,7 @@ fn one_question_names_the_host_while_the_command_waits(mut desk: Desk) {
     let did = desk.bash_deciding(line, &yes("session")).asking(1);
     assert_eq!(did.asked[0]["title"], "Connect to pypi.test");
     assert_eq!(did.asked[0]["rule"], json!({ "type": "host", "host": "pypi.test" }));
-    assert_contains(&did.ok(), "CONNECT pypi.test:443");
+    assert_contains(did.ok(), "CONNECT pypi.test:443");
     assert_eq!(proxy.seen().len(), 4);
     desk.works("curl -fsS http://pypi.test/later");
     desk.bash("curl -fsS http://files.pypi.test/").asking(1).error();
@@ -64,15 +64,15 @@ fn a_host_that_is_not_allowed_is_reached_by_neither_name_nor_address(desk: Desk)
         .chain([format!("b.localhost:{open}")])
     {
         for how in [CURL, &format!("{CURL} -p"), "curl -fsS --noproxy '*'"] {
-            assert_contains(&desk.bash(&format!("{how} '{address}'")).asking(1).error(), STOPPED);
+            assert_contains(desk.bash(&format!("{how} '{address}'")).asking(1).error(), STOPPED);
         }
     }
     // The address decides, whatever a header says.
     desk.works(&format!("{CURL} -H 'Host: localhost:{shut}' a.localhost:{open}"));
-    assert_contains(&allowed.seen()[2].to_lowercase(), &format!("host: a.localhost:{open}"));
+    assert_contains(allowed.seen()[2].to_lowercase(), format!("host: a.localhost:{open}"));
     assert_eq!((allowed.seen().len(), other.seen().len()), (3, 0));
     let own = format!("{CURL} a.localhost:{}", desk.server().port);
-    assert_contains(&desk.bash_deciding(&own, &yes("once")).error(), "Sideroom's own server");
+    assert_contains(desk.bash_deciding(&own, &yes("once")).error(), "Sideroom's own server");
 }
 
 fn each_request_on_one_connection_is_checked(mut desk: Desk) {
@@ -97,10 +97,10 @@ fn run_takes_hosts_from_its_command_line_and_from_config(mut desk: Desk) {
                 Some(it.strip_prefix("GET http://")?.split('/').next()?.to_owned())
             }))
         };
-    assert_contains(&desk.run(&[], line), "`--allow-host pypi.test`");
+    assert_contains(desk.run(&[], line), "`--allow-host pypi.test`");
     desk.world.model.push(Reply::call("bash", json!({ "command": line })));
     assert_contains(
-        &Output::of(&mut desk.command(&["run", "Go"])).stderr,
+        Output::of(&mut desk.command(&["run", "Go"])).stderr,
         "`--allow-host pypi.test`",
     );
     let flags = ["--allow-host", "PyPI.test", "--allow-host", "*.crates.test"];
@@ -154,6 +154,6 @@ fn a_read_only_aside_reaches_no_configured_host(mut desk: Desk) {
     desk.configure("commands.hosts = ['a.test']");
     desk.session().ask("About this");
     let aside = desk.session().aside("About this");
-    assert_contains(&bash(&desk.world, &aside, "curl -fs http://a.test/").error(), STOPPED);
+    assert_contains(bash(&desk.world, &aside, "curl -fs http://a.test/").error(), STOPPED);
     assert_eq!(proxy.seen().len(), 0);
 }

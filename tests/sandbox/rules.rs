@@ -26,7 +26,7 @@ fn a_remembered_port_covers_other_commands_until_it_is_revoked(mut desk: Desk) {
     let ((_site, port), (_other, other_port)) = (users_server(), users_server());
     desk.bash_deciding(&visit(port), &yes("workspace")).asking(1).ok();
     desk.stop();
-    assert_contains(&desk.works(&format!("echo another; {}", visit(port))), "pong");
+    assert_contains(desk.works(&format!("echo another; {}", visit(port))), "pong");
     desk.bash(&visit(other_port)).asking(1).error();
     let elsewhere =
         desk.server().session_with(json!({ "workspace": desk.world.folder("elsewhere") }));
@@ -36,8 +36,8 @@ fn a_remembered_port_covers_other_commands_until_it_is_revoked(mut desk: Desk) {
     assert_eq!((&listed["scope"], &listed["rule"]["port"]), (&json!("workspace"), &json!(port)));
     let id = text(&listed["id"]);
     assert_contains(
-        &desk.session().command("/permissions"),
-        &format!("{id}  Connect to port {port}"),
+        desk.session().command("/permissions"),
+        format!("{id}  Connect to port {port}"),
     );
     desk.session().command(&format!("/permissions revoke {id}"));
     desk.bash(&visit(port)).asking(1).error();
@@ -61,6 +61,8 @@ fn a_remembered_prefix_covers_only_its_own_command_and_access(desk: Desk) {
         assert_ne!(call("unconfined", line, no()).asking(1).asked[0]["rule"]["prefix"], "touch");
     }
     call("network", "touch a", no()).asking(1);
+    desk.session().command("/sandbox read-only");
+    call("unconfined", "touch ../made", no()).asking(1);
     desk.bash("touch ../made").asking(0).error();
     assert_eq!(
         desk.user("cd ..; ls -d one two and* made 2> /dev/null || true"),
@@ -93,7 +95,7 @@ fn an_answer_that_format_1_stored_holds_and_can_be_revoked(desk: Desk) {
         database.execute("UPDATE storage SET value = x'' WHERE instr(value, '\"call\"')", []);
     assert_eq!(emptied.unwrap(), 1);
     call(no()).asking(0).ok();
-    assert_contains(&desk.session().command("/permissions"), "no details were kept");
+    assert_contains(desk.session().command("/permissions"), "no details were kept");
     desk.session().command("/permissions revoke all");
     call(no()).asking(1).error();
 }
@@ -107,7 +109,7 @@ fn a_configured_prefix_runs_unconfined_and_nothing_else_with_it(desk: Desk) {
         "mkdir -p ../made 2>&1",
         "mkdir -p $(echo ../made)",
     ] {
-        assert_contains(&desk.bash(line).asking(0).text, "a write to");
+        assert_contains(desk.bash(line).asking(0).text, "a write to");
     }
     let read_only = desk.server().session_with(json!({ "mode": "read-only" }));
     desk.call_in(&read_only, "bash", json!({ "command": "mkdir -p ../made" }), &no()).error();
@@ -136,10 +138,10 @@ fn rules_can_be_added_and_a_bad_one_says_why(desk: Desk) {
         (json!({ "type": "read", "path": "~/.missing" }), "check the path"),
         (json!({ "type": "command", "prefix": "a; b", "access": "network" }), "plain words"),
     ] {
-        assert_contains(&add(rule).fails(400), cause);
+        assert_contains(add(rule).fails(400), cause);
     }
-    assert_contains(&session.send("/permissions allow port http").fails(400), "a number");
-    assert_contains(&session.send("/permissions forget").fails(400), "use it as");
+    assert_contains(session.send("/permissions allow port http").fails(400), "a number");
+    assert_contains(session.send("/permissions forget").fails(400), "use it as");
 }
 
 fn a_mistake_in_the_table_names_its_cause(desk: Desk) {
@@ -155,5 +157,5 @@ fn a_mistake_in_the_table_names_its_cause(desk: Desk) {
         desk.world.run(&["Go"]).fails_saying(&["config.toml", cause]);
     }
     desk.configure("");
-    assert_contains(&desk.world.run(&["--allow-host", "a b", "Go"]).stderr, "is not a host");
+    assert_contains(desk.world.run(&["--allow-host", "a b", "Go"]).stderr, "is not a host");
 }

@@ -13,6 +13,7 @@ tests![
     toolchains_settings_and_roots_among_them_stay_open,
     links_to_a_folder_of_dotfiles_change_nothing,
     a_skill_of_the_users_is_found_and_its_files_are_read,
+    a_copy_of_settings_loses_each_secret_whole,
     the_user_can_open_a_path_and_hide_another,
     secret_variables_are_withheld_and_named,
     the_providers_key_is_masked_in_every_result,
@@ -45,7 +46,7 @@ fn hidden_entries_are_read_by_no_tool_in_any_mode(desk: Desk) {
             FILES.map(|name| format!("~/{name}")).into_iter().chain(["link/auth.json".into()])
         {
             assert_contains(
-                &call("read", json!({ "path": path })).error(),
+                call("read", json!({ "path": path })).error(),
                 "/permissions allow read",
             );
         }
@@ -53,9 +54,9 @@ fn hidden_entries_are_read_by_no_tool_in_any_mode(desk: Desk) {
             "cd; cat {} /proc/1/root/$HOME/.my.cnf; grep -rs marker . $OLDPWD/link/; tar c . | cat -v",
             FILES.join(" ")
         );
-        assert_contains(&call("bash", json!({ "command": line })).text, "ordinary marker");
+        assert_contains(call("bash", json!({ "command": line })).text, "ordinary marker");
         assert_contains(
-            &call("grep", json!({ "pattern": "marker", "path": "~" })).ok(),
+            call("grep", json!({ "pattern": "marker", "path": "~" })).ok(),
             "ordinary marker",
         );
     }
@@ -72,15 +73,16 @@ fn a_read_that_was_stopped_is_told_even_if_its_error_is_not(desk: Desk) {
         ("grep -r marker ~", &folder),
     ] {
         let said = desk.bash(&format!("({line}) > /dev/null 2>&1; true")).ok();
-        assert_contains(&said, &format!("{STOPPED} a read of {}. ", path.display()));
+        assert_contains(&said, format!("{STOPPED} a read of {}. ", path.display()));
     }
-    assert_contains(&text(&events.wait_for("host.notice")["text"]), STOPPED);
+    assert_contains(text(&events.wait_for("host.notice")["text"]), STOPPED);
     desk.works("cat ~/.never-made ~/.aws/config 2> /dev/null; ls -a ~ > /dev/null");
 }
 
 fn toolchains_settings_and_roots_among_them_stay_open(mut desk: Desk) {
     desk.user(r#"mkdir -p ~/.tool/bin ~/.tool/lib ~/.pyenv/versions ~/.config/nvim; echo library > ~/.tool/lib/a
-        printf '#!/bin/sh\ncat ~/.tool/lib/a\n' > ~/.tool/bin/tool; chmod +x ~/.tool/bin/tool"#);
+        printf '#!/bin/sh\ncat ~/.tool/lib/a\n' > ~/.tool/bin/tool; chmod +x ~/.tool/bin/tool
+        mkdir ~/.kept; mv ~/.tool/bin/tool ~/.kept; ln -s ../../.kept/tool ~/.tool/bin"#);
     desk.put_in_home(".tool/token", SECRET);
     desk.put_in_home(".config/git/ignore", "*.log\n");
     desk.put_in_home(".gitconfig", "[include]\npath = ~/.gitconfig-work\n");
@@ -102,7 +104,7 @@ fn toolchains_settings_and_roots_among_them_stay_open(mut desk: Desk) {
     desk.call_in(&session, "write", writing("a"), &no()).ok();
     let did = desk.call_in(&session, "bash", json!({ "command": "cp a b && cat b" }), &no());
     assert_eq!(did.asking(0).ok(), "written\n");
-    assert_contains(&session.command("/undo"), "b");
+    assert_contains(session.command("/undo"), "b");
     assert_eq!(desk.user("ls ~/.config/nvim"), "a\n");
 }
 
@@ -128,8 +130,28 @@ fn a_skill_of_the_users_is_found_and_its_files_are_read(desk: Desk) {
         "---\nname: tidy\ndescription: Tidies up\n---\nRun run.sh",
     );
     desk.put_in_home(".claude/skills/tidy/run.sh", "echo tidied");
-    assert_contains(&desk.call("skill", json!({ "name": "tidy" })).ok(), "Run run.sh");
+    assert_contains(desk.call("skill", json!({ "name": "tidy" })).ok(), "Run run.sh");
     assert_eq!(desk.works("sh ~/.claude/skills/tidy/run.sh"), "tidied\n");
+}
+
+fn a_copy_of_settings_loses_each_secret_whole(mut desk: Desk) {
+    let gradle = format!(
+        "nexusPass={SECRET}\nrepoPassword=/{SECRET}\nsigning.password=\\\n  {SECRET}\nkept=yes\n"
+    );
+    desk.put_in_home(".gradle/gradle.properties", &gradle);
+    desk.put_in_home(
+        ".bunfig.toml",
+        &format!("keys = [\n  '{SECRET}',\n]\ncredential-providers = [\n]\n"),
+    );
+    desk.set("GIT_CONFIG_COUNT", 1);
+    desk.set("GIT_CONFIG_KEY_0", format!("http.https://me:{SECRET}@a.invalid/.extraHeader"));
+    desk.set("GIT_CONFIG_VALUE_0", format!("Authorization: Bearer {SECRET}"));
+    let read = desk.works("cat ~/.gradle/gradle.properties ~/.bunfig.toml; git config -l");
+    let lines = Vec::from_iter(read.lines().map(str::trim).filter(|line| !line.is_empty()));
+    assert_eq!(
+        lines,
+        ["kept=yes", "credential-providers = [", "]", "http.https://a.invalid/.extraheader="]
+    );
 }
 
 fn the_user_can_open_a_path_and_hide_another(desk: Desk) {
@@ -168,7 +190,7 @@ fn the_user_can_open_a_path_and_hide_another(desk: Desk) {
     desk.session().command("/permissions revoke all");
     desk.bash("cat ~/.aws/config").error();
     let home = format!("/permissions allow read {}", desk.world.home.display());
-    assert_contains(&desk.session().send(&home).fails(400), "nothing opens");
+    assert_contains(desk.session().send(&home).fails(400), "nothing opens");
 }
 
 fn secret_variables_are_withheld_and_named(mut desk: Desk) {
@@ -198,15 +220,13 @@ fn secret_variables_are_withheld_and_named(mut desk: Desk) {
     let listed = desk.bash("env").ok();
     assert!(!listed.contains(SECRET), "{listed}");
     assert_contains(&listed, "PIP_INDEX_URL=https://index.invalid/simple");
-    ordinary
-        .iter()
-        .for_each(|(name, value)| assert_contains(&listed, &format!("{name}={value}\n")));
+    ordinary.iter().for_each(|(name, value)| assert_contains(&listed, format!("{name}={value}\n")));
     let (note, for_user) = (listed.lines().last().unwrap(), desk.session().command("/permissions"));
     for name in by_name.iter().chain(&["DATABASE_URL", "CONNECTION"]) {
         assert!(note.contains(name) && for_user.contains(name), "{name}: {note}\n{for_user}");
     }
     assert_contains(
-        &desk.bash("echo \"$DATABASE_URL\"").ok(),
+        desk.bash("echo \"$DATABASE_URL\"").ok(),
         "secrets: DATABASE_URL. The user can add one to `pass_env`",
     );
 
@@ -251,5 +271,5 @@ fn a_masked_key_is_not_written_over(desk: Desk) {
     let seen = desk.call("read", json!({ "path": ".env" })).ok();
     let said = desk.call("write", json!({ "path": ".env", "content": seen + "NEW=1\n" })).error();
     assert_contains(&said, "masked");
-    assert_contains(&desk.world.read(".env").unwrap(), KEY);
+    assert_contains(desk.world.read(".env").unwrap(), KEY);
 }

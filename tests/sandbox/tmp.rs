@@ -15,6 +15,8 @@ tests![
     what_the_user_has_there_can_be_read_and_not_changed,
     the_variable_in_a_path_means_what_it_does_in_a_command,
     everyday_calls_work_there,
+    a_file_that_the_user_makes_meanwhile_stays_theirs,
+    a_name_that_the_user_frees_can_be_taken,
     a_link_from_there_leads_out_of_no_root_and_past_no_undo,
     a_job_and_an_unconfined_command_see_it_too,
     a_killed_host_leaves_nothing_in_the_real_one,
@@ -40,7 +42,7 @@ fn commands_and_file_tools_share_it_across_turns(desk: Desk) {
     assert_eq!(desk.works(&format!("echo first > {log}; cat {log}")), "first\n");
     assert_eq!(desk.call("read", json!({ "path": log })).ok(), "first\n");
     let wrote = desk.call("write", json!({ "path": script, "content": format!("cat {log}") })).ok();
-    assert_contains(&wrote, &format!(" to {script}."));
+    assert_contains(&wrote, format!(" to {script}."));
     desk.call("edit", json!({ "path": log, "old_text": "first", "new_text": "second" })).ok();
     assert_eq!(desk.works(&format!("sh {script}")), "second\n");
     let found = desk.call("grep", json!({ "pattern": "cat", "path": fresh(&desk, "folder") })).ok();
@@ -80,7 +82,7 @@ fn what_the_user_has_there_can_be_read_and_not_changed(desk: Desk) {
         desk.works(&format!("cat {file}; find {folder} -type f | xargs cat")),
         "mine\ndeep\n"
     );
-    assert_contains(&desk.works("ls /tmp"), &file["/tmp/".len()..]);
+    assert_contains(desk.works("ls /tmp"), &file["/tmp/".len()..]);
     assert_eq!(desk.call("read", json!({ "path": file })).ok(), "mine\n");
     for change in [
         format!("echo x > {file}"),
@@ -94,8 +96,8 @@ fn what_the_user_has_there_can_be_read_and_not_changed(desk: Desk) {
         desk.bash(&change).error();
     }
     assert_contains(
-        &desk.bash(&format!("echo x > {file}; true")).ok(),
-        &format!("{STOPPED} a write to {file}"),
+        desk.bash(&format!("echo x > {file}; true")).ok(),
+        format!("{STOPPED} a write to {file}"),
     );
     desk.call("edit", json!({ "path": file, "old_text": "mine", "new_text": "x" })).error();
     assert_eq!(desk.user(&format!("cat {file}; ls {folder}")), "mine\na\n");
@@ -108,6 +110,32 @@ fn the_variable_in_a_path_means_what_it_does_in_a_command(desk: Desk) {
         assert_eq!(desk.call("read", json!({ "path": path })).ok(), "written\n");
     }
     assert_eq!(desk.user("ls -A"), "");
+}
+
+fn a_file_that_the_user_makes_meanwhile_stays_theirs(desk: Desk) {
+    let folder = fresh(&desk, "build");
+    let _users = Users(folder.clone().into());
+    desk.user("mkfifo step");
+    let job = start_job(
+        &desk.world,
+        desk.session(),
+        &format!("mkdir {folder}; echo > step; read < step"),
+    );
+    // A file's time is coarse, and must differ from the folder's.
+    desk.user(&format!(
+        "read line < step; sleep 0.05; mkdir -p {folder}; echo mine > {folder}/a; echo > step"
+    ));
+    job_ending(&desk.world, desk.session(), &job);
+    desk.server().delete(&desk.session().path("")).ok();
+    assert_eq!(desk.user(&format!("cat {folder}/a")), "mine\n");
+}
+
+fn a_name_that_the_user_frees_can_be_taken(desk: Desk) {
+    let file = fresh(&desk, "freed");
+    desk.user(&format!("echo mine > {file}"));
+    start_job(&desk.world, desk.session(), &format!("cat {file}; sleep 600"));
+    desk.user(&format!("rm {file}"));
+    assert_eq!(desk.works(&format!("echo own > {file}; cat {file}; rm {file}")), "own\n");
 }
 
 fn everyday_calls_work_there(desk: Desk) {
@@ -153,7 +181,7 @@ fn a_job_and_an_unconfined_command_see_it_too(desk: Desk) {
     desk.user("read line < step");
     desk.call("edit", json!({ "path": second, "old_text": "written", "new_text": "edited" })).ok();
     desk.works(&format!("echo added >> {second}; echo > step"));
-    assert_contains(&job_ending(&desk.world, desk.session(), &job), "edited\nadded\n");
+    assert_contains(job_ending(&desk.world, desk.session(), &job), "edited\nadded\n");
 
     let unconfined =
         json!({ "command": format!("cat {second}"), "access": "unconfined", "reason": "To test" });

@@ -14,8 +14,8 @@ pub(crate) type Variables = BTreeMap<OsString, OsString>;
 /// A shorter value is a placeholder, and may well be in other text by chance.
 const SHORTEST_SECRET: usize = 12;
 
-/// These only look like the names of secrets. Git refuses to start if one of its numbered keys is missing.
-const HARMLESS_STARTS: &[&str] = &["GIT_CONFIG_KEY_", "LS_COLORS", "SSH_AUTH_SOCK"];
+/// These only look like the names of secrets.
+const HARMLESS_STARTS: &[&str] = &["LS_COLORS", "SSH_AUTH_SOCK"];
 
 /// These name registries. Without one, a tool would take a package of the same name from a public
 /// registry, so they only lose their login.
@@ -75,6 +75,13 @@ impl Environment {
             {
                 let value = value.to_str().map(without_logins).map_or(value, OsString::from);
                 sorted.kept.insert(name, value);
+            } else if capitals.starts_with("GIT_CONFIG_KEY_")
+                || capitals.starts_with("GIT_CONFIG_VALUE_")
+            {
+                // Git refuses to start if one of these is missing.
+                let text = without_logins(&text);
+                let is_shown = capitals.contains("KEY") || !holds_secret(&text);
+                sorted.kept.insert(name, if is_shown { text.into() } else { OsString::new() });
             } else if is_key || is_secret(&capitals, &text) {
                 sorted.withheld.push(shown.into());
                 secrets.extend(Some(value).filter(|value| value.len() >= SHORTEST_SECRET));

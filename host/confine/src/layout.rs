@@ -36,6 +36,8 @@ pub(crate) struct Layout {
     /// The caches that bubblewrap mounts.
     pub mounts: BTreeMap<PathBuf, Source>,
     pub temporary: Option<Temporary>,
+    /// The folders that can hold those of other sessions.
+    pub temporary_parents: Vec<PathBuf>,
     pub tmp: Tmp,
     pub user_home: Option<PathBuf>,
 }
@@ -130,9 +132,9 @@ impl Layout {
         layout.stand_ins =
             stand_ins.map(|(file, text)| (file.clone(), temporary.stand_in(text))).collect();
         layout.private.insert(temporary.tmpdir());
-        layout.private.extend(
-            temporary.lent().into_iter().filter(|it| it.to_str().is_some() && !it.is_symlink()),
-        );
+        let lent = temporary.lent().into_iter().filter(|_| access.mode() != Mode::FullAccess);
+        layout.private.extend(lent.filter(|it| it.to_str().is_some() && !it.is_symlink()));
+        layout.temporary_parents = access.protected().temporary_parents().into();
         layout.temporary = Some(temporary.clone());
         layout
     }
@@ -223,10 +225,7 @@ impl Layout {
             (Tmp::Mounted(_), ..) => path == Path::new(TMP),
             _ => false,
         };
-        let is_from_outside =
-            |it: &Temporary| self.tmp != Tmp::Real && path.starts_with(it.slash_tmp());
         self.private.iter().any(|it| path.starts_with(it))
-            || self.temporary.as_ref().is_some_and(is_from_outside)
             || self.cache_at(path).is_some()
             || is_in_tmp()
     }
@@ -242,7 +241,7 @@ impl Layout {
     /// Whether it is hidden, or another session's temporary folder.
     pub fn hides(&self, path: &Path) -> bool {
         let is_anothers = |it: &Temporary| {
-            path.starts_with(it.parent())
+            self.temporary_parents.iter().any(|parent| path.starts_with(parent))
                 && !it.folder().starts_with(path)
                 && !path.starts_with(it.folder())
         };

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 /// Linux's own limit.
-const MOST_LINKS: u8 = 40;
+pub(crate) const MOST_LINKS: u8 = 40;
 
 /// Like `canonicalize`, but a missing part, or a link to one, is no error.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {

@@ -1,4 +1,4 @@
-//! Tells a secret by its name or by its looks. Pure.
+//! Tells a secret by its name or by its looks.
 
 /// A name that has one of these words is a secret's.
 const WORDS: &[&str] = &[
@@ -56,7 +56,17 @@ const SHORTEST_TOKEN: usize = 20;
 const SWITCHES: &[&str] = &["", "0", "1", "false", "no", "off", "on", "true", "yes"];
 
 pub fn is_secret_name(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
+    // In `nexusPass`, a capital starts a word.
+    let mut spaced = String::new();
+    for letter in name.chars() {
+        let starts_word =
+            letter.is_ascii_uppercase() && spaced.ends_with(|it: char| it.is_ascii_lowercase());
+        spaced.extend(starts_word.then_some('_').into_iter().chain([letter]));
+    }
+    let name = spaced.to_ascii_lowercase();
+    if ["provider", "providers"].iter().any(|end| name.ends_with(end)) {
+        return false;
+    }
     let mut words = name.split(|letter: char| !letter.is_ascii_alphabetic());
     words.any(|word| WORDS.contains(&word) || ENDINGS.iter().any(|end| word.ends_with(end)))
 }
@@ -77,10 +87,12 @@ pub fn holds_secret(text: &str) -> bool {
         let name = text[..at].trim_end_matches([' ', '\t', '"', '\'']);
         let name = name.rsplit(|letter| !is_in_word(letter)).next().unwrap_or_default();
         let value = text[at + 1..].trim().trim_matches(['"', '\'']);
-        // In a list of folders, a colon assigns nothing.
-        is_secret_name(name) && !is_switch(value) && !value.starts_with(['/', '~'])
+        // In a list of folders, a colon assigns nothing, and the path of a key's file is no secret.
+        let is_path = value.starts_with(['/', '~'])
+            && (&text[at..=at] == ":" || sideroom_api::expand_home(value.as_ref()).exists());
+        is_secret_name(name) && !is_switch(value) && !is_path
     };
-    text.contains("PRIVATE KEY-----")
+    text.contains("PRIVATE KEY")
         || text.split(|letter| !is_in_word(letter)).any(is_token)
         || text.match_indices(['=', ':']).any(is_assignment)
         || logins(text).any(|login| login.contains(':'))

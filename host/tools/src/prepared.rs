@@ -13,7 +13,7 @@ use crate::command::Plan;
 use crate::files::change::{Change, GUARDED, Intent};
 use crate::files::read::Reading;
 use crate::invocation::Call;
-use crate::place::Place;
+use crate::place::{Place, absolute};
 use crate::search::Search;
 use crate::{Invocation, Memory, blocking};
 
@@ -140,7 +140,10 @@ async fn change(
         }
         (None, Err(denial)) => return Err(denial.into()),
     };
-    let is_guarded = temporary.is_none() && access.is_guarded(&place.path);
+    let is_guarded = temporary.is_none()
+        && [&absolute(Path::new(path), access.workspace()), &place.path]
+            .iter()
+            .any(|it| access.is_guarded(it));
     let reasons =
         [is_read_only.then_some("This session is read-only."), is_guarded.then_some(GUARDED)];
     let reason = Vec::from_iter(reasons.into_iter().flatten()).join(" ");

@@ -20,7 +20,7 @@ macro_rules! tests {
 /// programs that `just setup` installs, always are.
 pub fn on_each_backend<T: 'static>(
     binary: &str,
-    set_up: fn(&str) -> T,
+    set_up: fn(&'static str) -> T,
     plain: &[Test<T>],
     demanding: &[Test<T>],
 ) -> Vec<Trial> {
@@ -36,7 +36,7 @@ pub fn on_each_backend<T: 'static>(
 
 pub fn on<T: 'static>(
     backend: &'static str,
-    set_up: fn(&str) -> T,
+    set_up: fn(&'static str) -> T,
     &(name, test): &Test<T>,
 ) -> Trial {
     let (_suite, rest) = name.split_once("::").unwrap();

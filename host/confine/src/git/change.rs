@@ -33,8 +33,9 @@ const HARMLESS_FOR_A_REMOTE: &[&str] = &[
     "tagopt",
     "url",
 ];
-/// Git takes each of these for an address, or for a remote's name.
-const ADDRESSES: &[&str] = &["pushdefault", "pushremote", "pushurl", "remote", "url"];
+/// These name a remote. Git takes any other value for an address.
+const REMOTE_NAMES: &[&str] = &["pushdefault", "pushremote", "remote"];
+const ADDRESSES: &[&str] = &["pushurl", "url"];
 const SCHEMES: &[&str] = &["git", "http", "https", "ssh"];
 
 /// The key of a setting that differs between the two texts, and is not known to be harmless.
@@ -53,7 +54,14 @@ pub fn risky_difference(
         let bytes = Vec::from_iter(path.chars().map(|letter| letter as u8));
         is_writable(String::from_utf8_lossy(&bytes).as_ref().as_ref())
     };
-    let (old, new) = (risky_lines(&old, &is_writable), risky_lines(&new, &is_writable));
+    let (before, after) = (remotes(&old), remotes(&new));
+    let judged = |text, remotes: &[&str]| {
+        risky_lines(text, &|key, value| match key {
+            _ if REMOTE_NAMES.contains(&key) => value == "." || remotes.contains(&value),
+            _ => !ADDRESSES.contains(&key) || is_harmless_address(value, &is_writable),
+        })
+    };
+    let (old, new) = (judged(&old, &[before, after.clone()].concat()), judged(&new, &after));
     let longer = if new.len() >= old.len() { &new } else { &old };
     let (_, (header, line)) =
         longer.iter().enumerate().find(|(at, _)| old.get(*at) != new.get(*at))?;
@@ -61,8 +69,43 @@ pub fn risky_difference(
     Some(format!("{section}.{}", line.split('=').next().unwrap_or_default().trim()))
 }
 
+/// Git renames a remote first and its uses afterwards, which would leave a name that it takes for a path.
+/// This renames them at once.
+pub fn with_uses_renamed(old: &[u8], new: Vec<u8>) -> Vec<u8> {
+    let (Ok(before), Ok(after)) = (str::from_utf8(old), str::from_utf8(&new)) else { return new };
+    let only_in = |one, other| {
+        Vec::from_iter(remotes(one).into_iter().filter(|it| !remotes(other).contains(it)))
+    };
+    let ([from], [to]) = (&only_in(before, after)[..], &only_in(after, before)[..]) else {
+        return new;
+    };
+    let renamed = |line: &str| match line.split_once(" = ") {
+        Some((key, value))
+            if value.trim_end() == *from && REMOTE_NAMES.contains(&&*key.trim().to_lowercase()) =>
+        {
+            format!("{key} = {to}\n")
+        }
+        _ => line.into(),
+    };
+    after.split_inclusive('\n').map(renamed).collect::<String>().into_bytes()
+}
+
+/// The names of those that have an address.
+fn remotes(text: &str) -> Vec<&str> {
+    let (mut names, mut remote) = (Vec::new(), None);
+    for line in text.lines().map(str::trim) {
+        if line.starts_with('[') {
+            remote =
+                section_of(line).filter(|(name, _)| name == "remote").and_then(|(_, name)| name);
+        } else if line.split_once('=').is_some_and(|(key, _)| key.trim_end() == "url") {
+            names.extend(remote.take());
+        }
+    }
+    names
+}
+
 /// Each with the header that it stands under.
-fn risky_lines<'a>(text: &'a str, is_writable: &impl Fn(&str) -> bool) -> Vec<(&'a str, &'a str)> {
+fn risky_lines<'a>(text: &'a str, allows: &impl Fn(&str, &str) -> bool) -> Vec<(&'a str, &'a str)> {
     let (mut risky, mut header, mut is_continued) = (Vec::new(), "", false);
     for line in text.lines().map(|line| line.trim_matches([' ', '\t'])) {
         let was_continued = std::mem::replace(&mut is_continued, line.ends_with('\\'));
@@ -75,7 +118,7 @@ fn risky_lines<'a>(text: &'a str, is_writable: &impl Fn(&str) -> bool) -> Vec<(&
         } else if line.starts_with('[') {
             risky.push((header, line));
             header = "";
-        } else if !line.is_empty() && !is_harmless(header, line, is_writable) {
+        } else if !line.is_empty() && !is_harmless(header, line, allows) {
             risky.push((header, line));
         }
     }
@@ -93,7 +136,7 @@ fn section_of(line: &str) -> Option<(String, Option<&str>)> {
     is_plain.then(|| (name.to_ascii_lowercase(), subsection))
 }
 
-fn is_harmless(header: &str, line: &str, is_writable: &impl Fn(&str) -> bool) -> bool {
+fn is_harmless(header: &str, line: &str, allows: &impl Fn(&str, &str) -> bool) -> bool {
     let (Some((section, subsection)), Some((key, value))) =
         (section_of(header), line.split_once('='))
     else {
@@ -110,7 +153,7 @@ fn is_harmless(header: &str, line: &str, is_writable: &impl Fn(&str) -> bool) ->
         }
         _ => false,
     };
-    is_known && (!ADDRESSES.contains(&key.as_str()) || is_harmless_address(value, is_writable))
+    is_known && allows(&key, value)
 }
 
 fn is_harmless_address(value: &str, is_writable: &impl Fn(&str) -> bool) -> bool {
@@ -124,7 +167,7 @@ fn is_harmless_address(value: &str, is_writable: &impl Fn(&str) -> bool) -> bool
         Some((scheme, rest)) if rest.starts_with("//") => SCHEMES.contains(&scheme),
         // `NAME::` runs a helper of that name. The other form is ssh's `HOST:PATH`.
         Some((_, rest)) => !rest.starts_with(':'),
-        None => !value.contains('/') || !is_writable(value),
+        None => !value.is_empty() && !is_writable(value),
     }
 }
 

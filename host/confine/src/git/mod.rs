@@ -8,8 +8,10 @@ pub(crate) mod nested;
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
+#[cfg(target_os = "linux")]
+pub(crate) use self::change::with_uses_renamed;
 pub(crate) use self::config::Named;
 pub(crate) use self::nested::Nested;
 use crate::layout::Layout;
@@ -72,10 +74,27 @@ pub(crate) fn risky_change(file: &Path, old: &[u8], new: &[u8], layout: &Layout)
     let tree =
         file.ancestors().find(|it| it.ends_with(".git")).and_then(Path::parent).unwrap_or(file);
     change::risky_difference(old, new, |remote| {
-        let remote = resolve_or_keep(&tree.join(sideroom_api::expand_home(remote)));
-        // Git also tries the path with this ending.
-        [remote.with_added_extension("git"), remote].iter().any(|it| layout.is_in_writable_root(it))
+        // A relative one starts from whichever working tree the user is in.
+        let mut starts = layout.writable.iter().map(PathBuf::as_path).chain([tree]);
+        starts.any(|start| passes_through_root(start, &sideroom_api::expand_home(remote), layout))
     })
+}
+
+/// Whether a command could change where a path leads, or what is there.
+fn passes_through_root(start: &Path, path: &Path, layout: &Layout) -> bool {
+    let is_changeable = |step: &Path| {
+        layout.is_in_writable_root(step) || ["/dev", "/proc"].iter().any(|it| step.starts_with(it))
+    };
+    let mut reached = start.to_owned();
+    for part in path.components() {
+        let step = reached.join(part);
+        reached = resolve_or_keep(&step);
+        if matches!(part, Component::Normal(_)) && is_changeable(&step) {
+            return true;
+        }
+    }
+    // Git also tries the path with this ending.
+    is_changeable(&reached) || is_changeable(&reached.with_added_extension("git"))
 }
 
 /// What must not change for those of these folders that are working trees. Some of it does not

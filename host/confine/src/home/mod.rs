@@ -7,6 +7,7 @@ mod settings;
 use std::collections::{BTreeMap, HashSet};
 use std::env;
 use std::ffi::OsString;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use self::settings::Format;
@@ -149,8 +150,18 @@ fn in_variables(home: &Path, caches: &[UserCache]) -> Vec<PathBuf> {
     for folder in env::split_paths(&search_path).filter(counts) {
         let beside = BESIDE_BIN.iter().filter(|_| folder.ends_with("bin"));
         folders.extend(beside.map(|name| folder.with_file_name(name)).filter(|it| it.exists()));
+        folders.extend(linked_programs(&folder));
         folders.push(folder);
     }
     folders.extend(known::TOOLCHAIN_VARIABLES.iter().filter_map(|it| variable(it)).filter(counts));
     folders
+}
+
+/// Many installers keep a program elsewhere, and put a link to it on `PATH`.
+fn linked_programs(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let links = entries.filter(|it| it.file_type().is_ok_and(|kind| kind.is_symlink()));
+    let is_program =
+        |it: &PathBuf| it.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0);
+    links.filter_map(|link| link.path().canonicalize().ok()).filter(is_program)
 }

@@ -111,8 +111,24 @@ pub fn stand_in(file: &Path, format: Format) -> Option<String> {
 }
 
 fn harmless_lines(text: &str) -> String {
-    let lines = text.split_inclusive('\n').map(without_logins);
-    lines.filter(|line| !holds_secret(line)).collect()
+    // What ends a value that is being left out, and goes on over several lines.
+    let mut awaited: Option<&str> = None;
+    let is_kept = |line: &String| {
+        let (was_open, text) = (awaited.is_some(), line.trim_end());
+        awaited = match awaited {
+            None if !holds_secret(line) => return true,
+            None | Some("\\") if text.ends_with('\\') => Some("\\"),
+            Some(end) if end != "\\" && !text.contains(end) => Some(end),
+            _ if was_open => None,
+            _ => [("[", "]"), ("\"\"\"", "\"\"\""), ("'''", "'''"), ("KEY-----", "-----END")]
+                .into_iter()
+                .find_map(|(start, end)| {
+                    (text.ends_with(start) && text.matches(end).count() < 2).then_some(end)
+                }),
+        };
+        false
+    };
+    text.split_inclusive('\n').map(without_logins).filter(is_kept).collect()
 }
 
 fn package_keys(text: &str) -> String {

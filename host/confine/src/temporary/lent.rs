@@ -1,16 +1,18 @@
 //! Moves a session's entries to the real `/tmp` while its commands run there, and back afterwards.
 //!
-//! Each entry that is away has a marker, which says which file it is. So nothing of the user's is ever
-//! taken back, even after a crash.
+//! Each entry that is away has a marker, which says which file it is, and each file that the session makes
+//! inside one is noted. So no file of the user's is taken back, even after a crash.
 
-use std::fs::{self, File};
-use std::io;
+use std::collections::HashSet;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use super::mounted::is_mount_point;
-use super::{Hold, IN_SHM, LENT, SHM, TMP, Temporary};
+use super::{Hold, IN_SHM, LENT, MADE, SHM, TMP, Temporary};
 use crate::paths::{Identity, remove_tree};
 
 /// The entries go back when the last loan ends.
@@ -33,7 +35,7 @@ impl Temporary {
             };
             let (own, real) = (entry.path(), Path::new(TMP).join(entry.file_name()));
             self.mark(&real, Identity::of(&file))?;
-            if let Err(error) = renameat_with(CWD, &own, CWD, &real, RenameFlags::NOREPLACE) {
+            if let Err(error) = move_entry(&own, &real, RenameFlags::NOREPLACE) {
                 let (own, real) = (own.display(), real.display());
                 notes.push(format!(
                     "This session's {real} could not be put there: {error}. It is at {own}."
@@ -59,13 +61,47 @@ impl Temporary {
         self.marked(TMP).filter(|entry| self.has_lent(entry)).collect()
     }
 
+    /// Notes a file that the session has made inside one of its entries.
+    pub fn note_made(&self, file: &Path) -> io::Result<()> {
+        let Some(file) = Identity::at(file) else { return Ok(()) };
+        let line = format!("{}\n", as_text(file).display());
+        File::options()
+            .append(true)
+            .create(true)
+            .open(self.folder.join(MADE))?
+            .write_all(line.as_bytes())
+    }
+
+    /// Whether someone else has put a file into this folder while it was lent.
+    fn holds_foreign_file(&self, entry: &Path) -> bool {
+        let made = fs::read_to_string(self.folder.join(MADE)).unwrap_or_default();
+        let made: HashSet<_> = made.lines().map(Path::new).collect();
+        let lent_at = self.marker(entry).symlink_metadata().and_then(|it| it.modified()).ok();
+        let mut pending = Vec::from_iter((!entry.is_symlink()).then(|| entry.to_owned()));
+        while let Some(folder) = pending.pop() {
+            for inside in folder.read_dir().into_iter().flatten().flatten() {
+                let Ok(file) = inside.metadata() else { continue };
+                let is_new = file.is_file() && file.created().ok() > lent_at;
+                if is_new && !made.contains(&*as_text(Identity::of(&file))) {
+                    return true;
+                }
+                pending.extend(file.is_dir().then(|| inside.path()));
+            }
+        }
+        false
+    }
+
     pub(crate) fn take_back(&self) {
+        if !self.has_no_links() {
+            return;
+        }
         for entry in self.marked(SHM).filter(|entry| self.has_lent(entry)) {
             fs::remove_file(&entry).unwrap_or_else(|_| remove_tree(&entry));
         }
         for entry in self.marked(TMP) {
             let own = self.slash_tmp().join(entry.file_name().unwrap_or_default());
-            if !self.has_lent(&entry) || fs::rename(&entry, own).is_ok() {
+            let stays = !self.has_lent(&entry) || self.holds_foreign_file(&entry);
+            if stays || move_entry(&entry, &own, RenameFlags::empty()).is_ok() {
                 let _ = fs::remove_file(self.marker(&entry));
             }
         }
@@ -98,6 +134,17 @@ impl Drop for Loan {
             let _ = self.lock.unlock();
         }
     }
+}
+
+/// A folder can move only while its owner may write it.
+fn move_entry(from: &Path, to: &Path, flags: RenameFlags) -> io::Result<()> {
+    let mode = from.symlink_metadata().map(|it| it.is_dir().then(|| it.permissions().mode()))?;
+    let shut = mode.filter(|mode| mode & 0o200 == 0);
+    let set = |path, mode| _ = fs::set_permissions(path, Permissions::from_mode(mode));
+    shut.iter().for_each(|mode| set(from, mode | 0o200));
+    let moved = renameat_with(CWD, from, CWD, to, flags);
+    shut.iter().for_each(|mode| set(if moved.is_ok() { to } else { from }, *mode));
+    Ok(moved?)
 }
 
 fn as_text(file: Identity) -> PathBuf {

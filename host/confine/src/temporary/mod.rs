@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::lent::Loan;
 pub(crate) use self::mounted::UserEntries;
-use crate::paths::{Identity, remove_tree};
+use crate::paths::{Identity, is_folder, remove_tree};
 
 pub(crate) const TMP: &str = "/tmp";
 /// Under Landlock, the keeper makes a command's entries here too. They end with the command.
@@ -33,6 +33,7 @@ const SLASH_TMP: &str = "tmp";
 const TMPDIR: &str = "tmpdir";
 const LENT: &str = "lent";
 const IN_SHM: &str = "shm";
+const MADE: &str = "made";
 const STAND_INS: &str = "settings";
 
 /// It is made when it is first needed.
@@ -82,7 +83,7 @@ pub(crate) fn prune(parent: &Path) {
             None => unused_for().is_some_and(|time| time > LONGEST_UNUSED),
         };
         if is_over && File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok()) {
-            Temporary { folder: entry.path() }.remove();
+            remove_tree(&entry.path());
         }
     }
 }
@@ -125,8 +126,13 @@ impl Temporary {
         let make =
             |name| DirBuilder::new().recursive(true).mode(0o700).create(self.folder.join(name));
         let made = [SLASH_TMP, TMPDIR, LENT].into_iter().try_for_each(make).and_then(|()| {
-            let is_private = is_ours(&self.parent().symlink_metadata()?);
-            if is_private { Ok(()) } else { Err(io::Error::other("it belongs to another user")) }
+            let is_private = is_ours(&self.parent().symlink_metadata()?) && self.has_no_links();
+            self.remove_mount_points(|entry| !entry.exists());
+            if is_private {
+                Ok(())
+            } else {
+                Err(io::Error::other("it belongs to another user, or holds a link"))
+            }
         });
         made.map_err(|cause| {
             io::Error::other(format!(
@@ -184,9 +190,16 @@ impl Temporary {
         }
     }
 
+    /// A session with all of `/tmp` as a root could have put one there.
+    fn has_no_links(&self) -> bool {
+        let folders = [SLASH_TMP, TMPDIR, LENT].map(|name| self.folder.join(name));
+        folders.iter().chain([&self.folder]).all(|folder| is_folder(folder))
+    }
+
     /// Leaves only what the session has made.
     fn tidy(&self) {
-        self.remove_mount_points();
+        self.remove_mount_points(|_| true);
+        let _ = fs::remove_file(self.folder.join(MADE));
         [STAND_INS, IN_SHM].iter().for_each(|name| remove_tree(&self.folder.join(name)));
         let folders = [SLASH_TMP, TMPDIR, LENT, ""].map(|name| self.folder.join(name));
         if folders[..3]

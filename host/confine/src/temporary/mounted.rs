@@ -66,7 +66,8 @@ impl UserEntries {
             .enumerate()
             .filter(|(at, it)| *at < newest || before.contains_key(it) || is_named(it));
         let chosen = wanted.map(|(_, entry)| entry).filter(|entry| {
-            temporary.in_place_of(entry).is_none()
+            !layout.hides(entry)
+                && temporary.in_place_of(entry).is_none()
                 && (!entry.is_symlink() || entry.canonicalize().is_ok_and(is_harmless))
         });
         self.0.insert(chosen.map(|entry| (entry.clone(), Identity::at(&entry))).collect()).clone()
@@ -115,10 +116,12 @@ impl Temporary {
         )
     }
 
-    /// Removes them all, which no sandbox may still be using.
-    pub(super) fn remove_mount_points(&self) {
+    /// Removes those of the user's entries that `is_meant` accepts, from each sandbox that has them.
+    pub(super) fn remove_mount_points(&self, is_meant: impl Fn(&Path) -> bool) {
         for entry in self.slash_tmp().read_dir().into_iter().flatten().flatten() {
-            if entry.metadata().is_ok_and(|file| is_mount_point(&file)) {
+            if entry.metadata().is_ok_and(|file| is_mount_point(&file))
+                && is_meant(&Path::new(TMP).join(entry.file_name()))
+            {
                 let _ = remove(&entry.path());
             }
         }

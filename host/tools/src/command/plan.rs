@@ -71,7 +71,10 @@ impl Plan {
         };
         let command = Command { line: bash.command, workdir, reach };
         let ports = bash.ports.into_iter().flatten().collect();
-        let notes = on_withheld_variables(&command.line, confiner).into_iter().collect();
+        let notes = on_withheld_variables(&command.line, confiner)
+            .into_iter()
+            .chain(on_data_folder(&command, &access))
+            .collect();
         let mut plan =
             Self { command, access, timeout, is_job, ports, user: None, notes, session_mode };
 
@@ -154,6 +157,9 @@ impl Plan {
         let reaches =
             format!("{workdir:?} {:?} {:?} {gap:?}", self.access.mode(), self.access.roots());
         let extra = extra.filter(|_| gap.is_none() && self.ports.is_empty());
+        // A rule for the workspace would let commands out of its read-only sessions too.
+        let extra = extra
+            .filter(|it| (self.session_mode, *it) != (Mode::ReadOnly, ExtraAccess::Unconfined));
         let subject = extra.and_then(|extra| Some(Subject::Line(PlainLine::parse(line)?, extra)));
         let gap = gap.map(|gap| format!("Commands need approval here: {gap}"));
         ApprovalNeed {
@@ -198,5 +204,16 @@ fn on_withheld_variables(line: &str, confiner: &Confiner) -> Option<String> {
              `pass_env` under [commands] in config.toml",
             missed.join(", ")
         )
+    })
+}
+
+/// Unlike the other caches, that folder also holds what users want to keep.
+fn on_data_folder(command: &Command, access: &Access) -> Option<String> {
+    const DATA: &str = ".local/share";
+    let is_root = || access.roots().iter().any(|root| root.path.to_string_lossy().contains(DATA));
+    (command.reach != Reach::Unconfined && command.line.contains(DATA) && !is_root()).then(|| {
+        "In the sandbox, ~/.local/share is at most a cache of this workspace's, and the user's own does not \
+         change. To put something there, give access \"unconfined\" and a reason"
+            .into()
     })
 }

@@ -160,6 +160,9 @@ impl Change {
         let (path, file) = (&self.place.path, existing.as_ref().map(|(file, _)| file));
         save(&folder, path, file, &after, recording)?;
         // It is another file now, and so unknown as the session's if it has been lent to the real `/tmp`.
+        if self.root.parent() == Some("/tmp".as_ref()) {
+            self.temporary.iter().try_for_each(|temporary| temporary.note_made(path))?;
+        }
         if *path == self.root {
             self.temporary.iter().try_for_each(|temporary| temporary.claim(path))?;
         }

@@ -94,7 +94,11 @@ fn mounts(layout: &Layout) -> BTreeMap<PathBuf, Mount<'_>> {
     wanted.extend(writable(layout).map(|folder| (folder, Mount::Writable)));
     let read_only = layout.read_only.iter().chain(&layout.controls).filter(|it| !layout.hides(it));
     wanted.extend(read_only.map(|path| (path.as_path(), Mount::ReadOnly)));
-    let temporary = layout.temporary.iter().map(|it| it.parent());
+    let temporary =
+        layout.temporary_parents.iter().map(PathBuf::as_path).filter(|it| match &layout.tmp {
+            Tmp::Mounted(users) if it.parent() == Some(TMP.as_ref()) => users.contains(*it),
+            _ => true,
+        });
     wanted.extend(layout.visibility.hidden().chain(temporary).map(|path| (path, Mount::Hidden)));
     wanted
         .extend(layout.stand_ins.iter().map(|(file, copy)| (file.as_path(), Mount::StandIn(copy))));

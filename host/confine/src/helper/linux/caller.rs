@@ -5,9 +5,10 @@ use std::ffi::{CStr, CString, OsStr};
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::{Mode, OFlags, ResolveFlags};
 use rustix::io::Errno;
 use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};
 use socket2::Socket;
@@ -122,6 +123,26 @@ impl Caller {
     /// The way to what it has at an absolute path, where its mounts differ from ours.
     pub fn sees(&self, path: &Path) -> PathBuf {
         self.entry("root").join(path.strip_prefix("/").unwrap_or(path))
+    }
+
+    /// Where an absolute path leads among its own mounts. None if it leads nowhere.
+    pub fn resolve(&self, path: &Path, follows_link: bool) -> Option<PathBuf> {
+        let root = rustix::fs::open(self.entry("root"), NAME_ONLY, Mode::empty()).ok()?;
+        let mut path = path.to_owned();
+        for _ in 0..crate::paths::MOST_LINKS {
+            let (parent, name) = (path.parent()?, path.file_name()?);
+            let folder =
+                rustix::fs::openat2(&root, parent, NAME_ONLY, Mode::empty(), ResolveFlags::IN_ROOT);
+            let folder = File::from(folder.ok()?);
+            let place = fs::read_link(path_of(&folder)).ok()?;
+            match rustix::fs::readlinkat(&folder, name, Vec::new()) {
+                Ok(target) if follows_link => {
+                    path = place.join(OsStr::from_bytes(target.as_bytes()))
+                }
+                _ => return Some(place.join(name)),
+            }
+        }
+        None
     }
 
     /// A handle that only names the file.

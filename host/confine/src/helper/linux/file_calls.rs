@@ -14,8 +14,6 @@ use sideroom_journal::{Effect, Finder, Spot};
 use super::caller::Caller;
 use super::metadata::FCHMODAT2;
 use crate::layout::{Layout, Tmp};
-use crate::paths::without_dots;
-use crate::temporary::TMP;
 
 /// An open with none of these only reads.
 pub const WRITING_FLAGS: [c_int; 4] = [O_WRONLY, O_RDWR, O_CREAT, O_TRUNC];
@@ -264,24 +262,33 @@ impl FileCall {
         Ok(Some(Self { action: Action::Change(effect), operation, names }))
     }
 
-    /// With each name in the session's mounted `/tmp` as the keeper knows it, since a link may lead from
-    /// there into a root.
-    pub fn seen_from_outside(mut self, layout: &Layout) -> Self {
-        if let (Tmp::Mounted(users), Some(temporary)) = (&layout.tmp, &layout.temporary) {
-            for (path, _) in &mut self.names {
-                let is_own = |inside: &&Path| {
-                    inside.iter().next().is_some_and(|name| {
-                        name != ".." && !users.contains(&Path::new(TMP).join(name))
-                    })
-                };
-                if path.strip_prefix(TMP).ok().filter(is_own).is_some() {
-                    let plain = without_dots(path);
-                    let inside = plain.strip_prefix(TMP).ok().filter(is_own);
-                    *path = inside.map(|it| temporary.slash_tmp().join(it)).unwrap_or(plain);
-                }
+    /// As [`FileCall::resolve`], but it follows links as the command would, where its mounts may make that
+    /// differ from the keeper's way.
+    pub fn resolve_for(
+        &mut self,
+        caller: &Caller,
+        layout: &Layout,
+        finder: &mut Finder,
+    ) -> Option<Vec<Spot>> {
+        let has_mounts = !layout.mounts.is_empty() || matches!(layout.tmp, Tmp::Mounted(_));
+        let resolve = |(path, follows_link): &mut (PathBuf, bool)| {
+            let spot = finder.resolve(path, *follows_link);
+            let is_direct = || {
+                spot.as_ref().is_some_and(|it| it.path() == path)
+                    && layout.writable.iter().any(|root| path.starts_with(root))
+                    && !layout.mounts.keys().any(|cache| path.starts_with(cache))
+            };
+            if !has_mounts || is_direct() || path.starts_with("/proc") || path.starts_with("/dev") {
+                return spot;
             }
-        }
-        self
+            (*path, *follows_link) = (caller.resolve(path, *follows_link)?, false);
+            finder.find(&*path).ok()?
+        };
+        self.names.iter_mut().map(resolve).collect()
+    }
+
+    pub fn last_name(&self) -> PathBuf {
+        self.names.last().map(|(path, _)| path.clone()).unwrap_or_default()
     }
 
     /// Where each of its names leads now. None if one leads nowhere, so that the call will fail.

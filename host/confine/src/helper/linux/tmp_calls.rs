@@ -51,7 +51,8 @@ fn perform(
     let is_at_top = |spot: &Spot| top_in_shared(spot.path()).is_some_and(|top| top == spot.path());
     let is_top = is_at_top(spot);
     // The user may take a free name at this very moment, and their file must not be touched.
-    let is_new = is_top && !spot.exists();
+    let is_absent = !spot.exists();
+    let is_new = is_top && is_absent;
     let mut verdict = Verdict::Done(Ok(()));
     match operation {
         Operation::Open { flags, .. } if spot.is_pipe() => {
@@ -65,6 +66,9 @@ fn perform(
             let mode = if wanted.contains(OFlags::CREATE) { masked(mode)? } else { Mode::empty() };
             let file = fs::openat(folder, name, wanted | ours, mode)?;
             fs::fcntl_setfl(&file, wanted)?;
+            if wanted.contains(OFlags::CREATE) && is_absent {
+                temporary.note_made(spot.path())?;
+            }
             verdict = Verdict::Opened(file, flags);
         }
         Operation::MakeFolder(mode) => fs::mkdirat(folder, name, masked(mode)?)?,
@@ -85,12 +89,12 @@ fn perform(
         Operation::Link => {
             fs::linkat(first.folder(), first.name(), folder, name, AtFlags::empty())?
         }
-        // A socket is known by the path that it was bound to, and only a name in `/tmp` itself has no link on its way.
-        Operation::Bind(descriptor) if is_top => {
+        // A socket is known by the path that it was bound to, so this call cannot use the handle.
+        Operation::Bind(descriptor) => {
             let socket = caller.borrow_socket(descriptor)?;
             socket.bind(&socket2::SockAddr::unix(spot.path())?)?
         }
-        Operation::Bind(_) | Operation::MakeNode(_) | Operation::Metadata => {
+        Operation::MakeNode(_) | Operation::Metadata => {
             return Ok(Verdict::Pass);
         }
     }

@@ -167,14 +167,16 @@ impl Shared {
             state.changes.iter_mut().for_each(|changes| changes.note_gap(why));
             None
         });
-        let Some(file_call) = file_call.map(|it| it.seen_from_outside(&self.layout)) else {
+        let Some(mut file_call) = file_call else { return Verdict::Pass };
+        let named = file_call.last_name();
+        let Some(spots) = file_call.resolve_for(&recent.caller, &self.layout, &mut recent.finder)
+        else {
             return Verdict::Pass;
         };
-        let Some(spots) = file_call.resolve(&mut recent.finder) else { return Verdict::Pass };
         let verdict = state
             .writes
             .as_mut()
-            .map_or(Verdict::Pass, |it| it.judge(&recent.caller, &file_call, &spots));
+            .map_or(Verdict::Pass, |it| it.judge(&recent.caller, &file_call, &named, &spots));
         if !matches!(verdict, Verdict::Pass) || matches!(file_call.operation, Operation::Bind(_)) {
             recent.finder = Finder::default();
             return verdict;

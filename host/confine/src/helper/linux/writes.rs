@@ -20,6 +20,7 @@ use super::reports::Reports;
 use super::tmp_calls;
 use crate::git::nested::existed;
 use crate::layout::{Layout, Tmp};
+use crate::paths::without_dots;
 use crate::temporary::SHM;
 use crate::{Blocked, git, guarded};
 
@@ -53,8 +54,17 @@ impl Writes {
         }
     }
 
-    /// `spots` are where the call's names lead.
-    pub fn judge(&mut self, caller: &Caller, call: &FileCall, spots: &[Spot]) -> Verdict {
+    /// `named` is the call's last name as it was given, and `spots` are where its names lead.
+    pub fn judge(
+        &mut self,
+        caller: &Caller,
+        call: &FileCall,
+        named: &Path,
+        spots: &[Spot],
+    ) -> Verdict {
+        if let Some(question) = self.ask_if_named_as_guarded(call, named, spots) {
+            return question;
+        }
         if spots.iter().all(|spot| self.is_plain(spot.path())) && !moves_folder(call, spots) {
             return Verdict::Pass;
         }
@@ -212,6 +222,28 @@ impl Writes {
         }
     }
 
+    /// For a guarded file that is a link, or lies behind one.
+    fn ask_if_named_as_guarded(
+        &self,
+        call: &FileCall,
+        named: &Path,
+        spots: &[Spot],
+    ) -> Option<Verdict> {
+        let spot = spots.last()?;
+        if named.as_os_str() == spot.path().as_os_str()
+            || matches!(call.action, Action::Change(Effect::Remove))
+        {
+            return None;
+        }
+        let named = without_dots(named);
+        let is_guarded = named != spot.path()
+            && self
+                .guarded_in(&named, false)
+                .is_some_and(|it| existed(&it, self.began) || self.layout.writable.contains(&it));
+        (is_guarded && !self.approved.contains(spot.path()))
+            .then(|| Verdict::Ask(spot.path().into()))
+    }
+
     fn guarded_in(&self, path: &Path, is_replaced: bool) -> Option<PathBuf> {
         let layout = &self.layout;
         let root = path
@@ -240,6 +272,7 @@ impl Writes {
         }
         let (settings, text) = (old.open(OFlags::RDWR)?, read(&new.open(OFlags::RDONLY)?)?);
         let before = read(&settings)?;
+        let text = git::with_uses_renamed(&before, text);
         if let Some(key) = git::risky_change(old.path(), &before, &text, &self.layout) {
             self.reports.add(Blocked::GitSetting(key));
             return Err(Errno::ROFS.into());
