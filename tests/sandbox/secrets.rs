@@ -146,7 +146,8 @@ fn a_copy_of_settings_loses_each_secret_whole(mut desk: Desk) {
     desk.set("GIT_CONFIG_COUNT", 1);
     desk.set("GIT_CONFIG_KEY_0", format!("http.https://me:{SECRET}@a.invalid/.extraHeader"));
     desk.set("GIT_CONFIG_VALUE_0", format!("Authorization: Bearer {SECRET}"));
-    let read = desk.works("cat ~/.gradle/gradle.properties ~/.bunfig.toml; git config -l");
+    let said = desk.bash("cat ~/.gradle/gradle.properties ~/.bunfig.toml; git config -l").ok();
+    let (read, _note) = said.split_once("[The sandbox stopped a read of the logins in").unwrap();
     let lines = Vec::from_iter(read.lines().map(str::trim).filter(|line| !line.is_empty()));
     assert_eq!(
         lines,
