@@ -77,7 +77,9 @@ fn a_command_reaches_the_network_only_once_that_is_approved() {
     let target = MockModel::start();
     // git is the one network client that the tests can count on.
     let command = format!("git ls-remote http://{}/x; touch ../outside.txt", target.address());
-    bash(&world, &session, &command).error();
+    use_tool_deciding(&world, &session, ("bash", json!({ "command": command })), refuse())
+        .1
+        .error();
     use_tool_deciding(&world, &session, asking("network", &command), refuse()).1.error();
     assert_eq!(target.connection_count(), 0);
 

@@ -115,7 +115,6 @@ impl Environment {
         let mut variables = self.kept.clone();
         variables.extend(FIXED.iter().map(|(name, value)| (name.into(), value.into())));
         variables.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), temporary.into())));
-        variables.insert("SIDEROOM_WITHHELD".into(), self.withheld.join(" ").into());
         variables
     }
 }
