@@ -47,11 +47,11 @@ impl Connections {
     pub fn answer_searches(&self) {
         while let Some(Ok((server, answer))) = self.host.as_ref().map(Host::next_search) {
             match server {
-                Server::Tcp(address) if self.has_tcp_server(address) => TcpStream::connect(address)
-                    .into_iter()
-                    .take(1)
-                    .zip([answer])
-                    .for_each(|(to, answer)| answer.allow(Some(to))),
+                Server::Tcp(address) if self.has_tcp_server(address) => {
+                    if let Ok(connection) = TcpStream::connect(address) {
+                        answer.allow(Some(connection));
+                    }
+                }
                 Server::Unix(_, file) if self.listeners.has(|own| *own == Endpoint::File(file)) => {
                     answer.allow(None)
                 }

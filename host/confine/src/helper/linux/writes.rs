@@ -211,15 +211,15 @@ impl Writes {
     }
 
     fn ask_if_guarded(&self, spot: &Spot, is_replaced: bool) -> Verdict {
-        let path = spot.path();
+        self.question_on(spot.path(), spot, is_replaced).unwrap_or(Verdict::Pass)
+    }
+
+    /// Asks about a spot if it is guarded under this name.
+    fn question_on(&self, name: &Path, spot: &Spot, is_replaced: bool) -> Option<Verdict> {
+        let folder = self.guarded_in(name, is_replaced)?;
         // A folder that this command has made, as by cloning, is none that the user works in.
-        match self
-            .guarded_in(path, is_replaced)
-            .filter(|folder| existed(folder, self.began) || self.layout.writable.contains(folder))
-        {
-            Some(_) if !self.approved.contains(path) => Verdict::Ask(path.into()),
-            _ => Verdict::Pass,
-        }
+        let is_users = existed(&folder, self.began) || self.layout.writable.contains(&folder);
+        (is_users && !self.approved.contains(spot.path())).then(|| Verdict::Ask(spot.path().into()))
     }
 
     /// For a guarded file that is a link, or lies behind one.
@@ -235,13 +235,8 @@ impl Writes {
         {
             return None;
         }
-        let named = without_dots(named);
-        let is_guarded = named != spot.path()
-            && self
-                .guarded_in(&named, false)
-                .is_some_and(|it| existed(&it, self.began) || self.layout.writable.contains(&it));
-        (is_guarded && !self.approved.contains(spot.path()))
-            .then(|| Verdict::Ask(spot.path().into()))
+        let named = Some(without_dots(named)).filter(|named| named != spot.path())?;
+        self.question_on(&named, spot, false)
     }
 
     fn guarded_in(&self, path: &Path, is_replaced: bool) -> Option<PathBuf> {
