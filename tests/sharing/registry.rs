@@ -83,7 +83,7 @@ fn what_is_published_has_the_layout_of_a_wasm_artifact() {
     let config = registry.get(&format!("/v2/bare/blobs/{}", text(&manifest["config"]["digest"])));
     assert_eq!([&config["architecture"], &config["os"]], ["wasm", "wasip2"]);
     assert_eq!(config["layerDigests"], json!([manifest["layers"][0]["digest"]]));
-    assert_eq!(config["component"]["exports"], json!(["sideroom:plugin/commands@0.1.0"]));
+    assert_eq!(config["component"]["exports"], json!(["sideroom:plugin/commands@0.1.1"]));
     assert_contains(config["component"]["imports"].to_string(), "sideroom:plugin/storage");
 }
 

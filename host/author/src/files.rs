@@ -55,9 +55,7 @@ pub fn supplies(language: Language, manifest: &Manifest) -> Files {
     };
     let exports: String =
         manifest.claimed_exports().map(|it| format!("    export {it};\n")).collect();
-    let world = format!(
-        "package sideroom:plugin@0.1.0;\n\nworld guest {{\n    include imports;\n{exports}}}\n"
-    );
+    let world = format!("world guest {{\n    include imports;\n{exports}}}\n");
     let world = vec![(".build/wit/guest.wit".into(), world)];
     [copy(sdk, ".build/sdk/sideroom"), wit(".build/wit"), world].concat()
 }

@@ -60,7 +60,7 @@ impl Contract {
         Ok(Self { declarations, sources, glued_hooks, glued_imports, types, wit })
     }
 
-    /// An interface's full name, such as `sideroom:plugin/roots@0.1.0`.
+    /// An interface's full name, such as `sideroom:plugin/roots@0.1.1`.
     pub fn id_of(&self, interface: &str) -> String {
         self.wit.resolve.packages[self.wit.package].name.interface_id(interface)
     }

@@ -16,11 +16,11 @@ pub use ToolProvider as Tools;
 pub mod ToolProvider {
     wit_bindgen::generate!({
         path: "wit",
-        inline: "package sideroom:sdk; world only-tool-provider { export sideroom:plugin/tool-provider@0.1.0; }",
+        inline: "package sideroom:sdk; world only-tool-provider { export sideroom:plugin/tool-provider@0.1.1; }",
         pub_export_macro: true,
         with: {
-            "sideroom:plugin/calls@0.1.0": crate::bindings::host::calls,
-            "sideroom:plugin/types@0.1.0": crate::bindings::host::types,
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
         },
     });
 }
@@ -30,12 +30,12 @@ pub use ToolProvider::exports::sideroom::plugin::tool_provider;
 pub mod ToolHooks {
     wit_bindgen::generate!({
         path: "wit",
-        inline: "package sideroom:sdk; world only-tool-hooks { export sideroom:plugin/tool-hooks@0.1.0; }",
+        inline: "package sideroom:sdk; world only-tool-hooks { export sideroom:plugin/tool-hooks@0.1.1; }",
         pub_export_macro: true,
         with: {
-            "sideroom:plugin/calls@0.1.0": crate::bindings::host::calls,
-            "sideroom:plugin/tools@0.1.0": crate::bindings::host::tools,
-            "sideroom:plugin/types@0.1.0": crate::bindings::host::types,
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/tools@0.1.1": crate::bindings::host::tools,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
         },
     });
 }
@@ -45,11 +45,11 @@ pub use ToolHooks::exports::sideroom::plugin::tool_hooks;
 pub mod PromptSections {
     wit_bindgen::generate!({
         path: "wit",
-        inline: "package sideroom:sdk; world only-prompt-sections { export sideroom:plugin/prompt-sections@0.1.0; }",
+        inline: "package sideroom:sdk; world only-prompt-sections { export sideroom:plugin/prompt-sections@0.1.1; }",
         pub_export_macro: true,
         with: {
-            "sideroom:plugin/calls@0.1.0": crate::bindings::host::calls,
-            "sideroom:plugin/types@0.1.0": crate::bindings::host::types,
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
         },
     });
 }
@@ -59,11 +59,11 @@ pub use PromptSections::exports::sideroom::plugin::prompt_sections;
 pub mod Commands {
     wit_bindgen::generate!({
         path: "wit",
-        inline: "package sideroom:sdk; world only-commands { export sideroom:plugin/commands@0.1.0; }",
+        inline: "package sideroom:sdk; world only-commands { export sideroom:plugin/commands@0.1.1; }",
         pub_export_macro: true,
         with: {
-            "sideroom:plugin/calls@0.1.0": crate::bindings::host::calls,
-            "sideroom:plugin/types@0.1.0": crate::bindings::host::types,
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
         },
     });
 }
@@ -73,11 +73,11 @@ pub use Commands::exports::sideroom::plugin::commands;
 pub mod Remotes {
     wit_bindgen::generate!({
         path: "wit",
-        inline: "package sideroom:sdk; world only-remotes { export sideroom:plugin/remotes@0.1.0; }",
+        inline: "package sideroom:sdk; world only-remotes { export sideroom:plugin/remotes@0.1.1; }",
         pub_export_macro: true,
         with: {
-            "sideroom:plugin/calls@0.1.0": crate::bindings::host::calls,
-            "sideroom:plugin/types@0.1.0": crate::bindings::host::types,
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
         },
     });
 }
@@ -87,11 +87,11 @@ pub use Remotes::exports::sideroom::plugin::remotes;
 pub mod Roots {
     wit_bindgen::generate!({
         path: "wit",
-        inline: "package sideroom:sdk; world only-roots { export sideroom:plugin/roots@0.1.0; }",
+        inline: "package sideroom:sdk; world only-roots { export sideroom:plugin/roots@0.1.1; }",
         pub_export_macro: true,
         with: {
-            "sideroom:plugin/calls@0.1.0": crate::bindings::host::calls,
-            "sideroom:plugin/types@0.1.0": crate::bindings::host::types,
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
         },
     });
 }
@@ -101,12 +101,12 @@ pub use Roots::exports::sideroom::plugin::roots;
 pub mod Events {
     wit_bindgen::generate!({
         path: "wit",
-        inline: "package sideroom:sdk; world only-events { export sideroom:plugin/events@0.1.0; }",
+        inline: "package sideroom:sdk; world only-events { export sideroom:plugin/events@0.1.1; }",
         pub_export_macro: true,
         with: {
-            "sideroom:plugin/calls@0.1.0": crate::bindings::host::calls,
-            "sideroom:plugin/sessions@0.1.0": crate::bindings::host::sessions,
-            "sideroom:plugin/types@0.1.0": crate::bindings::host::types,
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/sessions@0.1.1": crate::bindings::host::sessions,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
         },
     });
 }
@@ -116,11 +116,11 @@ pub use Events::exports::sideroom::plugin::events;
 pub mod Views {
     wit_bindgen::generate!({
         path: "wit",
-        inline: "package sideroom:sdk; world only-views { export sideroom:plugin/views@0.1.0; }",
+        inline: "package sideroom:sdk; world only-views { export sideroom:plugin/views@0.1.1; }",
         pub_export_macro: true,
         with: {
-            "sideroom:plugin/calls@0.1.0": crate::bindings::host::calls,
-            "sideroom:plugin/types@0.1.0": crate::bindings::host::types,
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
         },
     });
 }
@@ -130,12 +130,12 @@ pub use Views::exports::sideroom::plugin::views;
 pub mod Compactor {
     wit_bindgen::generate!({
         path: "wit",
-        inline: "package sideroom:sdk; world only-compactor { export sideroom:plugin/compactor@0.1.0; }",
+        inline: "package sideroom:sdk; world only-compactor { export sideroom:plugin/compactor@0.1.1; }",
         pub_export_macro: true,
         with: {
-            "sideroom:plugin/calls@0.1.0": crate::bindings::host::calls,
-            "sideroom:plugin/sessions@0.1.0": crate::bindings::host::sessions,
-            "sideroom:plugin/types@0.1.0": crate::bindings::host::types,
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/sessions@0.1.1": crate::bindings::host::sessions,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
         },
     });
 }
@@ -145,12 +145,12 @@ pub use Compactor::exports::sideroom::plugin::compactor;
 pub mod ModelProvider {
     wit_bindgen::generate!({
         path: "wit",
-        inline: "package sideroom:sdk; world only-model-provider { export sideroom:plugin/model-provider@0.1.0; }",
+        inline: "package sideroom:sdk; world only-model-provider { export sideroom:plugin/model-provider@0.1.1; }",
         pub_export_macro: true,
         with: {
-            "sideroom:plugin/calls@0.1.0": crate::bindings::host::calls,
-            "sideroom:plugin/sessions@0.1.0": crate::bindings::host::sessions,
-            "sideroom:plugin/types@0.1.0": crate::bindings::host::types,
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/sessions@0.1.1": crate::bindings::host::sessions,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
         },
     });
 }

@@ -1,6 +1,6 @@
 // Where a call enters the plugin, and what becomes of an exception that leaves it.
 
-/** @import { Call } from "sideroom:plugin/calls@0.1.0" */
+/** @import { Call } from "sideroom:plugin/calls@0.1.1" */
 
 import { lend } from "./calls.js";
 import { Failure } from "./failure.js";

@@ -1,6 +1,6 @@
 // The circumstances of the call that the plugin is answering.
 
-/** @import { Call } from "sideroom:plugin/calls@0.1.0" */
+/** @import { Call } from "sideroom:plugin/calls@0.1.1" */
 
 import { Invalid } from "./failure.js";
 

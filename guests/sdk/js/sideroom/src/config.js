@@ -1,4 +1,4 @@
-import { get } from "sideroom:plugin/config@0.1.0";
+import { get } from "sideroom:plugin/config@0.1.1";
 import { refusable } from "./failure.js";
 import { fromJson } from "./json.js";
 

@@ -1,6 +1,6 @@
 // What happens in sessions.
 
-/** @import * as wit from "sideroom:plugin/events@0.1.0" */
+/** @import * as wit from "sideroom:plugin/events@0.1.1" */
 
 /** @typedef {{ session: string, parent?: string, at: Date }} Origin */
 

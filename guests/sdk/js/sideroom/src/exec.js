@@ -1,6 +1,6 @@
 // Runs the programs that plugin.toml lists under `[exec]`, confined and without the network.
 
-import * as host from "sideroom:plugin/exec@0.1.0";
+import * as host from "sideroom:plugin/exec@0.1.1";
 import { refusable } from "./failure.js";
 import { toBytes } from "./json.js";
 

@@ -1,6 +1,6 @@
 // Every interface that a plugin can export. componentize-js takes those of the plugin's world.
 
-/** @import * as sessions from "sideroom:plugin/sessions@0.1.0" */
+/** @import * as sessions from "sideroom:plugin/sessions@0.1.1" */
 /** @import { Async } from "./boundary.js" */
 /** @import * as hooks from "./hooks.js" */
 /** @import { Reply } from "./model.js" */
@@ -23,7 +23,7 @@ function lowerOutput(output) {
 
 /**
  * @param {hooks.Verdict | undefined} verdict
- * @returns {import("sideroom:plugin/tool-hooks@0.1.0").Verdict}
+ * @returns {import("sideroom:plugin/tool-hooks@0.1.1").Verdict}
  */
 function lowerVerdict(verdict) {
   if (verdict === undefined) return { tag: "pass" };
@@ -45,13 +45,13 @@ function lowerPart(part) {
   return { tag: part.type, val: { ...part, arguments: text(part.arguments) } };
 }
 
-/** @type {Async<typeof import("sideroom:plugin/tool-provider@0.1.0")>} */
+/** @type {Async<typeof import("sideroom:plugin/tool-provider@0.1.1")>} */
 export const toolProvider = {
   listTools: exported(trap, async () => definitions),
   runTool: exported(fail, async (name, input) => text(await find("tool", name)(fromJson(input)))),
 };
 
-/** @type {Async<typeof import("sideroom:plugin/tool-hooks@0.1.0")>} */
+/** @type {Async<typeof import("sideroom:plugin/tool-hooks@0.1.1")>} */
 export const toolHooks = {
   beforeTool: exported(trap, async (name, input) => {
     return lowerVerdict(await find("beforeTool", name, "*")({ name, arguments: fromJson(input) }));
@@ -64,19 +64,19 @@ export const toolHooks = {
   }),
 };
 
-/** @type {Async<typeof import("sideroom:plugin/commands@0.1.0")>} */
+/** @type {Async<typeof import("sideroom:plugin/commands@0.1.1")>} */
 export const commands = {
   runCommand: exported(fail, async (name, rest) => text(await find("command", name)(rest))),
 };
 
-/** @type {Async<typeof import("sideroom:plugin/remotes@0.1.0")>} */
+/** @type {Async<typeof import("sideroom:plugin/remotes@0.1.1")>} */
 export const remotes = {
   runRemote: exported(fail, async (name, body) =>
     toJson(await find("remote", name)(fromJson(body))),
   ),
 };
 
-/** @type {Async<typeof import("sideroom:plugin/events@0.1.0")>} */
+/** @type {Async<typeof import("sideroom:plugin/events@0.1.1")>} */
 export const events = {
   onEvent: exported(report, async (event) => {
     const lifted = liftEvent(event);
@@ -84,7 +84,7 @@ export const events = {
   }),
 };
 
-/** @type {Async<typeof import("sideroom:plugin/views@0.1.0")>} */
+/** @type {Async<typeof import("sideroom:plugin/views@0.1.1")>} */
 export const views = {
   render: exported(fail, async (place) => toJson(await find("render", place.name)(place))),
   act: exported(fail, async (place, wire) => {
@@ -94,7 +94,7 @@ export const views = {
   }),
 };
 
-/** @type {Async<typeof import("sideroom:plugin/model-provider@0.1.0")>} */
+/** @type {Async<typeof import("sideroom:plugin/model-provider@0.1.1")>} */
 export const modelProvider = {
   replyTo: exported(fail, async (request) => {
     const tools = request.tools.map((tool) => ({ ...tool, schema: fromJson(tool.schema) }));

@@ -1,7 +1,7 @@
 // The files that plugin.toml lists under `[files]`. A path is absolute, starts with `~`, or is
 // relative to the calling session's workspace.
 
-import * as host from "sideroom:plugin/files@0.1.0";
+import * as host from "sideroom:plugin/files@0.1.1";
 import { refusable } from "./failure.js";
 import { toBytes, toText } from "./json.js";
 

@@ -25,7 +25,7 @@ import { add } from "./registry.js";
  * @typedef {{ output?: Output, context?: string }} Amendment
  */
 
-/** @type {import("sideroom:plugin/tool-provider@0.1.0").Definition[]} */
+/** @type {import("sideroom:plugin/tool-provider@0.1.1").Definition[]} */
 export const definitions = [];
 
 /**

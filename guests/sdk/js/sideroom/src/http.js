@@ -1,6 +1,6 @@
 // Requests to the hosts that plugin.toml lists under `[http]`. The host adds the secrets.
 
-import * as host from "sideroom:plugin/http@0.1.0";
+import * as host from "sideroom:plugin/http@0.1.1";
 import { refusable } from "./failure.js";
 import { fromJson, toBytes, toJson, toText } from "./json.js";
 

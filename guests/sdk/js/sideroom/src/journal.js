@@ -1,7 +1,7 @@
 // Shows and takes back what the session's turns have changed. Needs the permission `journal`.
 // A `path` narrows a call to that file or folder.
 
-import * as host from "sideroom:plugin/journal@0.1.0";
+import * as host from "sideroom:plugin/journal@0.1.1";
 import { refusable } from "./failure.js";
 
 /**

@@ -1,6 +1,6 @@
 // What a transcript is made of.
 
-/** @import * as host from "sideroom:plugin/sessions@0.1.0" */
+/** @import * as host from "sideroom:plugin/sessions@0.1.1" */
 
 import { fromJson } from "./json.js";
 

@@ -2,7 +2,7 @@
 
 /** @import { Message, Part } from "./messages.js" */
 
-import * as host from "sideroom:plugin/model@0.1.0";
+import * as host from "sideroom:plugin/model@0.1.1";
 import { refusable } from "./failure.js";
 
 /**

@@ -1,6 +1,6 @@
 // Tells the model or the user something. Needs the permission `notices`.
 
-import * as host from "sideroom:plugin/notices@0.1.0";
+import * as host from "sideroom:plugin/notices@0.1.1";
 import { calling } from "./calls.js";
 import { refusable } from "./failure.js";
 

@@ -1,6 +1,6 @@
 // Reads, forks and drives conversations. Needs the permission `sessions`.
 
-import * as host from "sideroom:plugin/sessions@0.1.0";
+import * as host from "sideroom:plugin/sessions@0.1.1";
 import { refusable } from "./failure.js";
 import { fromJson, toJson } from "./json.js";
 import { liftMessage } from "./messages.js";

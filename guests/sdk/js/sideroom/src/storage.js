@@ -1,6 +1,6 @@
 // Keys and values that only this plugin sees. A global lasts only as long as its instance.
 
-import * as host from "sideroom:plugin/storage@0.1.0";
+import * as host from "sideroom:plugin/storage@0.1.1";
 import { calling } from "./calls.js";
 import { refusable } from "./failure.js";
 import { toBytes, toJson, toText } from "./json.js";

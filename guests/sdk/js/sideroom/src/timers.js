@@ -1,6 +1,6 @@
 // Has the plugin called later, by a `timer` event. Needs the permission `timers`.
 
-import * as host from "sideroom:plugin/timers@0.1.0";
+import * as host from "sideroom:plugin/timers@0.1.1";
 import { Invalid, refusable } from "./failure.js";
 
 /**

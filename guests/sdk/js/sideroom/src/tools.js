@@ -1,6 +1,6 @@
 // The session's tools. Calling one needs the permission `call-tools`.
 
-import { callTool } from "sideroom:plugin/tools@0.1.0";
+import { callTool } from "sideroom:plugin/tools@0.1.1";
 import { refusable } from "./failure.js";
 import { toJson } from "./json.js";
 

@@ -1,6 +1,6 @@
 // Speaks to the page and the terminal.
 
-import * as host from "sideroom:plugin/ui@0.1.0";
+import * as host from "sideroom:plugin/ui@0.1.1";
 import { refusable } from "./failure.js";
 import { toJson } from "./json.js";
 

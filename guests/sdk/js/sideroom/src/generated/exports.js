@@ -7,7 +7,7 @@ import * as _json from "../json.js";
 import * as _values from "../values.js";
 import * as _types from "./types.js";
 
-/** @type {_boundary.Async<typeof import("sideroom:plugin/prompt-sections@0.1.0")>} */
+/** @type {_boundary.Async<typeof import("sideroom:plugin/prompt-sections@0.1.1")>} */
 export const promptSections = {
   sections: _boundary.exported(_boundary.fail, async () => {
     /** @type {Array<_types.Section>} */
@@ -16,7 +16,7 @@ export const promptSections = {
   }),
 };
 
-/** @type {_boundary.Async<typeof import("sideroom:plugin/roots@0.1.0")>} */
+/** @type {_boundary.Async<typeof import("sideroom:plugin/roots@0.1.1")>} */
 export const roots = {
   roots: _boundary.exported(_boundary.fail, async () => {
     /** @type {Array<_types.Root>} */
@@ -25,7 +25,7 @@ export const roots = {
   }),
 };
 
-/** @type {_boundary.Async<typeof import("sideroom:plugin/compactor@0.1.0")>} */
+/** @type {_boundary.Async<typeof import("sideroom:plugin/compactor@0.1.1")>} */
 export const compactor = {
   summarize: _boundary.exported(_boundary.fail, async (messages, instructions) => {
     /** @type {string | undefined} */

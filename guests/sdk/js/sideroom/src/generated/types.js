@@ -14,7 +14,7 @@ import * as _values from "../values.js";
 
 /**
  * @param {Section} value
- * @returns {import("sideroom:plugin/prompt-sections@0.1.0").Section}
+ * @returns {import("sideroom:plugin/prompt-sections@0.1.1").Section}
  */
 export function lowerSection(value) {
   return {
@@ -33,7 +33,7 @@ export function lowerSection(value) {
 
 /**
  * @param {Root} value
- * @returns {import("sideroom:plugin/roots@0.1.0").Root}
+ * @returns {import("sideroom:plugin/roots@0.1.1").Root}
  */
 export function lowerRoot(value) {
   return {

@@ -2,7 +2,7 @@
 
 // Looks up folders. Needs the `workspaces` permission, and gives no access to what they hold.
 
-import * as _host from "sideroom:plugin/workspaces@0.1.0";
+import * as _host from "sideroom:plugin/workspaces@0.1.1";
 import * as _failure from "../failure.js";
 import * as _json from "../json.js";
 import * as _values from "../values.js";
