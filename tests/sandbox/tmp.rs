@@ -12,6 +12,7 @@ tests![
     commands_and_file_tools_share_it_across_turns,
     it_lasts_across_processes_and_ends_with_its_session,
     another_session_has_its_own,
+    a_search_of_it_finds_what_commands_see,
     what_the_user_has_there_can_be_read_and_not_changed,
     the_variable_in_a_path_means_what_it_does_in_a_command,
     everyday_calls_work_there,
@@ -69,8 +70,25 @@ fn another_session_has_its_own(desk: Desk) {
     in_other("read", json!({ "path": file })).error();
     in_other("read", json!({ "path": format!("{tmpdir}/a") })).error();
     in_other("bash", json!({ "command": format!("cat {file} || cat {tmpdir}/a") })).error();
+    let walk = "echo own > $TMPDIR/a; cd $TMPDIR/../..; grep -rhsx --include=a -e one -e own .";
+    let walked = in_other("bash", json!({ "command": format!("{walk}; true") })).ok();
+    assert!(walked.contains("own\n") && !walked.contains("one\n"), "{walked}");
     in_other("bash", json!({ "command": format!("echo two > {file}") })).ok();
     assert_eq!(desk.works(&format!("cat {file}")), "one\n");
+}
+
+fn a_search_of_it_finds_what_commands_see(desk: Desk) {
+    let (own, users) = (fresh(&desk, "found-own"), fresh(&desk, "found-users"));
+    let _users = Users(users.clone().into());
+    desk.user(&format!("echo needle > {users}"));
+    desk.works(&format!("cat {users} > {own}"));
+    let names = fresh(&desk, "found-*");
+    let mut found = Vec::from_iter(
+        desk.call("glob", json!({ "pattern": names })).ok().lines().map(String::from),
+    );
+    found.retain(|line| line.starts_with("/tmp/found-"));
+    found.sort();
+    assert_eq!(found, [own, users]);
 }
 
 fn what_the_user_has_there_can_be_read_and_not_changed(desk: Desk) {

@@ -49,6 +49,13 @@ impl Place {
         Ok(Self { path, label })
     }
 
+    /// The folder with the session's own entries, if this is the `/tmp` in which commands see them.
+    pub fn own_part_of_tmp(&self, access: &Access) -> Option<Self> {
+        let own = access.temporary()?.slash_tmp();
+        let label = access.temporary()?.as_commands_see(&own)?;
+        (label == self.path && own.is_dir()).then_some(Self { path: own, label })
+    }
+
     pub fn find_readable(given: &Path, access: &Access) -> Result<Self, Rejection> {
         let place = Self::find(given, access)?;
         access.check_read(&place.path)?;

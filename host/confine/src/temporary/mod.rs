@@ -29,6 +29,9 @@ const LONGEST_UNUSED: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// The name of a folder that ends with its process starts with this, and goes on with the process's id.
 const FLEETING: &str = "process-";
 
+/// How many hexadecimal digits end a folder's name. Few leave room in the path of a unix socket.
+const DIGITS: usize = 16;
+
 const SLASH_TMP: &str = "tmp";
 const TMPDIR: &str = "tmpdir";
 const LENT: &str = "lent";
@@ -93,8 +96,13 @@ impl Temporary {
     pub(crate) fn named(parent: &Path, name: &[u8], is_fleeting: bool) -> Self {
         let owner =
             if is_fleeting { format!("{FLEETING}{}-", std::process::id()) } else { "".into() };
-        // A short name leaves room in the path of a unix socket.
-        Self { folder: parent.join(format!("{owner}{}", &blake3::hash(name).to_hex()[..16])) }
+        Self { folder: parent.join(format!("{owner}{}", &blake3::hash(name).to_hex()[..DIGITS])) }
+    }
+
+    /// Whether a temporary folder could have this name.
+    pub(crate) fn could_be_named(name: &[u8]) -> bool {
+        name.starts_with(FLEETING.as_bytes())
+            || (name.len() == DIGITS && name.iter().all(u8::is_ascii_hexdigit))
     }
 
     /// What commands have as `$TMPDIR`.
@@ -162,7 +170,8 @@ impl Temporary {
         self.folder.parent().unwrap_or(&self.folder)
     }
 
-    pub(crate) fn slash_tmp(&self) -> PathBuf {
+    /// The folder with the session's own entries of `/tmp`.
+    pub fn slash_tmp(&self) -> PathBuf {
         self.folder.join(SLASH_TMP)
     }
 

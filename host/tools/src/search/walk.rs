@@ -59,8 +59,34 @@ impl Walk<'_> {
         }
         let found = Mutex::new(Found::new(self.budget));
         let skipped = Arc::new(Mutex::new(Skipped::default()));
-        self.builder(skipped.clone()).build_parallel().run(|| {
-            let (mut visit, found, skipped) = (visitor(), &found, &skipped);
+        let own_part = self.start.own_part_of_tmp(self.access);
+        for start in own_part.iter().chain([self.start]) {
+            self.visit_beneath(start, own_part.is_some(), &visitor, &found, &skipped);
+        }
+        if self.stop.is_cancelled() {
+            return Err(STOPPED.into());
+        }
+        let skipped = std::mem::take(&mut *skipped.lock());
+        Ok((found.into_inner(), skipped))
+    }
+
+    /// A start that `is_half_of_tmp` may have entries that commands do not see, which are left out.
+    fn visit_beneath<V>(
+        &self,
+        start: &Place,
+        is_half_of_tmp: bool,
+        visitor: impl Fn() -> V,
+        found: &Mutex<Found>,
+        skipped: &Arc<Mutex<Skipped>>,
+    ) where
+        V: FnMut(&DirEntry, &Path) -> std::io::Result<String> + Send,
+    {
+        let is_shadowed = &|entry: &DirEntry| {
+            let as_seen = start.label.join(entry.file_name());
+            self.access.in_own_tmp(&as_seen).unwrap_or(as_seen) != entry.path()
+        };
+        self.builder(start, skipped.clone()).build_parallel().run(|| {
+            let mut visit = visitor();
             let (mut visited, mut is_full) = (0, false);
             Box::new(move |entry| {
                 if visited % ENTRIES_BETWEEN_LOCKS == 0 {
@@ -80,11 +106,14 @@ impl Walk<'_> {
                         return WalkState::Continue;
                     }
                 };
+                if is_half_of_tmp && entry.depth() == 1 && is_shadowed(&entry) {
+                    return WalkState::Skip;
+                }
                 if is_full && !found.lock().has_room_for(entry.path()) {
                     return WalkState::Skip;
                 }
                 if !is_folder(&entry) {
-                    let label = self.start.label.join(beneath(&self.start.path, entry.path()));
+                    let label = start.label.join(beneath(&start.path, entry.path()));
                     match visit(&entry, &label) {
                         Ok(lines) if lines.is_empty() => {}
                         Ok(lines) => found.lock().add(entry.into_path(), lines),
@@ -96,15 +125,10 @@ impl Walk<'_> {
                 WalkState::Continue
             })
         });
-        if self.stop.is_cancelled() {
-            return Err(STOPPED.into());
-        }
-        let skipped = std::mem::take(&mut *skipped.lock());
-        Ok((found.into_inner(), skipped))
     }
 
-    fn builder(&self, skipped: Arc<Mutex<Skipped>>) -> WalkBuilder {
-        let top = self.start.path.clone();
+    fn builder(&self, start: &Place, skipped: Arc<Mutex<Skipped>>) -> WalkBuilder {
+        let top = start.path.clone();
         // In a repository, ignore files above its top do not count. Outside one, they all do.
         let in_repository = top.ancestors().any(|folder| folder.join(".git").exists());
         let access = self.access.bars_part_of(&top).then(|| self.access.clone());

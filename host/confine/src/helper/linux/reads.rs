@@ -17,10 +17,10 @@ use super::file_calls::{Operation, ReadCall};
 use super::notify::Verdict;
 use super::reports::Reports;
 use super::tmp_calls;
-use crate::Blocked;
 use crate::layout::{Layout, Source, Tmp};
 use crate::paths::without_dots;
 use crate::temporary::{SHM, TMP, top_in_tmp};
+use crate::{Blocked, Temporary};
 
 pub struct Reads {
     layout: Arc<Layout>,
@@ -28,7 +28,7 @@ pub struct Reads {
     /// Under Landlock, the keeper also opens what the rules cannot allow.
     is_landlock: bool,
     opens_in_tmp: bool,
-    /// A path leads to something hidden only through a name with a dot, or one of these.
+    /// A path leads to something hidden only through a name with a dot, a temporary folder's, or one of these.
     telling_names: HashSet<OsString>,
     /// The links among the hidden entries of the home folder, whose text does not say where they lead.
     links: Vec<PathBuf>,
@@ -68,8 +68,11 @@ impl Reads {
     pub fn judge(&self, caller: &Caller, call: &ReadCall) -> Verdict {
         let Ok(given) = caller.read_text(call.path) else { return Verdict::Pass };
         let given = Path::new(OsStr::from_bytes(given.as_bytes()));
-        let is_telling =
-            |name: &OsStr| name.as_bytes()[0] == b'.' || self.telling_names.contains(name);
+        let is_telling = |name: &OsStr| {
+            name.as_bytes()[0] == b'.'
+                || self.telling_names.contains(name)
+                || Temporary::could_be_named(name.as_bytes())
+        };
         let mut names = given.components().filter(|part| matches!(part, Component::Normal(_)));
         if !self.opens_in_tmp && !names.any(|name| is_telling(name.as_os_str())) {
             return Verdict::Pass;
