@@ -35,7 +35,7 @@ fn streaming_sessions_lose_nothing_and_use_no_more_while_a_plugin_reloads() {
     let (wanted, reloads) = (number_from("SIDEROOM_RELOADS", 12), &AtomicUsize::new(0));
     let (seq, started) = (server.seq(), Instant::now());
 
-    let (answers, samples) = thread::scope(|scope| {
+    let (asked, samples) = thread::scope(|scope| {
         let (mut routes, mut clients) = (HashMap::new(), Vec::new());
         for own in sessions.chunks(SESSIONS_PER_CLIENT) {
             let (route, frames) = channel();
@@ -72,26 +72,33 @@ fn streaming_sessions_lose_nothing_and_use_no_more_while_a_plugin_reloads() {
             assert!(started.elapsed() < allowed, "the reloads have stalled");
         }
         drop(saving);
-        (clients.into_iter().map(|it| it.join().unwrap()).sum::<usize>(), saver.join().unwrap())
+        let asked = Vec::from_iter(clients.into_iter().flat_map(|it| it.join().unwrap()));
+        (asked, saver.join().unwrap())
     });
 
+    // Only now, since reading transcripts takes threads that the samples would count as growth.
+    for (session, asked) in sessions.iter().zip(&asked) {
+        assert_eq!(session.texts("user"), *asked);
+        assert_eq!(session.texts("assistant"), Vec::from_iter(asked.iter().map(|it| answer(it))));
+    }
+    let answers = 2 * asked.concat().len();
     assert_eq!(world.model.request_count(), answers);
     let (took, frames) = (started.elapsed(), server.seq() - seq);
     println!("{answers} answers, {frames} frames and {reloads:?} reloads in {took:.0?}");
     assert_flat(&samples);
 }
 
-/// Returns how many answers it got.
-fn go_round(sessions: &[Session], frames: &Receiver<Frame>, goes_on: impl Fn() -> bool) -> usize {
+/// Returns the questions that each session was asked. Its side chat was asked as many.
+fn go_round(
+    sessions: &[Session],
+    frames: &Receiver<Frame>,
+    goes_on: impl Fn() -> bool,
+) -> Vec<Vec<String>> {
     let mut asked = vec![Vec::new(); sessions.len()];
     for (round, at) in (0..sessions.len()).cycle().enumerate().take_while(|_| goes_on()) {
         asked[at].extend(visit(&sessions[at], round, frames));
     }
-    for (session, asked) in sessions.iter().zip(&asked) {
-        assert_eq!(session.texts("user"), *asked);
-        assert_eq!(session.texts("assistant"), Vec::from_iter(asked.iter().map(|it| answer(it))));
-    }
-    2 * asked.concat().len()
+    asked
 }
 
 /// Asks the session and its side chat twice each, the second time through their queues, and checks
