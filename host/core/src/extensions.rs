@@ -3,7 +3,6 @@ use std::sync::Arc;
 use percent_encoding::percent_decode_str;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
-use sideroom_api::capability::Tools;
 use sideroom_api::{Author, Call, Plugins};
 use sideroom_protocol::view::{Interaction, Reaction};
 use sideroom_protocol::{
@@ -86,11 +85,8 @@ impl Extensions<'_> {
         name: &str,
         arguments: &str,
     ) -> Result<ToolOutput> {
-        if !self.tools(session).await?.iter().any(|tool| tool.name == name) {
-            return Err(Error::Invalid(format!("no enabled plugin has a tool `{name}`")));
-        }
         let call = self.model_call(session)?;
-        self.0.act(self.0.parts.agent.tools.call_tool(&call, name, arguments)).await
+        self.0.act(self.0.parts.agent.tools.run_of_plugin(&call, name, arguments)).await
     }
 
     fn model_call(&self, session: &SessionId) -> Result<Arc<Call>> {

@@ -61,11 +61,34 @@ impl ToolRunner {
             || Error::Invalid("a tool runs only in a call that is made for a session".into());
         let session =
             Arc::new(self.store.header(&call.session.as_ref().ok_or_else(sessionless)?.id)?);
-        let call = Arc::new(Call { session: Some(session.clone()), ..call.clone() });
+        let call = Arc::new(Call { session: Some(session), ..call.clone() });
+        Ok(self.run_alone(&call, name, arguments, stop).await)
+    }
+
+    /// Like [`Self::run_outside_turn`], for a call that has just been made and only for a plugin's tool.
+    pub async fn run_of_plugin(
+        &self,
+        call: &Arc<Call>,
+        name: &str,
+        arguments: &str,
+    ) -> Result<ToolOutput> {
+        if !self.plugins.tools(call).await.iter().any(|tool| tool.name == name) {
+            return Err(Error::Invalid(format!("no enabled plugin has a tool `{name}`")));
+        }
+        Ok(self.run_alone(call, name, arguments, &CancellationToken::new()).await)
+    }
+
+    async fn run_alone(
+        &self,
+        call: &Arc<Call>,
+        name: &str,
+        arguments: &str,
+        stop: &CancellationToken,
+    ) -> ToolOutput {
         let request = ToolRequest { call_id: None, name, arguments };
-        let finished = self.run(&call, request, stop, &mut |_| {}).await;
-        self.release_idle_shell(&session.id);
-        Ok(finished.output)
+        let finished = self.run(call, request, stop, &mut |_| {}).await;
+        call.session.iter().for_each(|session| self.release_idle_shell(&session.id));
+        finished.output
     }
 
     /// A shell is kept for a turn, and outside one nothing else would end it.
