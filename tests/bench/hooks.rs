@@ -61,13 +61,7 @@ impl Ours {
         runtime
             .add(Package::read(&guard, "bench", &limits).unwrap(), SettingValues::new())
             .unwrap();
-        let call = Call {
-            agent: Arc::default(),
-            session: None,
-            locale: "en".into(),
-            caller: Author::Model,
-            depth: 0,
-        };
+        let call = Call::new(Arc::default(), None, "en".into(), Author::Model);
         let executor = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let denial =
             executor.block_on(runtime.before_tool(&Arc::new(call.clone()), "forbidden", "{}"));

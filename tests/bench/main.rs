@@ -20,6 +20,7 @@ const ROWS: &[(&str, fn())] = &[
     ("run", turns::one_message),
     ("first-launch", turns::first_launch),
     ("reads", turns::reads),
+    ("context", turns::context_hook),
     ("commands", turns::commands),
     ("subagents", turns::subagents),
     ("save-rust", reload::rust),

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use sideroom_test_support::steps::distinct_read;
-use sideroom_test_support::{Gate, MockModel, Reply, Value, json};
+use sideroom_test_support::{Gate, MockModel, Reply, Value, fixture, json};
 
 use crate::report::{Target, alternate, memory_row, row};
 use crate::rig::{Rig, Spent, done_if, repeating, stepping};
@@ -75,6 +75,15 @@ pub fn reads() {
     row("200 reads: CPU", "pi", Target::Beats(8.0), of(|it| it.cpu));
     row("200 reads: wall", "pi", Target::Beats(3.0), of(|it| it.wall));
     memory_row("200 reads: peak memory", "pi", Target::Beats(5.0), of(|it| it.peak_bytes));
+}
+
+/// The hook rewrites each result.
+pub fn context_hook() {
+    let mut hooked = Rig::new(stepping(200, "read", distinct_read, "a line ** *** file"));
+    hooked.world = hooked.world.with_plugin(fixture("masker"));
+    let plain = reading_rig();
+    let rounds = alternate(7, || hooked.ours(GO).wall, || plain.ours(GO).wall);
+    row("200 reads past a context hook", "none", Target::Within(1.5), rounds);
 }
 
 pub fn commands() {

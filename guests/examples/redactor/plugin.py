@@ -1,6 +1,6 @@
 import re
 
-from sideroom import Amendment, Ask, Failure, Verdict, after_tool, before_tool, setting
+from sideroom import Amendment, Ask, Verdict, after_tool, before_tool, setting
 from sideroom.tools import Output, ToolUse
 
 MARK = "[REDACTED]"
@@ -32,13 +32,7 @@ def blank(found: re.Match[str]) -> str:
 
 @after_tool("*")
 def redact(_: ToolUse, output: Output) -> Amendment | None:
-    try:
-        own = [re.compile(pattern) for pattern in setting("patterns", list[str])]
-    except (re.error, Failure) as error:
-        # The host skips a hook that fails, which would let the secrets through.
-        reason = f"Withheld: the redactor's setting `patterns` is wrong ({error}). Tell the user."
-        return Amendment(Output(reason, is_error=True))
-
+    own = [re.compile(pattern) for pattern in setting("patterns", list[str])]
     text = output.text
     for pattern in KNOWN + own:
         text = pattern.sub(blank, text)

@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use sideroom_api::capability::Capabilities;
-use sideroom_api::{ExternalTools, Mode, Plugins};
+use sideroom_api::{Author, ExternalTools, Mode, Moment, Piece, Plugins, Result, SessionId};
 use sideroom_store::Store;
 use sideroom_tools::{Report, Scope, Toolbox};
 
 use crate::approvals::Approvals;
 use crate::calls::Calls;
+use crate::context_edits::ContextEdits;
 use crate::folders::Folders;
+use crate::history::Histories;
 use crate::inbox::Inboxes;
 use crate::jobs::JobWatcher;
 use crate::models::ModelRouter;
@@ -41,6 +43,7 @@ pub struct Agent {
     pub tools: Arc<ToolRunner>,
     pub(crate) store: Arc<Store>,
     pub(crate) live: Arc<LiveSessions>,
+    pub(crate) histories: Arc<Histories>,
     pub(crate) toolbox: Arc<Toolbox>,
     pub(crate) plugins: Arc<dyn Plugins>,
     pub(crate) external_tools: Arc<dyn ExternalTools>,
@@ -59,6 +62,14 @@ impl Agent {
         self.toolbox.withheld_variables()
     }
 
+    /// What a session's model would be sent now, as the context hooks leave it.
+    pub async fn context_of(&self, id: &SessionId) -> Result<Vec<Piece>> {
+        let (call, session) = self.calls.for_session(id, Author::Host)?;
+        let history = self.histories.of(&session);
+        let (mut edits, logged) = (history.edits.lock().clone(), history.context()?.conversation());
+        Ok(ContextEdits::pieces(edits.apply(&*self.plugins, &call, logged).await?.0))
+    }
+
     /// Waits until no turn runs and the plugins have heard of all that happened.
     pub async fn settle(&self) {
         loop {
@@ -73,9 +84,16 @@ impl Agent {
     /// Stops every turn, command and job. Each session can be resumed later.
     pub async fn shut_down(&self) {
         self.stop_all().await;
-        // Plugins may start other turns when they hear that those have ended.
+        // Plugins may start other turns when they hear that those or their sessions have ended.
         if tokio::time::timeout(LAST_EVENTS, self.plugins.settle()).await != Ok(false) {
             self.stop_all().await;
+        }
+        for id in self.plugins.started_sessions() {
+            if let Ok((call, _)) = self.calls.for_session(&id, Author::Host) {
+                // No plugin can object to this.
+                let _ = self.plugins.on_session(&call, Moment::Ended).await;
+                self.stop_all().await;
+            }
         }
         self.toolbox.shut_down().await;
         self.external_tools.shut_down().await;

@@ -18,13 +18,7 @@ impl Calls {
     pub fn make(&self, session: Option<Header>, caller: Author) -> Call {
         // Once the agent is gone, a late call is offered nothing.
         let agent = self.capabilities.get().and_then(Weak::upgrade).unwrap_or_default();
-        Call {
-            agent,
-            session: session.map(Arc::new),
-            locale: self.locale.clone(),
-            caller,
-            depth: 0,
-        }
+        Call::new(agent, session.map(Arc::new), self.locale.clone(), caller)
     }
 
     /// A call with the session as it is now, so that a change of its settings holds from here on.

@@ -5,11 +5,13 @@ use std::time::Instant;
 
 use async_trait::async_trait;
 use sideroom_api::{
-    Call, CutShort, Error, Message, ModelRequest, Part, Plugins, Result, Role, RunId, SessionId,
-    Usage, capability,
+    Call, CutShort, Error, Message, ModelChoice, ModelRequest, Part, Plugins, Result, Role, RunId,
+    SessionId, Usage, capability,
 };
 use sideroom_models::{Cached, ErrorKind, Finish, Model, Models, Progress, Prompt, Reply, Request};
 
+use crate::context_edits::{ContextEdits, Conversation};
+use crate::request_tap::RequestTap;
 use crate::session::{Announcer, LiveSessions};
 
 pub struct ModelRouter {
@@ -22,19 +24,21 @@ pub struct ModelRouter {
 /// A model that can be asked.
 pub enum RoutedModel {
     OfProvider(Model),
-    /// With the model's id.
-    OfPlugin(String),
+    OfPlugin { id: String, context_window: Option<u64> },
 }
 
 impl RoutedModel {
     pub fn context_window(&self) -> Option<u64> {
-        self.of_provider()?.context_window()
+        match self {
+            Self::OfProvider(model) => model.context_window(),
+            Self::OfPlugin { context_window, .. } => *context_window,
+        }
     }
 
     fn of_provider(&self) -> Option<&Model> {
         match self {
             Self::OfProvider(model) => Some(model),
-            Self::OfPlugin(_) => None,
+            Self::OfPlugin { .. } => None,
         }
     }
 }
@@ -49,9 +53,14 @@ impl ModelRouter {
         self.route(model).map(drop)
     }
 
+    pub(crate) fn check_choice(&self, ModelChoice { model, effort }: &ModelChoice) -> Result<()> {
+        self.check(model).and_then(|()| check_effort(effort.as_deref()))
+    }
+
     pub(crate) fn route(&self, model: &str) -> Result<RoutedModel> {
         if self.plugins.provides_model(model) {
-            return Ok(RoutedModel::OfPlugin(model.into()));
+            let context_window = self.plugins.context_window(model);
+            return Ok(RoutedModel::OfPlugin { id: model.into(), context_window });
         }
         let found = self.providers.resolve(model).map(RoutedModel::OfProvider);
         found.map_err(|error| Error::Invalid(error.to_string()))
@@ -71,8 +80,10 @@ impl ModelRouter {
             shown_in.iter().for_each(|id| announcer.progress(id, progress))
         };
         let reply = match model {
-            RoutedModel::OfPlugin(model) => self.ask_plugin(model, call, request, show).await?,
+            RoutedModel::OfPlugin { id, .. } => self.ask_plugin(id, call, request, show).await?,
             RoutedModel::OfProvider(model) => {
+                let tap = RequestTap::open(&self.plugins, call, model.id());
+                let request = Request { tap: tap.as_ref(), ..request };
                 model.complete(request, &mut show).await.map_err(|error| match error.kind() {
                     ErrorKind::ContextOverflow => Error::TooLarge(error.to_string()),
                     _ => Error::Other(error.to_string()),
@@ -88,7 +99,7 @@ impl ModelRouter {
         &self,
         model: &str,
         call: &Arc<Call>,
-        Request { prompt, messages, effort, load_image }: Request<'_>,
+        Request { prompt, messages, effort, load_image, .. }: Request<'_>,
         show: impl Fn(Progress) + Send + Sync + 'static,
     ) -> Result<Reply> {
         let mut messages: Vec<_> = messages.iter().map(|message| Message::clone(message)).collect();
@@ -142,8 +153,12 @@ impl capability::Completion for ModelRouter {
         let sessionless =
             || Error::Invalid("this call is made for no session, so name a model".into());
         let model = self.route(model.or(own).ok_or_else(sessionless)?)?;
-        let messages = [Arc::new(Cached::new(Message::from_text(Role::User, prompt)))];
-        let prompt = Cached::new(Prompt { system, tools: Vec::new() });
+        let asked = Conversation {
+            messages: vec![Arc::new(Cached::new(Message::from_text(Role::User, prompt)))],
+            prompt: Arc::new(Cached::new(Prompt { system, tools: Vec::new() })),
+        };
+        let (Conversation { prompt, messages }, _) =
+            ContextEdits::default().apply(&*self.plugins, call, asked).await?;
         let reply = self.stream_reply(&model, call, Request::new(&prompt, &messages), None).await?;
         let why = match cut_short(reply.finish) {
             None => return Ok(reply.message.text()),
@@ -164,4 +179,9 @@ pub fn cut_short(finish: Finish) -> Option<CutShort> {
         Finish::OutputLimit => Some(CutShort::OutputLimit),
         Finish::Refused => Some(CutShort::Refused),
     }
+}
+
+pub fn check_effort(effort: Option<&str>) -> Result<()> {
+    let checked = effort.map_or(Ok(()), sideroom_models::check_effort);
+    checked.map_err(|error| Error::Invalid(error.to_string()))
 }

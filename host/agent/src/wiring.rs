@@ -15,7 +15,8 @@ use crate::Agent;
 use crate::approvals::Approvals;
 use crate::calls::Calls;
 use crate::capabilities::{
-    PluginFiles, PluginJournal, PluginPrograms, PluginSessions, PluginStorage,
+    PluginFiles, PluginJournal, PluginPrograms, PluginSessions, PluginStorage, SessionControls,
+    SessionFacts,
 };
 use crate::folders::Folders;
 use crate::history::{Compactor, Histories};
@@ -81,6 +82,7 @@ impl Agent {
             store.clone(),
             live.clone(),
             observer,
+            plugins.clone(),
             limits,
             setup.can_ask,
             rules,
@@ -144,6 +146,8 @@ impl Agent {
         let capabilities = Arc::new(Capabilities {
             compaction: Some(compactor),
             completion: Some(models.clone()),
+            controls: Some(Arc::new(wire!(SessionControls { store, editor, lifecycle, notices }))),
+            facts: Some(Arc::new(wire!(SessionFacts { store, live, histories, models, catalog }))),
             files: Some(Arc::new(wire!(PluginFiles {
                 home,
                 calls,
@@ -190,7 +194,7 @@ impl Agent {
 
         wire!(Self {
             approvals, calls, folders, inboxes, jobs, lifecycle, models, notices, tools, store, live,
-            toolbox, plugins;
+            toolbox, plugins, histories;
             catalog: wire!(SessionCatalog { store, live }),
             snapshots: wire!(Snapshots { store, live, editor, approvals }),
             plugin_data: data,

@@ -33,6 +33,20 @@ pub enum Happening {
     Timer {
         name: String,
     },
+    Other(News),
+}
+
+/// A happening that plugins get as its name and JSON. docs/loop.md describes each.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum News {
+    ToolStarted { id: String, name: String, arguments: String },
+    ToolEnded { id: String, name: String, failed: bool },
+    ApprovalRequested { id: String, tool: String, title: String },
+    ApprovalSettled { id: String, allowed: bool },
+    ModelChanged { model: String, effort: Option<String> },
+    TitleChanged { title: String },
+    ProviderReplied { model: String, events: Vec<String> },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

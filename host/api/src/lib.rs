@@ -1,9 +1,11 @@
 //! Plain types, and the traits that join an agent to its plugins. An agent offers plugins its
 //! [`capability::Capabilities`], and reaches them through [`Plugins`].
 
+mod adjustment;
 mod call;
 pub mod capability;
 mod command_settings;
+mod context;
 mod error;
 mod event;
 mod exec;
@@ -15,6 +17,7 @@ mod journal;
 mod json;
 mod limits;
 mod locked_file;
+mod loop_hooks;
 mod mentions;
 mod message;
 mod model;
@@ -23,13 +26,16 @@ mod plugins;
 mod posture;
 mod question;
 mod rule;
+mod running_tool;
 mod session;
 mod signal;
 mod storage;
 mod tool;
 
+pub use adjustment::*;
 pub use call::*;
 pub use command_settings::*;
+pub use context::*;
 pub use error::*;
 pub use event::*;
 pub use exec::*;
@@ -41,6 +47,7 @@ pub use journal::*;
 pub use json::*;
 pub use limits::*;
 pub use locked_file::LockedFile;
+pub use loop_hooks::*;
 pub use mentions::*;
 pub use message::*;
 pub use model::*;
@@ -49,6 +56,7 @@ pub use plugins::*;
 pub use posture::*;
 pub use question::*;
 pub use rule::*;
+pub use running_tool::*;
 pub use session::*;
 pub use signal::*;
 pub use storage::*;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// A plugin's name and origin. Storage, forks and grants belong to the pair, so a plugin that
 /// borrows another's name gets nothing of the other's.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct PluginId(Arc<str>);
 

@@ -38,13 +38,15 @@ pub struct Section {
 /// Guards fail closed: their `Err` is a refusal for the model, which names the plugin. Any other
 /// plugin that fails is skipped, and the user is told through [`crate::capability::Ui::tell_user`].
 #[async_trait]
-pub trait Plugins: Send + Sync {
+pub trait Plugins: crate::LoopHooks {
     fn is_enabled(&self, plugin: &PluginId) -> bool;
 
-    /// In a steady order, with distinct names.
+    /// In a steady order, with distinct names. Those that were added to the call's session come last.
     async fn tools(&self, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>>;
     /// Whether a call of this tool may run beside others of its step, since their order cannot matter.
     fn runs_concurrently(&self, tool: &str) -> bool;
+    /// Whether a plugin's manifest marks this tool as changing nothing.
+    fn only_reads(&self, tool: &str) -> bool;
     async fn run_tool(&self, call: &Arc<Call>, name: &str, arguments: &str) -> ToolOutput;
     async fn before_tool(
         &self,
@@ -54,7 +56,7 @@ pub trait Plugins: Send + Sync {
     ) -> Result<Clearance, String>;
     /// Whether [`Plugins::after_tool`] could rewrite this tool's result.
     fn has_after_tool_hook(&self, call: &Call, name: &str) -> bool;
-    /// May rewrite `output`. Returns context to show the model after it.
+    /// May rewrite or withhold `output`. Returns context to show the model after it.
     async fn after_tool(
         &self,
         call: &Arc<Call>,
@@ -78,6 +80,7 @@ pub trait Plugins: Send + Sync {
 
     /// `model` is `provider/name`.
     fn provides_model(&self, model: &str) -> bool;
+    fn context_window(&self, model: &str) -> Option<u64>;
     /// [`Error::TooLarge`] says that the context is full.
     async fn reply_to(
         &self,

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Image, Message, PluginId, Posture, RunId, SessionId, WaitingId};
+use crate::{Adjustments, Image, Message, PluginId, Posture, RunId, SessionId, WaitingId};
 
 /// Milliseconds since the Unix epoch.
 pub type Timestamp = u64;
@@ -29,6 +29,8 @@ pub struct Header {
     pub cut: Seq,
     /// The plugin whose fork it is. The user's own sessions have none.
     pub owner: Option<PluginId>,
+    /// A plugin that keeps it, or a session that it comes from, read-only.
+    pub held_by: Option<PluginId>,
     /// JSON that the owner attached.
     pub data: Option<String>,
     pub ephemeral: bool,
@@ -51,6 +53,7 @@ impl Header {
             parent: None,
             cut: 0,
             owner: None,
+            held_by: None,
             data: None,
             title: String::new(),
             settings,
@@ -68,6 +71,25 @@ pub struct SessionSettings {
     pub posture: Posture,
     /// A lower limit than the host's own.
     pub message_bytes: Option<usize>,
+    #[serde(default, skip_serializing_if = "Adjustments::is_empty")]
+    pub adjustments: Adjustments,
+}
+
+impl SessionSettings {
+    pub fn new(model: String, effort: Option<String>, posture: Posture) -> Self {
+        Self { model, effort, posture, message_bytes: None, adjustments: Adjustments::new() }
+    }
+
+    /// A plugin that keeps the session read-only.
+    pub fn holder(&self) -> Option<&PluginId> {
+        self.adjustments.iter().find(|(_, it)| it.holds_read_only).map(|(plugin, _)| plugin)
+    }
+
+    /// Ends each plugin's hold.
+    pub fn release(&mut self) {
+        self.adjustments.values_mut().for_each(|it| it.holds_read_only = false);
+        self.adjustments.retain(|_, it| *it != Default::default());
+    }
 }
 
 /// Who wrote a log entry.
@@ -133,12 +155,15 @@ impl Page {
 
     /// From a client's words: `before` is an id that an earlier page gave.
     pub fn parse(before: Option<&str>, limit: usize) -> crate::Result<Self> {
-        let not_an_id = |id| {
-            crate::Error::Invalid(format!("`{id}` is not an id; use one from an earlier page"))
-        };
-        let before = before.map(|id| id.parse::<u32>().map_err(|_| not_an_id(id))).transpose()?;
-        Ok(Self { before: before.map(Seq::from), limit: limit.min(Self::LARGEST) })
+        Ok(Self { before: before.map(parse_seq).transpose()?, limit: limit.min(Self::LARGEST) })
     }
+}
+
+/// The place in the log that the id of a message or an entry stands for.
+pub fn parse_seq(id: &str) -> crate::Result<Seq> {
+    let not_an_id =
+        |_| crate::Error::Invalid(format!("`{id}` is not an id; use one from an earlier page"));
+    id.parse::<u32>().map(Seq::from).map_err(not_an_id)
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -147,6 +172,8 @@ pub enum Cut {
     LastStep,
     LastTurn,
     Empty,
+    /// With the message of this number.
+    After(Seq),
 }
 
 /// See `fork-options` in wit/sessions.wit.

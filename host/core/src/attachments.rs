@@ -6,11 +6,11 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 use sideroom_api::{Call, Error, File, Image, Part, Result, expand_home, mentions};
-use sideroom_tools::{LARGEST_IMAGE, media_type_of_whole};
+use sideroom_tools::checked_image;
 
 const MOST_OF_EACH: usize = 20;
 
-/// Checks pasted images. The media type is taken from the bytes: an image that a provider refuses would spoil each later request.
+/// Checks pasted images.
 pub fn images(images: Vec<Image>) -> Result<Vec<Part>> {
     if images.len() > MOST_OF_EACH {
         return Err(Error::TooMany(format!("a message can have {MOST_OF_EACH} images")));
@@ -19,15 +19,7 @@ pub fn images(images: Vec<Image>) -> Result<Vec<Part>> {
         let bytes = BASE64_STANDARD
             .decode(&base64)
             .map_err(|error| Error::Invalid(format!("an image is not base64: {error}")))?;
-        if bytes.len() > LARGEST_IMAGE {
-            return Err(Error::TooLarge(format!(
-                "an image has {} bytes, and models take {LARGEST_IMAGE}; make it smaller",
-                bytes.len()
-            )));
-        }
-        let unknown =
-            || Error::Invalid("an image is not a PNG, JPEG, GIF or WebP; convert it".into());
-        Ok(Part::Image(Image::new(media_type_of_whole(&bytes).ok_or_else(unknown)?, base64)))
+        checked_image(&bytes).map(Part::Image)
     };
     images.into_iter().map(check).collect()
 }

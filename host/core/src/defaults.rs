@@ -62,12 +62,8 @@ impl Defaults<'_> {
 
     pub(crate) fn settings(&self) -> SessionSettings {
         let (mode, approval) = (self.mode(), self.0.parts.config.approval);
-        SessionSettings {
-            model: self.model_or_offline(),
-            effort: self.effort(),
-            posture: Posture { mode, approval, ..Posture::default() },
-            message_bytes: None,
-        }
+        let posture = Posture { mode, approval, ..Posture::default() };
+        SessionSettings::new(self.model_or_offline(), self.effort(), posture)
     }
 }
 

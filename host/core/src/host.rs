@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use sideroom_agent::{Agent, SessionLocks};
-use sideroom_api::{Author, Call, Error, Header, Level, Limits};
+use sideroom_api::{Author, Call, Error, Header, Level, Limits, LoopHooks, Moment};
 use sideroom_models::{Models, OFFLINE};
 use sideroom_protocol::{Notice, Observer};
 use sideroom_registry::Registry;
@@ -202,6 +202,17 @@ impl Host {
     pub(crate) fn runtime(&self) -> &Runtime {
         self.registry();
         &self.parts.runtime
+    }
+
+    /// The plugins' hooks on the loop, for use within [`Self::act`].
+    pub(crate) fn loop_hooks(&self) -> &dyn LoopHooks {
+        &self.parts.runtime
+    }
+
+    /// Tells the plugins of a moment in a session's life. The error is one's objection.
+    pub(crate) async fn announce(&self, session: &Header, moment: Moment) -> Result<(), Error> {
+        let call = self.user_call(Some(session.clone()));
+        self.loop_hooks().on_session(&call, moment).await.map_err(Error::Denied)
     }
 
     /// The circumstances of a call into a plugin that the user has caused.

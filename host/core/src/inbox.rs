@@ -1,6 +1,8 @@
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use sideroom_agent::Submission;
 use sideroom_api::capability::Inbox as _;
-use sideroom_api::{Author, Header};
+use sideroom_api::{Author, Header, Input, Moment};
 use sideroom_protocol::{
     CommandInfo, Error, Failure, Outgoing, Part, Receipt, Result, Sent, SessionId, TakenBack,
     TextSource, Waiting, WaitingId,
@@ -24,7 +26,7 @@ impl Inbox<'_> {
             return Err(Error::Invalid(format!("a key has at most {LONGEST_KEY} bytes")).into());
         }
         let Some(command) = self.as_command(&outgoing) else {
-            return Ok(Sent::Message(self.0.act(self.submit(session, outgoing)).await?));
+            return self.0.act(self.send_message(session, outgoing)).await;
         };
         if !outgoing.images.is_empty() {
             let why = "a command takes no images; send them with a message";
@@ -34,13 +36,14 @@ impl Inbox<'_> {
         let run = async move {
             let running =
                 host.parts.commands.begin(&session.id, matches!(command, Command::Shell(_)));
-            host.act(command.run(&host, session, &running.stop)).await
+            let started = async {
+                host.announce(&session, Moment::Started).await?;
+                // A plugin may have changed the session just now.
+                command.run(&host, host.parts.store.header(&session.id)?, &running.stop).await
+            };
+            Ok(Sent::Command { output: host.act(started).await? })
         };
-        let output = match outgoing.key {
-            Some(key) => self.0.parts.commands.run_once((id, key, outgoing.text), run).await,
-            None => run.await,
-        };
-        Ok(Sent::Command { output: output? })
+        self.once(id, outgoing.key, outgoing.text, run.boxed()).await
     }
 
     /// Whether sending this would run it, rather than say it to the model.
@@ -82,24 +85,71 @@ impl Inbox<'_> {
         entry: WaitingId,
         text: String,
     ) -> Result<usize> {
-        self.0.parts.agent.inboxes.edit_queued(id, entry, text).await
+        match self.0.act(self.filter(self.0.parts.store.header(id)?, text)).await? {
+            Input::Send(text) => self.0.parts.agent.inboxes.edit_queued(id, entry, text).await,
+            Input::Handled(shown) => Err(Error::Conflict(format!(
+                "a plugin has taken the new text, so the queued one stays: {shown}"
+            ))),
+        }
     }
 
     pub async fn cancel_queued(&self, id: &SessionId, entry: WaitingId) -> Result<TakenBack> {
         self.0.parts.agent.inboxes.cancel_queued(id, entry).await
     }
 
-    async fn submit(&self, session: Header, outgoing: Outgoing) -> Result<Receipt> {
+    /// Runs what has effects of its own so that a second try with the same key gets the first one's answer.
+    async fn once(
+        &self,
+        session: SessionId,
+        key: Option<String>,
+        text: String,
+        run: BoxFuture<'static, Result<Sent, Failure>>,
+    ) -> Result<Sent, Failure> {
+        match key {
+            Some(key) => self.0.parts.commands.run_once((session, key, text), run).await,
+            None => run.await,
+        }
+    }
+
+    async fn send_message(&self, session: Header, outgoing: Outgoing) -> Result<Sent, Failure> {
+        self.0.announce(&session, Moment::Started).await?;
+        if !self.0.loop_hooks().has_input_hook() {
+            return Ok(self.submit(session, outgoing).await?);
+        }
+        let (host, id) = (self.0.clone(), session.id.clone());
+        let (key, text) = (outgoing.key.clone(), outgoing.text.clone());
+        let run = async move { Ok(host.inbox().submit(session, outgoing).await?) };
+        self.once(id, key, text, run.boxed()).await
+    }
+
+    /// What the plugins' input hooks make of a text. A stop ends them.
+    async fn filter(&self, session: Header, text: String) -> Result<Input> {
+        // One that is too long is refused as a message, which names the limit.
+        if !self.0.loop_hooks().has_input_hook() || text.len() > self.0.limits().message_bytes {
+            return Ok(Input::Send(text));
+        }
+        let running = self.0.parts.commands.begin(&session.id, false);
+        let call = self.0.user_call(Some(session));
+        let input = running.stop.run_until_cancelled(self.0.loop_hooks().on_input(&call, text));
+        let stopped = || Error::Conflict("the message was stopped before it was sent".into());
+        input.await.ok_or_else(stopped)?.map_err(Error::Denied)
+    }
+
+    async fn submit(&self, session: Header, outgoing: Outgoing) -> Result<Sent> {
         let (parts, id) = (&self.0.parts, session.id.clone());
         let own_words = self.own_words(&outgoing).map(String::from);
         let Outgoing { text, images, files, when_busy, key, .. } = outgoing;
         let key = key.map(|key| SendKey::new(key, &text));
-        // The inbox would find it too, but only after the files had been read again.
+        // The inbox would find it too, but only after the hooks had run and the files had been read again.
         if let Some(key) = &key
             && let Some(receipt) = parts.store.earlier_receipt(&id, key)?
         {
-            return Ok(receipt);
+            return Ok(Sent::Message(receipt));
         }
+        let text = match self.filter(session.clone(), text).await? {
+            Input::Send(text) => text,
+            Input::Handled(output) => return Ok(Sent::Command { output }),
+        };
         let mut attachments = attachments::images(images)?;
         if let Some(own_words) = own_words {
             let call = self.0.user_call(Some(session));
@@ -107,7 +157,7 @@ impl Inbox<'_> {
         }
         attachments.extend(files.into_iter().map(Part::File));
         let submission = Submission { text, attachments, when_busy, author: Author::User, key };
-        parts.agent.inboxes.submit_with(&id, submission).await
+        parts.agent.inboxes.submit_with(&id, submission).await.map(Sent::Message)
     }
 
     /// A text is a command only if the user has typed the command themselves. Its arguments may be pasted.

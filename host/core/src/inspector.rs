@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use sideroom_api::{
-    Header, PluginId, Plugins, Result, Section, SessionId, StorageArea, StorageScope,
+    Header, Piece, PluginId, Plugins, Result, Section, SessionId, StorageArea, StorageScope,
 };
 use sideroom_protocol::Notice;
 use sideroom_runtime::{LoadError, Package, SettingValues};
@@ -55,6 +55,11 @@ impl Inspector<'_> {
     pub async fn prompt_sections(&self, session: &SessionId) -> Result<Vec<Section>> {
         let call = self.0.user_call(Some(self.0.parts.store.header(session)?));
         Ok(self.0.runtime().prompt_sections(&call).await)
+    }
+
+    /// What a session's model would be sent now, as the context hooks leave it.
+    pub async fn context(&self, session: &SessionId) -> Result<Vec<Piece>> {
+        self.0.parts.agent.context_of(session).await
     }
 
     pub fn forks(&self, parent: &SessionId, owner: &PluginId) -> Result<Vec<Header>> {

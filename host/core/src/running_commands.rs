@@ -1,4 +1,4 @@
-//! The user's slash commands and `!commands` while they run, so that a stop reaches them and a second
+//! The user's slash commands, `!commands` and input hooks while they run, so that a stop reaches them and a second
 //! try at sending one does not run it twice.
 
 use std::collections::VecDeque;
@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
-use sideroom_protocol::{Error, Failure, SessionId};
+use sideroom_protocol::{Error, Failure, Sent, SessionId};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 /// How many answers are kept for clients that may try again.
@@ -14,7 +14,7 @@ const ANSWERS_KEPT: usize = 64;
 
 /// A send's session, key and text.
 type SendId = (SessionId, String, String);
-type Answer = Result<String, Failure>;
+type Answer = Result<Sent, Failure>;
 type Answers = VecDeque<(SendId, Shared<BoxFuture<'static, Answer>>)>;
 
 #[derive(Default)]

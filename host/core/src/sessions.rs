@@ -1,6 +1,6 @@
 use anyhow::anyhow;
 use sideroom_agent::blocking;
-use sideroom_api::{Author, SessionSettings};
+use sideroom_api::{Author, Moment, SessionSettings};
 use sideroom_protocol::{
     Error, Export, Image, ImageForm, MessagePage, NewSession, Page, Result, SearchHit,
     SessionFilter, SessionId, SessionSummary, SettingsChange, Snapshot, Waiting,
@@ -23,6 +23,7 @@ impl Sessions<'_> {
         settings.posture.mode = mode.unwrap_or(settings.posture.mode);
         let agent = &self.0.parts.agent;
         let created = self.0.act(agent.lifecycle.create(&workspace, settings)).await?;
+        self.0.announce(&created, Moment::Started).await?;
         Ok(agent.catalog.summary(created))
     }
 
@@ -44,12 +45,11 @@ impl Sessions<'_> {
         let usable = self.0.defaults().check_model(model.as_ref().unwrap_or(&session.model));
         usable.map_err(|advice| anyhow!(advice))?;
         self.0.folders().resolve(session.workspace.as_ref())?;
-        if model.is_none() && effort.is_none() && mode.is_none() {
-            return Ok(Some(session));
+        if model.is_some() || effort.is_some() || mode.is_some() {
+            self.change(&session.id, SettingsChange { title: None, model, effort, mode }).await?;
         }
-        Ok(Some(
-            self.change(&session.id, SettingsChange { title: None, model, effort, mode }).await?,
-        ))
+        self.0.announce(&self.0.parts.store.header(&session.id)?, Moment::Started).await?;
+        Ok(Some(self.summary(&session.id)?))
     }
 
     pub fn summary(&self, id: &SessionId) -> Result<SessionSummary> {
@@ -120,6 +120,7 @@ impl Sessions<'_> {
 
     /// Erases a session, and returns the messages that were never delivered to it.
     pub async fn delete(&self, id: &SessionId) -> Result<Vec<Waiting>> {
+        self.0.announce(&self.0.parts.store.header(id)?, Moment::Ended).await?;
         let undelivered = self.0.act(self.0.parts.agent.lifecycle.delete(id)).await?;
         // A plugin's command hears that its session has gone, and ends by itself.
         self.0.parts.commands.stop(|session, is_shell| session == id && is_shell).await;

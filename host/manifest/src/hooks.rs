@@ -36,13 +36,28 @@ macro_rules! with_hook_keys {
             /// Claims the hook `model-provider`.
             #[serde(default, deserialize_with = "names::models")]
             pub models: Vec<String>,
+            /// Claims the hook `on-session`.
+            #[serde(default)]
+            pub on_session: bool,
+            /// Claims the hook `on-input`.
+            #[serde(default)]
+            pub on_input: bool,
+            /// Claims the hook `on-request`.
+            #[serde(default)]
+            pub on_request: bool,
+            /// Claims the hook `before-turn-end`.
+            #[serde(default)]
+            pub before_turn_end: bool,
+            /// Claims the hook `run-added-tool`.
+            #[serde(default)]
+            pub added_tools: bool,
         }
     };
 }
 pub(crate) use with_hook_keys;
 
 impl Manifest {
-    pub(crate) fn exports(&self) -> [Export; 10] {
+    pub(crate) fn exports(&self) -> [Export; 17] {
         [
             Export {
                 interface: "tool-provider",
@@ -103,6 +118,48 @@ impl Manifest {
                 claim: "`models`",
                 is_claimed: !self.models.is_empty(),
                 needs: Some(Permission::ProvideModels),
+            },
+            Export {
+                interface: "session-hook",
+                claim: "`on-session = true`",
+                is_claimed: self.on_session,
+                needs: Some(Permission::Loop),
+            },
+            Export {
+                interface: "input-hook",
+                claim: "`on-input = true`",
+                is_claimed: self.on_input,
+                needs: Some(Permission::Input),
+            },
+            Export {
+                interface: "context-hook",
+                claim: "the permission `context`",
+                is_claimed: self.grants(Permission::Context),
+                needs: Some(Permission::Context),
+            },
+            Export {
+                interface: "model-chooser",
+                claim: "the permission `choose-models`",
+                is_claimed: self.grants(Permission::ChooseModels),
+                needs: Some(Permission::ChooseModels),
+            },
+            Export {
+                interface: "request-hook",
+                claim: "`on-request = true`",
+                is_claimed: self.on_request,
+                needs: Some(Permission::Requests),
+            },
+            Export {
+                interface: "turn-end-hook",
+                claim: "`before-turn-end = true`",
+                is_claimed: self.before_turn_end,
+                needs: Some(Permission::Loop),
+            },
+            Export {
+                interface: "added-tool-runner",
+                claim: "`added-tools = true`",
+                is_claimed: self.added_tools,
+                needs: Some(Permission::Tools),
             },
         ]
     }

@@ -13,7 +13,7 @@ pub mod toml_text;
 
 pub use grants::Grant;
 pub use manifest::{
-    CommandClaim, EventKind, Manifest, PlaceKind, RemoteClaim, Setting, ToolDescription,
+    CommandClaim, EventKind, Manifest, PlaceKind, RemoteClaim, Setting, ToolDescription, Watcher,
 };
 pub use permission::Permission;
 pub use route::{RemoteTarget, Route};

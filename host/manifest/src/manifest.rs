@@ -30,6 +30,18 @@ with_hook_keys! {
         /// Those of its tools whose calls may run beside others of their step, as their order cannot matter.
         #[serde(default)]
         pub concurrent_tools: Vec<String>,
+        /// Those of its tools that change nothing. Their calls may run beside others too.
+        #[serde(default)]
+        pub read_only_tools: Vec<String>,
+        /// Its hooks that change nothing which a model is sent, so that their failure need withhold nothing.
+        #[serde(default)]
+        pub only_watches: BTreeSet<Watcher>,
+        /// It is left out while another plugin has its name, or one of its commands or tools.
+        #[serde(default)]
+        pub gives_way: bool,
+        /// Figures of the models that it provides.
+        #[serde(default)]
+        pub model: BTreeMap<String, ModelFigures>,
         /// Descriptions of its tools, so that listing them needs no compiled code.
         #[serde(default)]
         pub tool: BTreeMap<String, ToolDescription>,
@@ -77,6 +89,21 @@ pub struct ToolDescription {
     pub schema: serde_json::Value,
 }
 
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ModelFigures {
+    pub context_window: std::num::NonZeroU32,
+}
+
+/// A hook that may change what a model is sent, unless the manifest says that it only watches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Watcher {
+    AfterTool,
+    Input,
+    Context,
+}
+
 /// A value of the user's must have the default's type.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -86,7 +113,7 @@ pub struct Setting {
     pub description: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum EventKind {
     TurnStarted,
@@ -95,6 +122,13 @@ pub enum EventKind {
     Inbox,
     Closed,
     Timer,
+    ToolStarted,
+    ToolEnded,
+    ApprovalRequested,
+    ApprovalSettled,
+    ModelChanged,
+    TitleChanged,
+    ProviderReplied,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -120,7 +154,7 @@ impl Manifest {
     pub fn parse(text: &str) -> Result<Self, String> {
         let manifest: Self = toml_text::parse(text)?;
         manifest.check_secrets()?;
-        manifest.check_concurrent_tools()?;
+        manifest.check_references()?;
         Ok(manifest)
     }
 
@@ -129,18 +163,35 @@ impl Manifest {
         names::is_name(word)
     }
 
+    pub fn check_tool_name(name: &str) -> Result<(), String> {
+        names::check_tool(name)
+    }
+
     pub fn grants(&self, permission: Permission) -> bool {
         self.permissions.contains(&permission)
             || (permission == Permission::Sessions && self.grants(Permission::AllSessions))
     }
 
-    fn check_concurrent_tools(&self) -> Result<(), String> {
-        match self.concurrent_tools.iter().find(|name| !self.tools.contains(name)) {
-            Some(name) => {
-                Err(format!("`concurrent-tools` has {name:?}, which is not under `tools`"))
+    /// Refuses a key that speaks of something which the manifest does not claim or ask for.
+    fn check_references(&self) -> Result<(), String> {
+        let marked = [
+            ("concurrent-tools", &self.concurrent_tools),
+            ("read-only-tools", &self.read_only_tools),
+        ];
+        for (key, names) in marked {
+            if let Some(name) = names.iter().find(|name| !self.tools.contains(name)) {
+                return Err(format!("`{key}` has {name:?}, which is not under `tools`"));
             }
-            None => Ok(()),
         }
+        if let Some(name) = self.model.keys().find(|name| !self.models.contains(name)) {
+            return Err(format!("[model.{name:?}] describes a model that is not under `models`"));
+        }
+        if self.events.contains(&EventKind::ProviderReplied) && !self.grants(Permission::Requests) {
+            return Err(
+                "the event `provider-replied` needs \"requests\" under `permissions`".into()
+            );
+        }
+        Ok(())
     }
 
     fn check_secrets(&self) -> Result<(), String> {

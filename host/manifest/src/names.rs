@@ -8,6 +8,11 @@ const HOST_FRAME_FAMILIES: [&str; 4] = ["approval", "host", "session", "view"];
 
 const NAME_RULE: &str = "use up to 64 small letters, digits and hyphens, and start with a letter";
 
+const TOOL: Rule =
+    Rule("tool name", "models accept up to 64 letters, digits, hyphens and underscores", |it| {
+        is_word(it, "-_")
+    });
+
 type Read<'de, D, T> = Result<T, <D as Deserializer<'de>>::Error>;
 
 pub fn is_name(word: &str) -> bool {
@@ -40,8 +45,11 @@ pub fn remote<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, String> {
 }
 
 pub fn tools<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, Vec<String>> {
-    let fix = "models accept up to 64 letters, digits, hyphens and underscores";
-    Rule("tool name", fix, |it| is_word(it, "-_")).each(input)
+    TOOL.each(input)
+}
+
+pub fn check_tool(name: &str) -> Result<(), String> {
+    TOOL.check::<serde::de::value::Error>(name.into()).map(drop).map_err(|it| it.to_string())
 }
 
 pub fn hooked<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, Vec<String>> {

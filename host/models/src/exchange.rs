@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use sideroom_api::{Error, Image, Message, Part, Role, ToolDefinition, Usage};
 
-use crate::Cached;
+use crate::{Cached, Tap};
 
 /// What precedes the history in every request.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -27,13 +27,14 @@ pub struct Request<'a> {
     pub effort: Option<&'a str>,
     /// Asked for each image that a message has as a link.
     pub load_image: LoadImage<'a>,
+    pub tap: Option<&'a Arc<dyn Tap>>,
 }
 
 impl<'a> Request<'a> {
     /// A request that leaves the effort to the provider, and whose images carry their own bytes.
     pub fn new(prompt: &'a Cached<Prompt>, messages: &'a [Arc<Cached<Message>>]) -> Self {
         let load_image = &|id: &str| Err(Error::NotFound(format!("there is no image {id}")));
-        Self { prompt, messages, effort: None, load_image }
+        Self { prompt, messages, effort: None, load_image, tap: None }
     }
 }
 

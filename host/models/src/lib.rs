@@ -19,6 +19,7 @@ mod offline;
 mod provider;
 mod published;
 mod remote;
+mod tap;
 
 pub use cached::Cached;
 pub use catalog::Models;
@@ -30,3 +31,4 @@ pub use figures::Figures;
 pub use model::Model;
 pub use offline::OFFLINE;
 pub use remote::replay;
+pub use tap::Tap;

@@ -180,7 +180,9 @@ impl Installer {
         candidate.check_name(&self.loader.loaded.lock().index.value)?;
         let (id, name) = (candidate.package.id(), candidate.name());
         let mut all = self.loader.runtime.plugins().into_iter();
-        match all.find(|it| it.enabled && it.id.name() == name && it.id != id) {
+        match all
+            .find(|it| it.enabled && !it.manifest.gives_way && it.id.name() == name && it.id != id)
+        {
             Some(first) => Err(Error::Conflict(format!(
                 "the plugin from {} is also named {name}; run `sideroom plugin disable {name}` first",
                 first.origin

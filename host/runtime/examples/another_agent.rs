@@ -87,25 +87,15 @@ pub async fn converse(plugin: &Path, inputs: &[String]) -> AnyResult<Vec<String>
     runtime.add_checked(Package::read(plugin, "argument", &limits)?, Default::default()).await?;
 
     let agent = Arc::new(TinyAgent::default());
-    let settings = SessionSettings {
-        model: "none".into(),
-        effort: None,
-        posture: Posture::default(),
-        message_bytes: None,
-    };
+    let settings = SessionSettings::new("none".into(), None, Posture::default());
     let session = Header::new("only".into(), std::env::current_dir()?.canonicalize()?, settings);
-    let call = Call {
-        agent: Arc::new(Capabilities {
-            storage: Some(agent.clone()),
-            folders: Some(agent.clone()),
-            notices: Some(agent.clone()),
-            ..Capabilities::default()
-        }),
-        session: Some(session.into()),
-        locale: "en".into(),
-        caller: Author::User,
-        depth: 0,
+    let offered = Capabilities {
+        storage: Some(agent.clone()),
+        folders: Some(agent.clone()),
+        notices: Some(agent.clone()),
+        ..Capabilities::default()
     };
+    let call = Call::new(offered.into(), Some(session.into()), "en".into(), Author::User);
     let (call, mut said) = (Arc::new(call), Vec::new());
     for input in inputs {
         let (name, arguments) = input.split_once(' ').unwrap_or((input, ""));

@@ -70,8 +70,11 @@ impl PluginSet {
 
     /// In a clash, the first keeps the name.
     fn new(loaded: Vec<Arc<Plugin>>, disabled: HashSet<PluginId>, reserved: Vec<Claim>) -> Self {
-        let enabled: Vec<_> =
-            loaded.iter().filter(|plugin| !disabled.contains(plugin.id())).cloned().collect();
+        let switched_on = || loaded.iter().filter(|plugin| !disabled.contains(plugin.id()));
+        let is_displaced = |plugin: &Plugin| {
+            plugin.manifest().gives_way && switched_on().any(|other| displaces(other, plugin))
+        };
+        let enabled: Vec<_> = switched_on().filter(|it| !is_displaced(it)).cloned().collect();
         let mut holders: HashMap<_, _> =
             reserved.iter().map(|claim| (claim.clone(), None)).collect();
         let mut clashes = Vec::new();
@@ -93,6 +96,11 @@ impl PluginSet {
 
     pub fn holder(&self, claim: &Claim) -> Option<&Arc<Plugin>> {
         self.holders.get(claim)?.as_ref()
+    }
+
+    /// Whether a plugin or the host has it.
+    pub fn is_taken(&self, claim: &Claim) -> bool {
+        self.holders.contains_key(claim)
     }
 
     pub fn holds(&self, plugin: &Plugin, claim: &Claim) -> bool {
@@ -120,6 +128,13 @@ fn claims_of(manifest: &Manifest) -> impl Iterator<Item = Claim> {
         .chain(routes.map(|route| Claim::Route(route.shape())))
         .chain(frames.iter().cloned().map(Claim::Frame))
         .chain(models.iter().map(|model| Claim::provider_of(model)))
+}
+
+/// Whether `other` wants a name of a plugin that gives way.
+fn displaces(other: &Plugin, plugin: &Plugin) -> bool {
+    let is_wanted = |claim| claims_of(other.manifest()).any(|it| it == claim);
+    !other.manifest().gives_way
+        && (other.id().name() == plugin.id().name() || claims_of(plugin.manifest()).any(is_wanted))
 }
 
 fn clash(claim: &Claim, holder: Option<&PluginId>, loser: &Plugin) -> String {

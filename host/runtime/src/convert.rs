@@ -1,5 +1,6 @@
 //! Between the plain types of `sideroom_api` and the generated ones.
 
+use serde_json::json;
 use sideroom_api as api;
 
 use crate::bindings::guest::events;
@@ -25,8 +26,17 @@ same_cases!(types::Level, api::Level: Info, Warning, Error);
 same_cases!(sessions::Mode, api::Mode: ReadOnly, WorkspaceWrite, FullAccess);
 same_cases!(sessions::Approval, api::Approval: Never, Ask);
 same_cases!(sessions::ToolSet, api::ToolSet: None, BuiltIn, All);
-same_cases!(sessions::Cut, api::Cut: LastStep, LastTurn, Empty);
 same_cases!(sessions::WhenBusy, api::WhenBusy: Steer, Queue);
+
+impl From<sessions::Cut> for api::Cut {
+    fn from(cut: sessions::Cut) -> Self {
+        match cut {
+            sessions::Cut::LastStep => Self::LastStep,
+            sessions::Cut::LastTurn => Self::LastTurn,
+            sessions::Cut::Empty => Self::Empty,
+        }
+    }
+}
 
 impl From<api::Error> for types::Error {
     fn from(error: api::Error) -> Self {
@@ -125,6 +135,7 @@ impl From<api::Part> for sessions::Part {
 impl From<api::Happening> for events::Happening {
     fn from(happening: api::Happening) -> Self {
         use api::Happening::*;
+        let kind = crate::dispatch::kind_of(&happening);
         match happening {
             TurnStarted { run, text } => {
                 Self::TurnStarted(events::TurnText { run: run.into(), text })
@@ -142,6 +153,10 @@ impl From<api::Happening> for events::Happening {
             }),
             Closed { undelivered } => Self::Closed(all(undelivered)),
             Timer { name } => Self::Timer(name),
+            Other(news) => {
+                let name = json!(kind).as_str().unwrap_or_default().into();
+                Self::Other((name, json!(news).to_string()))
+            }
         }
     }
 }

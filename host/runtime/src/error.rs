@@ -40,10 +40,19 @@ pub(crate) enum Cause {
 impl CallError {
     /// What the model and the user are told when a guard fails closed.
     pub fn into_denial(self) -> String {
+        self.into_refusal("Denied")
+    }
+
+    /// Says what has not happened because a hook fails closed, and how to go on.
+    pub fn into_refusal(self, outcome: &str) -> String {
+        let name = &self.name;
         format!(
-            "Denied, because {self}. To go on without it, run `sideroom plugin disable {}`.",
-            self.name
+            "{outcome}, because {self}. To go on without it, run `sideroom plugin disable {name}`."
         )
+    }
+
+    pub fn without_cause(&self) -> Self {
+        Self { cause: Cause::Failed("the user has been told why".into()), ..self.clone() }
     }
 }
 

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 use sideroom_api::{Call, Limits, PluginId, ToolDefinition};
+use sideroom_manifest::Watcher;
 use tokio::sync::OnceCell;
 
 use crate::error::{CallError, Cause};
@@ -18,6 +21,11 @@ use crate::pool::Pool;
 use crate::runtime::{Shared, WeakRuntime};
 use crate::trace::{Started, Tracer};
 use crate::{LoadError, Manifest, Package, Runtime, SettingValues};
+
+pub(crate) const ONLY_WATCHES: &str =
+    "this hook can change nothing while plugin.toml lists it under `only-watches`";
+
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 
 /// What a plugin's instances know of it.
 pub(crate) struct Profile {
@@ -36,6 +44,8 @@ pub(crate) struct Profile {
 pub(crate) struct Plugin {
     pub profile: Arc<Profile>,
     pub origin: String,
+    /// Tells it from each other version that this process has loaded.
+    pub serial: u64,
     pub exports: BTreeSet<String>,
     pub tools: OnceCell<Vec<Arc<ToolDefinition>>>,
     source: Arc<Source>,
@@ -100,6 +110,7 @@ impl Plugin {
         Ok(Self {
             profile,
             origin,
+            serial: NEXT_SERIAL.fetch_add(1, Relaxed),
             exports,
             tools: OnceCell::new(),
             source: component,
@@ -115,6 +126,18 @@ impl Plugin {
 
     pub fn manifest(&self) -> &Manifest {
         &self.profile.manifest
+    }
+
+    pub fn only_watches(&self, hook: Watcher) -> bool {
+        self.manifest().only_watches.contains(&hook)
+    }
+
+    /// Refuses a change from a hook that has promised to make none.
+    pub fn check_may_change(&self, hook: Watcher) -> Result<(), CallError> {
+        match self.only_watches(hook) {
+            true => Err(self.error(Cause::Failed(ONLY_WATCHES.into()))),
+            false => Ok(()),
+        }
     }
 
     /// Compiles it and makes an instance, which checks the types of its exports.

@@ -9,7 +9,7 @@ use parking_lot::RwLock;
 use sideroom_api::{Limits, PluginId};
 
 use crate::claims::{Claim, PluginSet};
-use crate::dispatch::EventQueues;
+use crate::dispatch::{EventQueues, StartedSessions};
 use crate::engine::Engine;
 use crate::memory::Totals;
 use crate::network::Clients;
@@ -42,6 +42,7 @@ pub(crate) struct Shared {
     pub limits: Limits,
     pub totals: Arc<Totals>,
     pub clients: Clients,
+    pub started: StartedSessions,
     pub tracer: OnceLock<Tracer>,
     log_sink: OnceLock<LogSink>,
     never_reuses: AtomicBool,
@@ -81,6 +82,7 @@ impl Runtime {
             limits,
             totals: Arc::default(),
             clients: Clients::default(),
+            started: StartedSessions::default(),
             tracer: OnceLock::new(),
             log_sink: OnceLock::new(),
             never_reuses: AtomicBool::new(false),
@@ -185,7 +187,7 @@ impl Runtime {
                 id: plugin.id().clone(),
                 origin: plugin.origin.clone(),
                 manifest: plugin.manifest().clone(),
-                enabled: !plugin_set.disabled.contains(plugin.id()),
+                enabled: plugin_set.enabled.iter().any(|it| it.id() == plugin.id()),
                 quarantined: plugin.is_quarantined(),
                 last_error: plugin.last_error(),
                 clashes,
@@ -234,7 +236,11 @@ impl Runtime {
         let mut plugin_set = self.plugin_set.write();
         let (id, name) = (plugin.id(), plugin.id().name());
         let namesake = plugin_set.enabled.iter().find(|it| it.id().name() == name && it.id() != id);
-        if let Some(first) = namesake.filter(|_| !plugin_set.disabled.contains(id)) {
+        let is_rival = |first: &&Arc<Plugin>| {
+            first.manifest().gives_way == plugin.manifest().gives_way
+                && !plugin_set.disabled.contains(id)
+        };
+        if let Some(first) = namesake.filter(is_rival) {
             let cause = format!(
                 "the plugin from {} is also named {name}; rename one, or run `sideroom plugin disable {name}`",
                 first.origin

@@ -81,6 +81,8 @@ entries! {
     Inbox(InboxChange) = "inbox",
     /// The result before it has shown the model this version of a file.
     Seen(SeenFile) = "seen",
+    /// Gives a message a name, or takes that away.
+    Label(Label) = "label",
     /// Data of the plugin that is its author.
     Plugin(Box<RawValue>) = "plugin",
 }
@@ -114,6 +116,12 @@ pub struct PromptEntry {
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Compaction {
     pub first_kept: Seq,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Label {
+    pub message: Seq,
+    pub label: Option<String>,
 }
 
 /// How a turn ended, and what it used.

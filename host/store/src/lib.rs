@@ -37,7 +37,7 @@ pub use self::append::{Batch, SendKey};
 use self::database::Database;
 pub use self::database::Durability;
 pub use self::entry::{
-    Compaction, Entry, InboxChange, InboxMessage, Kind, Logged, MessageEntry, PromptEntry,
+    Compaction, Entry, InboxChange, InboxMessage, Kind, Label, Logged, MessageEntry, PromptEntry,
     SeenFile, TurnEnd,
 };
 pub use self::notices::PendingNotice;

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
-use sideroom_api::{Error, Header, PluginId, Result, Seq, SessionId, limit_advice};
+use sideroom_api::{
+    Error, Header, Mode, PluginId, Result, Seq, SessionId, SessionSettings, limit_advice,
+};
 
 use crate::append::insert;
 use crate::database::{Attempt, Durability};
@@ -42,9 +44,10 @@ impl Reader {
                 found => found?,
             };
             header.settings.posture = header.settings.posture.narrowed_to(parent.settings.posture);
+            header.held_by = header.held_by.or(parent.held_by);
             next = parent.owner.and(parent.parent);
         }
-        Ok(header)
+        Ok(under_hold(header))
     }
 
     /// A session's own row, also if it is deleted and remains only for its forks.
@@ -128,7 +131,13 @@ impl Reader {
             {LAST_ACTIVE_FIRST}"
         );
         let workspace = query.workspace.as_ref().map(|path| path.to_string_lossy());
-        self.durable.read(|db| select(db, &conditions, params![workspace, query.with_forks, only]))
+        let wanted = params![workspace, query.with_forks, only];
+        Ok(self
+            .durable
+            .read(|db| select(db, &conditions, wanted))?
+            .into_iter()
+            .map(under_hold)
+            .collect())
     }
 
     fn find_header(&self, id: &SessionId, condition: &str) -> Result<Header> {
@@ -228,9 +237,19 @@ fn select(db: &Connection, clauses: &str, parameters: impl Params) -> Attempt<Ve
     statement.query_and_then(parameters, read_header)?.collect()
 }
 
+/// The stored mode stays as the user has set it, and holds again once the plugin lets go.
+fn under_hold(mut header: Header) -> Header {
+    if header.held_by.is_some() {
+        header.settings.posture.mode = Mode::ReadOnly;
+    }
+    header
+}
+
 fn read_header(row: &Row) -> Attempt<Header> {
     let id = SessionId::from(row.get::<_, String>(0)?);
+    let settings: SessionSettings = serde_json::from_str(&row.get::<_, String>(7)?)?;
     Ok(Header {
+        held_by: settings.holder().cloned(),
         ephemeral: id.is_ephemeral(),
         id,
         workspace: row.get::<_, String>(1)?.into(),
@@ -239,7 +258,7 @@ fn read_header(row: &Row) -> Attempt<Header> {
         owner: row.get::<_, Option<String>>(4)?.map(PluginId::from),
         data: row.get(5)?,
         title: row.get(6)?,
-        settings: serde_json::from_str(&row.get::<_, String>(7)?)?,
+        settings,
         created_at: row.get::<_, i64>(8)? as u64,
         updated_at: row.get::<_, i64>(9)? as u64,
         activity: row.get::<_, i64>(10)? as u64,

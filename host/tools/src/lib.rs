@@ -24,7 +24,7 @@ mod unwatched;
 pub use approval::{ApprovalNeed, Subject, User};
 pub use build::{Build, build_confined};
 pub use command::PlainLine;
-pub use files::image::{LARGEST as LARGEST_IMAGE, media_type_of_whole};
+pub use files::image::checked as checked_image;
 pub use files::replace::{Replaced, replace};
 pub use files::seen::{Memory, Seen, Sight};
 pub use invocation::{Invocation, changes_nothing, definitions, is_builtin, runs_concurrently};

@@ -114,12 +114,44 @@ fn the_host_leaves_out_a_root_that_it_does_not_accept() {
 }
 
 #[test]
-fn a_failing_after_hook_or_prompt_section_is_skipped_with_a_notice() {
+fn a_failing_prompt_section_is_skipped_with_a_notice() {
     let (world, server, session) = with(&["probe"], "");
     let mut events = server.events();
     session.command("/probe on prompt panic no prompt");
-    session.command("/probe on after-tool panic no hook");
     assert_contains(read(&world, &session).ok(), "the secret plan");
     assert_contains(notice_from(&mut events, "probe"), "no prompt");
-    assert_contains(notice_from(&mut events, "probe"), "no hook");
+}
+
+#[test]
+fn an_after_hook_that_traps_or_times_out_withholds_the_result() {
+    let (world, server, session) = with(&["probe"], "hook_ms = 1000");
+    let mut events = server.events();
+    for (act, cause) in [("panic the secret plan", "the secret plan"), ("loop", "hook_ms")] {
+        session.command(&format!("/probe on after-tool {act}"));
+        assert_contains(read(&world, &session).error(), "sideroom plugin disable probe");
+        assert_contains(notice_from(&mut events, "probe"), cause);
+    }
+    assert!(!last_request(&world).mentions("secret plan"));
+    session.command("/probe on after-tool");
+    assert_contains(write(&world, &session, "a.txt").error(), "read");
+}
+
+#[test]
+fn an_after_hook_that_only_watches_is_skipped_if_it_fails_and_changes_no_result() {
+    let (world, server, session) =
+        with_changed("probe", "events =", "only-watches = ['after-tool']\nevents =");
+    let mut events = server.events();
+    for (act, cause) in [("panic no hook", "no hook"), ("hide plan", "only-watches")] {
+        session.command(&format!("/probe on after-tool {act}"));
+        assert_contains(read(&world, &session).ok(), "the secret plan");
+        assert_contains(notice_from(&mut events, "probe"), cause);
+    }
+}
+
+#[test]
+fn an_amended_result_keeps_its_images() {
+    let (world, _server, session) = with(&["probe", "looper"], "");
+    session.command("/probe on after-tool hide anything");
+    use_tool(&world, &session, "looper", json!({ "act": "image" })).ok();
+    assert_eq!(last_request(&world).last().images.len(), 1);
 }

@@ -2,11 +2,16 @@
 
 mod compile_cache;
 mod containment;
+mod context;
+mod controls;
 mod events;
 mod hooks;
 mod independence;
 mod loading;
+mod loop_hooks;
 mod permissions;
+mod planning;
+mod running_tools;
 mod storage;
 
 use std::fs;
@@ -27,10 +32,26 @@ fn with(fixtures: &[&str], limits: &str) -> (World, Server, Session) {
 
 /// The `probe` fixture, with each `old` in its manifest replaced by `new`.
 fn probe_with(world: &World, old: &str, new: &str) -> PathBuf {
-    let manifest = include_str!("../../fixtures/probe/plugin.toml").replace(old, new);
-    let file = world.root.join("changed.wasm");
-    world.write(&file, component::with_manifest(&fs::read(fixture("probe")).unwrap(), &manifest));
+    changed(world, "probe", old, new)
+}
+
+/// A fixture, with each `old` in its manifest replaced by `new`.
+fn changed(world: &World, name: &str, old: &str, new: &str) -> PathBuf {
+    let manifest = fs::read_to_string(in_checkout(&format!("tests/fixtures/{name}/plugin.toml")));
+    let (manifest, file) = (manifest.unwrap().replace(old, new), world.root.join("changed.wasm"));
+    world.write(&file, component::with_manifest(&fs::read(fixture(name)).unwrap(), &manifest));
     file
+}
+
+/// Like [`with`], for one fixture with a changed manifest.
+fn with_changed(name: &str, old: &str, new: &str) -> (World, Server, Session) {
+    let world = echoing();
+    let plugin = changed(&world, name, old, new);
+    let world = world.with_plugin(plugin);
+    world.write("a.txt", "the secret plan");
+    let server = world.serve();
+    let session = server.session();
+    (world, server, session)
 }
 
 fn read(world: &World, session: &Session) -> ToolResult {

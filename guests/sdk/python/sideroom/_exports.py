@@ -5,6 +5,7 @@ An export's types are generated only if the world has it, so its methods import 
 
 from typing import Any, cast
 
+from wit_world.imports import model as host_model
 from wit_world.imports import sessions
 from wit_world.imports import tools as host_tools
 
@@ -113,6 +114,10 @@ def _lift_event(event: Any) -> events.Event | None:
             return events.Closed(*origin, undelivered)
         case wit.Happening_Timer(name):
             return events.Timer(*origin, name)
+        case wit.Happening_Other((claim, data)):
+            for kind in events.Event.__subclasses__():
+                if kind.claim == claim:
+                    return kind(*origin, **from_json(data))
     return None
 
 
@@ -142,13 +147,16 @@ class ModelProvider:
         lifted = model.Request(request.model, request.system, tools, history, request.effort)
         reply: model.Reply = find("model_provider", "")(lifted)
         parts = [_lower_part(part) for part in reply.parts]
+        host_model.count_cached(reply.cached_tokens, reply.cache_written_tokens)
         return Reply(parts, reply.input_tokens, reply.output_tokens, reply.is_cut_off)
 
 
-def _lower_part(part: str | messages.Thinking | messages.ToolCall) -> sessions.Part:
+def _lower_part(part: model.Spoken) -> sessions.Part:
     match part:
         case messages.Thinking(text):
             return sessions.Part_Thinking(_text(text))
+        case messages.Other(data):
+            return sessions.Part_Other(to_json(data))
         case messages.ToolCall():
             return sessions.Part_ToolCall(part)
         case _:

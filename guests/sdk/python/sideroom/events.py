@@ -82,3 +82,68 @@ class Timer(Event):
 
     claim = "timer"
     name: str
+
+
+@dataclass(frozen=True)
+class ToolStarted(Event):
+    """The model has called a tool. `arguments` are as it wrote them."""
+
+    claim = "tool-started"
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class ToolEnded(Event):
+    """The result of one of the model's calls has been logged."""
+
+    claim = "tool-ended"
+    id: str
+    name: str
+    failed: bool
+
+
+@dataclass(frozen=True)
+class ApprovalRequested(Event):
+    """The user is asked something."""
+
+    claim = "approval-requested"
+    id: str
+    tool: str
+    title: str
+
+
+@dataclass(frozen=True)
+class ApprovalSettled(Event):
+    """The user has answered, or the call was stopped."""
+
+    claim = "approval-settled"
+    id: str
+    allowed: bool
+
+
+@dataclass(frozen=True)
+class ModelChanged(Event):
+    """The session has another model or effort."""
+
+    claim = "model-changed"
+    model: str
+    effort: str | None
+
+
+@dataclass(frozen=True)
+class TitleChanged(Event):
+    """The session has been renamed."""
+
+    claim = "title-changed"
+    title: str
+
+
+@dataclass(frozen=True)
+class ProviderReplied(Event):
+    """The data of each event of a provider's reply. Needs the permission `requests`."""
+
+    claim = "provider-replied"
+    model: str
+    events: list[str]

@@ -104,7 +104,7 @@ def before_tool[F: Callable[[ToolUse], Verdict]](*tools: str) -> Callable[[F], F
 def after_tool[F: Callable[[ToolUse, Output], Amendment | None]](*tools: str) -> Callable[[F], F]:
     """Sees results of these tools before the model does; `"*"` stands for the rest.
 
-    After an exception the model sees the result as it was.
+    An exception withholds the result, unless plugin.toml says that the hook only watches.
     """
     return registrar("after_tool", tools)
 

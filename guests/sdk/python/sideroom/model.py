@@ -7,7 +7,7 @@ from typing import Any
 from wit_world.imports import model as host
 
 from .failure import refusable
-from .messages import Message, Thinking, ToolCall
+from .messages import Message, Other, Thinking, ToolCall
 
 
 @refusable
@@ -41,11 +41,17 @@ class Request:
     effort: str | None
 
 
+type Spoken = str | Thinking | ToolCall | Other
+"""`Other({"type": "signature", "signature": TEXT})` signs the thinking before it."""
+
+
 @dataclass(frozen=True)
 class Reply:
     """What the model said. None of the calls of a reply that `is_cut_off` is run."""
 
-    parts: Sequence[str | Thinking | ToolCall]
+    parts: Sequence[Spoken]
     input_tokens: int = 0
     output_tokens: int = 0
     is_cut_off: bool = False
+    cached_tokens: int = 0
+    cache_written_tokens: int = 0

@@ -155,3 +155,102 @@ pub mod ModelProvider {
     });
 }
 pub use ModelProvider::exports::sideroom::plugin::model_provider;
+
+#[allow(non_snake_case)]
+pub mod SessionHook {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-session-hook { export sideroom:plugin/session-hook@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use SessionHook::exports::sideroom::plugin::session_hook;
+
+#[allow(non_snake_case)]
+pub mod InputHook {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-input-hook { export sideroom:plugin/input-hook@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use InputHook::exports::sideroom::plugin::input_hook;
+
+#[allow(non_snake_case)]
+pub mod ContextHook {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-context-hook { export sideroom:plugin/context-hook@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/context@0.1.1": crate::bindings::host::context,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use ContextHook::exports::sideroom::plugin::context_hook;
+
+#[allow(non_snake_case)]
+pub mod ModelChooser {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-model-chooser { export sideroom:plugin/model-chooser@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use ModelChooser::exports::sideroom::plugin::model_chooser;
+
+#[allow(non_snake_case)]
+pub mod RequestHook {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-request-hook { export sideroom:plugin/request-hook@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use RequestHook::exports::sideroom::plugin::request_hook;
+
+#[allow(non_snake_case)]
+pub mod TurnEndHook {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-turn-end-hook { export sideroom:plugin/turn-end-hook@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use TurnEndHook::exports::sideroom::plugin::turn_end_hook;
+
+#[allow(non_snake_case)]
+pub mod AddedToolRunner {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-added-tool-runner { export sideroom:plugin/added-tool-runner@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use AddedToolRunner::exports::sideroom::plugin::added_tool_runner;

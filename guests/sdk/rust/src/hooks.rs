@@ -52,3 +52,118 @@ impl<T: Compactor> bindings::compactor::Guest for T {
         <T as Compactor>::summarize(call, &messages, &instructions)
     }
 }
+
+pub use bindings::session_hook::Moment;
+
+/// Use this to act when one of the user's sessions starts or ends, and to object before it is forked
+/// or left. Needs the `loop` permission, and `on-session = true` in the manifest.
+///
+/// At `forking` and `leaving` it may ask the user, and a text that it returns is the reason to refuse.
+/// A failure is skipped with a notice.
+pub trait SessionHook {
+    fn on_session(call: &Call, moment: Moment) -> crate::Result<Option<String>>;
+}
+
+impl<T: SessionHook> bindings::session_hook::Guest for T {
+    fn on_session(call: &Call, moment: Moment) -> crate::Result<Option<String>> {
+        <T as SessionHook>::on_session(call, moment)
+    }
+}
+
+pub use bindings::input_hook::InputVerdict;
+
+/// Use this to see each message of the user's before it is stored. Commands do not come here. Needs
+/// the `input` permission, and `on-input = true` in the manifest.
+///
+/// Gets the text as the plugins before it have left it. If it fails, the message is refused and stays
+/// with the user, unless the manifest lists `input` under `only-watches`.
+pub trait InputHook {
+    fn on_input(call: &Call, text: &str) -> crate::Result<InputVerdict>;
+}
+
+impl<T: InputHook> bindings::input_hook::Guest for T {
+    fn on_input(call: &Call, text: String) -> crate::Result<InputVerdict> {
+        <T as InputHook>::on_input(call, &text)
+    }
+}
+
+/// Use this to change what models are sent, through `context`: in every session and fork, and in each
+/// `model.complete` of another plugin, such as a compaction. Needs the `context` permission.
+///
+/// Called before each request that has something new, with the pieces that it has not seen, as the
+/// plugins before it have left them. Edits are kept in memory only: after a restart or a reload, all
+/// pieces are fresh again. If it fails, nothing is sent, unless the manifest lists `context` under
+/// `only-watches`.
+pub trait ContextHook {
+    fn edit_context(call: &Call, fresh: &[crate::context::Piece]) -> crate::Result<()>;
+}
+
+impl<T: ContextHook> bindings::context_hook::Guest for T {
+    fn edit_context(call: &Call, fresh: Vec<crate::context::Piece>) -> crate::Result<()> {
+        <T as ContextHook>::edit_context(call, &fresh)
+    }
+}
+
+pub use bindings::model_chooser::ModelChoice;
+
+/// Use this to pick the model of each request in a turn. Needs the `choose-models` permission.
+///
+/// Gets the session's own choice, and how many requests the turn has made. None keeps that choice,
+/// or leaves it to a plugin that was loaded earlier. A failure, or a model that cannot be asked, is
+/// skipped with a notice.
+pub trait ModelChooser {
+    fn choose_model(call: &Call, usual: ModelChoice, step: u32) -> crate::Result<Option<ModelChoice>>;
+}
+
+impl<T: ModelChooser> bindings::model_chooser::Guest for T {
+    fn choose_model(call: &Call, usual: ModelChoice, step: u32) -> crate::Result<Option<ModelChoice>> {
+        <T as ModelChooser>::choose_model(call, usual, step)
+    }
+}
+
+/// Use this to read each request to a provider's server, and to change its settings. Needs the
+/// `requests` permission, and `on-request = true` in the manifest.
+///
+/// Gets the body in the provider's own format, without headers or keys. It may return an object whose
+/// members replace the body's, such as `{"temperature": 0}`; null removes one. The model, the
+/// conversation, the tools and streaming cannot be changed here. A failure is skipped with a notice.
+pub trait RequestHook {
+    fn on_request(call: &Call, model: &str, body: &str) -> crate::Result<Option<String>>;
+}
+
+impl<T: RequestHook> bindings::request_hook::Guest for T {
+    fn on_request(call: &Call, model: String, body: String) -> crate::Result<Option<String>> {
+        <T as RequestHook>::on_request(call, &model, &body)
+    }
+}
+
+/// Use this to keep a turn going when the model has finished, in the user's sessions and the plugin's
+/// own forks. Needs the `loop` permission, and `before-turn-end = true` in the manifest.
+///
+/// Gets the model's last words, and how often this turn has been kept going. A text that it returns
+/// goes to the model under the plugin's name, in the same turn, whose limits and journal so still
+/// apply. Not called for a turn that was stopped or has failed. A failure is skipped with a notice.
+pub trait TurnEndHook {
+    fn before_turn_end(call: &Call, answer: &str, rounds: u32) -> crate::Result<Option<String>>;
+}
+
+impl<T: TurnEndHook> bindings::turn_end_hook::Guest for T {
+    fn before_turn_end(call: &Call, answer: String, rounds: u32) -> crate::Result<Option<String>> {
+        <T as TurnEndHook>::before_turn_end(call, &answer, rounds)
+    }
+}
+
+/// Use this to run the tools that the plugin has added by `controls.add-tool`. Needs the `tools`
+/// permission, and `added-tools = true` in the manifest.
+///
+/// The host has checked the arguments against the tool's schema. The model is shown the text, or the
+/// failure's message.
+pub trait AddedToolRunner {
+    fn run_added_tool(call: &Call, name: &str, arguments: &str) -> crate::Result<String>;
+}
+
+impl<T: AddedToolRunner> bindings::added_tool_runner::Guest for T {
+    fn run_added_tool(call: &Call, name: String, arguments: String) -> crate::Result<String> {
+        <T as AddedToolRunner>::run_added_tool(call, &name, &arguments)
+    }
+}

@@ -1,6 +1,7 @@
 //! Asks the user. An approval covers what it showed, is answered only by its id, and changes no posture.
 
 mod command_user;
+mod news;
 mod permissions;
 mod question;
 
@@ -10,7 +11,7 @@ use std::sync::{Arc, Weak};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use sideroom_api::{
-    AnswerForm, Approval, ApprovalId, Call, Error, Header, Limits, PluginId, Result, Rule,
+    AnswerForm, Approval, ApprovalId, Call, Error, Header, Limits, PluginId, Plugins, Result, Rule,
     SessionId, capability,
 };
 use sideroom_protocol::{ApprovalRequest, Decision, Observer, Update};
@@ -18,6 +19,7 @@ use sideroom_store::Store;
 use tokio::sync::{OwnedMutexGuard, oneshot};
 
 pub use self::command_user::CommandUser;
+use self::news::ToldRequest;
 pub use self::permissions::Permissions;
 pub use self::question::Question;
 use crate::journal::is_in_model_call;
@@ -31,6 +33,7 @@ pub struct Approvals {
     store: Arc<Store>,
     live: Arc<LiveSessions>,
     observer: Arc<dyn Observer>,
+    plugins: Arc<dyn Plugins>,
     limits: Limits,
     can_ask: bool,
     /// Locked while a change to it is announced.
@@ -65,13 +68,14 @@ impl Approvals {
         store: Arc<Store>,
         live: Arc<LiveSessions>,
         observer: Arc<dyn Observer>,
+        plugins: Arc<dyn Plugins>,
         limits: Limits,
         can_ask: bool,
         configured: Vec<Rule>,
     ) -> Self {
         let permissions = Permissions { store: store.clone(), live: live.clone(), configured };
         let (pending, lines) = Default::default();
-        Self { permissions, store, live, observer, limits, can_ask, pending, lines }
+        Self { permissions, store, live, observer, plugins, limits, can_ask, pending, lines }
     }
 
     /// What waits for the user in all sessions, oldest first.
@@ -129,6 +133,8 @@ impl Approvals {
             form,
             rule: subject.rule(),
         };
+        let shown_in = self.store.header(&request.session).map_err(|error| error.to_string())?;
+        let mut told = ToldRequest::tell(&*self.plugins, call, shown_in, &request);
         let (answer, answered) = oneshot::channel();
         let _withdrawal = Withdrawal(self, request.id.clone());
         {
@@ -142,7 +148,7 @@ impl Approvals {
             });
             self.observer.update(Update::ApprovalRequested(request));
         }
-        match answered.await {
+        match answered.await.inspect(|decision| told.is_allowed = decision.allow) {
             Ok(Decision { allow: true, text, .. }) => Ok(text.unwrap_or_default()),
             Ok(Decision { text: Some(why), .. }) if !why.trim().is_empty() => {
                 Err(format!("{said_no} Their reason: {}", why.trim()))

@@ -7,6 +7,7 @@ use sideroom_models::{Cached, Prompt};
 use sideroom_store::PromptEntry;
 
 use super::Item;
+use crate::context_edits::Conversation;
 
 /// Rough figures, for what no provider has counted yet.
 const BYTES_PER_TOKEN: usize = 4;
@@ -14,7 +15,7 @@ const TOKENS_PER_IMAGE: usize = 1500;
 
 pub struct LoggedPrompt {
     pub entry: PromptEntry,
-    pub encoded: Cached<Prompt>,
+    pub encoded: Arc<Cached<Prompt>>,
 }
 
 /// A message in a history.
@@ -105,8 +106,19 @@ impl Context {
         context
     }
 
-    pub fn for_model(&self) -> Vec<Arc<Cached<Message>>> {
-        self.messages.iter().map(|it| it.message.clone()).collect()
+    /// What the model is sent, before any context hook.
+    pub fn conversation(&self) -> Conversation {
+        let blank = || Arc::new(Cached::new(Prompt::default()));
+        let prompt = self.prompt.as_ref().map_or_else(blank, |prompt| prompt.encoded.clone());
+        Conversation {
+            prompt,
+            messages: self.messages.iter().map(|it| it.message.clone()).collect(),
+        }
+    }
+
+    /// The model that has replied last.
+    pub fn last_model(&self) -> Option<&str> {
+        self.messages.iter().rev().find_map(|it| it.message.model.as_deref())
     }
 
     /// Whether a notice with this key has come since the model last spoke.

@@ -16,6 +16,7 @@ use sideroom_store::{Compaction, Entry, Kind, Logged, MessageEntry, Reader, Stor
 pub use self::compactor::{Compactor, Keep};
 pub use self::context::Context;
 use self::context::{ContextMessage, LoggedPrompt, MessageKind};
+use crate::context_edits::ContextEdits;
 
 const SESSIONS_KEPT: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
@@ -28,6 +29,8 @@ pub struct History {
     store: Arc<Store>,
     session: SessionId,
     read: Mutex<ReadSoFar>,
+    /// Taken out while the hooks run, so that one which fails or is stopped leaves no half of its edits.
+    pub edits: Mutex<ContextEdits>,
 }
 
 /// The entries of a log that bear on a request, as far as it has been read.
@@ -62,10 +65,17 @@ impl Histories {
             }
             session.parent.as_ref().and_then(|parent| kept.peek(parent).cloned())
         };
+        // With its parent's edits, a fork's request starts with its parent's bytes.
+        let edits =
+            Mutex::new(parent.as_ref().map(|it| it.edits.lock().clone()).unwrap_or_default());
         let inherited = parent.and_then(|parent| parent.read.lock().up_to(session.cut));
         let read = Mutex::new(inherited.unwrap_or_default());
-        let history =
-            Arc::new(History { store: self.store.clone(), session: session.id.clone(), read });
+        let history = Arc::new(History {
+            store: self.store.clone(),
+            session: session.id.clone(),
+            read,
+            edits,
+        });
         self.kept.lock().put(session.id.clone(), history.clone());
         history
     }
@@ -131,7 +141,7 @@ impl ReadSoFar {
             Entry::Prompt(entry) => {
                 let texts: Vec<_> = entry.sections.iter().map(|it| it.text.as_str()).collect();
                 let prompt = Prompt { system: texts.join("\n\n"), tools: entry.tools.clone() };
-                Item::Prompt(Arc::new(LoggedPrompt { entry, encoded: Cached::new(prompt) }))
+                Item::Prompt(Arc::new(LoggedPrompt { entry, encoded: Cached::new(prompt).into() }))
             }
             Entry::Compaction(compaction) => {
                 self.forget_what_is_replaced(compaction);

@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use sideroom_api::{Happening, Part, Plugins, Role, SessionId, Waiting, now};
+use sideroom_api::{Happening, News, Part, Plugins, Role, SessionId, Waiting, now};
 use sideroom_models::Progress;
 use sideroom_protocol::{Observer, SessionSummary, Update};
 use sideroom_store::{Entry, InboxChange, Logged, MessageEntry, Store, TurnEnd};
@@ -97,6 +97,11 @@ impl Announcer {
         let session = lease.header.id.clone();
         self.observer.update(Update::Closed { session, undelivered: undelivered.clone() });
         self.tell_plugins(lease, Happening::Closed { undelivered });
+    }
+
+    /// Tells the plugins of something in a session whose lease this process holds.
+    pub fn news(&self, id: &SessionId, news: News) {
+        self.live.with_lease(id, |lease| self.tell_plugins(lease, Happening::Other(news)));
     }
 
     pub fn tell_plugins(&self, lease: &Lease, happening: Happening) {

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
-use sideroom_api::{Message, Part, Result, Role, Seq, SessionId};
-use sideroom_store::{Entry, Kind, Reader};
+use sideroom_api::{Error, Message, Part, Result, Role, Seq, SessionId};
+use sideroom_store::{Entry, Kind, MessageEntry, Reader};
 
 /// A message of the model's whose calls do not all have results.
 #[derive(Debug, PartialEq, Eq)]
@@ -23,6 +23,13 @@ pub fn open_step(store: &Reader, session: &SessionId, before: Seq) -> Result<Opt
         if is_result { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
     Ok(open_among(last_step.iter().map(|(seq, message)| (*seq, message))))
+}
+
+pub fn message_at(store: &Reader, session: &SessionId, seq: Seq) -> Result<MessageEntry> {
+    match store.last(session, Kind::Message, seq..seq + 1)?.map(|logged| logged.entry) {
+        Some(Entry::Message(message)) => Ok(message),
+        _ => Err(Error::NotFound("the session has no message with that id".into())),
+    }
 }
 
 /// Takes messages newest first, and reads no further than the last step. Nothing but results is ever

@@ -9,7 +9,7 @@ use sideroom_api::{
 };
 use sideroom_store::{Batch, Entry, Kind, Reader, Store, Writer};
 
-use super::{SessionEdit, SessionEditor, SessionLifecycle, open_step};
+use super::{SessionEdit, SessionEditor, SessionLifecycle, message_at, open_step};
 use crate::models::ModelRouter;
 
 pub struct Forks {
@@ -73,12 +73,15 @@ fn create_fork(
     options: ForkOptions,
 ) -> Result<Header> {
     let parent = writer.header(parent)?;
-    let settings = SessionSettings {
+    let mut settings = SessionSettings {
         model: options.model.unwrap_or(parent.settings.model),
         effort: parent.settings.effort,
         posture: parent.settings.posture.narrowed_to(options.posture),
         message_bytes: options.message_bytes,
+        adjustments: parent.settings.adjustments,
     };
+    // A hold on the parent reaches its forks for as long as it lasts.
+    settings.release();
     let author = || Author::Plugin(owner.clone());
     let mut entries = Batch::of(author(), Entry::Settings(settings.clone()));
     let context = options.context.map(|text| Entry::text(Role::Notice, text));
@@ -127,9 +130,15 @@ fn promote(edit: &SessionEdit) -> Result<Header> {
 /// Another process may be adding to the parent, so all is read as of one entry.
 fn find_cut(store: &Reader, parent: &SessionId, cut: Cut) -> Result<Seq> {
     let last = store.last_seq(parent)?;
+    let whole_steps_up_to =
+        |end: Seq| open_step(store, parent, end + 1).map(|open| open.map_or(end, |it| it.seq - 1));
     Ok(match cut {
         Cut::Empty => 0,
-        Cut::LastStep => open_step(store, parent, last + 1)?.map_or(last, |open| open.seq - 1),
+        Cut::LastStep => whole_steps_up_to(last)?,
+        // A summary is followed by its compaction, without which it would stand beside what it replaces.
+        Cut::After(seq) => {
+            whole_steps_up_to(seq + Seq::from(message_at(store, parent, seq)?.summary))?
+        }
         Cut::LastTurn => {
             let Some(end) = store.last(parent, Kind::TurnEnded, 0..last + 1)? else { return Ok(0) };
             // What was logged between turns, such as a compaction, comes along.

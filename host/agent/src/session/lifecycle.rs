@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use sideroom_api::{Author, Error, Header, Result, SessionId, SessionSettings, Waiting};
+use sideroom_api::{Author, Error, Header, News, Result, SessionId, SessionSettings, Waiting};
 use sideroom_protocol::SettingsChange;
 use sideroom_store::{Batch, Durability, Entry, Store, Writer};
 use sideroom_tools::Toolbox;
@@ -12,7 +12,7 @@ use super::{LiveSessions, SessionEditor};
 use crate::approvals::Approvals;
 use crate::folders::Folders;
 use crate::journal::{CheckpointImport, TurnLogs};
-use crate::models::ModelRouter;
+use crate::models::{ModelRouter, check_effort};
 
 pub struct SessionLifecycle {
     pub(crate) store: Arc<Store>,
@@ -51,13 +51,22 @@ impl SessionLifecycle {
     ) -> Result<Header> {
         change.model.iter().try_for_each(|model| self.models.check(model))?;
         check_effort(change.effort.as_deref().filter(|effort| !effort.is_empty()))?;
-        let has_new_mode = change.mode.is_some();
-        let changed = self.store_change(id, change, author).await?;
+        let SettingsChange { title, model, effort, mode } = change;
+        let revise = move |settings: &mut SessionSettings| {
+            settings.model = model.unwrap_or(std::mem::take(&mut settings.model));
+            settings.effort = effort.or(settings.effort.take()).filter(|it| !it.is_empty());
+            if let Some(mode) = mode {
+                settings.posture.mode = mode;
+                settings.release();
+            }
+            Ok(())
+        };
+        let changed = self.revise(id, author, title, revise).await?;
         // A fork's header narrows with its parent's. One that is at work stays so if that widens again.
-        for running in self.live.running().into_iter().filter(|_| has_new_mode) {
+        for running in self.live.running().into_iter().filter(|_| mode.is_some()) {
             if self.store.header(&running).is_ok_and(|header| header.owner.is_some()) {
                 // It may have been closed just now.
-                let _ = self.store_change(&running, SettingsChange::default(), Author::Host).await;
+                let _ = self.revise(&running, Author::Host, None, |_| Ok(())).await;
             }
         }
         Ok(changed)
@@ -99,31 +108,43 @@ impl SessionLifecycle {
         Ok(undelivered)
     }
 
-    async fn store_change(
+    /// Stores a new title and what `change` makes of the settings, and announces both.
+    pub(crate) async fn revise(
         &self,
         id: &SessionId,
-        change: SettingsChange,
         author: Author,
+        title: Option<String>,
+        change: impl FnOnce(&mut SessionSettings) -> Result<()> + Send + 'static,
     ) -> Result<Header> {
         let edit = self.editor.edit(id, move |edit| {
             let (store, id) = (edit.writer, &edit.header.id);
-            let settings = changed_settings(store.header(id)?, &change)?;
-            change.title.iter().try_for_each(|title| store.rename(id, title))?;
-            if settings != store.as_stored(id)?.settings {
+            let (before, stored) = (store.header(id)?, store.as_stored(id)?.settings);
+            let settings = revised(&before, &stored, change)?;
+            title.iter().try_for_each(|title| store.rename(id, title))?;
+            if settings != stored {
                 edit.append(Batch::of(author, Entry::Settings(settings)), Durability::Synced)?;
             }
             edit.with_lease(|lease| edit.announcer().header(id, lease.turn.is_some()));
-            store.header(id)
+            let after = store.header(id)?;
+            news_of(&before, &after).for_each(|news| edit.announcer().news(id, news));
+            Ok(after)
         });
         edit.await
     }
 }
 
-fn changed_settings(session: Header, change: &SettingsChange) -> Result<SessionSettings> {
-    let (mut settings, old_posture) = (session.settings.clone(), session.settings.posture);
-    settings.model = change.model.clone().unwrap_or(settings.model);
-    settings.effort = change.effort.clone().or(settings.effort).filter(|it| !it.is_empty());
-    settings.posture.mode = change.mode.unwrap_or(old_posture.mode);
+fn revised(
+    session: &Header,
+    stored: &SessionSettings,
+    change: impl FnOnce(&mut SessionSettings) -> Result<()>,
+) -> Result<SessionSettings> {
+    let mut settings = session.settings.clone();
+    if stored.holder().is_some() {
+        // The mode that is stored is the one to go back to.
+        settings.posture.mode = stored.posture.mode;
+    }
+    let old_posture = settings.posture;
+    change(&mut settings)?;
     if session.owner.is_some() && !settings.posture.is_within(old_posture) {
         return Err(Error::Denied(format!(
             "session {} is a fork that stays {}; promote it to get a session that can do more",
@@ -134,7 +155,10 @@ fn changed_settings(session: Header, change: &SettingsChange) -> Result<SessionS
     Ok(settings)
 }
 
-fn check_effort(effort: Option<&str>) -> Result<()> {
-    let checked = effort.map_or(Ok(()), sideroom_models::check_effort);
-    checked.map_err(|error| Error::Invalid(error.to_string()))
+fn news_of(before: &Header, after: &Header) -> impl Iterator<Item = News> {
+    let (model, effort) = (after.settings.model.clone(), after.settings.effort.clone());
+    let has_new_model = model != before.settings.model || effort != before.settings.effort;
+    let title = after.title.clone();
+    let renamed = (title != before.title).then_some(News::TitleChanged { title });
+    has_new_model.then_some(News::ModelChanged { model, effort }).into_iter().chain(renamed)
 }

@@ -14,7 +14,7 @@ mod streaming;
 
 pub use self::announcer::Announcer;
 pub use self::catalog::SessionCatalog;
-pub use self::cut::open_step;
+pub use self::cut::{message_at, open_step};
 pub use self::editor::{SessionEdit, SessionEditor};
 pub use self::forks::Forks;
 pub use self::lifecycle::SessionLifecycle;

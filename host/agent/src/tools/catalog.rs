@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sideroom_api::{Call, ExternalTools, Header, Plugins, ToolDefinition};
+use sideroom_api::{Call, ExternalTools, Header, PluginId, Plugins, ToolDefinition};
 use sideroom_tools::is_builtin;
 
 pub struct ToolCatalog {
@@ -25,6 +25,20 @@ impl ToolCatalog {
         external.retain(|new| tools.iter().all(|tool| tool.name != new.name));
         tools.extend(external);
         ToolList { tools, first_external }
+    }
+
+    /// An enabled plugin that has hidden this tool from the session's model.
+    pub fn hider<'a>(&self, session: &'a Header, name: &str) -> Option<&'a PluginId> {
+        let hiding = session.settings.adjustments.iter();
+        let hiding = hiding.filter(|(_, it)| it.hidden_tools.iter().any(|hidden| hidden == name));
+        hiding.map(|(plugin, _)| plugin).find(|plugin| self.plugins.is_enabled(plugin))
+    }
+
+    /// Whether a tool is known or marked to change nothing.
+    pub fn only_reads(&self, session: &Header, name: &str) -> bool {
+        sideroom_tools::changes_nothing(name)
+            || self.plugins.only_reads(name)
+            || self.external.only_reads(session, name)
     }
 
     /// Whether a call of this tool may run beside others, since their order cannot matter.

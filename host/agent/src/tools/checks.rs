@@ -47,6 +47,14 @@ impl ToolChecks {
         ToolRequest { call_id, name, arguments }: ToolRequest<'_>,
     ) -> Result<(Cleared, String), Rejection> {
         check_tool_set(session, name)?;
+        if let Some(plugin) =
+            self.catalog.hider(session, name).filter(|_| call.caller == Author::Model)
+        {
+            let plugin = plugin.name();
+            let why =
+                format!("Refused: the plugin {plugin} has turned `{name}` off in this session.");
+            return Err(Rejection::Refused(why));
+        }
         let arguments = self.canonical(name, arguments)?;
         let Clearance { rewritten, asks, answer } =
             self.plugins.before_tool(call, name, &arguments).await.map_err(Rejection::Refused)?;
@@ -69,6 +77,13 @@ impl ToolChecks {
         };
         if need.is_none() && asks.is_empty() {
             return Ok((cleared, arguments));
+        }
+        if let (Some(need), Some(plugin)) = (&need, &session.held_by) {
+            return Err(Rejection::Refused(format!(
+                "{}\nThe plugin {} keeps it so, until it lets go or the user sets a mode with /sandbox.",
+                need.refusal,
+                plugin.name()
+            )));
         }
         let question = Question::about_call(call_id, name, &arguments, need.as_ref(), &asks);
         self.approvals.ask(call, session, question).await.map_err(Rejection::Refused)?;

@@ -14,6 +14,8 @@ pub struct FinishedCall {
     pub contexts: Vec<Attributed>,
     /// Whether the posture, a guard or the user refused it.
     pub was_refused: bool,
+    /// Whether the tool has asked that the model not be asked again.
+    pub ends_turn: bool,
     pub diffs: Vec<FileDiff>,
     pub seen: Option<Seen>,
 }
@@ -21,7 +23,14 @@ pub struct FinishedCall {
 impl FinishedCall {
     pub fn failed(text: String, was_refused: bool) -> Self {
         let (contexts, diffs, seen) = Default::default();
-        Self { output: ToolOutput::error(text), contexts, was_refused, diffs, seen }
+        Self {
+            output: ToolOutput::error(text),
+            contexts,
+            was_refused,
+            ends_turn: false,
+            diffs,
+            seen,
+        }
     }
 
     /// The entries of its result, and the messages that are to follow the step's results.

@@ -7,6 +7,7 @@ mod schemas;
 mod sight;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use async_trait::async_trait;
@@ -14,7 +15,7 @@ use sideroom_api::{
     Attributed, Call, Error, ExternalTools, Header, Limits, Plugins, Result, ToolOutput, capability,
 };
 use sideroom_store::Store;
-use sideroom_tools::{Ran, Rejection, Scope, Toolbox};
+use sideroom_tools::{Ran, Rejection, Scope, Toolbox, checked_image};
 use tokio_util::sync::CancellationToken;
 
 pub use self::catalog::ToolCatalog;
@@ -25,6 +26,8 @@ use crate::approvals::CommandUser;
 use crate::journal::TurnLogs;
 use crate::notices::Notices;
 use crate::session::LiveSessions;
+
+const MOST_IMAGES: usize = 20;
 
 const STOPPED: &str = "The turn was stopped before this call finished.";
 
@@ -61,8 +64,9 @@ impl ToolRunner {
             || Error::Invalid("a tool runs only in a call that is made for a session".into());
         let session =
             Arc::new(self.store.header(&call.session.as_ref().ok_or_else(sessionless)?.id)?);
-        let call = Arc::new(Call { session: Some(session), ..call.clone() });
-        Ok(self.run_alone(&call, name, arguments, stop).await)
+        Ok(self
+            .run_alone(Call { session: Some(session), ..call.clone() }, name, arguments, stop)
+            .await)
     }
 
     /// Like [`Self::run_outside_turn`], for a call that has just been made and only for a plugin's tool.
@@ -75,18 +79,19 @@ impl ToolRunner {
         if !self.plugins.tools(call).await.iter().any(|tool| tool.name == name) {
             return Err(Error::Invalid(format!("no enabled plugin has a tool `{name}`")));
         }
-        Ok(self.run_alone(call, name, arguments, &CancellationToken::new()).await)
+        Ok(self.run_alone(Call::clone(call), name, arguments, &CancellationToken::new()).await)
     }
 
     async fn run_alone(
         &self,
-        call: &Arc<Call>,
+        call: Call,
         name: &str,
         arguments: &str,
         stop: &CancellationToken,
     ) -> ToolOutput {
+        let call = Arc::new(Call { tool: Some(Arc::default()), ..call });
         let request = ToolRequest { call_id: None, name, arguments };
-        let finished = self.run(call, request, stop, &mut |_| {}).await;
+        let finished = self.run(&call, request, stop, &mut |_| {}).await;
         call.session.iter().for_each(|session| self.release_idle_shell(&session.id));
         finished.output
     }
@@ -131,7 +136,11 @@ impl ToolRunner {
             text.truncate(text.floor_char_boundary(self.limits.notice_bytes));
         }
         let output = self.toolbox.cut(&session.id, output);
-        FinishedCall { output, contexts, was_refused: false, diffs, seen }
+        // The model has not seen a file whose text a hook has withheld.
+        let seen = seen.filter(|_| !output.is_error);
+        let ends_turn =
+            !output.is_error && call.tool.as_ref().is_some_and(|it| it.ends_turn.load(Relaxed));
+        FinishedCall { output, contexts, was_refused: false, ends_turn, diffs, seen }
     }
 
     /// Fails only if what the call changes could not be recorded.
@@ -162,10 +171,10 @@ impl ToolRunner {
                     .run(prepared.recorded_in(journal).asking(Arc::new(user)), stop, on_output)
                     .await
             }
-            Cleared::OfPlugin => or_stopped(
-                stop.run_until_cancelled(self.plugins.run_tool(call, name, arguments)).await,
-            )
-            .into(),
+            Cleared::OfPlugin => {
+                let ran = stop.run_until_cancelled(self.plugins.run_tool(call, name, arguments));
+                with_attached_images(or_stopped(ran.await), call).into()
+            }
             Cleared::External => {
                 let running = async {
                     or_stopped(
@@ -183,6 +192,21 @@ impl ToolRunner {
                 }
             }
         })
+    }
+}
+
+/// Fails the call if one of the images that its plugin has attached cannot be sent.
+fn with_attached_images(output: ToolOutput, call: &Call) -> ToolOutput {
+    let attached = call.tool.as_ref().map(|it| std::mem::take(&mut *it.images.lock()));
+    let images = match attached.unwrap_or_default() {
+        all if all.len() > MOST_IMAGES => {
+            Err(Error::TooMany(format!("a result can have {MOST_IMAGES} images")))
+        }
+        all => all.iter().map(|bytes| checked_image(bytes)).collect(),
+    };
+    match images {
+        Ok(images) => ToolOutput { images, ..output },
+        Err(why) => ToolOutput::error(format!("{}\n[Its images are left out: {why}]", output.text)),
     }
 }
 

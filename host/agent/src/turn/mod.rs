@@ -10,22 +10,23 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use sideroom_api::{CutShort, Level, Limits, Outcome, Result, SessionId};
+use sideroom_api::{Attributed, Author, CutShort, Level, Limits, Outcome, Result, SessionId};
 use sideroom_models::Finish;
 use sideroom_protocol::Notice;
-use sideroom_store::Store;
+use sideroom_store::{Batch, Entry, Store};
 use sideroom_tools::Toolbox;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use self::limits::TurnLimits;
 pub use self::request::Requester;
+use self::step::StepEnd;
 pub use self::step::StepRunner;
 use crate::approvals::Approvals;
 use crate::calls::Calls;
-use crate::journal::TurnLogs;
+use crate::journal::{TurnLogs, in_model_call};
 use crate::models::cut_short;
-use crate::notices::Notices;
+use crate::notices::{Notices, from_plugin};
 use crate::session::{LiveSessions, SessionEditor};
 
 /// How often a turn saves what it has streamed, and so how much of that a crash can lose.
@@ -91,7 +92,7 @@ impl TurnRunner {
         stop: &CancellationToken,
     ) -> Result<(Outcome, Option<CutShort>)> {
         let (mut requests, mut limits) = (self.requester.for_turn(id)?, TurnLimits::new(self, id));
-        let (mut refused_steps, mut cut) = (0, None);
+        let (mut refused_steps, mut rounds, mut cut) = (0, 0, None);
         while refused_steps < REFUSED_STEPS_ALLOWED {
             if !stop.run_until_cancelled(limits.admit_step()).await.unwrap_or(Ok(false))? {
                 return Ok((Outcome::Stopped, None));
@@ -106,27 +107,59 @@ impl TurnRunner {
                 Some(notice) if finish == Finish::Refused => self.notices.show(notice),
                 _ => {}
             }
-            if calls.is_empty() {
-                return Ok((Outcome::Completed, cut));
-            }
-            let were_all_refused = match finish {
+            let end = match finish {
+                _ if calls.is_empty() => StepEnd::Concluded,
                 Finish::Complete => {
                     self.steps.run_calls(id, calls, stop, &mut limits.repeats).await?
                 }
-                Finish::OutputLimit => {
-                    self.steps.refuse(id, calls, CUT_OFF).await.map(|()| true)?
-                }
-                Finish::Refused => self.steps.refuse(id, calls, REFUSED).await.map(|()| true)?,
+                Finish::OutputLimit => self.steps.refuse(id, calls, CUT_OFF).await?,
+                Finish::Refused => self.steps.refuse(id, calls, REFUSED).await?,
             };
+            if end == StepEnd::Concluded {
+                // Asking a provider again for what it has refused would only use up the turn's steps.
+                let goes_on = finish != Finish::Refused && self.follow_up(id, rounds, stop).await?;
+                if !goes_on {
+                    return Ok((Outcome::Completed, cut));
+                }
+                rounds += 1;
+            }
             if stop.is_cancelled() {
                 return Ok((Outcome::Stopped, None));
             }
-            refused_steps = if were_all_refused { refused_steps + 1 } else { 0 };
+            refused_steps = if end == StepEnd::AllRefused { refused_steps + 1 } else { 0 };
         }
         let why =
             "The turn was ended, as all of the model's calls were refused three times in a row.";
         self.notices.show(warning(id, why));
         Ok((Outcome::Completed, cut))
+    }
+
+    /// Logs the messages with which plugins keep a finished turn going. Returns false if the turn is
+    /// complete, which it is not if a stop has cut a hook short.
+    async fn follow_up(
+        &self,
+        id: &SessionId,
+        rounds: u32,
+        stop: &CancellationToken,
+    ) -> Result<bool> {
+        let (call, _) = self.calls.for_session(id, Author::Host)?;
+        let answer = self.live.with_turn(id, |turn| turn.last_words.clone()).unwrap_or_default();
+        let asking = in_model_call(id, self.steps.plugins.before_turn_end(&call, &answer, rounds));
+        let messages = tokio::select! {
+            biased;
+            messages = asking => messages,
+            () = stop.cancelled() => return Ok(true),
+        };
+        if messages.is_empty() {
+            return Ok(false);
+        }
+        let mut batch = Batch::default();
+        for Attributed { plugin, mut text } in messages {
+            self.toolbox.mask(&mut text);
+            let message = Entry::Message(from_plugin(&plugin, None, &text));
+            batch.push(Author::Plugin(plugin), message);
+        }
+        self.editor.append(id, batch).await.map(|()| true)
     }
 
     async fn keep_saving_streamed(&self, id: &SessionId) -> Infallible {

@@ -34,12 +34,16 @@ pub async fn assemble(
     // A fork that is first to need a prompt writes the one that its parent will.
     let mode = match (&session.owner, &session.parent) {
         (Some(_), Some(parent)) => store.as_stored(parent)?.settings.posture.mode,
+        // The plugin tells the model of its hold in a notice, which keeps the prompt cache.
+        _ if session.held_by.is_some() => store.as_stored(&session.id)?.settings.posture.mode,
         _ => session.settings.posture.mode,
     };
     let mut sections = plugins.prompt_sections(call).await;
     sections.push(host_section(session, mode));
     sections.sort_by(|a, b| (a.order, &a.name).cmp(&(b.order, &b.name)));
-    Ok(PromptEntry { sections, tools: catalog.list(call, session).await.tools })
+    let mut tools = catalog.list(call, session).await.tools;
+    tools.retain(|tool| catalog.hider(session, &tool.name).is_none());
+    Ok(PromptEntry { sections, tools })
 }
 
 /// What to log so that the model knows `current`. A plugin's fork keeps the prompt that it has, so

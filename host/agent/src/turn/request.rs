@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use sideroom_api::{Author, Call, Error, Header, Plugins, Result, SessionId};
+use sideroom_api::capability::Ui;
+use sideroom_api::{
+    Audience, Author, Call, Error, Header, Level, ModelChoice, PluginId, Plugins, Result, SessionId,
+};
 use sideroom_models::{Reply, Request};
 use sideroom_store::{Batch, Durability, Store};
 
 use super::{prompt, warning};
 use crate::calls::Calls;
+use crate::context_edits::Conversation;
 use crate::history::{Compactor, Context, Histories, History, Keep};
 use crate::models::{ModelRouter, RoutedModel};
 use crate::notices::Notices;
@@ -40,12 +44,14 @@ pub struct TurnRequests<'a> {
     history: Arc<History>,
     /// Whether to compact before the context is full. It is off once that has failed in this turn.
     compacts_early: bool,
+    /// How many it has made.
+    steps: u32,
 }
 
 impl Requester {
     pub fn for_turn<'a>(&'a self, session: &'a SessionId) -> Result<TurnRequests<'a>> {
         let history = self.histories.of(&self.store.header(session)?);
-        Ok(TurnRequests { requester: self, session, history, compacts_early: true })
+        Ok(TurnRequests { requester: self, session, history, compacts_early: true, steps: 0 })
     }
 
     /// Puts the pending notices and steers into the conversation.
@@ -69,8 +75,13 @@ impl TurnRequests<'_> {
         let (Requester { calls, models, compactor, notices, .. }, id) =
             (self.requester, self.session);
         let (call, session) = calls.for_session(id, Author::Host)?;
-        let model = models.route(&session.settings.model)?;
+        let mut model = models.route(&session.settings.model)?;
         let mut context = self.prepare(&call, &session).await?;
+        let mut effort = session.settings.effort.clone();
+        if let Some(choice) = self.choose_model(&call, &session, &context).await {
+            (model, effort) = (models.route(&choice.model)?, choice.effort);
+        }
+        self.steps += 1;
         let is_full = |context: &Context| {
             let window = model.context_window();
             window.is_some_and(|window| context.tokens() * 100 > window * FULL_AT_PERCENT)
@@ -87,7 +98,7 @@ impl TurnRequests<'_> {
         }
         let mut remedies = COMPACTIONS_AFTER_OVERFLOW.into_iter();
         loop {
-            let overflow = match self.send(&model, &call, &session, &context).await {
+            let overflow = match self.send(&model, effort.as_deref(), &call, &context).await {
                 Err(Error::TooLarge(overflow)) => overflow,
                 other => return other,
             };
@@ -104,23 +115,51 @@ impl TurnRequests<'_> {
         }
     }
 
+    /// Gives none if the session's own model and effort stand.
+    async fn choose_model(
+        &self,
+        call: &Arc<Call>,
+        Header { settings, .. }: &Header,
+        context: &Context,
+    ) -> Option<ModelChoice> {
+        let Requester { plugins, models, .. } = self.requester;
+        let usual = ModelChoice { model: settings.model.clone(), effort: settings.effort.clone() };
+        let check = |choice: &ModelChoice| models.check_choice(choice);
+        let (plugin, choice) = plugins.choose_model(call, &usual, self.steps, &check).await?;
+        if context.last_model().is_some_and(|last| last != choice.model) {
+            self.tell_cache_cost(&plugin, &format!("It has changed the model to {}", choice.model));
+        }
+        Some(choice)
+    }
+
+    fn tell_cache_cost(&self, plugin: &PluginId, change: &str) {
+        let text = format!("{change}, which costs the provider's prompt cache.");
+        let to = Some(Audience::Session(self.session.clone()));
+        self.requester.notices.tell_user(plugin, to, Level::Warning, &text);
+    }
+
     async fn send(
         &self,
         model: &RoutedModel,
+        effort: Option<&str>,
         call: &Arc<Call>,
-        session: &Header,
         context: &Context,
     ) -> Result<Reply> {
-        let Requester { store, models, live, .. } = self.requester;
-        let prompt = context.prompt.as_ref().expect("`prepare` logs a prompt where there is none");
+        let Requester { store, models, live, plugins, .. } = self.requester;
+        let mut edits = std::mem::take(&mut *self.history.edits.lock());
+        let (Conversation { prompt, messages }, revisers) =
+            edits.apply(&**plugins, call, context.conversation()).await?;
+        *self.history.edits.lock() = edits;
+        for plugin in revisers {
+            self.tell_cache_cost(&plugin, "It has changed what the model was sent earlier");
+        }
         let request = Request {
-            prompt: &prompt.encoded,
-            messages: &context.for_model(),
-            effort: session.settings.effort.as_deref(),
+            effort,
             load_image: &|id| store.image(id),
+            ..Request::new(&prompt, &messages)
         };
-        let reply = models.stream_reply(model, call, request, Some(session.id.clone())).await?;
-        live.with_turn(&session.id, |turn| {
+        let reply = models.stream_reply(model, call, request, Some(self.session.clone())).await?;
+        live.with_turn(self.session, |turn| {
             turn.spending.context_tokens = reply.usage.input + reply.usage.output;
             turn.spending.context_window = model.context_window();
         });

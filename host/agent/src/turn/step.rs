@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::{StreamExt, stream};
-use sideroom_api::{Author, Message, Plugins, Result, Role, SessionId, ToolCall};
+use sideroom_api::{
+    Author, Call, Message, News, OnText, Plugins, Result, Role, RunningTool, SessionId, ToolCall,
+};
 use sideroom_models::Reply;
 use sideroom_store::{Batch, Durability, Entry, MessageEntry};
 use sideroom_tools::changes_nothing;
@@ -28,6 +30,15 @@ pub struct StepRunner {
     pub tools: Arc<ToolRunner>,
 }
 
+/// What has come of a step's calls.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StepEnd {
+    AllRefused,
+    Ran,
+    /// A tool has ended the turn.
+    Concluded,
+}
+
 impl StepRunner {
     /// Returns the reply's calls.
     pub async fn log_reply(
@@ -48,26 +59,31 @@ impl StepRunner {
         log.await.map(|()| calls)
     }
 
-    /// Neighbours whose order cannot matter run at once, and any other call runs alone. Returns
-    /// whether all were refused. After a stop, the turn's end answers the calls that are left.
+    /// Neighbours whose order cannot matter run at once, and any other call runs alone.
+    /// After a stop, the turn's end answers the calls that are left.
     pub async fn run_calls(
         &self,
         id: &SessionId,
         calls: Vec<ToolCall>,
         stop: &CancellationToken,
         repeats: &mut Repeats,
-    ) -> Result<bool> {
-        let (mut were_all_refused, mut unanswered, mut follow_ups) =
-            (true, calls.len(), Vec::new());
+    ) -> Result<StepEnd> {
+        let (mut end, mut unanswered, mut follow_ups) =
+            (StepEnd::AllRefused, calls.len(), Vec::new());
         for group in self.groups(id, &calls)? {
             if stop.is_cancelled() {
-                return Ok(false);
+                return Ok(StepEnd::Ran);
             }
             let runs: Vec<_> = group.iter().map(|call| self.run_call(id, call, stop)).collect();
             let mut in_order = stream::iter(runs).buffered(MOST_AT_ONCE);
             for call in group {
                 let (finished, took) = in_order.next().await.expect("each call has a run")?;
-                were_all_refused &= finished.was_refused;
+                end = end.max(match finished {
+                    FinishedCall { ends_turn: true, .. } => StepEnd::Concluded,
+                    FinishedCall { was_refused: true, .. } => StepEnd::AllRefused,
+                    _ => StepEnd::Ran,
+                });
+                let (name, failed) = (call.name.clone(), finished.output.is_error);
                 let advice = repeats.count(call, &finished.output, took);
                 let (mut batch, mut own) = finished.into_entries(call);
                 own.extend(
@@ -85,18 +101,19 @@ impl StepRunner {
                         .for_each(|(author, it)| batch.push(author, Entry::Message(it)));
                 }
                 self.editor.append(id, batch).await?;
+                self.announcer.news(id, News::ToolEnded { id: call.id.clone(), name, failed });
             }
         }
-        Ok(were_all_refused)
+        Ok(end)
     }
 
     /// Answers each call with an error, and runs none.
-    pub async fn refuse(&self, id: &SessionId, calls: Vec<ToolCall>, why: &str) -> Result<()> {
+    pub async fn refuse(&self, id: &SessionId, calls: Vec<ToolCall>, why: &str) -> Result<StepEnd> {
         let mut batch = Batch::default();
         for call in calls {
             batch.push(Author::Host, Entry::result(call.id, why.into(), true));
         }
-        self.editor.append(id, batch).await
+        self.editor.append(id, batch).await.map(|()| StepEnd::AllRefused)
     }
 
     fn groups<'a>(&self, id: &SessionId, calls: &'a [ToolCall]) -> Result<Vec<&'a [ToolCall]>> {
@@ -114,11 +131,22 @@ impl StepRunner {
         ToolCall { id: call_id, name, arguments }: &ToolCall,
         stop: &CancellationToken,
     ) -> Result<(FinishedCall, Duration)> {
+        let (announcer, session, own_id) = (self.announcer.clone(), id.clone(), call_id.clone());
+        let on_progress: OnText =
+            Arc::new(move |text| announcer.tool_output(&session, &own_id, text));
+        let running = RunningTool {
+            call_id: Some(call_id.clone()),
+            on_progress: Some(on_progress.clone()),
+            ..RunningTool::default()
+        };
         let (call, _) = self.calls.for_session(id, Author::Model)?;
+        let call = Arc::new(Call { tool: Some(running.into()), ..Arc::unwrap_or_clone(call) });
         // A hook may be there to keep secrets out of the result, and a crash would bypass it.
         let may_save_output = !self.plugins.has_after_tool_hook(&call, name);
         self.announcer.tool_start(id, call_id, may_save_output);
-        let mut show = |text: &str| self.announcer.tool_output(id, call_id, text);
+        let (own_id, tool, given) = (call_id.clone(), name.clone(), arguments.clone());
+        self.announcer.news(id, News::ToolStarted { id: own_id, name: tool, arguments: given });
+        let mut show = |text: &str| on_progress(text);
         let (request, started) =
             (ToolRequest { call_id: Some(call_id), name, arguments }, Instant::now());
         let finished = in_model_call(id, self.tools.run(&call, request, stop, &mut show)).await;

@@ -3,6 +3,7 @@
 //! The WIT in wit/ documents each method for plugin authors. The runtime has checked the plugin's
 //! permissions and reach before it calls one. The agent enforces postures and its own limits.
 
+mod controls;
 mod machine;
 mod sessions;
 mod storage;
@@ -10,6 +11,7 @@ mod user;
 
 use std::sync::Arc;
 
+pub use self::controls::{Controls, Facts, ListedTool, SessionUsage};
 pub use self::machine::{Files, Folders, Journal, Programs, Tools};
 pub use self::sessions::{Compaction, Completion, Forks, Inbox, Notices, Sessions};
 pub use self::storage::Storage;
@@ -44,6 +46,8 @@ macro_rules! capabilities {
 capabilities! {
     compaction: Compaction,
     completion: Completion,
+    controls: Controls,
+    facts: Facts,
     files: Files,
     folders: Folders,
     forks: Forks,

@@ -89,6 +89,8 @@ pub enum Aspect {
     Prompt,
     ToolList,
     Messages,
+    Context,
+    Session,
     Forks,
     Storage,
     View,

@@ -70,6 +70,13 @@ impl Player<'_> {
                 let all = host.sessions().messages(&session, page, ImageForm::Link)?.messages;
                 all.into_iter().map(|it| json!({ "role": it.role, "text": it.text })).collect()
             }
+            Aspect::Context => {
+                let pieces = host.inspector().context(&session).await?.into_iter();
+                pieces
+                    .map(|it| json!({ "kind": it.kind, "tool": it.tool, "text": it.text }))
+                    .collect()
+            }
+            Aspect::Session => json!(host.sessions().summary(&session)?),
             Aspect::Forks => {
                 let forks = host.inspector().forks(&session, plugin)?.into_iter().map(|it| {
                     let data = it.data.as_deref().map(as_json);

@@ -1,6 +1,6 @@
 //! The host's own slash commands.
 
-use sideroom_api::Header;
+use sideroom_api::{Header, Moment};
 use sideroom_mcp::Servers;
 use sideroom_protocol::text::spelled_out;
 use sideroom_protocol::view::Open;
@@ -47,7 +47,7 @@ impl BuiltIn<'_> {
             "permissions" => permissions::run(self.host, &self.session.id, arguments).await?,
             "retry" => self.host.inbox().retry(&self.session.id).await.map(|_| String::new())?,
             "new" => self.new_session().await?,
-            "resume" => self.resume(given)?,
+            "resume" => self.resume(given).await?,
             "allow" => self.allow(given).await?,
             "mcp" => spelled_out(&self.host.parts.mcp.command(self.session, arguments).await?),
             _ => return Ok(None),
@@ -95,7 +95,12 @@ impl BuiltIn<'_> {
 
     /// The new session keeps the model and the effort, and is never wider than the one that it follows.
     async fn new_session(&self) -> Result<String> {
-        let Header { workspace, settings, .. } = self.session.clone();
+        self.host.announce(self.session, Moment::Leaving).await?;
+        let Header { workspace, settings, .. } = match self.session.owner {
+            // A plugin's hold is on this session alone.
+            None => self.host.parts.store.as_stored(&self.session.id)?,
+            Some(_) => self.session.clone(),
+        };
         let new = NewSession {
             workspace,
             model: Some(settings.model),
@@ -105,10 +110,13 @@ impl BuiltIn<'_> {
         Ok(self.go_to(self.host.sessions().create(new).await?.id))
     }
 
-    fn resume(&self, id: Option<&str>) -> Result<String> {
+    async fn resume(&self, id: Option<&str>) -> Result<String> {
         let (sessions, workspace) = (self.host.sessions(), Some(self.session.workspace.clone()));
         if let Some(id) = id {
-            return Ok(self.go_to(sessions.find(id)?.id));
+            let found = sessions.find(id)?.id;
+            self.host.announce(self.session, Moment::Leaving).await?;
+            self.host.announce(&self.host.parts.store.header(&found)?, Moment::Started).await?;
+            return Ok(self.go_to(found));
         }
         let all = sessions.list(&SessionFilter { workspace, ..SessionFilter::default() })?;
         let others = all.into_iter().filter(|it| it.id != self.session.id && !it.title.is_empty());

@@ -18,6 +18,7 @@ use crate::exchange::OnProgress;
 use crate::fault::Fault;
 use crate::format::{self, Format, Omissions, Target};
 use crate::published::{self, OPENAI_HOST};
+use crate::tap::{TappedDecoder, tapped_body};
 use crate::{Figures, ModelError, Progress, Reply, Request};
 
 pub(crate) struct Remote {
@@ -91,7 +92,14 @@ impl Remote {
         omissions: &Omissions,
         on_progress: &mut OnProgress<'_>,
     ) -> Result<Reply, Fault> {
-        let body = format::body(format, &self.target, request, omissions)?;
+        let mut body = format::body(format, &self.target, request, omissions)?;
+        if let Some(tap) = request.tap {
+            body = tapped_body(body, &**tap).await;
+        }
+        let decoder = || match request.tap {
+            Some(tap) => Box::new(TappedDecoder(format.decoder(), tap.clone())),
+            None => format.decoder(),
+        };
         tracing::debug!(model = self.id(), bytes = body.len(), "sending a request");
         let mut attempt = 0;
         loop {
@@ -99,7 +107,7 @@ impl Remote {
             let started = Instant::now();
             let outcome = async {
                 let response = self.endpoint.post(body.clone()).await?;
-                stream::read_reply(response, format.decoder(), on_progress).await
+                stream::read_reply(response, decoder(), on_progress).await
             };
             let fault = match outcome.await {
                 Ok(reply) => return Ok(reply),

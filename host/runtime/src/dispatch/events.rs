@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sideroom_api::{Call, Happening, PluginId, SessionId, Timestamp};
+use sideroom_api::{Call, Happening, News, PluginId, SessionId, Timestamp};
 use sideroom_manifest::EventKind;
 use tokio::sync::Notify;
 
@@ -78,8 +78,9 @@ pub(super) fn enqueue(runtime: &Runtime, call: &Arc<Call>, at: Timestamp, happen
     {
         let key = (plugin.id().clone(), session.id.clone());
         let is_owner = session.owner.as_ref() == Some(plugin.id());
-        if is_owner || followed.contains(&key) || plugin.manifest().grants(Permission::AllSessions)
-        {
+        let grants = |permission| plugin.manifest().grants(permission);
+        let follows_user = session.owner.is_none() && grants(Permission::Loop);
+        if is_owner || follows_user || followed.contains(&key) || grants(Permission::AllSessions) {
             push(runtime, key, call, at, happening);
         }
     }
@@ -146,7 +147,7 @@ async fn deliver(
     invoke!(plugin, call, Budget::Call, events.call_on_event(event), hold, release).await
 }
 
-fn kind_of(happening: &Happening) -> EventKind {
+pub(crate) fn kind_of(happening: &Happening) -> EventKind {
     match happening {
         Happening::TurnStarted { .. } => EventKind::TurnStarted,
         Happening::Text { .. } => EventKind::Text,
@@ -154,5 +155,14 @@ fn kind_of(happening: &Happening) -> EventKind {
         Happening::Inbox { .. } => EventKind::Inbox,
         Happening::Closed { .. } => EventKind::Closed,
         Happening::Timer { .. } => EventKind::Timer,
+        Happening::Other(news) => match news {
+            News::ToolStarted { .. } => EventKind::ToolStarted,
+            News::ToolEnded { .. } => EventKind::ToolEnded,
+            News::ApprovalRequested { .. } => EventKind::ApprovalRequested,
+            News::ApprovalSettled { .. } => EventKind::ApprovalSettled,
+            News::ModelChanged { .. } => EventKind::ModelChanged,
+            News::TitleChanged { .. } => EventKind::TitleChanged,
+            News::ProviderReplied { .. } => EventKind::ProviderReplied,
+        },
     }
 }

@@ -1,9 +1,11 @@
 use std::sync::Arc;
 
 use sideroom_api::{Attributed, Call, Clearance, PluginId, ToolOutput};
+use sideroom_manifest::Watcher;
 
 use super::warn;
 use crate::bindings::guest::tool_hooks::{Amendment, Verdict};
+use crate::bindings::host::tools::Output;
 use crate::claims::PluginSet;
 use crate::deadline::Budget;
 use crate::plugin::{Plugin, invoke};
@@ -63,18 +65,31 @@ pub(super) async fn after(
         if !hooks(plugin, &plugin.manifest().after_tool, call, name) {
             continue;
         }
-        let seen = output.clone().into();
+        let seen = Output { text: output.text.clone(), is_error: output.is_error };
         let amendment =
             invoke!(plugin, call, Budget::Hook, tool_hooks.call_after_tool(name, arguments, &seen));
-        match amendment.await {
+        let amendment = amendment.await.and_then(|amendment| match amendment.output {
+            Some(_) => plugin.check_may_change(Watcher::AfterTool).map(|()| amendment),
+            None => Ok(amendment),
+        });
+        match amendment {
             Ok(Amendment { output: replacement, context }) => {
-                if let Some(replacement) = replacement {
-                    *output = replacement.into();
+                if let Some(Output { text, is_error }) = replacement {
+                    (output.text, output.is_error) = (text, is_error);
                 }
                 contexts
                     .extend(context.map(|text| Attributed { plugin: plugin.id().clone(), text }));
             }
-            Err(error) => warn(plugin, call, &format!("Its after-tool hook was skipped: {error}")),
+            Err(error) if plugin.only_watches(Watcher::AfterTool) => {
+                warn(plugin, call, &format!("Its after-tool hook was skipped: {error}"))
+            }
+            Err(error) => {
+                // A trap's own words may quote the result, so only the user gets those.
+                let withheld = "The call has run, but its result is withheld";
+                *output = ToolOutput::error(error.without_cause().into_refusal(withheld));
+                warn(plugin, call, &error.into_refusal(withheld));
+                return Vec::new();
+            }
         }
     }
     contexts

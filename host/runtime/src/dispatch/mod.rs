@@ -2,14 +2,21 @@
 
 mod commands;
 mod compactor;
+mod context;
 mod events;
 mod hooks;
+mod input;
+mod loop_hooks;
+mod model_choice;
 mod model_provider;
 mod prompt_sections;
 mod remotes;
+mod requests;
 mod roots;
+mod session_hook;
 mod timers;
 mod tools;
+mod turn_end;
 mod views;
 
 use std::sync::Arc;
@@ -18,13 +25,17 @@ use async_trait::async_trait;
 use sideroom_api::{
     Attributed, Audience, Call, Clearance, Error, Failure, Happening, Level, LoggedMessage,
     ModelReply, ModelRequest, OnText, PluginId, Plugins, Root, Section, Timestamp, ToolDefinition,
-    ToolOutput,
+    ToolOutput, limit_advice,
 };
 
-pub(crate) use self::events::EventQueues;
+pub(crate) use self::events::{EventQueues, kind_of};
+pub(crate) use self::session_hook::StartedSessions;
+pub(crate) use self::tools::checked_schema;
 pub use self::views::Place;
 use crate::Runtime;
+use crate::bindings::host::types;
 use crate::claims::{Claim, PluginSet};
+use crate::error::{CallError, Cause};
 use crate::plugin::Plugin;
 
 #[async_trait]
@@ -41,6 +52,13 @@ impl Plugins for Runtime {
         let plugin_set = self.plugin_set();
         let holder = plugin_set.holder(&Claim::Tool(tool.into()));
         holder.is_some_and(|plugin| plugin.manifest().concurrent_tools.iter().any(|it| it == tool))
+            || self.only_reads(tool)
+    }
+
+    fn only_reads(&self, tool: &str) -> bool {
+        let plugin_set = self.plugin_set();
+        let holder = plugin_set.holder(&Claim::Tool(tool.into()));
+        holder.is_some_and(|plugin| plugin.manifest().read_only_tools.iter().any(|it| it == tool))
     }
 
     async fn run_tool(&self, call: &Arc<Call>, name: &str, arguments: &str) -> ToolOutput {
@@ -91,6 +109,12 @@ impl Plugins for Runtime {
         model.contains('/') && self.plugin_set().holder(&Claim::provider_of(model)).is_some()
     }
 
+    fn context_window(&self, model: &str) -> Option<u64> {
+        let plugin_set = self.plugin_set();
+        let figures = plugin_set.holder(&Claim::provider_of(model))?.manifest().model.get(model)?;
+        Some(figures.context_window.get().into())
+    }
+
     async fn reply_to(
         &self,
         call: &Arc<Call>,
@@ -116,6 +140,33 @@ fn warn(plugin: &Plugin, call: &Call, text: &str) {
     if let Some(ui) = &call.agent.ui {
         ui.tell_user(plugin.id(), to, Level::Warning, shown);
     }
+}
+
+/// Makes one error of a hook's trap and of the failure that it returns.
+fn flatten<T>(
+    plugin: &Plugin,
+    answer: Result<Result<T, types::Failure>, CallError>,
+) -> Result<T, CallError> {
+    answer?.map_err(|failure| plugin.error(Cause::Failed(failure.message)))
+}
+
+/// Refuses a text that is longer than a message may be.
+fn check_length(plugin: &Plugin, text: &str) -> Result<(), CallError> {
+    let limit = plugin.profile.limits.message_bytes;
+    if text.len() <= limit {
+        return Ok(());
+    }
+    let advice = limit_advice("message_bytes", limit);
+    Err(plugin.error(Cause::Failed(format!("it gave {} bytes, and {advice}", text.len()))))
+}
+
+/// The plugins with this hook, but for the one that has caused the call.
+fn hooked<'a>(
+    plugin_set: &'a PluginSet,
+    interface: &'a str,
+    call: &'a Call,
+) -> impl Iterator<Item = &'a Arc<Plugin>> {
+    plugin_set.exporting(interface).filter(|plugin| call.caller.plugin() != Some(plugin.id()))
 }
 
 /// The answer to a name that no enabled plugin holds.

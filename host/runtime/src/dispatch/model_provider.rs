@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use sideroom_api::{
-    Call, Error, ModelReply, ModelRequest, OnText, Part, Thinking, ToolCall, Usage,
+    Call, Error, Message, ModelReply, ModelRequest, OnText, Part, Seq, Thinking, ToolCall, Usage,
 };
 
 use super::unclaimed;
@@ -48,13 +50,15 @@ pub(super) async fn reply_to(
         tools: tools.collect(),
         messages: (1..)
             .zip(request.messages)
-            .map(|(place, it)| convert::message(place, it, 0))
+            .map(|(place, it)| with_signatures(place, it, request.model))
             .collect(),
         effort: request.effort.map(String::from),
     };
     let listen = |state: &mut State| state.on_text = Some(on_text);
+    let mut cached = (0, 0);
+    let mut note = |state: &mut State| cached = state.cached_tokens;
     let answer =
-        invoke!(plugin, call, Budget::Call, model_provider.call_reply_to(&request), listen, |_| ())
+        invoke!(plugin, call, Budget::Call, model_provider.call_reply_to(&request), listen, note)
             .await;
     let reply = answer.map_err(|error| Error::Other(error.to_string()))?.map_err(|failure| {
         let text = plugin.error(Cause::Failed(failure.message)).to_string();
@@ -62,26 +66,58 @@ pub(super) async fn reply_to(
     })?;
     // As with any provider, no count is trusted to be small enough to add up.
     let count = |tokens: u64| tokens.min(u32::MAX.into());
+    let input = count(reply.input_tokens);
+    let cached_input = cached.0.min(input);
+    let cache_written = cached.1.min(input - cached_input);
     Ok(ModelReply {
-        parts: reply.parts.into_iter().filter_map(spoken).collect(),
-        usage: Usage {
-            input: count(reply.input_tokens),
-            output: count(reply.output_tokens),
-            ..Usage::default()
-        },
+        parts: spoken(reply.parts),
+        usage: Usage { input, cached_input, cache_written, output: count(reply.output_tokens) },
         is_cut_off: reply.is_cut_off,
     })
 }
 
-fn spoken(part: sessions::Part) -> Option<Part> {
-    match part {
-        sessions::Part::Text(text) => Some(Part::Text { text }),
-        sessions::Part::Thinking(text) => {
-            Some(Part::Thinking(Thinking { text, ..Thinking::default() }))
-        }
-        sessions::Part::ToolCall(sessions::ToolCall { id, name, arguments }) => {
-            Some(Part::ToolCall(ToolCall { id, name, arguments }))
-        }
-        _ => None,
+/// The part `other` that signs the thinking before it.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+enum Extra {
+    Signature { signature: String },
+}
+
+/// Only the model that has signed its thinking gets the signatures back.
+fn with_signatures(place: Seq, mut message: Message, model: &str) -> sessions::Message {
+    let (is_own, mut parts) = (message.model.as_deref() == Some(model), Vec::new());
+    for mut part in std::mem::take(&mut message.parts) {
+        let signature = match &mut part {
+            Part::Thinking(thinking) if is_own => thinking.signature.take(),
+            _ => None,
+        };
+        parts.push(part.into());
+        let extra = signature.map(|signature| json!(Extra::Signature { signature }));
+        parts.extend(extra.map(|it| sessions::Part::Other(it.to_string())));
     }
+    sessions::Message { parts, ..convert::message(place, message, 0) }
+}
+
+fn spoken(given: Vec<sessions::Part>) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for part in given {
+        match part {
+            sessions::Part::Text(text) => parts.push(Part::Text { text }),
+            sessions::Part::Thinking(text) => {
+                parts.push(Part::Thinking(Thinking { text, ..Thinking::default() }))
+            }
+            sessions::Part::ToolCall(sessions::ToolCall { id, name, arguments }) => {
+                parts.push(Part::ToolCall(ToolCall { id, name, arguments }))
+            }
+            sessions::Part::Other(extra) => {
+                if let (Some(Part::Thinking(thinking)), Ok(Extra::Signature { signature })) =
+                    (parts.last_mut(), serde_json::from_str(&extra))
+                {
+                    thinking.signature = Some(signature);
+                }
+            }
+            _ => {}
+        }
+    }
+    parts
 }

@@ -59,8 +59,7 @@ impl Runtime {
         // Aborting a task that never waits again changes nothing.
         self.events.timers.cancel(&key, &name);
         let Ok(session) = call.agent.sessions().and_then(|all| all.header(&key.1)) else { return };
-        let call =
-            Call { session: Some(Arc::new(session)), caller: Author::Host, depth: 0, ..call };
+        let call = Call::new(call.agent, Some(Arc::new(session)), call.locale, Author::Host);
         events::push(&self, key, &Arc::new(call), now(), &Happening::Timer { name });
     }
 }

@@ -25,7 +25,24 @@ pub(super) async fn list(plugin_set: &PluginSet, call: &Arc<Call>) -> Vec<Arc<To
             |tool: &&Arc<ToolDefinition>| plugin_set.holds(plugin, &Claim::Tool(tool.name.clone()));
         tools.extend(plugin.tools.get().into_iter().flatten().filter(held).cloned());
     }
+    for (_, tool) in added(plugin_set, call) {
+        if tools.iter().all(|it| it.name != tool.name) {
+            tools.push(tool.clone());
+        }
+    }
     tools
+}
+
+/// The tools that plugins have added to the call's session, but for those whose name has an owner.
+fn added<'a>(
+    plugin_set: &'a PluginSet,
+    call: &'a Call,
+) -> impl Iterator<Item = (&'a Arc<Plugin>, &'a Arc<ToolDefinition>)> {
+    let own = plugin_set.exporting("added-tool-runner").filter_map(|plugin| {
+        let adjustment = call.session.as_ref()?.settings.adjustments.get(plugin.id())?;
+        Some(adjustment.added_tools.iter().map(move |tool| (plugin, tool)))
+    });
+    own.flatten().filter(|(_, tool)| !plugin_set.is_taken(&Claim::Tool(tool.name.clone())))
 }
 
 pub(super) async fn run(
@@ -35,10 +52,17 @@ pub(super) async fn run(
     arguments: &str,
 ) -> ToolOutput {
     let claim = Claim::Tool(name.into());
-    let Some(plugin) = plugin_set.holder(&claim) else {
+    let adder = || added(plugin_set, call).find(|(_, tool)| tool.name == name);
+    let answer = if let Some(plugin) = plugin_set.holder(&claim) {
+        invoke!(plugin, call, Budget::Call, tool_provider.call_run_tool(name, arguments)).await
+    } else if let Some((plugin, _)) = adder() {
+        let json = arguments.to_owned();
+        invoke!(plugin, call, Budget::Call, added_tool_runner.call_run_added_tool(name, &json))
+            .await
+    } else {
         return ToolOutput::error(unclaimed(plugin_set, &claim).message);
     };
-    match invoke!(plugin, call, Budget::Call, tool_provider.call_run_tool(name, arguments)).await {
+    match answer {
         Ok(Ok(text)) => ToolOutput::success(text),
         Ok(Err(failure)) => ToolOutput::error(failure.message),
         Err(error) => ToolOutput::error(error.to_string()),
@@ -69,15 +93,18 @@ async fn describe(
     for name in claimed {
         let tool = (described.iter().find(|tool| tool.name == *name))
             .ok_or_else(|| fail(format!("it claims the tool `{name}`, but does not list it")))?;
-        let schema = (serde_json::from_str::<Value>(&tool.schema).ok())
-            .filter(|schema| schema["type"] == "object")
-            .ok_or_else(|| {
-                fail(format!("the schema of `{name}` must be JSON with \"type\": \"object\""))
-            })?;
+        let schema = checked_schema(name, &tool.schema).map_err(fail)?;
         if tools.iter().all(|earlier| earlier.name != *name) {
             let (name, description) = (name.clone(), tool.description.clone());
-            tools.push(Arc::new(ToolDefinition { name, description, schema: schema.to_string() }));
+            tools.push(Arc::new(ToolDefinition { name, description, schema }));
         }
     }
     Ok(tools)
+}
+
+/// The schema of a tool, as a request carries it.
+pub(crate) fn checked_schema(tool: &str, text: &str) -> Result<String, String> {
+    let schema = serde_json::from_str::<Value>(text).ok().filter(|it| it["type"] == "object");
+    let malformed = || format!("the schema of `{tool}` must be JSON with \"type\": \"object\"");
+    schema.map(|it| it.to_string()).ok_or_else(malformed)
 }

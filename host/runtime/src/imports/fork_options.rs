@@ -1,3 +1,4 @@
+use sideroom_api::parse_seq;
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
@@ -25,6 +26,12 @@ impl HostForkOptions for State {
 
     fn cut(&mut self, options: Handle, cut: Cut) -> Result<()> {
         self.handles.fork_options(&options).map(|options| options.cut = cut.into())
+    }
+
+    fn cut_after(&mut self, options: Handle, message: String) -> Result<()> {
+        // No message has the number 0, so `fork` says that there is no such message.
+        let cut = sideroom_api::Cut::After(parse_seq(&message).unwrap_or(0));
+        self.handles.fork_options(&options).map(|options| options.cut = cut)
     }
 
     fn mode(&mut self, options: Handle, mode: Mode) -> Result<()> {

@@ -3,7 +3,10 @@
 
 mod calls;
 mod config;
+mod context;
+mod controls;
 mod exec;
+mod facts;
 mod files;
 mod fork_options;
 mod handles;
@@ -13,6 +16,7 @@ mod log;
 mod model;
 mod notices;
 mod reach;
+mod running_tool;
 mod sessions;
 mod storage;
 mod timers;
@@ -25,7 +29,7 @@ use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 use sideroom_api::capability::Capabilities;
-use sideroom_api::{Author, Call, Error, OnText, PluginId, Result, Signal};
+use sideroom_api::{Author, Call, ContextEditor, Error, OnText, PluginId, Result, Signal};
 use wasmtime_wasi::{ResourceTable, WasiCtx, WasiCtxView, WasiView};
 
 use crate::Runtime;
@@ -58,6 +62,10 @@ pub(crate) struct State {
     writes: usize,
     /// Set while the plugin answers as a model.
     pub on_text: Option<OnText>,
+    /// The tokens that it has reported, as a model, as read from a cache and as written to one.
+    pub cached_tokens: (u64, u64),
+    /// Set during a context hook.
+    pub context: Option<Arc<dyn ContextEditor>>,
     /// Of the current call, if calls are traced.
     pub refusals: Vec<String>,
     /// Made on first use: most calls never touch WASI.
@@ -96,6 +104,8 @@ impl State {
             announcements: 0,
             writes: 0,
             on_text: None,
+            cached_tokens: (0, 0),
+            context: None,
             refusals: Vec::new(),
             wasi: None,
         }
@@ -114,6 +124,8 @@ impl State {
         self.announcements = 0;
         self.writes = 0;
         self.on_text = None;
+        self.cached_tokens = (0, 0);
+        self.context = None;
         self.handles.expire(&mut self.account);
     }
 
@@ -160,7 +172,7 @@ impl State {
     /// For what the plugin starts that may lead to other plugins, or back to itself.
     fn nested_call(&self) -> Result<Arc<Call>> {
         let (outer, caller) = (self.call()?, Author::Plugin(self.plugin().clone()));
-        Ok(Arc::new(Call { caller, depth: outer.depth + 1, ..Call::clone(outer) }))
+        Ok(Arc::new(Call { caller, depth: outer.depth + 1, tool: None, ..Call::clone(outer) }))
     }
 }
 

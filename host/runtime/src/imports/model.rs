@@ -17,6 +17,10 @@ impl Host for State {
             .await?)
     }
 
+    fn count_cached(&mut self, read: u64, written: u64) {
+        self.cached_tokens = (read, written);
+    }
+
     fn stream_text(&mut self, text: String) {
         // The agent keeps what was streamed, so it counts as the guest's memory.
         if let Some(on_text) = &self.on_text

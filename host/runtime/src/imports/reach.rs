@@ -30,6 +30,14 @@ impl State {
         self.call.as_ref()?.session.as_ref()
     }
 
+    /// The calling session as it is now, for a plugin that has this permission.
+    pub(super) fn current_session(&self, permission: Permission) -> Result<Header> {
+        self.require(permission)?;
+        let sessionless =
+            || Error::NotFound("there is no such session, or this call is made for none".into());
+        self.agent()?.sessions()?.header(&self.calling_session().ok_or_else(sessionless)?.id)
+    }
+
     pub(super) fn owns(&self, session: &Header) -> bool {
         session.owner.as_ref() == Some(self.plugin())
     }

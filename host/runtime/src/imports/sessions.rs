@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use sideroom_api::{Author, Error, Header, Page};
+use sideroom_api::{Author, Call, Error, Header, LoopHooks, Moment, Page};
 use wasmtime::component::Resource;
 
 use super::handles::Held;
@@ -47,11 +47,7 @@ impl State {
 
 impl Host for State {
     fn current(&mut self) -> Answer<Handle> {
-        self.require(Permission::Sessions)?;
-        let session = self.calling_session().ok_or_else(|| {
-            Error::NotFound("there is no such session, or this call is made for none".into())
-        })?;
-        self.open(session.id.to_string())
+        self.hand_out(self.current_session(Permission::Sessions)?)
     }
 
     fn open(&mut self, id: String) -> Answer<Handle> {
@@ -144,6 +140,11 @@ impl HostSession for State {
         if !(options.ephemeral || parent.ephemeral) {
             self.check_may_persist()?;
         }
+        let about_parent =
+            Arc::new(Call { session: Some(parent.clone()), ..Call::clone(&*self.nested_call()?) });
+        let runtime = self.runtime()?;
+        let allowed = self.pauses.during(runtime.on_session(&about_parent, Moment::Forking));
+        allowed.await.map_err(Error::Denied)?;
         let (agent, owner) = (self.agent()?, self.plugin().clone());
         let fork = self.write(agent.forks()?.fork(&parent.id, &owner, options)).await?;
         self.hand_out(fork)

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use imagesize::ImageType;
-use sideroom_api::Image;
+use sideroom_api::{Error, Image};
 
 use super::handle::read_whole;
 
@@ -24,9 +24,19 @@ pub fn media_type(start: &[u8]) -> Option<&'static str> {
     start.contains(&0).then_some(media_type)
 }
 
-/// None too for an image that ends before its header gives its size.
-pub fn media_type_of_whole(image: &[u8]) -> Option<&'static str> {
-    imagesize::blob_size(image).ok().and(media_type(image))
+/// Checks an image that is no file's. Its type is taken from its bytes, since one that a provider refuses
+/// would spoil each later request.
+pub fn checked(bytes: &[u8]) -> Result<Image, Error> {
+    if bytes.len() > LARGEST {
+        return Err(Error::TooLarge(format!(
+            "an image has {} bytes, and models take {LARGEST}; make it smaller",
+            bytes.len()
+        )));
+    }
+    let unknown = || Error::Invalid("an image is not a PNG, JPEG, GIF or WebP; convert it".into());
+    // An image may end before its header gives its size.
+    let media_type = imagesize::blob_size(bytes).ok().and(media_type(bytes)).ok_or_else(unknown)?;
+    Ok(Image::new(media_type, BASE64_STANDARD.encode(bytes)))
 }
 
 pub fn load(file: impl Read, size: u64, media_type: &str) -> io::Result<Image> {

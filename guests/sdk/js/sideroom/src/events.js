@@ -14,6 +14,13 @@
  *   inbox: Origin & { action: wit.InboxAction["tag"], run?: string, message: wit.Waiting, depth: number },
  *   closed: Origin & { undelivered: wit.Waiting[] },
  *   timer: Origin & { name: string },
+ *   "tool-started": Origin & { id: string, name: string, arguments: string },
+ *   "tool-ended": Origin & { id: string, name: string, failed: boolean },
+ *   "approval-requested": Origin & { id: string, tool: string, title: string },
+ *   "approval-settled": Origin & { id: string, allowed: boolean },
+ *   "model-changed": Origin & { model: string, effort: string | null },
+ *   "title-changed": Origin & { title: string },
+ *   "provider-replied": Origin & { model: string, events: string[] },
  * }} Events
  */
 
@@ -39,5 +46,7 @@ export function liftEvent({ session, parent, at, happening: { tag, val } }) {
       return { ...origin, undelivered: val };
     case "timer":
       return { ...origin, name: val };
+    case "other":
+      return { ...origin, ...JSON.parse(val[1]) };
   }
 }

@@ -6,6 +6,7 @@
 /** @import { Reply } from "./model.js" */
 /** @import { Output } from "./tools.js" */
 
+import { countCached } from "sideroom:plugin/model@0.1.1";
 import { exported, fail, report, trap } from "./boundary.js";
 import { liftEvent } from "./events.js";
 import { definitions } from "./hooks.js";
@@ -41,6 +42,7 @@ function lowerVerdict(verdict) {
  * @returns {sessions.Part}
  */
 function lowerPart(part) {
+  if (part.type === "other") return { tag: part.type, val: toJson(part.data) };
   if (part.type !== "tool-call") return { tag: part.type, val: text(part.text) };
   return { tag: part.type, val: { ...part, arguments: text(part.arguments) } };
 }
@@ -80,7 +82,8 @@ export const remotes = {
 export const events = {
   onEvent: exported(report, async (event) => {
     const lifted = liftEvent(event);
-    if (lifted) await find("onEvent", event.happening.tag)(lifted);
+    const { tag, val } = event.happening;
+    if (lifted) await find("onEvent", tag === "other" ? val[0] : tag)(lifted);
   }),
 };
 
@@ -101,6 +104,7 @@ export const modelProvider = {
     const messages = request.messages.map(liftMessage);
     /** @type {Reply} */
     const reply = await find("modelProvider")({ ...request, tools, messages });
+    countCached(BigInt(reply.cachedTokens ?? 0), BigInt(reply.cacheWrittenTokens ?? 0));
     return {
       parts: reply.parts.map(lowerPart),
       inputTokens: BigInt(reply.inputTokens ?? 0),

@@ -86,7 +86,7 @@ export function beforeTool(tools, judge) {
 
 /**
  * Sees results of these tools before the model does; `"*"` stands for the rest.
- * After an exception the model sees the result as it was.
+ * An exception withholds the result, unless plugin.toml says that the hook only watches.
  * @param {string | string[]} tools
  * @param {(use: ToolUse, output: Required<Output>) => Eventual<Amendment | undefined>} amend
  */

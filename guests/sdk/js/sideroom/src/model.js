@@ -18,9 +18,12 @@ import { refusable } from "./failure.js";
 /**
  * What the model said.
  * @typedef {object} Reply
- * @property {Extract<Part, { type: "text" | "thinking" | "tool-call" }>[]} parts
+ * @property {Extract<Part, { type: "text" | "thinking" | "tool-call" | "other" }>[]} parts The `data`
+ * `{ type: "signature", signature }` signs the thinking before it.
  * @property {number} [inputTokens]
  * @property {number} [outputTokens]
+ * @property {number} [cachedTokens]
+ * @property {number} [cacheWrittenTokens]
  * @property {boolean} [isCutOff] None of its calls is run.
  */
 

@@ -12,6 +12,7 @@ const PAGE = 50;
  * @typedef {object} ForkOptions
  * @property {boolean} [ephemeral]
  * @property {host.Cut} [cut]
+ * @property {string} [cutAfter]
  * @property {host.Mode} [mode]
  * @property {host.Approval} [approval]
  * @property {host.ToolSet} [tools]

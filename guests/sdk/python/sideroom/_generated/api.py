@@ -8,10 +8,20 @@ from typing import Any
 from .. import _registry
 from . import types as _types
 from .. import workspaces
+from .. import context
+from .. import running_tool
+from .. import facts
+from .. import controls
 from .types import Section
 from .types import Root
+from .types import Moment
+from .types import MomentOther
+from .types import InputVerdict
+from .types import InputVerdictRewrite
+from .types import InputVerdictHandled
+from .types import ModelChoice
 
-__all__ = ["workspaces", "Section", "Root", "prompt_sections", "roots", "compactor"]
+__all__ = ["workspaces", "context", "running_tool", "facts", "controls", "Section", "Root", "Moment", "MomentOther", "InputVerdict", "InputVerdictRewrite", "InputVerdictHandled", "ModelChoice", "prompt_sections", "roots", "compactor", "on_session", "on_input", "edit_context", "choose_model", "on_request", "before_turn_end", "run_added_tool"]
 
 
 def prompt_sections[F: Callable[[], Iterable[_types.Section]]](function: F) -> F:
@@ -43,4 +53,85 @@ def compactor[F: Callable[[list[_types.Message], str], str | None]](function: F)
     summary; or none, to leave it to the next plugin. `instructions` are the user's, and may be empty.
     """
     _registry.add("compactor", "", function)
+    return function
+
+
+def on_session[F: Callable[[_types.Moment], str | None]](function: F) -> F:
+    """Use this to act when one of the user's sessions starts or ends, and to object before it is forked
+    or left. Needs the `loop` permission, and `on-session = true` in the manifest.
+
+    At `forking` and `leaving` it may ask the user, and a text that it returns is the reason to refuse.
+    A failure is skipped with a notice.
+    """
+    _registry.add("on_session", "", function)
+    return function
+
+
+def on_input[F: Callable[[str], _types.InputVerdict]](function: F) -> F:
+    """Use this to see each message of the user's before it is stored. Commands do not come here. Needs
+    the `input` permission, and `on-input = true` in the manifest.
+
+    Gets the text as the plugins before it have left it. If it fails, the message is refused and stays
+    with the user, unless the manifest lists `input` under `only-watches`.
+    """
+    _registry.add("on_input", "", function)
+    return function
+
+
+def edit_context[F: Callable[[list[_types.Piece]], None]](function: F) -> F:
+    """Use this to change what models are sent, through `context`: in every session and fork, and in each
+    `model.complete` of another plugin, such as a compaction. Needs the `context` permission.
+
+    Called before each request that has something new, with the pieces that it has not seen, as the
+    plugins before it have left them. Edits are kept in memory only: after a restart or a reload, all
+    pieces are fresh again. If it fails, nothing is sent, unless the manifest lists `context` under
+    `only-watches`.
+    """
+    _registry.add("edit_context", "", function)
+    return function
+
+
+def choose_model[F: Callable[[_types.ModelChoice, int], _types.ModelChoice | None]](function: F) -> F:
+    """Use this to pick the model of each request in a turn. Needs the `choose-models` permission.
+
+    Gets the session's own choice, and how many requests the turn has made. None keeps that choice,
+    or leaves it to a plugin that was loaded earlier. A failure, or a model that cannot be asked, is
+    skipped with a notice.
+    """
+    _registry.add("choose_model", "", function)
+    return function
+
+
+def on_request[F: Callable[[str, Any], Any | None]](function: F) -> F:
+    """Use this to read each request to a provider's server, and to change its settings. Needs the
+    `requests` permission, and `on-request = true` in the manifest.
+
+    Gets the body in the provider's own format, without headers or keys. It may return an object whose
+    members replace the body's, such as `{\"temperature\": 0}`; null removes one. The model, the
+    conversation, the tools and streaming cannot be changed here. A failure is skipped with a notice.
+    """
+    _registry.add("on_request", "", function)
+    return function
+
+
+def before_turn_end[F: Callable[[str, int], str | None]](function: F) -> F:
+    """Use this to keep a turn going when the model has finished, in the user's sessions and the plugin's
+    own forks. Needs the `loop` permission, and `before-turn-end = true` in the manifest.
+
+    Gets the model's last words, and how often this turn has been kept going. A text that it returns
+    goes to the model under the plugin's name, in the same turn, whose limits and journal so still
+    apply. Not called for a turn that was stopped or has failed. A failure is skipped with a notice.
+    """
+    _registry.add("before_turn_end", "", function)
+    return function
+
+
+def run_added_tool[F: Callable[[str, Any], str]](function: F) -> F:
+    """Use this to run the tools that the plugin has added by `controls.add-tool`. Needs the `tools`
+    permission, and `added-tools = true` in the manifest.
+
+    The host has checked the arguments against the tool's schema. The model is shown the text, or the
+    failure's message.
+    """
+    _registry.add("run_added_tool", "", function)
     return function

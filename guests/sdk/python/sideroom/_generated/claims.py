@@ -15,4 +15,11 @@ CLAIMS = [
     ("render", "`views`", "names", "views"),
     ("compactor", "the permission `compaction`", "permission", "compaction"),
     ("model_provider", "`models`", "list", "models"),
+    ("on_session", "`on-session = true`", "flag", "on-session"),
+    ("on_input", "`on-input = true`", "flag", "on-input"),
+    ("edit_context", "the permission `context`", "permission", "context"),
+    ("choose_model", "the permission `choose-models`", "permission", "choose-models"),
+    ("on_request", "`on-request = true`", "flag", "on-request"),
+    ("before_turn_end", "`before-turn-end = true`", "flag", "before-turn-end"),
+    ("run_added_tool", "`added-tools = true`", "flag", "added-tools"),
 ]

@@ -7,7 +7,7 @@ from typing import Any
 from .. import _boundary, _codec, _registry, _values
 from . import types as _types
 
-__all__ = ["PromptSections", "Roots", "Compactor"]
+__all__ = ["PromptSections", "Roots", "Compactor", "SessionHook", "InputHook", "ContextHook", "ModelChooser", "RequestHook", "TurnEndHook", "AddedToolRunner"]
 
 
 class PromptSections:
@@ -32,3 +32,58 @@ class Compactor:
     def summarize(messages: Any, instructions: Any) -> Any:
         _result = _registry.find("compactor", "")([_types.lift_message(it) for it in messages], instructions)
         return None if _result is None else _values.text(_result)
+
+
+class SessionHook:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def on_session(moment: Any) -> Any:
+        _result = _registry.find("on_session", "")(_types.lift_moment(moment))
+        return None if _result is None else _values.text(_result)
+
+
+class InputHook:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def on_input(text: Any) -> Any:
+        _result = _registry.find("on_input", "")(text)
+        return _types.lower_input_verdict(_result)
+
+
+class ContextHook:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def edit_context(fresh: Any) -> Any:
+        _registry.find("edit_context", "")([_types.lift_piece(it) for it in fresh])
+
+
+class ModelChooser:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def choose_model(usual: Any, step: Any) -> Any:
+        _result = _registry.find("choose_model", "")(_types.lift_model_choice(usual), step)
+        return None if _result is None else _types.lower_model_choice(_result)
+
+
+class RequestHook:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def on_request(model: Any, body: Any) -> Any:
+        _result = _registry.find("on_request", "")(model, _codec.from_json(body))
+        return None if _result is None else _codec.to_json(_result)
+
+
+class TurnEndHook:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def before_turn_end(answer: Any, rounds: Any) -> Any:
+        _result = _registry.find("before_turn_end", "")(answer, rounds)
+        return None if _result is None else _values.text(_result)
+
+
+class AddedToolRunner:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def run_added_tool(name: Any, arguments: Any) -> Any:
+        _result = _registry.find("run_added_tool", "")(name, _codec.from_json(arguments))
+        return _values.text(_result)

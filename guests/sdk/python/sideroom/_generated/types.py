@@ -14,8 +14,13 @@ from ..messages import lift_message as lift_message
 
 # componentize-py loads these itself, and an export's exists only if the plugin's world has it.
 if TYPE_CHECKING:
+    import wit_world.exports.input_hook
+    import wit_world.exports.model_chooser
     import wit_world.exports.prompt_sections
     import wit_world.exports.roots
+    import wit_world.exports.session_hook
+    import wit_world.imports.context
+    import wit_world.imports.facts
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,4 +57,212 @@ def lower_root(value: "Root") -> "wit_world.exports.roots.Root":
     return wit_world.exports.roots.Root(
         path=_values.text(value.path),
         writable=bool(value.writable),
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class MomentOther:
+    """A moment that is newer than this type."""
+
+    value: str
+
+
+type Moment = Literal["started"] | Literal["ended"] | Literal["forking"] | Literal["leaving"] | MomentOther
+"""A moment in the life of the calling session."""
+
+
+def lift_moment(value: "wit_world.exports.session_hook.Moment") -> "Moment":
+    match value:
+        case wit_world.exports.session_hook.Moment_Started():
+            return "started"
+        case wit_world.exports.session_hook.Moment_Ended():
+            return "ended"
+        case wit_world.exports.session_hook.Moment_Forking():
+            return "forking"
+        case wit_world.exports.session_hook.Moment_Leaving():
+            return "leaving"
+        case wit_world.exports.session_hook.Moment_Other():
+            return MomentOther(value.value)
+    raise _values.mismatch(value, "a Moment")
+
+
+@dataclasses.dataclass(frozen=True)
+class InputVerdictRewrite:
+    """It goes on with this text. Files that only the new text mentions are not attached."""
+
+    value: str
+
+
+@dataclasses.dataclass(frozen=True)
+class InputVerdictHandled:
+    """It goes no further, and the user is shown this, as after a command."""
+
+    value: str
+
+
+type InputVerdict = None | InputVerdictRewrite | InputVerdictHandled
+"""What should become of a message."""
+
+
+def lower_input_verdict(value: "InputVerdict") -> "wit_world.exports.input_hook.InputVerdict":
+    match value:
+        case None:
+            return wit_world.exports.input_hook.InputVerdict_Pass()
+        case InputVerdictRewrite():
+            return wit_world.exports.input_hook.InputVerdict_Rewrite(_values.text(value.value))
+        case InputVerdictHandled():
+            return wit_world.exports.input_hook.InputVerdict_Handled(_values.text(value.value))
+    raise _values.mismatch(value, "a InputVerdict")
+
+
+@dataclasses.dataclass(frozen=True)
+class PieceKindOther:
+    """A kind that is newer than this type."""
+
+    value: str
+
+
+type PieceKind = Literal["system"] | Literal["user"] | Literal["assistant"] | Literal["notice"] | Literal["thinking"] | Literal["image"] | Literal["tool-call"] | Literal["tool-result"] | PieceKindOther
+"""What a piece is."""
+
+
+def lift_piece_kind(value: "wit_world.imports.context.PieceKind") -> "PieceKind":
+    match value:
+        case wit_world.imports.context.PieceKind_System():
+            return "system"
+        case wit_world.imports.context.PieceKind_User():
+            return "user"
+        case wit_world.imports.context.PieceKind_Assistant():
+            return "assistant"
+        case wit_world.imports.context.PieceKind_Notice():
+            return "notice"
+        case wit_world.imports.context.PieceKind_Thinking():
+            return "thinking"
+        case wit_world.imports.context.PieceKind_Image():
+            return "image"
+        case wit_world.imports.context.PieceKind_ToolCall():
+            return "tool-call"
+        case wit_world.imports.context.PieceKind_ToolResult():
+            return "tool-result"
+        case wit_world.imports.context.PieceKind_Other():
+            return PieceKindOther(value.value)
+    raise _values.mismatch(value, "a PieceKind")
+
+
+@dataclasses.dataclass(frozen=True)
+class Piece:
+    """The system prompt, or one part of a message."""
+
+    id: str
+    """Names it in the functions here, until all pieces are fresh again."""
+    kind: PieceKind
+    """What it is."""
+    text: str
+    """Its text."""
+    tool: str | None = None
+    """The tool of a call or a result."""
+
+
+def lift_piece(value: "wit_world.imports.context.Piece") -> "Piece":
+    return Piece(
+        id=value.id,
+        kind=lift_piece_kind(value.kind),
+        tool=None if value.tool is None else value.tool,
+        text=value.text,
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class ModelChoice:
+    """A model, and how hard it is to reason."""
+
+    model: str
+    """As `provider/name`."""
+    effort: str | None = None
+    """Such as `low` or `high`. None leaves it to the provider."""
+
+
+def lift_model_choice(value: "wit_world.exports.model_chooser.ModelChoice") -> "ModelChoice":
+    return ModelChoice(
+        model=value.model,
+        effort=None if value.effort is None else value.effort,
+    )
+
+
+def lower_model_choice(value: "ModelChoice") -> "wit_world.exports.model_chooser.ModelChoice":
+    return wit_world.exports.model_chooser.ModelChoice(
+        model=_values.text(value.model),
+        effort=None if value.effort is None else _values.text(value.effort),
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class SessionUsage:
+    """What a session's turns have used, the running one included, and how full its context is."""
+
+    input_tokens: int
+    """All input, the cached part included."""
+    cached_tokens: int
+    """The input that was read from the provider's cache."""
+    output_tokens: int
+    """All output."""
+    context_tokens: int
+    """The provider's last count, and a guess at what has come since."""
+    cost: float | None = None
+    """In US dollars, if prices are known."""
+    context_window: int | None = None
+    """How many tokens the session's model can hold, if that is known."""
+
+
+def lift_session_usage(value: "wit_world.imports.facts.SessionUsage") -> "SessionUsage":
+    return SessionUsage(
+        input_tokens=value.input_tokens,
+        cached_tokens=value.cached_tokens,
+        output_tokens=value.output_tokens,
+        cost=None if value.cost is None else value.cost,
+        context_tokens=value.context_tokens,
+        context_window=None if value.context_window is None else value.context_window,
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class ListedTool:
+    """A tool of the session's."""
+
+    name: str
+    """What the model calls it by."""
+    description: str
+    """When and how to use it."""
+    schema: Any
+    """A JSON Schema for its arguments."""
+    is_read_only: bool
+    """It is marked as changing nothing."""
+    is_hidden: bool
+    """A plugin has hidden it from the model."""
+
+
+def lift_listed_tool(value: "wit_world.imports.facts.ListedTool") -> "ListedTool":
+    return ListedTool(
+        name=value.name,
+        description=value.description,
+        schema=_codec.from_json(value.schema),
+        is_read_only=value.is_read_only,
+        is_hidden=value.is_hidden,
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class MessageLabel:
+    """A name that a message has been given."""
+
+    message: str
+    """The message's id."""
+    label: str
+    """The name."""
+
+
+def lift_message_label(value: "wit_world.imports.facts.MessageLabel") -> "MessageLabel":
+    return MessageLabel(
+        message=value.message,
+        label=value.label,
     )

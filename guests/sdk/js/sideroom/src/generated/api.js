@@ -6,10 +6,20 @@ import { add } from "../registry.js";
 import * as _types from "./types.js";
 
 export * as workspaces from "./workspaces.js";
+export * as context from "./context.js";
+export * as runningTool from "./running-tool.js";
+export * as facts from "./facts.js";
+export * as controls from "./controls.js";
 
 /** @typedef {_types.Section} Section */
 
 /** @typedef {_types.Root} Root */
+
+/** @typedef {_types.Moment} Moment */
+
+/** @typedef {_types.InputVerdict} InputVerdict */
+
+/** @typedef {_types.ModelChoice} ModelChoice */
 
 /**
  * Use this to add to the system prompt. Needs the `prompt` permission.
@@ -44,4 +54,92 @@ export function roots(handler) {
  */
 export function compactor(handler) {
   add("compactor", "", handler);
+}
+
+/**
+ * Use this to act when one of the user's sessions starts or ends, and to object before it is forked
+ * or left. Needs the `loop` permission, and `on-session = true` in the manifest.
+ *
+ * At `forking` and `leaving` it may ask the user, and a text that it returns is the reason to refuse.
+ * A failure is skipped with a notice.
+ * @param {(moment: _types.Moment) => Eventual<string | undefined>} handler
+ */
+export function onSession(handler) {
+  add("onSession", "", handler);
+}
+
+/**
+ * Use this to see each message of the user's before it is stored. Commands do not come here. Needs
+ * the `input` permission, and `on-input = true` in the manifest.
+ *
+ * Gets the text as the plugins before it have left it. If it fails, the message is refused and stays
+ * with the user, unless the manifest lists `input` under `only-watches`.
+ * @param {(text: string) => Eventual<_types.InputVerdict>} handler
+ */
+export function onInput(handler) {
+  add("onInput", "", handler);
+}
+
+/**
+ * Use this to change what models are sent, through `context`: in every session and fork, and in each
+ * `model.complete` of another plugin, such as a compaction. Needs the `context` permission.
+ *
+ * Called before each request that has something new, with the pieces that it has not seen, as the
+ * plugins before it have left them. Edits are kept in memory only: after a restart or a reload, all
+ * pieces are fresh again. If it fails, nothing is sent, unless the manifest lists `context` under
+ * `only-watches`.
+ * @param {(fresh: Array<_types.Piece>) => Eventual<unknown>} handler
+ */
+export function editContext(handler) {
+  add("editContext", "", handler);
+}
+
+/**
+ * Use this to pick the model of each request in a turn. Needs the `choose-models` permission.
+ *
+ * Gets the session's own choice, and how many requests the turn has made. None keeps that choice,
+ * or leaves it to a plugin that was loaded earlier. A failure, or a model that cannot be asked, is
+ * skipped with a notice.
+ * @param {(usual: _types.ModelChoice, step: number) => Eventual<_types.ModelChoice | undefined>} handler
+ */
+export function chooseModel(handler) {
+  add("chooseModel", "", handler);
+}
+
+/**
+ * Use this to read each request to a provider's server, and to change its settings. Needs the
+ * `requests` permission, and `on-request = true` in the manifest.
+ *
+ * Gets the body in the provider's own format, without headers or keys. It may return an object whose
+ * members replace the body's, such as `{"temperature": 0}`; null removes one. The model, the
+ * conversation, the tools and streaming cannot be changed here. A failure is skipped with a notice.
+ * @param {(model: string, body: any) => Eventual<any | undefined>} handler
+ */
+export function onRequest(handler) {
+  add("onRequest", "", handler);
+}
+
+/**
+ * Use this to keep a turn going when the model has finished, in the user's sessions and the plugin's
+ * own forks. Needs the `loop` permission, and `before-turn-end = true` in the manifest.
+ *
+ * Gets the model's last words, and how often this turn has been kept going. A text that it returns
+ * goes to the model under the plugin's name, in the same turn, whose limits and journal so still
+ * apply. Not called for a turn that was stopped or has failed. A failure is skipped with a notice.
+ * @param {(answer: string, rounds: number) => Eventual<string | undefined>} handler
+ */
+export function beforeTurnEnd(handler) {
+  add("beforeTurnEnd", "", handler);
+}
+
+/**
+ * Use this to run the tools that the plugin has added by `controls.add-tool`. Needs the `tools`
+ * permission, and `added-tools = true` in the manifest.
+ *
+ * The host has checked the arguments against the tool's schema. The model is shown the text, or the
+ * failure's message.
+ * @param {(name: string, arguments_: any) => Eventual<string>} handler
+ */
+export function runAddedTool(handler) {
+  add("runAddedTool", "", handler);
 }

@@ -16,4 +16,11 @@ export const CLAIMS = [
   ["render", "`views`", "names", "views"],
   ["compactor", "the permission `compaction`", "permission", "compaction"],
   ["modelProvider", "`models`", "list", "models"],
+  ["onSession", "`on-session = true`", "flag", "on-session"],
+  ["onInput", "`on-input = true`", "flag", "on-input"],
+  ["editContext", "the permission `context`", "permission", "context"],
+  ["chooseModel", "the permission `choose-models`", "permission", "choose-models"],
+  ["onRequest", "`on-request = true`", "flag", "on-request"],
+  ["beforeTurnEnd", "`before-turn-end = true`", "flag", "before-turn-end"],
+  ["runAddedTool", "`added-tools = true`", "flag", "added-tools"],
 ];

@@ -33,3 +33,64 @@ export const compactor = {
     return _result == null ? undefined : _values.text(_result);
   }),
 };
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/session-hook@0.1.1")>} */
+export const sessionHook = {
+  onSession: _boundary.exported(_boundary.fail, async (moment) => {
+    /** @type {string | undefined} */
+    const _result = await _registry.find("onSession")(_types.liftMoment(moment));
+    return _result == null ? undefined : _values.text(_result);
+  }),
+};
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/input-hook@0.1.1")>} */
+export const inputHook = {
+  onInput: _boundary.exported(_boundary.fail, async (text) => {
+    /** @type {_types.InputVerdict} */
+    const _result = await _registry.find("onInput")(text);
+    return _types.lowerInputVerdict(_result);
+  }),
+};
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/context-hook@0.1.1")>} */
+export const contextHook = {
+  editContext: _boundary.exported(_boundary.fail, async (fresh) => {
+    await _registry.find("editContext")(fresh.map((it) => _types.liftPiece(it)));
+  }),
+};
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/model-chooser@0.1.1")>} */
+export const modelChooser = {
+  chooseModel: _boundary.exported(_boundary.fail, async (usual, step) => {
+    /** @type {_types.ModelChoice | undefined} */
+    const _result = await _registry.find("chooseModel")(_types.liftModelChoice(usual), step);
+    return _result == null ? undefined : _types.lowerModelChoice(_result);
+  }),
+};
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/request-hook@0.1.1")>} */
+export const requestHook = {
+  onRequest: _boundary.exported(_boundary.fail, async (model, body) => {
+    /** @type {any | undefined} */
+    const _result = await _registry.find("onRequest")(model, _json.fromJson(body));
+    return _result == null ? undefined : _json.toJson(_result);
+  }),
+};
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/turn-end-hook@0.1.1")>} */
+export const turnEndHook = {
+  beforeTurnEnd: _boundary.exported(_boundary.fail, async (answer, rounds) => {
+    /** @type {string | undefined} */
+    const _result = await _registry.find("beforeTurnEnd")(answer, rounds);
+    return _result == null ? undefined : _values.text(_result);
+  }),
+};
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/added-tool-runner@0.1.1")>} */
+export const addedToolRunner = {
+  runAddedTool: _boundary.exported(_boundary.fail, async (name, arguments_) => {
+    /** @type {string} */
+    const _result = await _registry.find("runAddedTool")(name, _json.fromJson(arguments_));
+    return _values.text(_result);
+  }),
+};

@@ -49,3 +49,178 @@ export function lowerRoot(value) {
 
 import { liftMessage } from "../messages.js";
 export { liftMessage };
+
+/**
+ * A moment in the life of the calling session.
+ * @typedef {"started" | "ended" | "forking" | "leaving" | { other: string }} Moment
+ */
+
+/**
+ * @param {import("sideroom:plugin/session-hook@0.1.1").Moment} value
+ * @returns {Moment}
+ */
+export function liftMoment(value) {
+  if (value.tag === "started") return "started";
+  if (value.tag === "ended") return "ended";
+  if (value.tag === "forking") return "forking";
+  if (value.tag === "leaving") return "leaving";
+  if (value.tag === "other") return { other: value.val };
+  throw _values.mismatch(value, "a Moment");
+}
+
+/**
+ * What should become of a message.
+ * @typedef {undefined | { rewrite: string } | { handled: string }} InputVerdict
+ */
+
+/**
+ * @param {InputVerdict} value
+ * @returns {import("sideroom:plugin/input-hook@0.1.1").InputVerdict}
+ */
+export function lowerInputVerdict(value) {
+  if (value === undefined) return { tag: "pass" };
+  if (value && typeof value === "object" && "rewrite" in value) return { tag: "rewrite", val: _values.text(value.rewrite) };
+  if (value && typeof value === "object" && "handled" in value) return { tag: "handled", val: _values.text(value.handled) };
+  throw _values.mismatch(value, "a InputVerdict");
+}
+
+/**
+ * What a piece is.
+ * @typedef {"system" | "user" | "assistant" | "notice" | "thinking" | "image" | "tool-call" | "tool-result" | { other: string }} PieceKind
+ */
+
+/**
+ * @param {import("sideroom:plugin/context@0.1.1").PieceKind} value
+ * @returns {PieceKind}
+ */
+export function liftPieceKind(value) {
+  if (value.tag === "system") return "system";
+  if (value.tag === "user") return "user";
+  if (value.tag === "assistant") return "assistant";
+  if (value.tag === "notice") return "notice";
+  if (value.tag === "thinking") return "thinking";
+  if (value.tag === "image") return "image";
+  if (value.tag === "tool-call") return "tool-call";
+  if (value.tag === "tool-result") return "tool-result";
+  if (value.tag === "other") return { other: value.val };
+  throw _values.mismatch(value, "a PieceKind");
+}
+
+/**
+ * The system prompt, or one part of a message.
+ * @typedef {object} Piece
+ * @property {string} id Names it in the functions here, until all pieces are fresh again.
+ * @property {PieceKind} kind What it is.
+ * @property {string | undefined} [tool] The tool of a call or a result.
+ * @property {string} text Its text.
+ */
+
+/**
+ * @param {import("sideroom:plugin/context@0.1.1").Piece} value
+ * @returns {Piece}
+ */
+export function liftPiece(value) {
+  return {
+    id: value.id,
+    kind: liftPieceKind(value.kind),
+    tool: value.tool == null ? undefined : value.tool,
+    text: value.text,
+  };
+}
+
+/**
+ * A model, and how hard it is to reason.
+ * @typedef {object} ModelChoice
+ * @property {string} model As `provider/name`.
+ * @property {string | undefined} [effort] Such as `low` or `high`. None leaves it to the provider.
+ */
+
+/**
+ * @param {import("sideroom:plugin/model-chooser@0.1.1").ModelChoice} value
+ * @returns {ModelChoice}
+ */
+export function liftModelChoice(value) {
+  return {
+    model: value.model,
+    effort: value.effort == null ? undefined : value.effort,
+  };
+}
+
+/**
+ * @param {ModelChoice} value
+ * @returns {import("sideroom:plugin/model-chooser@0.1.1").ModelChoice}
+ */
+export function lowerModelChoice(value) {
+  return {
+    model: _values.text(value.model),
+    effort: value.effort == null ? undefined : _values.text(value.effort),
+  };
+}
+
+/**
+ * What a session's turns have used, the running one included, and how full its context is.
+ * @typedef {object} SessionUsage
+ * @property {number} inputTokens All input, the cached part included.
+ * @property {number} cachedTokens The input that was read from the provider's cache.
+ * @property {number} outputTokens All output.
+ * @property {number | undefined} [cost] In US dollars, if prices are known.
+ * @property {number} contextTokens The provider's last count, and a guess at what has come since.
+ * @property {number | undefined} [contextWindow] How many tokens the session's model can hold, if that is known.
+ */
+
+/**
+ * @param {import("sideroom:plugin/facts@0.1.1").SessionUsage} value
+ * @returns {SessionUsage}
+ */
+export function liftSessionUsage(value) {
+  return {
+    inputTokens: Number(value.inputTokens),
+    cachedTokens: Number(value.cachedTokens),
+    outputTokens: Number(value.outputTokens),
+    cost: value.cost == null ? undefined : value.cost,
+    contextTokens: Number(value.contextTokens),
+    contextWindow: value.contextWindow == null ? undefined : Number(value.contextWindow),
+  };
+}
+
+/**
+ * A tool of the session's.
+ * @typedef {object} ListedTool
+ * @property {string} name What the model calls it by.
+ * @property {string} description When and how to use it.
+ * @property {any} schema A JSON Schema for its arguments.
+ * @property {boolean} isReadOnly It is marked as changing nothing.
+ * @property {boolean} isHidden A plugin has hidden it from the model.
+ */
+
+/**
+ * @param {import("sideroom:plugin/facts@0.1.1").ListedTool} value
+ * @returns {ListedTool}
+ */
+export function liftListedTool(value) {
+  return {
+    name: value.name,
+    description: value.description,
+    schema: _json.fromJson(value.schema),
+    isReadOnly: value.isReadOnly,
+    isHidden: value.isHidden,
+  };
+}
+
+/**
+ * A name that a message has been given.
+ * @typedef {object} MessageLabel
+ * @property {string} message The message's id.
+ * @property {string} label The name.
+ */
+
+/**
+ * @param {import("sideroom:plugin/facts@0.1.1").MessageLabel} value
+ * @returns {MessageLabel}
+ */
+export function liftMessageLabel(value) {
+  return {
+    message: value.message,
+    label: value.label,
+  };
+}
