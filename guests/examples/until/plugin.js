@@ -4,7 +4,8 @@ import { beforeTurnEnd, command, notices, Scope, Stored, setting, tools } from "
 const goal = new Stored(Scope.session(), "goal", "");
 
 command("until", (line) => {
-  if (!line) return goal.get() ? `Turns go on until \`${goal.get()}\` passes.` : "There is no goal.";
+  if (!line)
+    return goal.get() ? `Turns go on until \`${goal.get()}\` passes.` : "There is no goal.";
   goal.set(line === "off" ? "" : line);
   return line === "off" ? "Turns end as usual." : `Turns go on until \`${line}\` passes.`;
 });

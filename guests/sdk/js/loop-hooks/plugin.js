@@ -25,7 +25,8 @@ command("adjust", () => {
   controls.setLabel(first, "start");
   controls.hideTools(["bash"]);
   controls.holdReadOnly(true);
-  for (const name of ["finish", "spare"]) controls.addTool(name, "Ends the turn", { type: "object" });
+  for (const name of ["finish", "spare"])
+    controls.addTool(name, "Ends the turn", { type: "object" });
   controls.removeTool("spare");
   return `${session.fork({ cutAfter: first }).messages().length} inherited`;
 });
