@@ -20,6 +20,7 @@ fn a_log_outlasts_its_process_and_is_capped_and_shown_as_text() {
         assert_contains(&log, part);
     }
     assert_lacks(log, "\u{1b}");
+    assert_contains(world.serve().get("/api/plugins/bare/log").body, "line 999.");
 }
 
 #[test]
@@ -27,10 +28,10 @@ fn what_is_logged_for_an_ephemeral_session_stays_in_memory() {
     let rig = Rig::new(&[], "");
     rig.call(&rig.session, "log", "for the record").ok();
     rig.call(&rig.ephemeral(), "log", "off the record").ok();
-    assert_contains(
-        text(&rig.server.get("/api/plugins/capabilities/log").ok()["text"]),
-        "off the record",
-    );
+    let shown = text(&rig.server.get("/api/plugins/capabilities/log").ok()["text"]);
+    for line in ["for the record", "off the record"] {
+        assert_eq!(shown.matches(line).count(), 1, "{shown}");
+    }
     assert_eq!(plugin(&rig.world, "logs capabilities").stdout, "info: for the record\n");
     assert!(rig.world.files_holding("off the record").is_empty());
 }

@@ -4,10 +4,13 @@ mod capabilities;
 mod consent;
 mod damage;
 mod install;
+mod kept_data;
 mod logs;
+mod namesakes;
 mod pull;
 mod registry;
 mod settings;
+mod stopping;
 mod web;
 mod workspace;
 

@@ -49,6 +49,22 @@ fn a_consent_lapses_if_the_file_changes_before_the_answer() {
 }
 
 #[test]
+fn an_update_asks_again_for_a_change_that_was_declined() {
+    let world = world();
+    world.write(FILE, empty("demo", "1.0", ""));
+    plugin(&world, "allow demo --yes").succeeds();
+    world.write(FILE, empty("demo", "2.0", "# changed"));
+    let server = world.serve();
+    let consents = || server.get("/api/consents").ok()["consents"].take();
+    answer_consent(&server, &consents()[0], false).ok();
+    assert_eq!(consents(), json!([]));
+    let asked = server.post("/api/plugins/demo/update", "").ok()["consent"].take();
+    assert_eq!(consents(), json!([asked]));
+    answer_consent(&server, &asked, true).ok();
+    assert_eq!(listed(&world, "demo")["version"], "2.0");
+}
+
+#[test]
 fn a_plugin_in_the_workspace_gets_nothing_from_config_toml_by_its_name() {
     let world = world();
     world.configure("[plugins.demo]\nkey = 'for another plugin'");

@@ -25,6 +25,21 @@ impl PluginData {
         }
     }
 
+    pub fn exists_for(&self, plugin: &PluginId) -> bool {
+        self.folders_of(plugin).is_dir()
+    }
+
+    /// Gives a plugin another's folders in place of its own, if that one has any.
+    pub fn hand_over(&self, from: &PluginId, to: &PluginId) -> Result<()> {
+        if !self.exists_for(from) {
+            return Ok(());
+        }
+        self.erase(to)?;
+        let folder = self.folders_of(from);
+        std::fs::rename(&folder, self.folders_of(to))
+            .map_err(|error| Error::Other(format!("cannot move {}: {error}", folder.display())))
+    }
+
     pub(crate) fn make_folder_for(&self, session: &Header, plugin: &PluginId) -> Result<PathBuf> {
         let folder = self.folder_for(session, plugin)?;
         let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);

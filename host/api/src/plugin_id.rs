@@ -22,6 +22,11 @@ impl PluginId {
         self.0.split_once('@').map_or("", |(_, origin)| origin)
     }
 
+    /// Whether a user means this plugin by `text`, which is its name or `NAME@ORIGIN`.
+    pub fn is_meant_by(&self, text: &str) -> bool {
+        text == self.name() || text == self.as_str()
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

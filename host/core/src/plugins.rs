@@ -1,19 +1,26 @@
 use std::path::Path;
 
+use sideroom_api::PluginId;
 use sideroom_protocol::{
-    BuildState, Consent, Installation, PluginInfo, PluginSettings, Reload, Result,
+    BuildState, Consent, Error, Installation, KeptInfo, PluginInfo, PluginSettings, Reload, Result,
 };
 use sideroom_runtime::SettingValues;
 
 use crate::Host;
 
-/// Lists, installs, configures and removes plugins. Each is named by its name.
+/// Lists, installs, configures and removes plugins. Each is named by its name, or by `NAME@ORIGIN`.
 pub struct PluginManager<'a>(pub(crate) &'a Host);
 
 impl PluginManager<'_> {
     /// The loaded plugins, and those in the workspace.
     pub fn list(&self) -> Vec<PluginInfo> {
         self.0.registry().catalog.list()
+    }
+
+    /// The plugin's name, with its origin if another has that name too.
+    pub fn distinct_name(&self, name: &str) -> Result<String> {
+        let catalog = &self.0.registry().catalog;
+        catalog.named(name).map(|id| catalog.distinct_name(&id))
     }
 
     /// The names of the plugins that can be updated and removed.
@@ -35,8 +42,34 @@ impl PluginManager<'_> {
 
     /// Removes a plugin with its grants. So goes all that it has stored, unless that is kept.
     pub async fn remove(&self, name: &str, keeps_data: bool) -> Result<()> {
-        let id = self.0.act(self.0.registry().installer.remove(name, keeps_data)).await?;
-        if keeps_data { Ok(()) } else { self.0.parts.agent.plugin_data.erase(&id) }
+        let id = self.0.act(self.0.registry().installer.remove(name)).await?;
+        if keeps_data { Ok(()) } else { self.erase(&id).await }
+    }
+
+    /// The data of the plugins that were removed, or that ran only with `--plugin`.
+    pub fn kept_data(&self) -> Result<Vec<KeptInfo>> {
+        self.0.registry().kept.list()
+    }
+
+    pub async fn erase_kept_data(&self, name: &str) -> Result<()> {
+        self.erase(&self.0.registry().kept.named(name)?).await
+    }
+
+    /// Gives kept data to the installed plugin of its name. If both have stored something, it fails unless
+    /// the kept data may replace the plugin's own.
+    pub async fn restore_kept_data(&self, name: &str, may_replace: bool) -> Result<()> {
+        let (kept, folders) = (&self.0.registry().kept, &self.0.parts.agent.plugin_data);
+        let from = kept.named(name)?;
+        let to = kept.successor_of(&from)?;
+        let replaces_folders = folders.exists_for(&from) && folders.exists_for(&to);
+        if !may_replace && (replaces_folders || kept.would_replace(&from, &to)?) {
+            return Err(Error::Conflict(format!(
+                "{} has stored data of its own, which the kept data would replace; to allow that, add --replace",
+                to.name()
+            )));
+        }
+        folders.hand_over(&from, &to)?;
+        self.0.act(kept.hand_over(&from, &to)).await
     }
 
     /// Pushes a component to a registry, and returns a source that is pinned to it.
@@ -77,10 +110,18 @@ impl PluginManager<'_> {
         Ok(self.0.runtime().log(&id).unwrap_or_default())
     }
 
-    /// The end of what a plugin has logged in any process.
-    pub fn stored_log(&self, name: &str) -> Result<String> {
-        let registry = self.0.registry();
-        registry.catalog.named(name).map(|id| registry.logs.read(&id))
+    /// The end of what a plugin has logged in any process, and after it what only this one holds.
+    pub fn log(&self, name: &str) -> Result<String> {
+        let id = self.0.registry().catalog.named(name)?;
+        let stored = self.0.registry().logs.read(&id);
+        Ok(match self.0.runtime().private_log(&id).filter(|it| !it.is_empty()) {
+            // The file may be missing because it cannot be written.
+            _ if stored.is_empty() => self.0.runtime().log(&id).unwrap_or_default(),
+            Some(private) => {
+                format!("{stored}\nKept only in memory, for ephemeral sessions:\n{private}")
+            }
+            None => stored,
+        })
     }
 
     /// Loads the file or folder of a `--plugin` again. After an error, the old version still answers.
@@ -91,5 +132,10 @@ impl PluginManager<'_> {
     /// Shows how the rebuild of a `--plugin` is going.
     pub fn report_build(&self, source: &Path, state: BuildState) {
         self.0.registry().launched.report_build(source, state);
+    }
+
+    async fn erase(&self, id: &PluginId) -> Result<()> {
+        self.0.parts.agent.plugin_data.erase(id)?;
+        self.0.act(self.0.registry().kept.erase(id)).await
     }
 }

@@ -40,6 +40,18 @@ pub struct InstalledInfo {
     pub previous_version: Option<String>,
 }
 
+/// The data of a plugin that was removed, or that ran only with `--plugin`.
+#[derive(Serialize, ToSchema)]
+pub struct KeptInfo {
+    pub name: String,
+    pub origin: String,
+    pub storage_bytes: u64,
+    /// The keys of the settings that the user had chosen.
+    pub settings: Vec<String>,
+    /// The keys of its secrets.
+    pub secrets: Vec<String>,
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct CommandInfo {
     /// None for the host's own.
@@ -145,6 +157,23 @@ impl fmt::Display for Consent {
         let plugin = as_one_line(&format!("{name} {version}, from {origin}"));
         write!(out, "{plugin}, {asks}{}", listed_grants(grants))?;
         digest.iter().try_for_each(|digest| write!(out, "\nIts digest is {digest}"))
+    }
+}
+
+impl fmt::Display for KeptInfo {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, origin, storage_bytes, settings, secrets } = self;
+        write!(
+            out,
+            "{}: {storage_bytes} bytes of storage",
+            as_one_line(&format!("{name}@{origin}"))
+        )?;
+        for (label, keys) in [("settings", settings), ("secrets", secrets)] {
+            if !keys.is_empty() {
+                write!(out, "; {label}: {}", as_one_line(&keys.join(", ")))?;
+            }
+        }
+        Ok(())
     }
 }
 

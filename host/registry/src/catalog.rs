@@ -18,11 +18,14 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// Finds a plugin by its name. Of two with one name, it is the one that is enabled.
+    /// Finds a plugin by its name or by `NAME@ORIGIN`. A name that several have means the one that is enabled.
     pub fn named(&self, name: &str) -> Result<PluginId> {
         let all = self.loader.runtime.plugins();
-        let named = all.iter().filter(|it| it.id.name() == name).max_by_key(|it| it.enabled);
-        named.map(|it| it.id.clone()).ok_or_else(|| {
+        let meant: Vec<_> = all.iter().filter(|it| it.id.is_meant_by(name)).collect();
+        if let Some(enabled) = meant.iter().find(|it| it.enabled) {
+            return Ok(enabled.id.clone());
+        }
+        the_only(meant.iter().map(|it| &it.id).collect())?.ok_or_else(|| {
             if self.workspace.consents().iter().any(|it| it.name == name) {
                 return Error::Conflict(format!(
                     "{name} lies in the workspace, and waits for your consent; run `sideroom plugin allow {name}`"
@@ -34,6 +37,25 @@ impl Catalog {
                 known.join(", ")
             ))
         })
+    }
+
+    /// A plugin's name, with its origin if another has that name too.
+    pub fn distinct_name(&self, id: &PluginId) -> String {
+        let all = self.loader.runtime.plugins();
+        let is_shared = all.iter().any(|it| it.id.name() == id.name() && it.id != *id);
+        if is_shared { id.as_str() } else { id.name() }.into()
+    }
+
+    /// Fails if another plugin of this one's name is enabled.
+    pub(crate) fn check_name_is_free(&self, id: &PluginId) -> Result<()> {
+        let (mut all, name) = (self.loader.runtime.plugins().into_iter(), id.name());
+        match all.find(|it| it.enabled && it.id.name() == name && it.id != *id) {
+            Some(first) => Err(Error::Conflict(format!(
+                "the plugin from {} is also named {name}; run `sideroom plugin disable {name}` first",
+                first.origin
+            ))),
+            None => Ok(()),
+        }
     }
 
     pub fn list(&self) -> Vec<PluginInfo> {
@@ -70,6 +92,17 @@ impl Catalog {
             ..described(manifest, origin)
         }
     }
+}
+
+/// Fails if a name fits several plugins.
+pub(crate) fn the_only(meant: Vec<&PluginId>) -> Result<Option<PluginId>> {
+    let [first, _, ..] = meant[..] else { return Ok(meant.first().copied().cloned()) };
+    let choices: Vec<_> = meant.iter().map(|id| id.as_str()).collect();
+    Err(Error::Conflict(format!(
+        "several plugins are named {}; say which: {}",
+        first.name(),
+        choices.join(" or ")
+    )))
 }
 
 /// What a manifest alone tells of a plugin.

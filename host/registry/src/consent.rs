@@ -48,7 +48,7 @@ impl Consents {
         let found = self.workspace.unallowed().into_iter().find(|it| it.consent.id == id);
         let found = found.ok_or_else(gone)?;
         if !allow {
-            self.workspace.decline(&found.file);
+            self.workspace.set_declined(&found.file, true);
             return Ok(());
         }
         self.installer.commit(self.workspace.read_as_shown(&found)?).await.map(drop)

@@ -24,12 +24,13 @@ pub struct Document<T> {
     pub value: T,
     /// Kept open, so that no successor gets its inode and passes for it within one tick of the clock.
     read_from: Option<(Stamp, File)>,
+    is_sound: bool,
 }
 
 impl<T: Default + DeserializeOwned> Document<T> {
     /// Reads nothing yet.
     pub fn at(path: PathBuf) -> Self {
-        Self { path, value: T::default(), read_from: None }
+        Self { path, value: T::default(), read_from: None, is_sound: true }
     }
 
     pub fn read(path: PathBuf) -> Result<T> {
@@ -49,13 +50,13 @@ impl<T: Default + DeserializeOwned> Document<T> {
             return Ok(false);
         }
         if now.is_none() {
-            (self.value, self.read_from) = (T::default(), None);
+            (self.value, self.read_from, self.is_sound) = (T::default(), None, true);
             return Ok(true);
         }
         let (mut file, mut bytes) = (File::open(&self.path).map_err(failed)?, Vec::new());
         let stamp = file.metadata().map_err(failed)?.into();
         file.read_to_end(&mut bytes).map_err(failed)?;
-        self.read_from = Some((stamp, file));
+        (self.read_from, self.is_sound) = (Some((stamp, file)), false);
         // The parser's own words could quote a secret.
         self.value = serde_json::from_slice(&bytes).map_err(|error| {
             Error::Other(format!(
@@ -64,7 +65,13 @@ impl<T: Default + DeserializeOwned> Document<T> {
                 error.line()
             ))
         })?;
+        self.is_sound = true;
         Ok(true)
+    }
+
+    /// Whether the value is that of the file as it was last read.
+    pub fn is_sound(&self) -> bool {
+        self.is_sound
     }
 }
 

@@ -14,7 +14,6 @@ use crate::candidate::{Candidate, unloadable};
 use crate::catalog::Catalog;
 use crate::folder::{Index, Record};
 use crate::loader::{Loader, lazy};
-use crate::logs::Logs;
 use crate::pending::{Held, PendingConsents, ungranted};
 use crate::workspace::WorkspacePlugins;
 
@@ -23,7 +22,6 @@ pub struct Installer {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) pending: Arc<PendingConsents>,
     pub(crate) workspace: Arc<WorkspacePlugins>,
-    pub(crate) logs: Logs,
 }
 
 impl Installer {
@@ -37,10 +35,9 @@ impl Installer {
     pub async fn update(&self, name: &str) -> Result<Installation> {
         let record = self.record_named(name)?;
         if record.workspace.is_some() {
+            let changed = self.workspace.ask_again(&record.id());
             let unchanged =
                 Installation::Unchanged { name: record.name, version: record.current.version };
-            let changed =
-                self.workspace.consents().into_iter().find(|it| it.origin == record.origin);
             return Ok(changed.map_or(unchanged, |consent| Installation::NeedsConsent { consent }));
         }
         let candidate = self.fetch(&record.current.source).await?;
@@ -81,34 +78,28 @@ impl Installer {
         Ok(Installation::Installed { name, version, digest })
     }
 
-    /// Removes a plugin with its grants. So go its storage, settings, secrets and log, unless they are kept.
-    pub async fn remove(&self, name: &str, keeps_data: bool) -> Result<PluginId> {
+    /// Removes a plugin with its grants, and ends its calls. Its data stays, as kept data, until that is erased.
+    pub async fn remove(&self, name: &str) -> Result<PluginId> {
         let id = self.record_named(name)?.id();
-        let removed = id.clone();
+        let (removed, calls_ended) = (id.clone(), self.loader.runtime.calls_ended(&id));
         let remove = self.loader.folder.change(move |folder| {
+            // This entry lists it as kept, even if only its programs' folder or its log holds anything.
+            folder.edit_choices(|choices| {
+                choices.entry(removed.as_str().into()).or_default();
+            })?;
             folder.edit_index(|index| {
                 index.retain(|record| record.id() != removed);
                 Ok(())
-            })?;
-            if keeps_data {
-                Ok(())
-            } else {
-                folder.edit_choices(|it| drop(it.remove(removed.as_str())))
-            }
+            })
         });
         remove.await?;
         self.pending.withdraw(&id);
         self.loader.refresh()?;
-        if !keeps_data {
-            self.logs.erase(&id);
-        }
-        let forget = self.loader.store.write(move |writer| {
-            if !keeps_data {
-                writer.erase_plugin(&id)?;
-            }
-            writer.set_plugin_enabled(&id, true).map(|()| id)
-        });
-        forget.await
+        calls_ended.await;
+        self.loader
+            .store
+            .write(move |writer| writer.set_plugin_enabled(&id, true).map(|()| id))
+            .await
     }
 
     /// Checks a component or a folder's, and pushes it. Returns a source that is pinned to it.
@@ -178,14 +169,11 @@ impl Installer {
 
     fn check_namesakes(&self, candidate: &Candidate) -> Result<()> {
         candidate.check_name(&self.loader.loaded.lock().index.value)?;
-        let (id, name) = (candidate.package.id(), candidate.name());
-        let mut all = self.loader.runtime.plugins().into_iter();
-        match all.find(|it| it.enabled && it.id.name() == name && it.id != id) {
-            Some(first) => Err(Error::Conflict(format!(
-                "the plugin from {} is also named {name}; run `sideroom plugin disable {name}` first",
-                first.origin
-            ))),
-            None => Ok(()),
+        let id = candidate.package.id();
+        // An update leaves a disabled plugin disabled.
+        match self.loader.store.disabled_plugins()?.contains(&id) {
+            true => Ok(()),
+            false => self.catalog.check_name_is_free(&id),
         }
     }
 
@@ -205,7 +193,7 @@ impl Installer {
 
     fn record_named(&self, name: &str) -> Result<Record> {
         let records = self.loader.records_here(&self.loader.loaded.lock());
-        if let Some(record) = records.into_iter().find(|record| record.name == name) {
+        if let Some(record) = records.into_iter().find(|record| record.id().is_meant_by(name)) {
             return Ok(record);
         }
         self.catalog.named(name)?;

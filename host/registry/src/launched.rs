@@ -128,6 +128,7 @@ impl LaunchedPlugins {
             loaded
                 .plugins
                 .insert(id.clone(), Live { package, settings, release: None, failure: None });
+            self.loader.removals.note_loaded(id.clone(), false);
             let granted = loaded.granted_at_launch.entry(id.clone()).or_default();
             granted.extend(grants.into_iter().map(|grant| grant.name));
             // The settings may have changed during the check.

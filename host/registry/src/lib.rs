@@ -7,11 +7,13 @@ mod consent;
 mod document;
 mod folder;
 mod installer;
+mod kept;
 mod launched;
 mod loader;
 mod logs;
 mod news;
 mod pending;
+mod removals;
 mod settings;
 mod workspace;
 
@@ -28,11 +30,13 @@ use self::catalog::Catalog;
 use self::consent::Consents;
 use self::folder::PluginFolder;
 use self::installer::Installer;
+use self::kept::KeptData;
 use self::launched::LaunchedPlugins;
 use self::loader::Loader;
 use self::logs::Logs;
 use self::news::News;
 use self::pending::PendingConsents;
+use self::removals::Removals;
 use self::settings::PluginChoices;
 use self::workspace::WorkspacePlugins;
 
@@ -56,6 +60,7 @@ pub struct Registry {
     pub choices: PluginChoices,
     pub consents: Consents,
     pub installer: Arc<Installer>,
+    pub kept: KeptData,
     pub launched: Arc<LaunchedPlugins>,
     pub loader: Arc<Loader>,
     pub logs: Logs,
@@ -65,12 +70,16 @@ impl Registry {
     /// Loads the bundled guests, then the installed plugins, then those of `--plugin`.
     pub async fn open(setup: Setup<'_>) -> anyhow::Result<Self> {
         let folder = PluginFolder::in_home(setup.home);
-        let logs = Logs { folder: folder.logs(), capacity: setup.limits.plugin_log_bytes };
-        let sink = logs.clone();
+        let removals = Arc::new(Removals::new(&folder));
+        let capacity = setup.limits.plugin_log_bytes;
+        let logs = Logs { folder: folder.logs(), capacity, removals: removals.clone() };
+        let (sink, of_store) = (logs.clone(), removals.clone());
         setup.runtime.on_log(Arc::new(move |plugin, bytes| sink.append(plugin, bytes)));
+        setup.store.refuse_removed_plugins(Box::new(move |plugin| of_store.is_removed(plugin)));
 
         let (paths, news) = (setup.launched, News(setup.observer.clone()));
-        let loader = Arc::new(Loader::start(setup, folder)?);
+        let loader = Arc::new(Loader::start(setup, folder, removals)?);
+        tokio::spawn(Loader::keep_following(Arc::downgrade(&loader)));
         let pending = Arc::new(PendingConsents::new(news));
         let workspace = Arc::new(WorkspacePlugins::new(loader.clone()));
         let launched = Arc::new(LaunchedPlugins::new(loader.clone(), pending.clone()));
@@ -87,8 +96,8 @@ impl Registry {
             catalog: catalog.clone(),
             pending: pending.clone(),
             workspace: workspace.clone(),
-            logs: logs.clone(),
         });
+        let kept = KeptData { loader: loader.clone(), logs: logs.clone() };
         let choices = PluginChoices { loader: loader.clone(), catalog: catalog.clone() };
         let consents = Consents {
             pending,
@@ -96,7 +105,7 @@ impl Registry {
             launched: launched.clone(),
             installer: installer.clone(),
         };
-        Ok(Self { catalog, choices, consents, installer, launched, loader, logs })
+        Ok(Self { catalog, choices, consents, installer, kept, launched, loader, logs })
     }
 
     /// Tells the user of the names that plugins have lost, and of the workspace's plugins that wait.

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
 use parking_lot::Mutex;
 use serde_json::json;
-use sideroom_api::{Level, Limits, PluginId, Result};
+use sideroom_api::{Error, Level, Limits, PluginId, Result};
 use sideroom_runtime::{LoadError, Package, Runtime, SettingValues};
 use sideroom_store::Store;
 
@@ -16,9 +17,13 @@ use crate::candidate::FOUND;
 use crate::document::Document;
 use crate::folder::{Choices, Index, PluginFolder, Record, Release};
 use crate::news::News;
+use crate::removals::Removals;
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../bundle/guests");
-const BUNDLED_ORIGIN: &str = "bundled";
+pub const BUNDLED_ORIGIN: &str = "bundled";
+
+/// How soon a call is stopped whose plugin another process has disabled or removed.
+const FOLLOW_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Loader {
     pub(crate) runtime: Runtime,
@@ -28,6 +33,7 @@ pub struct Loader {
     pub(crate) limits: Limits,
     pub(crate) news: News,
     pub(crate) loaded: Mutex<Loaded>,
+    pub(crate) removals: Arc<Removals>,
     configured: BTreeMap<String, SettingValues>,
 }
 
@@ -38,6 +44,8 @@ pub struct Loaded {
     pub plugins: HashMap<PluginId, Live>,
     /// What each plugin of `--plugin` has been granted, at launch and by consent since.
     pub granted_at_launch: HashMap<PluginId, BTreeSet<String>>,
+    /// Why the last refresh failed, which the user has been told.
+    damage: Option<Error>,
 }
 
 pub struct Live {
@@ -62,12 +70,16 @@ impl Loaded {
 }
 
 impl Loader {
-    pub(crate) fn start(setup: Setup<'_>, folder: PluginFolder) -> anyhow::Result<Self> {
+    pub(crate) fn start(
+        setup: Setup<'_>,
+        folder: PluginFolder,
+        removals: Arc<Removals>,
+    ) -> anyhow::Result<Self> {
         let Setup { workspace, configured, limits, runtime, store, observer, .. } = setup;
         let (index, choices) =
             (Document::at(folder.index_file()), Document::at(folder.choices_file()));
-        let (plugins, granted_at_launch) = Default::default();
-        let loaded = Mutex::new(Loaded { index, choices, plugins, granted_at_launch });
+        let (plugins, granted_at_launch, damage) = Default::default();
+        let loaded = Mutex::new(Loaded { index, choices, plugins, granted_at_launch, damage });
         runtime.set_disabled(store.disabled_plugins()?);
         let loader = Self {
             runtime,
@@ -77,6 +89,7 @@ impl Loader {
             limits,
             news: News(observer),
             loaded,
+            removals,
             configured,
         };
         let mut loaded = loader.loaded.lock();
@@ -95,7 +108,8 @@ impl Loader {
         let mut loaded = self.loaded.lock();
         let is_switched = self.runtime.set_disabled(self.store.disabled_plugins()?);
         let read = loaded.refresh();
-        if let Err(damage) = &read {
+        let told = std::mem::replace(&mut loaded.damage, read.clone().err());
+        if let Some(damage) = loaded.damage.as_ref().filter(|it| told.as_ref() != Some(*it)) {
             self.news.tell(Level::Error, &format!("The plugins stay as they were: {damage}"));
         }
         if is_switched || read != Ok(false) {
@@ -106,6 +120,16 @@ impl Loader {
             self.news.lists_changed();
         }
         Ok(())
+    }
+
+    /// Follows other processes between the user's actions too, when only timers and waiting calls run.
+    pub(crate) async fn keep_following(loader: Weak<Self>) {
+        loop {
+            tokio::time::sleep(FOLLOW_INTERVAL).await;
+            let Some(loader) = loader.upgrade() else { return };
+            // If the database cannot be read, the next action says why.
+            let _ = loader.refresh();
+        }
     }
 
     /// What the user has chosen for a plugin, over its table in config.toml.
@@ -144,7 +168,11 @@ impl Loader {
         let is_gone = |id: &PluginId, live: &mut Live| {
             live.release.is_some() && records.iter().all(|record| record.id() != *id)
         };
-        loaded.plugins.extract_if(is_gone).for_each(|(id, _)| self.runtime.remove(&id));
+        for (id, _) in loaded.plugins.extract_if(is_gone) {
+            self.runtime.remove(&id);
+            // The change is queued, whether or not anyone waits for it.
+            drop(self.store.write(move |writer| writer.erase_plugin_in_memory(&id)));
+        }
         for record in &records {
             let is_current = |live: &Live| {
                 live.failure.is_none()
@@ -184,6 +212,7 @@ impl Loader {
         release: Option<Release>,
     ) -> Result<(), LoadError> {
         let settings = self.settings_of(loaded, &package);
+        self.removals.note_loaded(package.id(), release.is_some());
         self.runtime.add(package.clone(), settings.clone())?;
         loaded.plugins.insert(package.id(), Live { package, settings, release, failure: None });
         Ok(())

@@ -5,16 +5,19 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use sideroom_api::PluginId;
 
 use crate::folder::make_folder;
+use crate::removals::Removals;
 
 /// Each log is a ring of two files.
 #[derive(Clone)]
 pub struct Logs {
     pub(crate) folder: PathBuf,
     pub(crate) capacity: usize,
+    pub(crate) removals: Arc<Removals>,
 }
 
 impl Logs {
@@ -25,6 +28,9 @@ impl Logs {
     }
 
     pub(crate) fn append(&self, plugin: &PluginId, bytes: &[u8]) {
+        if self.removals.is_removed(plugin) {
+            return;
+        }
         // A log that cannot be written must not fail a call, and its ring in memory still has it.
         if self.try_append(plugin, bytes).is_err() && make_folder(&self.folder).is_ok() {
             let _ = self.try_append(plugin, bytes);
@@ -41,7 +47,16 @@ impl Logs {
         if newer.metadata().is_ok_and(|file| file.len() as usize + bytes.len() > half) {
             fs::rename(&newer, older)?;
         }
-        OpenOptions::new().create(true).append(true).mode(0o600).open(newer)?.write_all(bytes)
+        if let Ok(mut file) = OpenOptions::new().append(true).open(&newer) {
+            return file.write_all(bytes);
+        }
+        let mut file = OpenOptions::new().create(true).append(true).mode(0o600).open(&newer)?;
+        // It may be missing because another process has erased it just now.
+        if self.removals.is_removed(plugin) {
+            fs::remove_file(newer)
+        } else {
+            file.write_all(bytes)
+        }
     }
 
     /// A plugin's two files, the older first.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sideroom_api::{Error, Result};
+use sideroom_api::{Error, PluginId, Result};
 use sideroom_protocol::{PluginSettings, SecretInfo, SettingInfo};
 use sideroom_runtime::{Manifest, SettingValues};
 
@@ -16,20 +16,27 @@ pub struct PluginChoices {
 }
 
 impl PluginChoices {
-    /// Turning a plugin on also lifts its quarantine.
+    /// Turning a plugin on also lifts its quarantine, and turning it off ends its calls.
     pub async fn set_enabled(&self, name: &str, enabled: bool) -> Result<()> {
         let id = self.catalog.named(name)?;
-        let switched = id.clone();
+        if enabled {
+            self.catalog.check_name_is_free(&id)?;
+        }
+        let (switched, calls_ended) = (id.clone(), self.loader.runtime.calls_ended(&id));
         self.loader
             .store
             .write(move |writer| writer.set_plugin_enabled(&switched, enabled))
             .await?;
         self.loader.runtime.restart(&id);
-        self.loader.refresh()
+        self.loader.refresh()?;
+        if !enabled {
+            calls_ended.await;
+        }
+        Ok(())
     }
 
     pub fn settings(&self, name: &str) -> Result<PluginSettings> {
-        let (manifest, mut values) = self.configurable(name)?;
+        let (manifest, mut values) = self.configurable(&self.catalog.named(name)?)?;
         let secrets = manifest.secrets.into_iter().map(|(key, secret)| SecretInfo {
             is_set: values.contains_key(&key),
             key,
@@ -48,7 +55,8 @@ impl PluginChoices {
 
     /// Makes all of the changes or none. A null takes the user's choice back.
     pub async fn configure(&self, name: &str, changes: SettingValues) -> Result<()> {
-        let (id, (manifest, _)) = (self.catalog.named(name)?, self.configurable(name)?);
+        let id = self.catalog.named(name)?;
+        let (manifest, _) = self.configurable(&id)?;
         for (key, value) in &changes {
             let is_declared =
                 manifest.settings.contains_key(key) || manifest.secrets.contains_key(key);
@@ -72,11 +80,10 @@ impl PluginChoices {
         self.loader.refresh()
     }
 
-    fn configurable(&self, name: &str) -> Result<(Manifest, SettingValues)> {
-        let id = self.catalog.named(name)?;
-        let loaded = self.loader.loaded.lock();
+    fn configurable(&self, id: &PluginId) -> Result<(Manifest, SettingValues)> {
+        let (name, loaded) = (id.name(), self.loader.loaded.lock());
         let gone = || Error::NotFound(format!("{name} has just been removed"));
-        let live = loaded.plugins.get(&id).ok_or_else(gone)?;
+        let live = loaded.plugins.get(id).ok_or_else(gone)?;
         match &live.failure {
             Some(cause) => Err(Error::Conflict(format!("{name} does not load: {cause}"))),
             None => Ok((live.package.manifest().clone(), live.settings.clone())),

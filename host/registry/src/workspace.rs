@@ -34,6 +34,12 @@ pub struct Found {
     pub is_declined: bool,
 }
 
+impl Found {
+    fn id(&self) -> PluginId {
+        PluginId::new(&self.consent.name, &self.consent.origin)
+    }
+}
+
 impl WorkspacePlugins {
     pub fn new(loader: Arc<Loader>) -> Self {
         Self { loader, findings: Mutex::default() }
@@ -58,9 +64,9 @@ impl WorkspacePlugins {
             findings.values().filter_map(|(_, found)| found.clone()).collect()
         };
         let loaded = self.loader.loaded.lock();
-        let is_allowed = |Found { consent, .. }: &Found| {
-            let record = loaded.record(&PluginId::new(&consent.name, &consent.origin));
-            record.is_some_and(|it| Some(&it.current.digest) == consent.digest.as_ref())
+        let is_allowed = |found: &Found| {
+            let record = loaded.record(&found.id());
+            record.is_some_and(|it| Some(&it.current.digest) == found.consent.digest.as_ref())
         };
         found.into_iter().filter(|it| !is_allowed(it)).collect()
     }
@@ -69,10 +75,18 @@ impl WorkspacePlugins {
         self.unallowed().into_iter().map(|found| found.consent).collect()
     }
 
-    pub fn decline(&self, file: &Path) {
+    pub fn set_declined(&self, file: &Path, is_declined: bool) {
         if let Some((_, Some(found))) = self.findings.lock().get_mut(file) {
-            found.is_declined = true;
+            found.is_declined = is_declined;
         }
+    }
+
+    /// The consent for a plugin's changed file, which waits again even if the user has declined it.
+    pub fn ask_again(&self, plugin: &PluginId) -> Option<Consent> {
+        let found = self.unallowed().into_iter().find(|it| it.id() == *plugin)?;
+        self.set_declined(&found.file, false);
+        self.loader.news.lists_changed();
+        Some(found.consent)
     }
 
     /// Reads a file again, and fails unless it is still what its consent showed.

@@ -18,6 +18,8 @@ const SHORTEST_WAIT: Duration = Duration::from_millis(20);
 pub(crate) enum Budget {
     Hook,
     Call,
+    /// As long as a call. It is not stopped with the plugin, since a disabled one is checked too.
+    Start,
 }
 
 /// Counts the time that one instance spends waiting for a person, a tool or a model.
@@ -55,17 +57,20 @@ impl Pauses {
     pub async fn limit<T>(
         &self,
         budget: Budget,
-        Profile { limits, pace, .. }: &Profile,
+        Profile { limits, pace, switch, .. }: &Profile,
         call: impl Future<Output = T>,
     ) -> Result<T, Cause> {
+        // Declared first, so that it is dropped after the call and all that the call waits for.
+        let mut running;
         let mut call = pin!(call);
         if let Poll::Ready(value) = poll_fn(|cx| Poll::Ready(call.as_mut().poll(cx))).await {
             return Ok(value);
         }
         let (key, limit_ms) = match budget {
             Budget::Hook => ("hook_ms", limits.hook_ms),
-            Budget::Call => ("plugin_call_ms", limits.plugin_call_ms),
+            Budget::Call | Budget::Start => ("plugin_call_ms", limits.plugin_call_ms),
         };
+        running = switch.enter();
         let mut call = Box::pin(self.paced(pace, call));
         let (started, paused_before) = (Instant::now(), self.total());
         loop {
@@ -73,9 +78,16 @@ impl Pauses {
             let Some(left) = Duration::from_millis(limit_ms).checked_sub(used) else {
                 return Err(Cause::TimedOut { key, limit_ms });
             };
-            let wait = Box::pin(tokio::time::timeout(left.max(SHORTEST_WAIT), call.as_mut()));
-            if let Ok(value) = wait.await {
-                return Ok(value);
+            let wait = Box::pin(async {
+                tokio::select! {
+                    biased;
+                    () = running.stopped(), if budget != Budget::Start => Some(Err(Cause::Stopped)),
+                    value = call.as_mut() => Some(Ok(value)),
+                    () = tokio::time::sleep(left.max(SHORTEST_WAIT)) => None,
+                }
+            });
+            if let Some(outcome) = wait.await {
+                return outcome;
             }
         }
     }

@@ -28,6 +28,8 @@ pub(crate) enum Cause {
     TimedOut { key: &'static str, limit_ms: u64 },
     #[error("is quarantined after repeated crashes, until it is reloaded or enabled again")]
     Quarantined,
+    #[error("was disabled or removed before this call could finish")]
+    Stopped,
     #[error("was called through too many other plugin calls: {}", limit_advice("nested_calls", .0))]
     TooDeep(usize),
     #[error("needs another instance: {}", limit_advice("live_instances", .0))]
@@ -40,6 +42,9 @@ pub(crate) enum Cause {
 impl CallError {
     /// What the model and the user are told when a guard fails closed.
     pub fn into_denial(self) -> String {
+        if matches!(self.cause, Cause::Stopped) {
+            return format!("Denied, because {self}. Try again.");
+        }
         format!(
             "Denied, because {self}. To go on without it, run `sideroom plugin disable {}`.",
             self.name
@@ -53,6 +58,7 @@ impl From<CallError> for Failure {
             Cause::Unloadable(_) | Cause::Trapped(_) | Cause::Failed(_) => (500, "plugin-failed"),
             Cause::TimedOut { .. } => (504, "plugin-timed-out"),
             Cause::Quarantined => (503, "plugin-quarantined"),
+            Cause::Stopped => (404, "plugin-disabled"),
             Cause::TooDeep(_) | Cause::TooManyInstances(_) => (429, "too-many"),
         };
         Self::new(status, code, error.to_string())

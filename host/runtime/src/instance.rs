@@ -54,7 +54,7 @@ impl Instance {
         });
 
         let _ticking = code.engine.keep_ticking();
-        let started = pauses.limit(Budget::Call, profile, code.pre.instantiate_async(&mut store));
+        let started = pauses.limit(Budget::Start, profile, code.pre.instantiate_async(&mut store));
         let instance = started.await?.map_err(|error| explain_trap(store.data(), &error))?;
         let exports = code
             .exports

@@ -21,6 +21,7 @@ mod package;
 mod plugin;
 mod pool;
 mod runtime;
+mod switch;
 mod trace;
 
 pub use dispatch::Place;

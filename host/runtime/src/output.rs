@@ -52,18 +52,22 @@ pub type LogSink = Arc<dyn Fn(&PluginId, &[u8]) + Send + Sync>;
 pub(crate) struct PluginLog {
     plugin: PluginId,
     pub ring: Ring,
+    /// What the sink did not get.
+    pub private: Ring,
     sink: Option<LogSink>,
 }
 
 impl PluginLog {
     pub fn new(plugin: PluginId, capacity: usize, sink: Option<LogSink>) -> Arc<Self> {
-        Arc::new(Self { plugin, ring: Ring::new(capacity), sink })
+        Arc::new(Self { plugin, ring: Ring::new(capacity), private: Ring::new(capacity), sink })
     }
 
     /// What is private stays in memory.
     pub fn push(&self, bytes: &[u8], is_private: bool) {
         self.ring.push(bytes);
-        if let (Some(sink), false) = (&self.sink, is_private) {
+        if is_private {
+            self.private.push(bytes);
+        } else if let Some(sink) = &self.sink {
             sink(&self.plugin, bytes);
         }
     }

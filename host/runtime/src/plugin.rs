@@ -16,6 +16,7 @@ use crate::pace::Pace;
 use crate::package::Source;
 use crate::pool::Pool;
 use crate::runtime::{Shared, WeakRuntime};
+use crate::switch::Switch;
 use crate::trace::{Started, Tracer};
 use crate::{LoadError, Manifest, Package, Runtime, SettingValues};
 
@@ -29,6 +30,7 @@ pub(crate) struct Profile {
     pub limits: Limits,
     pub pace: Pace,
     pub log: Arc<PluginLog>,
+    pub switch: Arc<Switch>,
     pub tracer: Option<Tracer>,
     pub runtime: WeakRuntime,
 }
@@ -77,6 +79,7 @@ impl Plugin {
         package: Package,
         settings: SettingValues,
         log: Arc<PluginLog>,
+        switch: Arc<Switch>,
         runtime: &Runtime,
     ) -> Result<Self, LoadError> {
         let (id, shared) = (package.id(), runtime.shared.clone());
@@ -94,6 +97,7 @@ impl Plugin {
             limits,
             pace,
             log,
+            switch,
             tracer,
             runtime,
         });
@@ -140,6 +144,7 @@ impl Plugin {
         if call.depth >= deepest {
             return Err(self.error(Cause::TooDeep(deepest)));
         }
+        self.check_is_on().map_err(|cause| self.error(cause))?;
         let idle = self.pool.lock().take().map_err(|cause| self.error(cause))?;
         if let (Some(Ok(code)), Some(mut instance)) = (self.code.get(), idle) {
             instance.store.data_mut().begin(call.clone());
@@ -149,7 +154,8 @@ impl Plugin {
         // Boxed, so that the rare path does not enlarge every call's future.
         let made = Box::pin(async {
             let code = self.code().await?;
-            Ok((code, self.instantiate(code, Some(call.clone())).await?))
+            let instance = self.instantiate(code, Some(call.clone())).await?;
+            self.check_is_on().map(|()| (code, instance))
         });
         made.await.map_err(|cause| self.record(cause, call.ephemeral_session().is_some()))
     }
@@ -171,6 +177,11 @@ impl Plugin {
         state.end();
         self.offer_to_pool(instance);
         Ok(value)
+    }
+
+    /// A caller may still hold the set of plugins from before this one was disabled or removed.
+    fn check_is_on(&self) -> Result<(), Cause> {
+        if self.profile.switch.is_off() { Err(Cause::Stopped) } else { Ok(()) }
     }
 
     fn offer_to_pool(&self, instance: Box<Instance>) {

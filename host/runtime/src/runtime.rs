@@ -14,7 +14,7 @@ use crate::engine::Engine;
 use crate::memory::Totals;
 use crate::network::Clients;
 use crate::output::{LogSink, PluginLog};
-use crate::plugin::Plugin;
+use crate::plugin::{Plugin, Profile};
 use crate::{LoadError, Manifest, Package, SettingValues, Tracer};
 
 /// Cheap to clone. Its calls need a Tokio runtime with timers.
@@ -143,11 +143,19 @@ impl Runtime {
         self.prepare(package, SettingValues::new())?.check().await
     }
 
-    /// Running calls finish. What it has stored is the agent's to keep or erase.
+    /// Stops its running calls. What it has stored is the agent's to keep or erase.
     pub fn remove(&self, id: &PluginId) {
         let mut plugin_set = self.plugin_set.write();
-        let loaded = plugin_set.loaded.iter().filter(|plugin| plugin.id() != id).cloned().collect();
+        let (removed, loaded): (Vec<_>, _) =
+            plugin_set.loaded.iter().cloned().partition(|plugin| plugin.id() == id);
+        removed.iter().for_each(|plugin| plugin.profile.switch.set(false));
         *plugin_set = plugin_set.with_loaded(loaded);
+    }
+
+    /// Call this before removing or disabling a plugin, and await it afterwards.
+    pub fn calls_ended(&self, id: &PluginId) -> impl Future<Output = ()> + use<> {
+        let switch = self.profile_of(id).map(|profile| profile.switch.clone()).unwrap_or_default();
+        async move { switch.calls_ended().await }
     }
 
     /// Compiles a plugin that was added unchecked, and checks its types.
@@ -158,14 +166,17 @@ impl Runtime {
         }
     }
 
-    /// Returns whether that is a change.
+    /// Stops the running calls of those that it turns off. Returns whether anything has changed.
     pub fn set_disabled(&self, disabled: HashSet<PluginId>) -> bool {
         let mut plugin_set = self.plugin_set.write();
         if plugin_set.disabled == disabled {
             return false;
         }
         let switched = |id| disabled.contains(id) != plugin_set.disabled.contains(id);
-        plugin_set.loaded.iter().filter(|plugin| switched(plugin.id())).for_each(|it| it.restart());
+        for plugin in plugin_set.loaded.iter().filter(|plugin| switched(plugin.id())) {
+            plugin.profile.switch.set(!disabled.contains(plugin.id()));
+            plugin.restart();
+        }
         *plugin_set = plugin_set.with_disabled(disabled);
         true
     }
@@ -196,12 +207,17 @@ impl Runtime {
 
     /// The end of what a plugin has logged or printed in this process. It may hold any character.
     pub fn log(&self, id: &PluginId) -> Option<String> {
-        self.log_of(id).map(|log| log.ring.text())
+        self.profile_of(id).map(|it| it.log.ring.text())
+    }
+
+    /// The part of [`Runtime::log`] that the sink did not get, since it may tell of an ephemeral session.
+    pub fn private_log(&self, id: &PluginId) -> Option<String> {
+        self.profile_of(id).map(|it| it.log.private.text())
     }
 
     /// Adds to a plugin's log, as when its build has failed.
     pub fn log_line(&self, id: &PluginId, line: &str) {
-        self.log_of(id).inspect(|log| log.push(format!("{line}\n").as_bytes(), false));
+        self.profile_of(id).inspect(|it| it.log.push(format!("{line}\n").as_bytes(), false));
     }
 
     pub(crate) fn plugin_set(&self) -> Arc<PluginSet> {
@@ -216,17 +232,20 @@ impl Runtime {
         )
     }
 
-    fn log_of(&self, id: &PluginId) -> Option<Arc<PluginLog>> {
-        self.plugin_set().loaded.iter().find(|it| it.id() == id).map(|it| it.profile.log.clone())
+    fn profile_of(&self, id: &PluginId) -> Option<Arc<Profile>> {
+        self.plugin_set().loaded.iter().find(|it| it.id() == id).map(|it| it.profile.clone())
     }
 
     fn prepare(&self, package: Package, settings: SettingValues) -> Result<Plugin, LoadError> {
-        let log = self.log_of(&package.id());
         let Shared { limits, log_sink, .. } = &*self.shared;
-        let log = log.unwrap_or_else(|| {
-            PluginLog::new(package.id(), limits.plugin_log_bytes, log_sink.get().cloned())
-        });
-        Plugin::new(package, settings, log, self)
+        let (log, switch) = match self.profile_of(&package.id()) {
+            Some(earlier) => (earlier.log.clone(), earlier.switch.clone()),
+            None => {
+                let sink = log_sink.get().cloned();
+                (PluginLog::new(package.id(), limits.plugin_log_bytes, sink), Arc::default())
+            }
+        };
+        Plugin::new(package, settings, log, switch, self)
     }
 
     /// Notices and denials name a plugin by its name alone, so two enabled ones cannot share one.
@@ -241,6 +260,7 @@ impl Runtime {
             );
             return Err(LoadError { origin: plugin.origin, cause });
         }
+        plugin.profile.switch.set(!plugin_set.disabled.contains(id));
         let mut loaded = plugin_set.loaded.clone();
         match loaded.iter_mut().find(|earlier| earlier.id() == id) {
             Some(earlier) => *earlier = Arc::new(plugin),

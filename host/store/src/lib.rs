@@ -57,6 +57,7 @@ pub struct Store {
 pub struct Reader {
     durable: Database,
     memory: OnceLock<Database>,
+    is_removed: OnceLock<plugins::IsRemoved>,
     limits: Limits,
 }
 
@@ -67,7 +68,8 @@ impl Store {
     /// Opens the database, and migrates it if it has an earlier format.
     pub fn open(database: &Path, limits: Limits) -> Result<Self> {
         let durable = Database::on_disk(database)?;
-        let writer = Arc::new(Writer(Reader { durable, memory: OnceLock::new(), limits }));
+        let (memory, is_removed) = Default::default();
+        let writer = Arc::new(Writer(Reader { durable, memory, is_removed, limits }));
         Ok(Self { thread: WriterThread::start(writer.clone())?, writer })
     }
 

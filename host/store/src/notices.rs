@@ -38,6 +38,7 @@ impl Writer {
         let limit = self.limits.pending_notices;
         databases.into_iter().try_for_each(|database| {
             database.write(Durability::Synced, |db| {
+                self.check_not_removed(plugin)?;
                 db.prepare_cached(&post)?.execute(params![value, plugin.as_str(), key, text])?;
                 let pending: i64 = db
                     .prepare_cached(&fullest)?

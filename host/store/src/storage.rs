@@ -62,6 +62,7 @@ impl Writer {
         let (top, beneath) = self.layers(area)?;
         let hidden = beneath.map(|rows| rows.value(key)).transpose()?.flatten();
         top.database.write(Durability::Synced, |db| {
+            self.check_not_removed(&area.plugin)?;
             if !top.holder.is_empty() {
                 // Fails if the session has gone, which would leave the row behind for good.
                 last_seq(db, top.holder)?;

@@ -80,6 +80,14 @@ fn a_data_folder_is_for_the_plugins_programs_in_sessions_that_may_leave_somethin
     let by_the_user = rig.server.attach(&rig.session).command(&format!("!cat {note}"));
     assert_lacks(by_the_user, "kept");
     assert_eq!(rig.world.read(&note).unwrap(), "kept\n");
+
+    plugin(&rig.world, "remove capabilities --keep-data").succeeds();
+    let [first, second] = ["capabilities.wasm", "moved.wasm"].map(|it| rig.world.root.join(it));
+    std::fs::rename(first, second).unwrap();
+    plugin(&rig.world, "install ../moved.wasm --yes").succeeds();
+    plugin(&rig.world, "data restore capabilities").succeeds();
+    let note = text(&rig.call(&rig.session, "data-folder", "").ok()) + "/note";
+    assert_eq!(rig.world.read(&note).unwrap(), "kept\n");
     plugin(&rig.world, "remove capabilities").succeeds();
     assert_eq!(rig.world.read(&note), None);
 }

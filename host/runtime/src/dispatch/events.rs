@@ -129,7 +129,7 @@ async fn drain(runtime: Runtime, key: Key) {
         if let Err(CallError { cause: Cause::Trapped(_), .. }) = outcome {
             outcome = deliver(plugin, &call, &event, about).await;
         }
-        if let Err(error) = outcome {
+        if let Some(error) = outcome.err().filter(|it| !matches!(it.cause, Cause::Stopped)) {
             warn(plugin, &call, &format!("It missed an event: {error}"));
         }
     }

@@ -1,4 +1,5 @@
 mod install;
+mod kept;
 mod settings;
 
 use axum::Json;
@@ -19,6 +20,7 @@ pub fn routes() -> Routes {
         .routes(routes!(restart_plugin))
         .routes(routes!(get_plugin_log))
         .merge(install::routes())
+        .merge(kept::routes())
         .merge(settings::routes())
 }
 
@@ -40,7 +42,7 @@ async fn enable_plugin(State(server): Shared, Path(name): Path<String>) -> Answe
     Ok(Json(Done {}))
 }
 
-/// Turn a plugin off. What it has stored is kept.
+/// Turn a plugin off, and end its running calls. What it has stored is kept.
 #[utoipa::path(post, path = "/api/plugins/{name}/disable", responses((status = 200, body = Done)))]
 async fn disable_plugin(State(server): Shared, Path(name): Path<String>) -> Answer<Done> {
     server.host.plugins().set_enabled(&name, false).await?;
@@ -59,9 +61,9 @@ struct PluginLog {
     text: String,
 }
 
-/// The end of what a plugin has logged or printed in this process.
+/// The end of what a plugin has logged or printed, in any process.
 #[utoipa::path(get, path = "/api/plugins/{name}/log", responses((status = 200, body = PluginLog)))]
 async fn get_plugin_log(State(server): Shared, Path(name): Path<String>) -> Answer<PluginLog> {
-    let text = server.host.plugins().recent_log(&name)?;
+    let text = server.host.plugins().log(&name)?;
     Ok(Json(PluginLog { text }))
 }

@@ -28,6 +28,7 @@ pub struct Config {
 }
 
 pub async fn run(host: &Host, Config { name, key, value, unset, json }: Config) -> Result<()> {
+    let name = host.plugins().distinct_name(&name)?;
     let all = host.plugins().settings(&name)?;
     let Some(key) = key else {
         if json {

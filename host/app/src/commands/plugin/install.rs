@@ -7,7 +7,7 @@ use sideroom_core::Host;
 use sideroom_protocol::{Consent, ConsentReason, Installation};
 use sideroom_terminal::{answer, progress};
 
-use super::Assent;
+use super::{Assent, data};
 use crate::commands::typed_answer;
 
 pub async fn finish(host: &Host, installation: Installation, assent: Assent) -> Result<()> {
@@ -24,19 +24,31 @@ pub async fn finish(host: &Host, installation: Installation, assent: Assent) -> 
         }
     };
     answer(&format!("Installed {name} {version}."));
-    for plugin in
-        host.plugins().list().iter().filter(|it| it.name == name && it.installed.is_some())
-    {
-        plugin.problems.iter().for_each(|problem| progress(&format!("warning: {problem}")));
-        if !plugin.enabled {
-            progress(&format!("It is disabled; run `sideroom plugin enable {name}`"));
-        }
+    let all = host.plugins().list();
+    let Some(plugin) = all.iter().find(|it| it.name == name && it.installed.is_some()) else {
+        return Ok(());
+    };
+    if plugin.installed.as_ref().is_some_and(|it| it.previous_version.is_none()) {
+        data::offer(host, &name, assent).await?;
+    }
+    let name = host.plugins().distinct_name(&format!("{name}@{}", plugin.origin))?;
+    plugin.problems.iter().for_each(|problem| progress(&format!("warning: {problem}")));
+    if !plugin.enabled {
+        progress(&format!("It is disabled; run `sideroom plugin enable {}`", as_word(&name)));
     }
     let secrets = host.plugins().settings(&name).into_iter().flat_map(|it| it.secrets);
     for key in secrets.filter(|secret| !secret.is_set).map(|secret| secret.key) {
-        progress(&format!("It takes a secret; run `sideroom plugin config {name} {key}`"));
+        progress(&format!(
+            "It takes a secret; run `sideroom plugin config {} {key}`",
+            as_word(&name)
+        ));
     }
     Ok(())
+}
+
+/// Quotes a name that has an origin, which may hold anything, for the user's shell.
+fn as_word(name: &str) -> String {
+    if name.contains('@') { format!("'{}'", name.replace('\'', r"'\''")) } else { name.into() }
 }
 
 pub async fn update(host: &Host, name: &str, assent: Assent) -> Result<()> {
@@ -71,15 +83,23 @@ pub async fn allow(host: &Host, name: &str, assent: Assent) -> Result<()> {
 fn ask(consent: &Consent, Assent { yes }: Assent) -> Result<()> {
     let request = consent.to_string();
     ensure!(
-        yes || (stdin().is_terminal() && stderr().is_terminal()),
+        yes || is_somebody_there(),
         "{request}\nNobody is there to ask, so nothing has changed; to allow it, add --yes"
     );
     if yes {
         progress(&format!("{request}\nAllowed by --yes."));
         return Ok(());
     }
-    let typed = typed_answer(|| progress(&format!("{request}\nAllow it? [y]es or [N]o")));
-    let is_yes = matches!(typed.trim().to_lowercase().as_str(), "y" | "yes");
+    let is_yes = says_yes(&format!("{request}\nAllow it?"));
     ensure!(is_yes, "{} was not allowed, so nothing has changed", consent.name);
     Ok(())
+}
+
+pub fn is_somebody_there() -> bool {
+    stdin().is_terminal() && stderr().is_terminal()
+}
+
+pub fn says_yes(question: &str) -> bool {
+    let typed = typed_answer(|| progress(&format!("{question} [y]es or [N]o")));
+    matches!(typed.trim().to_lowercase().as_str(), "y" | "yes")
 }

@@ -1,6 +1,7 @@
 //! `sideroom plugin`. The commands for authors are in a crate of their own.
 
 mod config;
+mod data;
 mod install;
 mod list;
 
@@ -45,6 +46,8 @@ pub enum Manage {
         #[arg(long)]
         keep_data: bool,
     },
+    /// List the data that is kept for removed plugins, restore it or erase it
+    Data(data::Data),
     /// Let a plugin in the workspace's .sideroom/plugins run, as it is now
     Allow {
         name: String,
@@ -58,7 +61,10 @@ pub enum Manage {
         json: bool,
     },
     /// Turn a plugin on again
-    Enable { name: String },
+    Enable {
+        /// Its name, or NAME@ORIGIN if several have that name
+        name: String,
+    },
     /// Turn a plugin off; what it has stored is kept
     Disable { name: String },
     /// Show or set a plugin's settings and secrets
@@ -98,19 +104,25 @@ pub async fn run(command: Manage, host: &Host) -> Result<()> {
             let data = if keep_data { "kept" } else { "erased" };
             answer(&format!("Removed {name}. Its storage, settings and secrets are {data}."));
         }
+        Manage::Data(arguments) => data::run(host, arguments).await?,
         Manage::Allow { name, assent } => install::allow(host, &name, assent).await?,
         Manage::List { json: true } => terminal::json(&host.plugins().list()),
-        Manage::List { json: false } => host.plugins().list().iter().for_each(list::show),
+        Manage::List { json: false } => {
+            host.plugins().list().iter().for_each(list::show);
+            data::list(&host.plugins().kept_data()?);
+        }
         Manage::Enable { name } => {
+            let name = host.plugins().distinct_name(&name)?;
             host.plugins().set_enabled(&name, true).await?;
             answer(&format!("Enabled {name}."));
         }
         Manage::Disable { name } => {
+            let name = host.plugins().distinct_name(&name)?;
             host.plugins().set_enabled(&name, false).await?;
             answer(&format!("Disabled {name}. What it has stored is kept."));
         }
         Manage::Config(arguments) => config::run(host, arguments).await?,
-        Manage::Logs { name } => match host.plugins().stored_log(&name)? {
+        Manage::Logs { name } => match host.plugins().log(&name)? {
             log if log.is_empty() => progress(&format!("{name} has logged nothing.")),
             log => terminal::stream(&log),
         },
