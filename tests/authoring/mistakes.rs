@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use sideroom_test_support::{Output, assert_contains};
+use sideroom_test_support::steps::utf8;
+use sideroom_test_support::{Output, World, assert_contains, assert_lacks, fixture};
 
 use crate::support::{edit, frozen, frozen_with, with_frozen_folder, world};
 
@@ -112,6 +113,39 @@ fn check_weighs_permissions_against_imports() {
     world
         .sideroom(&["plugin", "check"])
         .fails_saying(&["imports `notices.tell-user`", "add the permission `notices`"]);
+}
+
+/// The folder of the frozen plugin, built with these names under `before-tool`.
+fn hooking(names: &str) -> World {
+    let world = with_frozen_folder(world());
+    let claim = format!("before-tool = [{names}]");
+    edit(&world.workspace.join("plugin.toml"), "before-tool = [\"bash\"]", &claim);
+    world.sideroom(&["plugin", "build"]).succeeds();
+    world
+}
+
+#[test]
+fn a_hook_on_a_misspelled_tool_fails_the_check_and_loads_with_a_warning() {
+    for (name, meant) in [("Bash", "bash"), ("mcp__db__query", "db__query")] {
+        let world = hooking(&format!("'{name}'"));
+        let mistake =
+            format!("names `{name}`, but no tool has that name; the nearest is `{meant}`");
+        world.sideroom(&["plugin", "check"]).fails_saying(&[&mistake]);
+        assert_contains(
+            world.sideroom(&["plugin", "install", ".", "-y"]).succeeds().stderr,
+            &mistake,
+        );
+        assert_contains(world.run(&["/frozen"]).succeeds().stderr, &mistake);
+    }
+}
+
+#[test]
+fn a_hook_may_name_the_tool_of_another_plugin_or_of_an_mcp_server() {
+    let world = hooking("'bash', 'fetch', 'db__query', 'probe'");
+    world.sideroom(&["plugin", "check"]).fails_saying(&["names `probe`", "`--plugin`"]);
+    let checked = world.sideroom(&["plugin", "check", "--plugin", utf8(&fixture("probe"))]);
+    assert_contains(checked.succeeds().stderr, "taken for an MCP server's");
+    assert_lacks(world.run(&["--plugin", ".", "/frozen"]).succeeds().stderr, "no tool has");
 }
 
 #[test]

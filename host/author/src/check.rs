@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use sideroom_core::Options;
-use sideroom_manifest::{Manifest, Permission, SettingValues};
+use sideroom_manifest::{Manifest, Permission, SettingValues, ToolGuess, UnknownTool};
 use sideroom_protocol::{Level, Notice, Update};
 use sideroom_runtime::Package;
 use sideroom_terminal::{answer, progress};
@@ -81,7 +81,10 @@ impl Findings {
             }
         };
         let host = &trial.host;
-        host.extensions().tools(&host.sessions().create_here().await?.id).await?;
+        let listed = host.extensions().tools(&host.sessions().create_here().await?.id).await?;
+        let mut tools = host.inspector().tool_names();
+        tools.extend(listed.iter().map(|tool| tool.name.clone()));
+        package.manifest().unknown_hooked_tools(&tools).into_iter().for_each(|it| self.judge(it));
         for update in trial.recorder.take().updates {
             if let Update::Notice(Notice { level: Level::Warning | Level::Error, text, .. }) =
                 update
@@ -92,6 +95,17 @@ impl Findings {
         self.warnings.extend(host.inspector().clashes(&trial.plugin));
         host.shut_down().await;
         Ok(())
+    }
+
+    fn judge(&mut self, UnknownTool { text, guess }: UnknownTool) {
+        match guess {
+            ToolGuess::OfMcpServer => {
+                self.warnings.push(format!("{text} here; it is taken for an MCP server's"));
+            }
+            ToolGuess::Misspelled | ToolGuess::OfAbsentPlugin => self.errors.push(format!(
+                "{text}. Correct {MANIFEST} or, if another plugin has that tool, check with `--plugin` and its path"
+            )),
+        }
     }
 
     fn weigh(&mut self, power: &Power, imports: &Imports) {

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use sideroom_api::{
@@ -49,6 +50,11 @@ impl Inspector<'_> {
     pub fn clashes(&self, plugin: &PluginId) -> Vec<String> {
         let statuses = self.0.runtime().plugins().into_iter().filter(|it| it.id == *plugin);
         statuses.flat_map(|status| status.clashes).collect()
+    }
+
+    /// The built-in tools, and those that any plugin claims.
+    pub fn tool_names(&self) -> BTreeSet<String> {
+        self.0.runtime().tool_names()
     }
 
     /// The plugins' sections of a session's system prompt, in no particular order.

@@ -2,6 +2,7 @@
 
 mod exports;
 mod grants;
+mod hooked_tools;
 mod hooks;
 mod manifest;
 mod names;
@@ -12,6 +13,7 @@ mod settings;
 pub mod toml_text;
 
 pub use grants::Grant;
+pub use hooked_tools::{ToolGuess, UnknownTool};
 pub use manifest::{
     CommandClaim, EventKind, Manifest, PlaceKind, RemoteClaim, Setting, ToolDescription,
 };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sideroom_api::{Error, PluginId, Result};
 use sideroom_protocol::{InstalledInfo, PluginInfo};
-use sideroom_runtime::{Manifest, PluginStatus};
+use sideroom_runtime::{Manifest, PluginStatus, ToolGuess};
 
 use crate::launched::LaunchedPlugins;
 use crate::loader::Loader;
@@ -70,6 +70,15 @@ impl Catalog {
         infos
     }
 
+    /// The hooks of a plugin that miss their tool by a slip in its name.
+    pub(crate) fn misspelled_hooks(&self, manifest: &Manifest) -> Vec<String> {
+        let unknown = manifest.unknown_hooked_tools(&self.loader.runtime.tool_names());
+        let misspelled = unknown.into_iter().filter(|it| it.guess == ToolGuess::Misspelled);
+        misspelled
+            .map(|it| format!("a hook of the plugin {} never runs: {}", manifest.name, it.text))
+            .collect()
+    }
+
     fn info(&self, status: PluginStatus) -> PluginInfo {
         let PluginStatus { id, origin, manifest, enabled, quarantined, last_error, clashes } =
             status;
@@ -82,7 +91,8 @@ impl Catalog {
             digest: release.digest,
             previous_version: loaded.record(&id).and_then(|it| Some(it.previous.clone()?.version)),
         });
-        let problems = failure.into_iter().chain(clashes).collect();
+        let problems =
+            failure.into_iter().chain(clashes).chain(self.misspelled_hooks(&manifest)).collect();
         PluginInfo {
             enabled,
             quarantined,

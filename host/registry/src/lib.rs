@@ -108,11 +108,12 @@ impl Registry {
         Ok(Self { catalog, choices, consents, installer, kept, launched, loader, logs })
     }
 
-    /// Tells the user of the names that plugins have lost, and of the workspace's plugins that wait.
+    /// Tells the user of the names that plugins have lost or misspelled, and of the workspace's plugins that wait.
     pub fn report_start(&self) {
         let news = &self.loader.news;
-        for status in self.loader.runtime.plugins() {
-            status.clashes.iter().for_each(|clash| news.tell(Level::Warning, clash));
+        for status in self.loader.runtime.plugins().iter().filter(|it| it.enabled) {
+            let misspelled = self.catalog.misspelled_hooks(&status.manifest);
+            status.clashes.iter().chain(&misspelled).for_each(|it| news.tell(Level::Warning, it));
         }
         for Consent { name, version, .. } in self.catalog.workspace.consents() {
             news.tell(Level::Info, &format!(

@@ -2,7 +2,7 @@
 //! where it has no claim.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use sideroom_api::PluginId;
@@ -104,6 +104,15 @@ impl PluginSet {
             self.disabled.contains(plugin.id())
                 && claims_of(plugin.manifest()).any(|own| own == *claim)
         })
+    }
+
+    /// The host's tools, and those that any plugin claims, even a disabled one.
+    pub fn tool_names(&self) -> BTreeSet<String> {
+        let reserved = self.reserved.iter().filter_map(|claim| match claim {
+            Claim::Tool(name) => Some(name),
+            _ => None,
+        });
+        reserved.chain(self.loaded.iter().flat_map(|it| &it.manifest().tools)).cloned().collect()
     }
 
     pub fn exporting(&self, interface: &str) -> impl Iterator<Item = &Arc<Plugin>> {

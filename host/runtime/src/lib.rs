@@ -31,6 +31,6 @@ pub use package::{MANIFEST_SECTION, Package};
 pub use runtime::{PluginStatus, Runtime};
 pub use sideroom_manifest::{
     CommandClaim, ExecGrants, FileGrants, Grant, HttpGrants, Manifest, Permission, RemoteClaim,
-    RemoteTarget, Secret, Setting, SettingValues,
+    RemoteTarget, Secret, Setting, SettingValues, ToolGuess,
 };
 pub use trace::{Trace, Tracer};

@@ -1,6 +1,6 @@
 //! The set of loaded plugins, and changes to it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
@@ -203,6 +203,11 @@ impl Runtime {
             }
         };
         plugin_set.loaded.iter().map(status).collect()
+    }
+
+    /// The reserved tools, and those that any plugin claims.
+    pub fn tool_names(&self) -> BTreeSet<String> {
+        self.plugin_set().tool_names()
     }
 
     /// The end of what a plugin has logged or printed in this process. It may hold any character.
