@@ -1,8 +1,8 @@
 //! `plugin test`, `plugin check` and `plugin dev`, on components that are built already.
 
-use std::fs::File;
+use std::fs::{self, File};
 
-use sideroom_test_support::{Output, World, assert_contains};
+use sideroom_test_support::{Output, World, assert_contains, fixture};
 
 use crate::support::{finish, in_repository, with_frozen_folder, world};
 
@@ -113,4 +113,15 @@ fn dev_answers_and_traces_each_line_and_leaves_no_session() {
         assert_contains(&output.stderr, part);
     }
     assert_eq!(world.sideroom(&["session", "list", "--json"]).succeeds().stdout.trim(), "[]");
+}
+
+#[test]
+fn dev_loses_what_is_kept_in_a_global_and_keeps_what_is_stored() {
+    let world = world();
+    world.write("plugin.toml", include_str!("../fixtures/bare/plugin.toml"));
+    world.write("plugin.wasm", fs::read(fixture("bare")).unwrap());
+    let lines = "/bare count\n/bare count\n/bare times 2 increment memory n\n/bare get memory n\n";
+    let output = Output::given(&mut world.command(&["plugin", "dev"]), lines).succeeds();
+    assert_eq!(output.stdout.split_whitespace().collect::<Vec<_>>(), ["1", "1", "2"]);
+    assert_contains(output.stderr, "a global forgets its value");
 }

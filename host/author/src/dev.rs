@@ -20,7 +20,8 @@ use crate::trial::read_package;
 use crate::{trace, view, watch};
 
 const HELP: &str = "\
-Each save goes live. Type:
+Each save goes live. Each call gets a new instance, as it may in real use, so a global forgets its value:
+keep state in storage. Type:
   TEXT or /COMMAND          as in a chat; `offline` runs a tool for `call TOOL {json}`
   :remote NAME/METHOD {json}
   :view                     the plugin's view of this session
@@ -54,6 +55,7 @@ pub async fn dev(project: &Project, options: &Options) -> Result<ExitCode> {
     let printer = Arc::new(Printer::default());
     let launch = Launch::new(printer.clone(), stdin().is_terminal());
     let host = Host::open(&options, Launch { tracer: Some(Arc::new(tracer)), ..launch }).await?;
+    host.inspector().never_reuse_instances();
     host.defaults().model().map_err(|advice| anyhow!(advice))?;
     let interruption = terminal::interruption()?;
     let session = host.sessions().create_here().await?.id;

@@ -31,8 +31,12 @@ impl Inspector<'_> {
         self.0.parts.agent.notices.show(notice);
     }
 
-    /// Loads a package in place of any with its name. From then on each call gets a fresh instance,
-    /// which shows up state that is kept in globals.
+    /// Gives each call a fresh instance from now on, which shows up state that is kept in globals.
+    pub fn never_reuse_instances(&self) {
+        self.0.runtime().never_reuse_instances();
+    }
+
+    /// Loads a package in place of any with its name. From then on no instance is reused.
     pub async fn put_on_trial(
         &self,
         package: Package,
