@@ -19,5 +19,5 @@ pub use manifest::{
 };
 pub use permission::Permission;
 pub use route::{RemoteTarget, Route};
-pub use scopes::{ExecGrants, FileGrants, HttpGrants, Secret, authority};
+pub use scopes::{ExecGrants, FileGrants, HttpGrants, PathPattern, Secret, authority};
 pub use settings::{SettingValues, settle};

@@ -57,6 +57,8 @@ pub struct PathPattern {
     text: String,
     /// Compiled when the plugin first uses a file.
     matchers: Arc<OnceLock<Vec<GlobSet>>>,
+    /// For the folders on the way. Compiled when the plugin first lists one.
+    folder_matchers: Arc<OnceLock<Vec<GlobSet>>>,
 }
 
 impl TryFrom<String> for PathPattern {
@@ -67,7 +69,7 @@ impl TryFrom<String> for PathPattern {
             return Err(format!("write {text:?} without . and .., such as \"docs/**\""));
         }
         glob(&text).map_err(|error| error.to_string())?;
-        Ok(Self { text, matchers: Arc::default() })
+        Ok(Self { text, matchers: Arc::default(), folder_matchers: Arc::default() })
     }
 }
 
@@ -82,26 +84,51 @@ impl PathPattern {
     }
 
     pub fn covers(&self, located: &Located) -> bool {
+        let matchers = self.matchers.get_or_init(|| {
+            let text = self.expanded();
+            compile(
+                text.iter().flat_map(|it| [Some(it.as_str()), it.strip_suffix("/**")]).flatten(),
+            )
+        });
+        self.matches(matchers, located)
+    }
+
+    /// Whether something that it covers could lie beneath this folder. A glob that starts with `/**` or
+    /// `~/**` leads through none, or a grant of one file name would show every folder of the user's.
+    pub fn leads_through(&self, folder: &Located) -> bool {
+        if ["/**", "~/**"].iter().any(|start| self.text.starts_with(start)) {
+            return false;
+        }
+        let matchers = self.folder_matchers.get_or_init(|| {
+            let text = self.expanded().unwrap_or_default();
+            let before_slashes = text.match_indices('/').map(|(at, _)| &text[..at.max(1)]);
+            compile(before_slashes.chain(self.is_relative().then_some("")))
+        });
+        self.matches(matchers, folder)
+    }
+
+    fn matches(&self, matchers: &[GlobSet], located: &Located) -> bool {
         let path =
             if self.is_relative() { located.from_root.as_deref() } else { Some(&*located.path) };
-        let matchers = self.matchers.get_or_init(|| self.compile());
         path.is_some_and(|path: &Path| matchers.iter().any(|matcher| matcher.is_match(path)))
     }
 
-    fn compile(&self) -> Vec<GlobSet> {
+    /// The glob, with its home folder spelled out.
+    fn expanded(&self) -> Option<String> {
         let home = || std::env::home_dir()?.canonicalize().ok();
         let literal =
             |start: Option<PathBuf>| Some(globset::escape(start?.to_str()?.trim_end_matches('/')));
-        let text = match (self.text.strip_prefix("~/"), self.text.strip_prefix(HOME_ALIAS)) {
+        match (self.text.strip_prefix("~/"), self.text.strip_prefix(HOME_ALIAS)) {
             (Some(rest), _) => literal(home()).map(|home| format!("{home}/{rest}")),
             (_, Some(rest)) => Some(globset::escape(HOME_ALIAS) + rest),
             _ => Some(self.text.clone()),
-        };
-        let forms =
-            text.iter().flat_map(|text| [Some(text.as_str()), text.strip_suffix("/**")]).flatten();
-        // Sets of one, because a lone matcher panics on a glob that nests too deep.
-        forms.filter_map(|form| GlobSet::new([glob(form).ok()?]).ok()).collect()
+        }
     }
+}
+
+/// Sets of one, because a lone matcher panics on a glob that nests too deep.
+fn compile<'a>(globs: impl Iterator<Item = &'a str>) -> Vec<GlobSet> {
+    globs.filter_map(|text| GlobSet::new([glob(text).ok()?]).ok()).collect()
 }
 
 fn glob(text: &str) -> Result<Glob, globset::Error> {

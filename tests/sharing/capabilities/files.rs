@@ -55,6 +55,39 @@ fn files_are_used_within_the_globs_and_nowhere_else() {
 }
 
 #[test]
+fn a_folder_that_no_glob_covers_lists_what_may_be_read() {
+    let globs = "'.claude/rules.*.md', 'docs/**/*.md', '~/.notes/*/a.md', '/**/AGENTS.md'";
+    let rig = Rig::new(&[], &format!("[files]\nread = [{globs}]"));
+    let (world, list) = (&rig.world, |path| rig.call(&rig.session, "list", path));
+    let in_workspace =
+        [".claude/rules.a.md", ".claude/settings.json", ".claude/more/b.md", "src/a.rs"];
+    for path in in_workspace.into_iter().chain(["docs/deep/a.md", "docs/deep/a.png", "AGENTS.md"]) {
+        world.write(path, "text");
+    }
+    symlink("settings.json", world.workspace.join(".claude/rules.link.md")).unwrap();
+    for path in [".notes/work/a.md", ".notes/work/b.md", "private/AGENTS.md"] {
+        world.write(world.user_home.join(path), "text");
+    }
+    for (folder, expected) in [
+        (".claude", json!(["rules.a.md"])),
+        (".", json!([".claude", "AGENTS.md", "docs"])),
+        ("docs", json!(["deep"])),
+        ("docs/deep", json!(["a.md"])),
+        ("~", json!([".notes"])),
+        ("~/.notes", json!(["work"])),
+        ("~/.notes/work", json!(["a.md"])),
+    ] {
+        assert_eq!(list(folder).ok(), expected, "{folder}");
+    }
+    for folder in ["src", ".claude/more", "~/private"] {
+        assert_contains(list(folder).fails(403), "`read` in [files]");
+    }
+    for no_folder in ["docs/none", "docs/deep/a.png"] {
+        assert_contains(list(no_folder).fails(404), "there is no folder");
+    }
+}
+
+#[test]
 fn the_widest_globs_reach_no_further_than_the_session_and_open_nothing_protected() {
     let rig =
         Rig::new(&[], "[files]\nread = ['/**', '{sideroom}/**']\nwrite = ['/**', '{sideroom}/**']");
