@@ -26,14 +26,14 @@ fn a_choice_outranks_config_toml_and_reaches_a_running_server() {
     assert_eq!(session.command("/bare name"), "42");
     server.patch("/api/plugins/bare/settings", json!({ "name": "from the page" })).ok();
     assert_eq!(session.command("/bare name"), "from the page");
-    plugin(&world, "config bare name --unset").succeeds();
+    assert_contains(plugin(&world, "config bare name --unset").succeeds().stderr, "config.toml");
     assert_eq!(session.command("/bare name"), "configured");
 }
 
 #[test]
 fn a_value_must_have_its_settings_type() {
     let world = world();
-    let declared = "[settings]\nsize.default = 3\nshift.default = -1\nloud.default = false\nwords.default = []";
+    let declared = "[settings]\nsize.default = 3\nshift.default = -1\ntilt.default = 0.0\nloud.default = false\nwords.default = []";
     world.write("demo.wasm", empty("demo", "1.0", declared));
     plugin(&world, "install demo.wasm").succeeds();
     for (key, typed, expected) in [
@@ -48,6 +48,8 @@ fn a_value_must_have_its_settings_type() {
     for typed in ["many", "-1", "1.5", "null"] {
         plugin(&world, &format!("config demo size {typed}")).fails_saying(&["a value like 3"]);
     }
+    plugin(&world, "config demo size -5").fails_saying(&["a whole number from 0 up"]);
+    plugin(&world, "config demo tilt -0.5").succeeds();
     plugin(&world, "config demo sise 1").fails_saying(&["no setting `sise`"]);
     let server = world.serve();
     server.patch("/api/plugins/demo/settings", json!({ "loud": false, "size": "x" })).fails(400);
@@ -80,6 +82,8 @@ fn a_secret_lies_in_one_private_file_and_is_never_shown() {
     let shown = server.get("/api/plugins/demo/settings");
     assert_eq!(shown.ok()["secrets"][0]["is_set"], true);
     let changed = server.patch("/api/plugins/demo/settings", json!({ "token": SECRET }));
+    let blank = server.patch("/api/plugins/demo/settings", json!({ "token": "  " }));
+    assert_contains(blank.fails(400), "is blank");
     let refused = server.patch("/api/plugins/demo/settings", json!({ "token": [SECRET] }));
     for text in [
         shown.body,

@@ -24,7 +24,12 @@ impl Manifest {
             }
             (Some(default), _) => {
                 let same_kind = std::mem::discriminant(value) == std::mem::discriminant(default);
-                if same_kind && (!default.is_u64() || value.is_u64()) {
+                if same_kind && default.is_u64() && !value.is_u64() {
+                    return Err(format!(
+                        "`{key}` cannot be {value}: it takes a whole number from 0 up; use a value like {default}"
+                    ));
+                }
+                if same_kind {
                     return Ok(());
                 }
                 Err(format!("`{key}` cannot be {value}; use a value like {default}"))

@@ -108,6 +108,10 @@ pub struct SettingInfo {
     /// A value must have its type.
     pub default: Value,
     pub value: Value,
+    /// What config.toml gives it, which counts unless a value is chosen.
+    pub configured: Option<Value>,
+    /// Whether the user has set it here, so that a null would take something back.
+    pub is_chosen: bool,
 }
 
 /// Its value is never given out.
@@ -118,6 +122,8 @@ pub struct SecretInfo {
     /// Where it is sent.
     pub hosts: Vec<String>,
     pub is_set: bool,
+    /// Whether the user has set it here. One that is set and not chosen comes from config.toml.
+    pub is_chosen: bool,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]

@@ -64,6 +64,19 @@ impl Loaded {
         Ok(index? | choices?)
     }
 
+    /// A stored choice that this version has no use for is kept, for a rollback, and left out.
+    pub fn chosen_for(&self, package: &Package) -> SettingValues {
+        let manifest = package.manifest();
+        let Some(chosen) = self.choices.value.get(package.id().as_str()) else {
+            return SettingValues::new();
+        };
+        let plain = chosen.settings.iter().filter(|(key, _)| manifest.settings.contains_key(*key));
+        let secret = chosen.secrets.iter().filter(|(key, _)| manifest.secrets.contains_key(*key));
+        let fitting =
+            plain.chain(secret).filter(|(key, value)| manifest.check_setting(key, value).is_ok());
+        fitting.map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+
     pub fn record(&self, id: &PluginId) -> Option<&Record> {
         self.index.value.iter().find(|record| record.id() == *id)
     }
@@ -133,8 +146,14 @@ impl Loader {
     }
 
     /// What the user has chosen for a plugin, over its table in config.toml.
-    /// A stored choice that this version has no use for is kept, for a rollback, and left out.
     pub(crate) fn settings_of(&self, loaded: &Loaded, package: &Package) -> SettingValues {
+        let mut settings = self.configured_for(loaded, package);
+        settings.extend(loaded.chosen_for(package));
+        settings
+    }
+
+    /// What a plugin gets of its table in config.toml.
+    pub(crate) fn configured_for(&self, loaded: &Loaded, package: &Package) -> SettingValues {
         let (id, manifest) = (package.id(), package.manifest());
         let mut settings = self.configured.get(&manifest.name).cloned().unwrap_or_default();
         // What was granted as a secret does not become readable by being declared a setting.
@@ -148,16 +167,6 @@ impl Loader {
         // config.toml goes by name alone, which a stranger's repository can borrow.
         if id.origin().starts_with(FOUND) {
             settings.clear();
-        }
-        if let Some(chosen) = loaded.choices.value.get(id.as_str()) {
-            let plain =
-                chosen.settings.iter().filter(|(key, _)| manifest.settings.contains_key(*key));
-            let secret =
-                chosen.secrets.iter().filter(|(key, _)| manifest.secrets.contains_key(*key));
-            let fitting = plain
-                .chain(secret)
-                .filter(|(key, value)| manifest.check_setting(key, value).is_ok());
-            settings.extend(fitting.map(|(key, value)| (key.clone(), value.clone())));
         }
         settings
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sideroom_api::{Error, PluginId, Result};
 use sideroom_protocol::{PluginSettings, SecretInfo, SettingInfo};
-use sideroom_runtime::{Manifest, SettingValues};
+use sideroom_runtime::{Manifest, Package, SettingValues};
 
 use crate::catalog::Catalog;
 use crate::folder::Choices;
@@ -36,28 +36,42 @@ impl PluginChoices {
     }
 
     pub fn settings(&self, name: &str) -> Result<PluginSettings> {
-        let (manifest, mut values) = self.configurable(&self.catalog.named(name)?)?;
-        let secrets = manifest.secrets.into_iter().map(|(key, secret)| SecretInfo {
-            is_set: values.contains_key(&key),
+        let package = self.configurable(&self.catalog.named(name)?)?;
+        let (chosen, configured) = {
+            let loaded = self.loader.loaded.lock();
+            (loaded.chosen_for(&package), self.loader.configured_for(&loaded, &package))
+        };
+        let given = |key: &str| chosen.get(key).or(configured.get(key));
+        let Manifest { settings, secrets, .. } = package.manifest().clone();
+        let secrets = secrets.into_iter().map(|(key, secret)| SecretInfo {
+            is_set: given(&key).is_some(),
+            is_chosen: chosen.contains_key(&key),
             key,
             description: secret.description,
             hosts: secret.hosts.iter().map(|host| host.as_str().into()).collect(),
         });
-        let secrets = secrets.collect();
-        let settings = manifest.settings.into_iter().map(|(key, setting)| SettingInfo {
-            value: values.remove(&key).unwrap_or_else(|| setting.default.clone()),
+        let settings = settings.into_iter().map(|(key, setting)| SettingInfo {
+            value: given(&key).unwrap_or(&setting.default).clone(),
+            configured: configured.get(&key).cloned(),
+            is_chosen: chosen.contains_key(&key),
             key,
             description: setting.description,
             default: setting.default,
         });
-        Ok(PluginSettings { settings: settings.collect(), secrets })
+        Ok(PluginSettings { settings: settings.collect(), secrets: secrets.collect() })
     }
 
     /// Makes all of the changes or none. A null takes the user's choice back.
     pub async fn configure(&self, name: &str, changes: SettingValues) -> Result<()> {
         let id = self.catalog.named(name)?;
-        let (manifest, _) = self.configurable(&id)?;
+        let manifest = self.configurable(&id)?.manifest().clone();
         for (key, value) in &changes {
+            if manifest.secrets.contains_key(key)
+                && value.as_str().is_some_and(|it| it.trim().is_empty())
+            {
+                let why = format!("the secret `{key}` is blank; give it as one line of text");
+                return Err(Error::Invalid(why));
+            }
             let is_declared =
                 manifest.settings.contains_key(key) || manifest.secrets.contains_key(key);
             if !(value.is_null() && is_declared) {
@@ -80,13 +94,13 @@ impl PluginChoices {
         self.loader.refresh()
     }
 
-    fn configurable(&self, id: &PluginId) -> Result<(Manifest, SettingValues)> {
+    fn configurable(&self, id: &PluginId) -> Result<Package> {
         let (name, loaded) = (id.name(), self.loader.loaded.lock());
         let gone = || Error::NotFound(format!("{name} has just been removed"));
         let live = loaded.plugins.get(id).ok_or_else(gone)?;
         match &live.failure {
             Some(cause) => Err(Error::Conflict(format!("{name} does not load: {cause}"))),
-            None => Ok((live.package.manifest().clone(), live.settings.clone())),
+            None => Ok(live.package.clone()),
         }
     }
 }

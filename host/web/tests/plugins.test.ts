@@ -2,27 +2,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Locator, Page } from "@playwright/test";
 import { checkLooks, expect, test } from "./support";
 import { component, FROZEN, manifest } from "./support/components";
-import type { Sideroom } from "./support/sideroom";
+import { button, cardOf, consentOf, install, nameFrom } from "./support/plugins";
 
 const NOTICES = 'permissions = ["notices"]';
 const WITH_HOST = `${NOTICES}\nhttp.hosts = ["api.example.com"]`;
-
-const cardOf = (page: Page) => page.getByRole("region", { name: "notes", exact: true });
-const consentOf = (page: Page) => page.getByRole("group", { name: /notes/ });
-const button = (within: Page | Locator, name: string) =>
-  within.getByRole("button", { name, exact: true });
-
-/** What the running version says that its setting `name` is. */
-const nameFrom = async (sideroom: Sideroom) =>
-  sideroom.run(await sideroom.newSession(), "/notes name");
-
-async function install(page: Page, source: string) {
-  await page.getByRole("main").getByRole("textbox").first().fill(source);
-  await page.keyboard.press("Enter");
-}
 
 test("a plugin is installed by consent, updated, rolled back and removed", async ({
   page,

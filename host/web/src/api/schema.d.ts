@@ -156,6 +156,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/kept-data": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The data of the plugins that were removed, or that ran only with `--plugin`. */
+        get: operations["list_kept_data"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/kept-data/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Erase the data that is kept for a plugin. */
+        delete: operations["erase_kept_data"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/kept-data/{name}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give kept data to the installed plugin of its name. */
+        post: operations["restore_kept_data"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/models": {
         parameters: {
             query?: never;
@@ -217,7 +268,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Turn a plugin off. What it has stored is kept. */
+        /** Turn a plugin off, and end its running calls. What it has stored is kept. */
         post: operations["disable_plugin"];
         delete?: never;
         options?: never;
@@ -249,7 +300,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The end of what a plugin has logged or printed in this process. */
+        /** The end of what a plugin has logged or printed, in any process. */
         get: operations["get_plugin_log"];
         put?: never;
         post?: never;
@@ -890,6 +941,20 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** @description The data of a plugin that was removed, or that ran only with `--plugin`. */
+        KeptInfo: {
+            name: string;
+            origin: string;
+            /** @description The keys of its secrets. */
+            secrets: string[];
+            /** @description The keys of the settings that the user had chosen. */
+            settings: string[];
+            /** Format: int64 */
+            storage_bytes: number;
+        };
+        KeptList: {
+            kept: components["schemas"]["KeptInfo"][];
+        };
         /** @enum {string} */
         Level: "info" | "warning" | "error";
         /** @description A page of a session's history. */
@@ -1177,6 +1242,10 @@ export interface components {
             plugin: string;
             slots: components["schemas"]["Slot"][];
         };
+        Restoration: {
+            /** @description Let it replace what the installed plugin has stored. */
+            replace?: boolean;
+        };
         /** @enum {string} */
         Role: "user" | "assistant" | "tool" | "notice";
         Rule: {
@@ -1232,6 +1301,8 @@ export interface components {
             description: string;
             /** @description Where it is sent. */
             hosts: string[];
+            /** @description Whether the user has set it here. One that is set and not chosen comes from config.toml. */
+            is_chosen: boolean;
             is_set: boolean;
             key: string;
         };
@@ -1297,9 +1368,13 @@ export interface components {
             workspace: string;
         };
         SettingInfo: {
+            /** @description What config.toml gives it, which counts unless a value is chosen. */
+            configured?: unknown;
             /** @description A value must have its type. */
             default: unknown;
             description: string;
+            /** @description Whether the user has set it here, so that a null would take something back. */
+            is_chosen: boolean;
             key: string;
             value: unknown;
         };
@@ -1873,6 +1948,98 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Info"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_kept_data: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeptList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    erase_kept_data: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    restore_kept_data: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Restoration"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
                 };
             };
             /** @description A failure */

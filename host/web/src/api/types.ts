@@ -8,6 +8,7 @@ export type FileDiff = Schemas["FileDiff"];
 export type Hit = Schemas["SearchHit"];
 export type Image = Schemas["Image"];
 export type Interaction = Schemas["Interaction"];
+export type Kept = Schemas["KeptInfo"];
 export type Level = Schemas["Level"];
 export type Message = Schemas["MessageView"];
 export type Mode = Schemas["Mode"];

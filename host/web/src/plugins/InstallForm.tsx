@@ -5,6 +5,7 @@ import { submitting } from "../ui/keys";
 import { Problem } from "../ui/Notes";
 import { useTask } from "../ui/useTask";
 import { t } from "../words";
+import { Progress } from "./Progress";
 
 export function InstallForm() {
   const [source, setSource] = useState("");
@@ -26,10 +27,11 @@ export function InstallForm() {
           value={source}
           onInput={(event) => setSource(event.currentTarget.value)}
         />
-        <button type="submit" class="button primary" aria-busy={task.isBusy}>
+        <button type="submit" class="button primary" disabled={task.isBusy}>
           {t().install}
         </button>
       </div>
+      {task.isBusy && <Progress text={t().fetching} />}
       <Problem text={task.error} />
     </form>
   );

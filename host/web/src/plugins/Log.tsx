@@ -1,18 +1,18 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { api, body } from "../api/client";
-import { byName } from "../state/plugins";
+import { byIdentity, type Identity } from "../state/plugins";
 import { Problem } from "../ui/Notes";
 import { withoutEscapes } from "../ui/printable";
 import { useTask } from "../ui/useTask";
 import { t } from "../words";
 
-export function Log({ name }: { name: string }) {
+export function Log({ plugin }: { plugin: Identity }) {
   const text = useSignal("");
   const task = useTask();
   const read = () =>
     task.run(async () => {
-      const log = await body(api.GET("/api/plugins/{name}/log", byName(name)));
+      const log = await body(api.GET("/api/plugins/{name}/log", byIdentity(plugin)));
       text.value = withoutEscapes(log.text) || t().emptyLog;
     });
   // biome-ignore lint/correctness/useExhaustiveDependencies: once, when the fold opens

@@ -1,7 +1,15 @@
+import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Consent, Plugin } from "../api/types";
 import { toast } from "../state/notes";
-import { announce, byName, identityOf, isBundled, pluginList } from "../state/plugins";
+import {
+  announce,
+  byIdentity,
+  identityOf,
+  isBundled,
+  pluginList,
+  shownConsents,
+} from "../state/plugins";
 import { showDialog } from "../ui/dialogs";
 import { Fold } from "../ui/Fold";
 import { Problem } from "../ui/Notes";
@@ -11,21 +19,21 @@ import { t } from "../words";
 import { Build } from "./Build";
 import { ConsentCard } from "./ConsentCard";
 import { Grants } from "./Grants";
+import { KeptOffers } from "./KeptData";
 import { Log } from "./Log";
 import { PluginSettings } from "./PluginSettings";
+import { Progress } from "./Progress";
 import { RemoveDialog } from "./RemoveDialog";
-
-type Task = ReturnType<typeof useTask>;
+import { useAwaited } from "./useAwaited";
 
 export function PluginCard({ plugin }: { plugin: Plugin }) {
   const { name, version, origin, description, enabled, quarantined } = plugin;
   const task = useTask();
-  const consent = pluginList.state.value?.consents.find(
-    (it) => identityOf(it) === identityOf(plugin),
-  );
+  const consent = shownConsents.value.find((it) => identityOf(it) === identityOf(plugin));
+  const card = useAwaited(identityOf(plugin));
   const isAllowed = !plugin.awaits_consent;
   return (
-    <section class="card plugin" aria-label={name}>
+    <section ref={card} class="card plugin" aria-label={name}>
       <div class="plugin-head">
         <h3>{name}</h3>
         <span class="muted">{spelledOut(version)}</span>
@@ -38,7 +46,7 @@ export function PluginCard({ plugin }: { plugin: Plugin }) {
             class="switch"
             role="switch"
             aria-checked={enabled}
-            onClick={() => task.run(() => order(name, enabled ? "disable" : "enable"))}
+            onClick={() => task.run(() => order(plugin, enabled ? "disable" : "enable"))}
           >
             {enabled ? t().enabled : t().disabled}
           </button>
@@ -51,6 +59,7 @@ export function PluginCard({ plugin }: { plugin: Plugin }) {
       ))}
       {consent && <ConsentCard key={consent.id} consent={consent} />}
       {!consent && !isAllowed && <Declined plugin={plugin} />}
+      <KeptOffers plugin={plugin} />
       {isAllowed && (
         <>
           <dl>
@@ -65,9 +74,9 @@ export function PluginCard({ plugin }: { plugin: Plugin }) {
           <PluginSettings plugin={plugin} />
           <div class="plugin-foot">
             <Fold class="folded-text" summary={t().log}>
-              <Log name={name} />
+              <Log plugin={plugin} />
             </Fold>
-            <Actions plugin={plugin} task={task} />
+            <Actions plugin={plugin} />
           </div>
         </>
       )}
@@ -75,30 +84,39 @@ export function PluginCard({ plugin }: { plugin: Plugin }) {
   );
 }
 
-async function order(name: string, verb: "enable" | "disable" | "restart") {
-  await api.POST(`/api/plugins/{name}/${verb}`, byName(name));
-  if (verb === "restart") toast({ level: "info", source: name, text: t().restarted });
+async function order(plugin: Plugin, verb: "enable" | "disable" | "restart") {
+  await api.POST(`/api/plugins/{name}/${verb}`, byIdentity(plugin));
+  if (verb === "restart") toast({ level: "info", source: plugin.name, text: t().restarted });
   await pluginList.load();
 }
 
-function Actions({ plugin, task }: { plugin: Plugin; task: Task }) {
+function Actions({ plugin }: { plugin: Plugin }) {
   const { name, enabled, quarantined, installed } = plugin;
+  const task = useTask();
+  const [progress, setProgress] = useState("");
   const button = (label: string, action: () => Promise<unknown>) => (
     <button type="button" class="button quiet" onClick={() => task.run(action)}>
       <span>{label}</span>
     </button>
   );
-  const change = (verb: "update" | "rollback") => () =>
-    announce(api.POST(`/api/plugins/{name}/${verb}`, byName(name)));
+  const change = (verb: "update" | "rollback") => () => {
+    setProgress(verb === "update" ? t().fetching : t().compiling(name));
+    const answer = api.POST(`/api/plugins/{name}/${verb}`, byIdentity(plugin));
+    return announce(answer).finally(() => setProgress(""));
+  };
   const previous = installed?.previous_version;
   return (
-    <div class="plugin-actions" aria-busy={task.isBusy}>
-      {enabled && !quarantined && button(t().restart, () => order(name, "restart"))}
-      {enabled && quarantined && button(t().liftQuarantine, () => order(name, "enable"))}
-      {installed && button(t().update, change("update"))}
-      {previous && button(t().rollBack(previous), change("rollback"))}
-      {installed && button(t().remove, async () => showDialog(<RemoveDialog name={name} />))}
-    </div>
+    <>
+      <div class="plugin-actions" aria-busy={task.isBusy}>
+        {enabled && !quarantined && button(t().restart, () => order(plugin, "restart"))}
+        {enabled && quarantined && button(t().liftQuarantine, () => order(plugin, "enable"))}
+        {installed && button(t().update, change("update"))}
+        {previous && button(t().rollBack(previous), change("rollback"))}
+        {installed && button(t().remove, async () => showDialog(<RemoveDialog plugin={plugin} />))}
+      </div>
+      {progress && <Progress text={progress} />}
+      <Problem text={task.error} />
+    </>
   );
 }
 

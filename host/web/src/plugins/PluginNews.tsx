@@ -1,5 +1,5 @@
 import { ShieldQuestionMark } from "lucide-preact";
-import { identityOf, pluginList } from "../state/plugins";
+import { awaitedCard, identityOf, pluginList } from "../state/plugins";
 import { links } from "../state/route";
 import { t } from "../words";
 import { Build } from "./Build";
@@ -8,6 +8,9 @@ import { Build } from "./Build";
 export function PluginNews() {
   const { plugins = [], consents = [] } = pluginList.state.value ?? {};
   const names = new Set(consents.map((consent) => consent.name));
+  const showFirst = () => {
+    awaitedCard.value = consents[0]?.id ?? null;
+  };
   return (
     <>
       {plugins.map((plugin) => (
@@ -17,7 +20,9 @@ export function PluginNews() {
         <div class="note warning" role="status">
           <ShieldQuestionMark />
           <span class="plain">{t().needsConsent([...names].join(", "))}</span>
-          <a href={links.plugins}>{t().review}</a>
+          <a href={links.plugins} onClick={showFirst}>
+            {t().review}
+          </a>
         </div>
       )}
     </>

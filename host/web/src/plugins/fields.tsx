@@ -44,18 +44,23 @@ export function SettingField({ setting, edit, onEdit, onUnset }: Editing & { set
         <input {...shared} type="checkbox" checked={isOn} onChange={() => onEdit(`${!isOn}`)} />
       );
     }
-    if (typeof setting.default === "number") return <input {...typed} inputMode="decimal" />;
     // An input would drop the line breaks.
     if (typeof setting.default === "object" || `${usual}${stored}`.includes("\n")) {
       return <textarea {...typed} rows={1} />;
     }
     return <input {...typed} autocomplete="off" />;
   };
+  const isFromFile = !setting.is_chosen && setting.configured != null;
   return (
-    <Row id={id} name={setting.key} about={setting.description}>
+    <Row id={id} name={setting.key} about={[setting.description, isFromFile && t().fromConfig]}>
       {control()}
-      {stored !== usual && (
-        <button type="button" class="button" title={usual} onClick={onUnset}>
+      {setting.is_chosen && (
+        <button
+          type="button"
+          class="button"
+          title={textOf(setting.configured ?? setting.default)}
+          onClick={onUnset}
+        >
           {t().reset}
         </button>
       )}
@@ -66,9 +71,13 @@ export function SettingField({ setting, edit, onEdit, onUnset }: Editing & { set
 export function SecretField(props: Editing & { secret: Schemas["SecretInfo"] }) {
   const { secret, edit = "", onEdit, onUnset } = props;
   const id = useId();
-  const about = [secret.description, t().secretGoes(secret.hosts.join(", "))];
+  const about = [
+    secret.description,
+    t().secretGoes(secret.hosts.join(", ")),
+    secret.is_set && !secret.is_chosen && t().fromConfig,
+  ];
   return (
-    <Row id={id} name={secret.key} about={about.filter(Boolean).join("\n")}>
+    <Row id={id} name={secret.key} about={about}>
       <input
         id={id}
         aria-describedby={`${id}-about`}
@@ -78,7 +87,7 @@ export function SecretField(props: Editing & { secret: Schemas["SecretInfo"] }) 
         value={edit}
         onInput={(event) => onEdit(event.currentTarget.value)}
       />
-      {secret.is_set && (
+      {secret.is_chosen && (
         <button type="button" class="button" onClick={onUnset}>
           {t().erase}
         </button>
@@ -87,7 +96,12 @@ export function SecretField(props: Editing & { secret: Schemas["SecretInfo"] }) 
   );
 }
 
-function Row(props: { id: string; name: string; about: string; children: ComponentChildren }) {
+function Row(props: {
+  id: string;
+  name: string;
+  about: (string | false)[];
+  children: ComponentChildren;
+}) {
   return (
     <div class="setting">
       <div>
@@ -95,7 +109,7 @@ function Row(props: { id: string; name: string; about: string; children: Compone
           <code>{props.name}</code>
         </label>
         <p id={`${props.id}-about`} class="muted plain">
-          {props.about}
+          {props.about.filter(Boolean).join("\n")}
         </p>
       </div>
       <div class="field-row">{props.children}</div>

@@ -4,8 +4,9 @@ import { onFrame } from "../api/events";
 import type { Plugin } from "../api/types";
 import { ConsentCard } from "../plugins/ConsentCard";
 import { InstallForm } from "../plugins/InstallForm";
+import { KeptData } from "../plugins/KeptData";
 import { PluginCard } from "../plugins/PluginCard";
-import { identityOf, isBundled, pluginList } from "../state/plugins";
+import { identityOf, isBundled, keptList, pluginList, shownConsents } from "../state/plugins";
 import { Problem } from "../ui/Notes";
 import { t } from "../words";
 import { TopBar } from "./TopBar";
@@ -16,9 +17,11 @@ export function PluginsScreen() {
     void pluginList.load();
     return onFrame(({ type }) => type === "host.notice" && pluginList.load());
   }, []);
-  const { plugins = [], consents = [] } = pluginList.state.value ?? {};
+  const plugins = pluginList.state.value?.plugins ?? [];
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it may change whenever the plugins are listed anew
+  useEffect(() => void keptList.load(), [pluginList.state.value]);
   const listed = new Set(plugins.map(identityOf));
-  const error = pluginList.error.value;
+  const error = pluginList.error.value ?? keptList.error.value;
   return (
     <main>
       <TopBar tabTitle={t().plugins}>
@@ -30,12 +33,13 @@ export function PluginsScreen() {
         <p class="muted">{t().pluginsAbout}</p>
         <InstallForm />
         <Problem text={error ? explain(error) : null} />
-        {consents
+        {shownConsents.value
           .filter((consent) => !listed.has(identityOf(consent)))
           .map((consent) => (
             <ConsentCard key={consent.id} consent={consent} />
           ))}
         <Group title={t().added} plugins={plugins.filter((plugin) => !isBundled(plugin))} />
+        <KeptData />
         <Group title={t().bundled} plugins={plugins.filter(isBundled)} />
       </div>
     </main>

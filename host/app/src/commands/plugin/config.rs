@@ -6,7 +6,7 @@ use serde_json::Value;
 use sideroom_core::Host;
 use sideroom_protocol::PluginSettings;
 use sideroom_protocol::text::on_one_line;
-use sideroom_terminal::{self as terminal, answer};
+use sideroom_terminal::{self as terminal, answer, progress};
 
 /// Far more than a server takes in a header.
 const LONGEST_SECRET: usize = 64 * 1024;
@@ -59,6 +59,14 @@ pub async fn run(host: &Host, Config { name, key, value, unset, json }: Config) 
     };
     host.plugins().configure(&name, [(key.clone(), value)].into()).await?;
     answer(&format!("{} {key} of {name}.", if unset { "Unset" } else { "Set" }));
+    let PluginSettings { settings, secrets } = host.plugins().settings(&name)?;
+    let is_configured = settings.iter().any(|it| it.key == key && it.configured.is_some())
+        || secrets.iter().any(|it| it.key == key && it.is_set);
+    if unset && is_configured {
+        progress(
+            "It now has the value that config.toml gives it; to lose that too, remove it there.",
+        );
+    }
     Ok(())
 }
 
