@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use sideroom_api::{
@@ -30,8 +31,12 @@ impl Inspector<'_> {
         self.0.parts.agent.notices.show(notice);
     }
 
-    /// Loads a package in place of any with its name. From then on each call gets a fresh instance,
-    /// which shows up state that is kept in globals.
+    /// Gives each call a fresh instance from now on, which shows up state that is kept in globals.
+    pub fn never_reuse_instances(&self) {
+        self.0.runtime().never_reuse_instances();
+    }
+
+    /// Loads a package in place of any with its name. From then on no instance is reused.
     pub async fn put_on_trial(
         &self,
         package: Package,
@@ -49,6 +54,11 @@ impl Inspector<'_> {
     pub fn clashes(&self, plugin: &PluginId) -> Vec<String> {
         let statuses = self.0.runtime().plugins().into_iter().filter(|it| it.id == *plugin);
         statuses.flat_map(|status| status.clashes).collect()
+    }
+
+    /// The built-in tools, and those that any plugin claims.
+    pub fn tool_names(&self) -> BTreeSet<String> {
+        self.0.runtime().tool_names()
     }
 
     /// The plugins' sections of a session's system prompt, in no particular order.

@@ -2,6 +2,7 @@
 
 mod exports;
 mod grants;
+mod hooked_tools;
 mod hooks;
 mod manifest;
 mod names;
@@ -12,10 +13,11 @@ mod settings;
 pub mod toml_text;
 
 pub use grants::Grant;
+pub use hooked_tools::{ToolGuess, UnknownTool};
 pub use manifest::{
     CommandClaim, EventKind, Manifest, PlaceKind, RemoteClaim, Setting, ToolDescription, Watcher,
 };
 pub use permission::Permission;
 pub use route::{RemoteTarget, Route};
-pub use scopes::{ExecGrants, FileGrants, HttpGrants, Secret, authority};
+pub use scopes::{ExecGrants, FileGrants, HttpGrants, PathPattern, Secret, authority};
 pub use settings::{SettingValues, settle};

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
 use parking_lot::Mutex;
 use serde_json::json;
-use sideroom_api::{Level, Limits, PluginId, Result};
+use sideroom_api::{Error, Level, Limits, PluginId, Result};
 use sideroom_runtime::{LoadError, Package, Runtime, SettingValues};
 use sideroom_store::Store;
 
@@ -16,9 +17,13 @@ use crate::candidate::FOUND;
 use crate::document::Document;
 use crate::folder::{Choices, Index, PluginFolder, Record, Release};
 use crate::news::News;
+use crate::removals::Removals;
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../bundle/guests");
-const BUNDLED_ORIGIN: &str = "bundled";
+pub const BUNDLED_ORIGIN: &str = "bundled";
+
+/// How soon a call is stopped whose plugin another process has disabled or removed.
+const FOLLOW_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Loader {
     pub(crate) runtime: Runtime,
@@ -28,6 +33,7 @@ pub struct Loader {
     pub(crate) limits: Limits,
     pub(crate) news: News,
     pub(crate) loaded: Mutex<Loaded>,
+    pub(crate) removals: Arc<Removals>,
     configured: BTreeMap<String, SettingValues>,
 }
 
@@ -38,6 +44,8 @@ pub struct Loaded {
     pub plugins: HashMap<PluginId, Live>,
     /// What each plugin of `--plugin` has been granted, at launch and by consent since.
     pub granted_at_launch: HashMap<PluginId, BTreeSet<String>>,
+    /// Why the last refresh failed, which the user has been told.
+    damage: Option<Error>,
 }
 
 pub struct Live {
@@ -56,18 +64,35 @@ impl Loaded {
         Ok(index? | choices?)
     }
 
+    /// A stored choice that this version has no use for is kept, for a rollback, and left out.
+    pub fn chosen_for(&self, package: &Package) -> SettingValues {
+        let manifest = package.manifest();
+        let Some(chosen) = self.choices.value.get(package.id().as_str()) else {
+            return SettingValues::new();
+        };
+        let plain = chosen.settings.iter().filter(|(key, _)| manifest.settings.contains_key(*key));
+        let secret = chosen.secrets.iter().filter(|(key, _)| manifest.secrets.contains_key(*key));
+        let fitting =
+            plain.chain(secret).filter(|(key, value)| manifest.check_setting(key, value).is_ok());
+        fitting.map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+
     pub fn record(&self, id: &PluginId) -> Option<&Record> {
         self.index.value.iter().find(|record| record.id() == *id)
     }
 }
 
 impl Loader {
-    pub(crate) fn start(setup: Setup<'_>, folder: PluginFolder) -> anyhow::Result<Self> {
+    pub(crate) fn start(
+        setup: Setup<'_>,
+        folder: PluginFolder,
+        removals: Arc<Removals>,
+    ) -> anyhow::Result<Self> {
         let Setup { workspace, configured, limits, runtime, store, observer, .. } = setup;
         let (index, choices) =
             (Document::at(folder.index_file()), Document::at(folder.choices_file()));
-        let (plugins, granted_at_launch) = Default::default();
-        let loaded = Mutex::new(Loaded { index, choices, plugins, granted_at_launch });
+        let (plugins, granted_at_launch, damage) = Default::default();
+        let loaded = Mutex::new(Loaded { index, choices, plugins, granted_at_launch, damage });
         runtime.set_disabled(store.disabled_plugins()?);
         let loader = Self {
             runtime,
@@ -77,6 +102,7 @@ impl Loader {
             limits,
             news: News(observer),
             loaded,
+            removals,
             configured,
         };
         let mut loaded = loader.loaded.lock();
@@ -95,7 +121,8 @@ impl Loader {
         let mut loaded = self.loaded.lock();
         let is_switched = self.runtime.set_disabled(self.store.disabled_plugins()?);
         let read = loaded.refresh();
-        if let Err(damage) = &read {
+        let told = std::mem::replace(&mut loaded.damage, read.clone().err());
+        if let Some(damage) = loaded.damage.as_ref().filter(|it| told.as_ref() != Some(*it)) {
             self.news.tell(Level::Error, &format!("The plugins stay as they were: {damage}"));
         }
         if is_switched || read != Ok(false) {
@@ -108,9 +135,25 @@ impl Loader {
         Ok(())
     }
 
+    /// Follows other processes between the user's actions too, when only timers and waiting calls run.
+    pub(crate) async fn keep_following(loader: Weak<Self>) {
+        loop {
+            tokio::time::sleep(FOLLOW_INTERVAL).await;
+            let Some(loader) = loader.upgrade() else { return };
+            // If the database cannot be read, the next action says why.
+            let _ = loader.refresh();
+        }
+    }
+
     /// What the user has chosen for a plugin, over its table in config.toml.
-    /// A stored choice that this version has no use for is kept, for a rollback, and left out.
     pub(crate) fn settings_of(&self, loaded: &Loaded, package: &Package) -> SettingValues {
+        let mut settings = self.configured_for(loaded, package);
+        settings.extend(loaded.chosen_for(package));
+        settings
+    }
+
+    /// What a plugin gets of its table in config.toml.
+    pub(crate) fn configured_for(&self, loaded: &Loaded, package: &Package) -> SettingValues {
         let (id, manifest) = (package.id(), package.manifest());
         let mut settings = self.configured.get(&manifest.name).cloned().unwrap_or_default();
         // What was granted as a secret does not become readable by being declared a setting.
@@ -125,16 +168,6 @@ impl Loader {
         if id.origin().starts_with(FOUND) {
             settings.clear();
         }
-        if let Some(chosen) = loaded.choices.value.get(id.as_str()) {
-            let plain =
-                chosen.settings.iter().filter(|(key, _)| manifest.settings.contains_key(*key));
-            let secret =
-                chosen.secrets.iter().filter(|(key, _)| manifest.secrets.contains_key(*key));
-            let fitting = plain
-                .chain(secret)
-                .filter(|(key, value)| manifest.check_setting(key, value).is_ok());
-            settings.extend(fitting.map(|(key, value)| (key.clone(), value.clone())));
-        }
         settings
     }
 
@@ -144,7 +177,11 @@ impl Loader {
         let is_gone = |id: &PluginId, live: &mut Live| {
             live.release.is_some() && records.iter().all(|record| record.id() != *id)
         };
-        loaded.plugins.extract_if(is_gone).for_each(|(id, _)| self.runtime.remove(&id));
+        for (id, _) in loaded.plugins.extract_if(is_gone) {
+            self.runtime.remove(&id);
+            // The change is queued, whether or not anyone waits for it.
+            drop(self.store.write(move |writer| writer.erase_plugin_in_memory(&id)));
+        }
         for record in &records {
             let is_current = |live: &Live| {
                 live.failure.is_none()
@@ -184,6 +221,7 @@ impl Loader {
         release: Option<Release>,
     ) -> Result<(), LoadError> {
         let settings = self.settings_of(loaded, &package);
+        self.removals.note_loaded(package.id(), release.is_some());
         self.runtime.add(package.clone(), settings.clone())?;
         loaded.plugins.insert(package.id(), Live { package, settings, release, failure: None });
         Ok(())

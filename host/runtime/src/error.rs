@@ -28,6 +28,8 @@ pub(crate) enum Cause {
     TimedOut { key: &'static str, limit_ms: u64 },
     #[error("is quarantined after repeated crashes, until it is reloaded or enabled again")]
     Quarantined,
+    #[error("was disabled or removed before this call could finish")]
+    Stopped,
     #[error("was called through too many other plugin calls: {}", limit_advice("nested_calls", .0))]
     TooDeep(usize),
     #[error("needs another instance: {}", limit_advice("live_instances", .0))]
@@ -46,6 +48,9 @@ impl CallError {
     /// Says what has not happened because a hook fails closed, and how to go on.
     pub fn into_refusal(self, outcome: &str) -> String {
         let name = &self.name;
+        if matches!(self.cause, Cause::Stopped) {
+            return format!("{outcome}, because {self}. Try again.");
+        }
         format!(
             "{outcome}, because {self}. To go on without it, run `sideroom plugin disable {name}`."
         )
@@ -62,6 +67,7 @@ impl From<CallError> for Failure {
             Cause::Unloadable(_) | Cause::Trapped(_) | Cause::Failed(_) => (500, "plugin-failed"),
             Cause::TimedOut { .. } => (504, "plugin-timed-out"),
             Cause::Quarantined => (503, "plugin-quarantined"),
+            Cause::Stopped => (404, "plugin-disabled"),
             Cause::TooDeep(_) | Cause::TooManyInstances(_) => (429, "too-many"),
         };
         Self::new(status, code, error.to_string())
