@@ -31,6 +31,14 @@ fn the_frozen_plugin_still_passes() {
 }
 
 #[test]
+fn a_scenario_drives_cards_completions_the_composer_and_questions_that_expire() {
+    for command in ["check", "test"] {
+        run_in(&world(), "tests/fixtures/canvas", command, "bundle/fixtures/canvas.wasm")
+            .succeeds();
+    }
+}
+
+#[test]
 fn each_bundled_guest_passes_its_check_and_its_scenarios() {
     let world = world();
     let guests: Vec<_> = in_repository("bundle/guests").read_dir().unwrap().flatten().collect();

@@ -70,6 +70,8 @@ impl capability::Ui for Notices {
             Signal::Stale(stale) => self.observer.update(Update::ViewStale(stale)),
             Signal::Show(show) => self.observer.update(Update::ViewShow(show)),
             Signal::Open(open) => self.observer.update(Update::ViewOpen(open)),
+            Signal::Compose(compose) => self.observer.update(Update::ViewCompose(compose)),
+            Signal::Notify(notify) => self.observer.update(Update::ViewNotify(notify)),
             Signal::Frame(frame) => self.observer.frame(frame),
         };
         let Some(session) = about else { return send() };

@@ -3,6 +3,7 @@
 
 mod call;
 pub mod capability;
+mod cards;
 mod command_settings;
 mod error;
 mod event;
@@ -29,6 +30,7 @@ mod storage;
 mod tool;
 
 pub use call::*;
+pub use cards::*;
 pub use command_settings::*;
 pub use error::*;
 pub use event::*;

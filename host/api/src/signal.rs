@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
-use sideroom_view::{Open, Show, Slot, Stale};
+use sideroom_view::{Compose, Notify, Open, Show, Slot, Stale};
 use utoipa::ToSchema;
 
 use crate::SessionId;
@@ -22,6 +22,8 @@ pub enum Signal {
     Stale(Stale),
     Show(Show),
     Open(Open),
+    Compose(Compose),
+    Notify(Notify),
     Frame(Frame),
 }
 

@@ -163,7 +163,7 @@ impl Observer for Printer {
             }
             Update::ApprovalRequested(_) => self.approval_requested.notify_one(),
             Update::Notice(shown) => notice(&shown),
-            Update::ViewStale(_) | Update::ViewShow(_) | Update::ViewOpen(_) => {
+            _ if update.is_about_views() => {
                 let frame = json!(update);
                 progress(&format!(
                     "  frame {} {}",

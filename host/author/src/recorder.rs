@@ -40,7 +40,7 @@ impl Observer for Recorder {
             self.approval_requested.notify_one();
         }
         let mut record = self.record.lock();
-        if matches!(update, Update::ViewStale(_) | Update::ViewShow(_) | Update::ViewOpen(_)) {
+        if update.is_about_views() {
             record.frames.push(json!(update));
         }
         record.updates.push(update);

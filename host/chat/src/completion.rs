@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sideroom_core::Host;
-use sideroom_protocol::{can_precede_mention, expand_home};
+use sideroom_protocol::{Completions, can_precede_mention, expand_home};
 
 const MOST_FOLDERS: usize = 200;
 
@@ -49,6 +49,15 @@ impl Completion {
         }
     }
 
+    pub fn of_plugins(typed: &str, found: Completions) -> Self {
+        let suggestions = found.suggestions.into_iter().map(|it| Suggestion {
+            text: format!("{} ", it.text),
+            label: it.text,
+            description: it.description,
+        });
+        Self { typed: typed.into(), suggestions: suggestions.collect(), chosen: 0 }
+    }
+
     pub fn of_folder(path: &str) -> Self {
         let Some((parent, typed)) = path.rsplit_once('/') else { return Self::default() };
         let entries = expand_home(Path::new(&format!("{parent}/"))).read_dir();
@@ -66,11 +75,11 @@ impl Completion {
         Self::sorted(typed, folders.take(MOST_FOLDERS).map(suggest))
     }
 
-    /// Keeps the mentions that still fit, so that the list does not flicker during a search.
+    /// Keeps the suggestions that still fit, so that the list does not flicker during a search.
     pub fn narrow_to(&mut self, typed: &str) {
-        let part = typed.trim_start_matches('@').to_lowercase();
-        self.suggestions
-            .retain(|it| it.text.starts_with('@') && it.text.to_lowercase().contains(&part));
+        let (trigger, part) = typed.split_at(1);
+        let (is_same_kind, part) = (self.typed.starts_with(trigger), part.to_lowercase());
+        self.suggestions.retain(|it| is_same_kind && it.text.to_lowercase().contains(&part));
         (self.typed, self.chosen) = (typed.into(), 0);
     }
 
@@ -100,4 +109,11 @@ impl Completion {
 pub fn mention_at_end(text: &str) -> Option<&str> {
     let (before, mention) = text.split_at(text.rfind('@')?);
     (can_precede_mention(before) && !mention.contains(char::is_whitespace)).then_some(mention)
+}
+
+/// The word that ends `text`, if it starts with a character that a plugin can claim.
+pub fn plugin_word_at_end(text: &str) -> Option<&str> {
+    text.rsplit(char::is_whitespace)
+        .next()
+        .filter(|word| word.starts_with(|it| "#$%&*+:;=?^~".contains(it)))
 }

@@ -1,6 +1,7 @@
 //! A session as this client follows it: a snapshot, and the updates since.
 
 use std::mem::take;
+use std::ops::Range;
 use std::path::Path;
 use std::time::Instant;
 
@@ -10,6 +11,7 @@ use sideroom_protocol::{
     SessionSummary, Spending, TurnSummary, Update, Waiting,
 };
 
+use crate::card_coverage::CardCoverage;
 use crate::event::Events;
 use crate::transcript::{Body, Transcript};
 use crate::words::{Words, dollars, fill, rounded};
@@ -19,6 +21,7 @@ const MESSAGES_PER_PAGE: usize = 100;
 pub struct Conversation {
     pub summary: SessionSummary,
     pub transcript: Transcript,
+    pub cards: CardCoverage,
     pub queue: Vec<Waiting>,
     pub steers: Vec<Waiting>,
     pub running_since: Option<Instant>,
@@ -51,6 +54,7 @@ impl Conversation {
             running_since: snapshot.summary.running.then(Instant::now),
             summary: snapshot.summary,
             transcript: Transcript::new(words),
+            cards: CardCoverage::default(),
             queue: snapshot.queue,
             steers: snapshot.steers,
             tokens: snapshot.messages.iter().rev().find_map(tokens_of).unwrap_or(0),
@@ -95,6 +99,13 @@ impl Conversation {
         Ok(true)
     }
 
+    /// The stretch of the log whose cards are to be fetched now.
+    pub fn next_card_request(&mut self) -> Option<Range<u64>> {
+        let first_loaded = || self.more_before.as_ref().and_then(|id| id.parse().ok());
+        self.cards
+            .next_request(|| self.transcript.id_above_view().or_else(first_loaded).unwrap_or(0))
+    }
+
     pub fn apply(&mut self, number: u64, update: Update) {
         if number < self.first_update {
             return;
@@ -111,8 +122,13 @@ impl Conversation {
                     self.has_answered |= !message.text.trim().is_empty();
                     self.transcript.remove_streamed();
                 }
+                if message.role == Role::Tool {
+                    self.cards.grow();
+                }
+                message.id.parse().into_iter().for_each(|id| self.cards.meet_message(id));
                 self.transcript.add_message(self.as_shown(*message));
             }
+            Update::ViewEntry { .. } => self.cards.grow(),
             Update::Withdrawn { id, .. } => self.transcript.remove_message(&id),
             Update::Text { text, .. } => self.transcript.stream(Body::Answer, &text),
             Update::Thinking { text, .. } => self.transcript.stream(Body::Thinking, &text),

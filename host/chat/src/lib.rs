@@ -2,6 +2,7 @@
 //! whatever may take time runs in a task, which answers with another event.
 
 mod app;
+mod card_coverage;
 mod clipboard;
 mod completion;
 mod composer;
@@ -29,7 +30,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
 use crate::app::{App, Request};
-pub use crate::completion::mention_at_end;
+pub use crate::completion::{mention_at_end, plugin_word_at_end};
 use crate::event::{Event, Events};
 use crate::screen::FullScreen;
 pub use crate::text::{anchors, markdown};
@@ -100,6 +101,7 @@ async fn interact(
                     Request::Suspend => screen.suspend()?,
                     Request::Repaint => screen.repaint()?,
                     Request::Ring => screen.ring()?,
+                    Request::Notify(text) => screen.notify(&text)?,
                     Request::Copy(text) => screen.copy(&text)?,
                 }
             }

@@ -22,6 +22,7 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::{Frame, Terminal};
 use rustix::process::{Signal, kill_current_process_group};
 use sideroom_protocol::Level;
+use sideroom_protocol::text::{inert, on_one_line};
 
 use crate::event::{Event, Events};
 
@@ -71,6 +72,13 @@ impl FullScreen {
 
     pub fn ring(&mut self) -> Result<()> {
         self.terminal.backend_mut().write_all(b"\x07")
+    }
+
+    /// Asks the terminal for a desktop notification. One that has none rings its bell.
+    pub fn notify(&mut self, text: &str) -> Result<()> {
+        let line = on_one_line(&inert(text), usize::MAX);
+        write!(self.terminal.backend_mut(), "\x1b]9;{line}\x1b\\")?;
+        self.ring()
     }
 
     pub fn copy(&mut self, text: &str) -> Result<()> {

@@ -23,6 +23,7 @@ pub fn of_tone(tone: Tone) -> Style {
         Tone::Primary => ACCENT,
         Tone::Warning => WARNING,
         Tone::Danger => DANGER,
+        Tone::Success => GOOD,
     }
 }
 

@@ -4,14 +4,21 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use sideroom_protocol::RenderedView;
-use sideroom_protocol::view::{Action, Anchor, Button, Conversation, FieldKind, Form, Node, Slot};
+use sideroom_protocol::view::{
+    Action, Anchor, Button, Conversation, FieldKind, Form, Node, Select, Slot, Tone, WidgetPosition,
+};
+
+use crate::draw::Sheet;
 
 #[derive(Default)]
 pub struct Views {
-    /// Those with a header action first.
+    /// Those with a header action first. A widget can be opened as a panel, and so is among them.
     pub panels: Vec<Panel>,
     pub selection_actions: Vec<Offer>,
     pub marks: Arc<[Mark]>,
+    pub statuses: Vec<(String, Tone)>,
+    /// Each with the letter that takes it, together with Alt.
+    pub shortcuts: Vec<(char, Offer)>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -28,14 +35,24 @@ pub struct Panel {
     pub nodes: Vec<Node>,
     /// In the order of the nodes.
     pub controls: Vec<Control>,
+    pub widget: Option<Widget>,
 }
 
-/// Something that can be done with a picked message.
+/// How a panel appears beside the composer while it is not open.
+pub struct Widget {
+    pub position: WidgetPosition,
+    /// As last laid out, with the width for which that was.
+    pub sheet: Option<(usize, Sheet)>,
+}
+
+/// Something that can be done with a picked message, or by a shortcut.
 #[derive(Clone)]
 pub struct Offer {
     pub plugin: String,
     pub label: String,
     pub action: Action,
+    /// A question that the user must say yes to first.
+    pub confirm: Option<String>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -61,6 +78,7 @@ pub enum Kind {
     Field(FieldKind, Arc<KeyedForm>),
     Submit(Arc<KeyedForm>),
     Conversation(Conversation),
+    Select(Select),
 }
 
 pub struct KeyedForm {
@@ -76,13 +94,27 @@ impl Views {
             for slot in slots {
                 let plugin = plugin.clone();
                 match slot {
-                    Slot::Panel(panel) => views.panels.push(Panel::new(session, plugin, panel)),
+                    Slot::Panel(it) => {
+                        let id = PanelId { plugin, name: it.id };
+                        views.panels.push(Panel::new(session, id, it.title, it.children))
+                    }
+                    Slot::Widget(it) => {
+                        let id = PanelId { plugin, name: it.id };
+                        let widget = Some(Widget { position: it.position, sheet: None });
+                        let panel = Panel::new(session, id, it.title, it.children);
+                        views.panels.push(Panel { widget, ..panel })
+                    }
+                    Slot::Status { text, tone } => views.statuses.push((text, tone)),
+                    Slot::Shortcut { key, label, action } => {
+                        let offer = Offer { plugin, label, action, confirm: None };
+                        views.shortcuts.extend(key.chars().last().map(|letter| (letter, offer)))
+                    }
                     Slot::HeaderAction { label, panel, badge } => {
                         let badge = badge.map(|badge| format!(" ({badge})")).unwrap_or_default();
                         tabs.push((PanelId { plugin, name: panel }, label + &badge));
                     }
                     Slot::SelectionAction { label, action } => {
-                        views.selection_actions.push(Offer { plugin, label, action })
+                        views.selection_actions.push(Offer { plugin, label, action, confirm: None })
                     }
                     Slot::TextMark { anchor, label, action } => {
                         marks.push(Mark { plugin, label, action, anchor })
@@ -98,26 +130,44 @@ impl Views {
         Self { marks: marks.into(), ..views }
     }
 
+    /// Whether any is always in view, and so may tell of the session's turns or settings.
+    pub fn follow_the_session(&self) -> bool {
+        !self.statuses.is_empty() || self.panels.iter().any(|panel| panel.widget.is_some())
+    }
+
     pub fn controls(&self) -> impl Iterator<Item = &Control> {
         self.panels.iter().flat_map(|panel| &panel.controls)
     }
 }
 
 impl Panel {
-    fn new(session: &str, plugin: String, panel: sideroom_protocol::view::Panel) -> Self {
+    pub fn new(session: &str, id: PanelId, title: String, nodes: Vec<Node>) -> Self {
         let mut finder = Finder {
-            scope: format!("{session} {plugin}"),
+            scope: format!("{session} {}", id.plugin),
             seen: HashMap::new(),
             found: Vec::new(),
         };
-        finder.visit(&panel.children);
-        let id = PanelId { plugin, name: panel.id };
-        Self { id, title: panel.title, tab: None, nodes: panel.children, controls: finder.found }
+        finder.visit(&nodes);
+        Self { id, title, tab: None, nodes, controls: finder.found, widget: None }
+    }
+
+    /// Its buttons, for a card, in which nothing can have the focus.
+    pub fn offers(&self) -> impl Iterator<Item = Offer> {
+        self.controls.iter().filter_map(|control| match &control.kind {
+            Kind::Button(button) => Some(Offer::of(self.id.plugin.clone(), button.clone())),
+            _ => None,
+        })
     }
 
     /// Where the focus goes first: to where one can type, if there is such a place.
     pub fn first_control(&self) -> Option<&Control> {
         self.controls.iter().find(|control| control.takes_text()).or(self.controls.first())
+    }
+}
+
+impl Offer {
+    pub fn of(plugin: String, Button { label, action, confirm, .. }: Button) -> Self {
+        Self { plugin, label, action, confirm }
     }
 }
 
@@ -162,7 +212,18 @@ impl Finder {
                     }));
                     self.add(name, Kind::Submit(keyed));
                 }
-                Node::Text { .. } | Node::Markdown { .. } | Node::Badge { .. } | Node::Unknown => {}
+                Node::Select(it) => {
+                    self.add(format!("select {:?}", it.action), Kind::Select(it.clone()))
+                }
+                Node::Text { .. }
+                | Node::Markdown { .. }
+                | Node::Badge { .. }
+                | Node::Table { .. }
+                | Node::Diff { .. }
+                | Node::Code { .. }
+                | Node::Progress { .. }
+                | Node::Lines { .. }
+                | Node::Unknown => {}
             }
         }
     }

@@ -97,6 +97,9 @@ words! {
     copied: "Sent to the terminal's clipboard.", "已发送到终端的剪贴板。";
     no_image: "The clipboard has no image, or {} is missing. Attach a file with @.",
         "剪贴板里没有图片，或缺少 {}。可用 @ 附加文件。";
+    expires_in: "{} s left", "剩余 {} 秒";
+    widget_cut: "Ctrl+P shows all", "Ctrl+P 查看全部";
+    widget_reach_hint: "Ctrl+P enters", "Ctrl+P 进入";
     no_panels: "No plugin has a panel here.", "这里没有插件面板。";
     passage_gone: "That passage is not in this conversation.", "这段文字不在当前对话中。";
     yes: "Yes", "是";

@@ -1,18 +1,21 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
+use sideroom_agent::blocking;
 use sideroom_api::capability::Tools;
 use sideroom_api::{Author, Call, Plugins};
 use sideroom_protocol::view::{Interaction, Reaction};
 use sideroom_protocol::{
-    Error, Failure, RemoteClaim, RenderedView, Result, Screen, SessionId, ToolDefinition,
-    ToolOutput,
+    Cards, Completions, Error, Failure, RemoteClaim, RenderedView, Result, Screen, SessionId,
+    ToolDefinition, ToolOutput,
 };
 use sideroom_runtime::{Place, RemoteTarget};
 
 use crate::Host;
+use crate::card_sources::CardSources;
 
 /// What the enabled plugins offer to clients: their views, remotes and tools.
 pub struct Extensions<'a>(pub(crate) &'a Host);
@@ -36,6 +39,39 @@ impl Extensions<'_> {
     ) -> Result<Reaction, Failure> {
         let (call, place) = self.open(screen)?;
         self.0.act(self.0.runtime().act(&call, plugin, &place, interaction)).await
+    }
+
+    /// The cards of the entries whose numbers lie within a range, or of the newest among them.
+    pub async fn cards(&self, session: &SessionId, within: Range<u64>) -> Result<Cards> {
+        let store = self.0.parts.store.clone();
+        let call = self.0.user_call(Some(store.header(session)?));
+        // Read first, so that a plugin which wakes meanwhile has stored nothing within the range.
+        let before = within.end.min(store.last_seq(session)? + 1);
+        let drawers = self.0.runtime().card_drawers(call);
+        let (entries, tools, session) =
+            (drawers.draw_entries(), drawers.draw_tools(), session.clone());
+        let mut sources = CardSources::new(within.start.min(before)..before);
+        if entries || tools {
+            let read = move || {
+                if entries {
+                    sources.add_entries(&store, &session)?;
+                }
+                if tools {
+                    sources.add_tool_calls(&store, &session)?;
+                }
+                Ok(sources)
+            };
+            sources = blocking(read).await?;
+        }
+        let (from, plugins) = (sources.within.start, drawers.names.clone());
+        let (cards, errors) = drawers.draw(sources.oldest_first()).await;
+        Ok(Cards { cards, from, before, plugins, errors })
+    }
+
+    /// What the plugins suggest for the word that ends at the composer's caret.
+    pub async fn complete(&self, screen: Screen, word: &str) -> Result<Completions> {
+        let (call, _) = self.open(screen)?;
+        Ok(self.0.runtime().complete(&call, word).await)
     }
 
     pub fn remotes(&self) -> Vec<RemoteClaim> {
@@ -97,13 +133,16 @@ impl Extensions<'_> {
         Ok(self.0.parts.agent.calls.for_session(session, Author::Model)?.0)
     }
 
-    fn open(&self, Screen { session, workspace, states }: Screen) -> Result<(Arc<Call>, Place)> {
+    fn open(
+        &self,
+        Screen { session, workspace, states, draft }: Screen,
+    ) -> Result<(Arc<Call>, Place)> {
         let session = session.map(|id| self.0.parts.store.header(&id)).transpose()?;
         let workspace = match (&session, workspace) {
             (Some(session), _) => session.workspace.clone(),
             (None, Some(path)) => self.0.folders().resolve(path.as_ref())?,
             (None, None) => return Err(Error::Invalid("give a `session` or a `workspace`".into())),
         };
-        Ok((self.0.user_call(session), Place { workspace, states }))
+        Ok((self.0.user_call(session), Place { workspace, states, draft }))
     }
 }

@@ -12,6 +12,7 @@
 
 mod approvals;
 mod attachments;
+mod card_sources;
 mod commands;
 pub mod config;
 mod defaults;

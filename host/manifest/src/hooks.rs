@@ -33,6 +33,15 @@ macro_rules! with_hook_keys {
             /// Claims the hook `render`.
             #[serde(default)]
             pub views: BTreeSet<PlaceKind>,
+            /// Claims the hook `entry-card`.
+            #[serde(default)]
+            pub entry_cards: bool,
+            /// Claims the hook `tool-card`.
+            #[serde(default, deserialize_with = "names::hooked")]
+            pub tool_cards: Vec<String>,
+            /// Claims the hook `completions`.
+            #[serde(default, deserialize_with = "names::triggers")]
+            pub completions: Vec<String>,
             /// Claims the hook `model-provider`.
             #[serde(default, deserialize_with = "names::models")]
             pub models: Vec<String>,
@@ -42,7 +51,7 @@ macro_rules! with_hook_keys {
 pub(crate) use with_hook_keys;
 
 impl Manifest {
-    pub(crate) fn exports(&self) -> [Export; 10] {
+    pub(crate) fn exports(&self) -> [Export; 13] {
         [
             Export {
                 interface: "tool-provider",
@@ -91,6 +100,24 @@ impl Manifest {
                 claim: "`views`",
                 is_claimed: !self.views.is_empty(),
                 needs: None,
+            },
+            Export {
+                interface: "entry-cards",
+                claim: "`entry-cards = true`",
+                is_claimed: self.entry_cards,
+                needs: None,
+            },
+            Export {
+                interface: "tool-cards",
+                claim: "`tool-cards`",
+                is_claimed: !self.tool_cards.is_empty(),
+                needs: Some(Permission::ToolCards),
+            },
+            Export {
+                interface: "completions",
+                claim: "`completions`",
+                is_claimed: !self.completions.is_empty(),
+                needs: Some(Permission::Composer),
             },
             Export {
                 interface: "compactor",

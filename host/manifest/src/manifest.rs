@@ -30,6 +30,9 @@ with_hook_keys! {
         /// Those of its tools whose calls may run beside others of their step, as their order cannot matter.
         #[serde(default)]
         pub concurrent_tools: Vec<String>,
+        /// Its views and cards are drawn only for a session in which it has stored a key or an entry.
+        #[serde(default)]
+        pub lazy_views: bool,
         /// Descriptions of its tools, so that listing them needs no compiled code.
         #[serde(default)]
         pub tool: BTreeMap<String, ToolDescription>,
@@ -174,6 +177,7 @@ mod tests {
         check_refused("permissions = [\"Tool_Hooks\"]", "the nearest is `tool-hooks`");
         check_refused("permissions = [\"network\"]", "expected one of `sessions`");
         check_refused("[[commands]]\nname = \"/go\"", "start with a letter");
+        check_refused("completions = [\"@\"]", "use one of # $");
         check_refused("tools = [\"two words\"]", "tool name");
         check_refused("before-tool = [\"ba*\"]", "use \"*\" for all");
         check_refused("[[remotes]]\nname = \"hello\"", "namespace/method");

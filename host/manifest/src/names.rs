@@ -49,6 +49,11 @@ pub fn hooked<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, Vec<String>> 
     Rule("tool to hook", fix, |it| it == "*" || is_word(it, "-_")).each(input)
 }
 
+pub fn triggers<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, Vec<String>> {
+    let holds = |it: &str| it.len() == 1 && "#$%&*+:;=?^~".contains(it);
+    Rule("character to complete", "use one of # $ % & * + : ; = ? ^ ~", holds).each(input)
+}
+
 pub fn models<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, Vec<String>> {
     let holds = |it: &str| {
         it.split_once('/').is_some_and(|(provider, name)| is_name(provider) && !name.is_empty())

@@ -22,6 +22,8 @@ pub struct ApprovalRequest {
     /// Set for a question, whose answer is never remembered. `tool` then names the plugin that asks,
     /// or is empty where the host asks whether a turn may go on.
     pub form: Option<AnswerForm>,
+    /// When a question is taken back if it has no answer, in milliseconds since 1970.
+    pub expires_at: Option<u64>,
     /// What a remembered yes can cover beyond this very call. A host or a port is always remembered as
     /// this rule, and a command only if the decision says `as_rule`.
     pub rule: Option<Rule>,

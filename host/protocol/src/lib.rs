@@ -14,11 +14,11 @@ mod update;
 
 /// The plain types that plugins know too.
 pub use sideroom_api::{
-    AnswerForm, ApprovalId, CutShort, Error, ExtraAccess, Failure, File, FileDiff, FileDiffKind,
-    Frame, Image, InboxAction, Level, Limits, Mode, Outcome, Page, Part, Posture, Receipt,
-    RenderedView, Result, Role, Rule, RunId, SessionId, Shown, TakenBack, Timestamp, ToolCall,
-    ToolDefinition, ToolOutput, ToolResult, Usage, Waiting, WaitingId, WhenBusy,
-    can_precede_mention, expand_home, limit_advice, parse_json,
+    AnswerForm, ApprovalId, Card, CardKind, Cards, Completions, CutShort, Error, ExtraAccess,
+    Failure, File, FileDiff, FileDiffKind, Frame, Image, InboxAction, Level, Limits, Mode, Outcome,
+    Page, Part, Posture, Receipt, RenderedView, Result, Role, Rule, RunId, SessionId, Shown,
+    TakenBack, Timestamp, ToolCall, ToolDefinition, ToolOutput, ToolResult, Usage, Waiting,
+    WaitingId, WhenBusy, can_precede_mention, expand_home, limit_advice, parse_json,
 };
 pub use sideroom_view as view;
 

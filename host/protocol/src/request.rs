@@ -66,4 +66,6 @@ pub struct Screen {
     /// What each plugin, by its name, has asked this client to remember here.
     #[serde(default)]
     pub states: BTreeMap<String, String>,
+    /// With an action, the text of the main composer. Only a plugin that may read it gets it.
+    pub draft: Option<String>,
 }

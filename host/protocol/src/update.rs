@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::view::{Open, Show, Stale};
+use crate::view::{Compose, Notify, Open, Show, Stale};
 use crate::{
     ApprovalId, ApprovalRequest, Frame, InboxAction, Level, MessageView, RunId, SessionId,
     SessionSummary, TurnSummary, Waiting, WaitingId,
@@ -75,6 +75,28 @@ pub enum Update {
     ViewShow(Show),
     #[serde(rename = "view.open")]
     ViewOpen(Open),
+    /// A plugin has written an entry of its own into the session's log, which may have a card.
+    #[serde(rename = "view.entry")]
+    ViewEntry { session: SessionId, plugin: String },
+    #[serde(rename = "view.compose")]
+    ViewCompose(Compose),
+    #[serde(rename = "view.notify")]
+    ViewNotify(Notify),
+}
+
+impl Update {
+    /// Whether it concerns only the clients that draw plugins' views.
+    pub fn is_about_views(&self) -> bool {
+        matches!(
+            self,
+            Self::ViewStale(_)
+                | Self::ViewShow(_)
+                | Self::ViewOpen(_)
+                | Self::ViewEntry { .. }
+                | Self::ViewCompose(_)
+                | Self::ViewNotify(_)
+        )
+    }
 }
 
 /// A text for the user. With neither a session nor a workspace, it concerns all of them.

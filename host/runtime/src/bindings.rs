@@ -68,6 +68,12 @@ wasmtime::component::bindgen!({
         "sideroom:plugin/ui.confirm": async | trappable,
         "sideroom:plugin/ui.choose": async | trappable,
         "sideroom:plugin/ui.input": async | trappable,
+        "sideroom:plugin/composer.text": trappable,
+        "sideroom:plugin/composer.set-text": trappable,
+        "sideroom:plugin/desktop.notify": trappable,
+        "sideroom:plugin/expiring.confirm": async | trappable,
+        "sideroom:plugin/expiring.choose": async | trappable,
+        "sideroom:plugin/expiring.input": async | trappable,
         "sideroom:plugin/config.get": trappable,
         "sideroom:plugin/files.read": async | trappable,
         "sideroom:plugin/files.stat": async | trappable,
@@ -111,6 +117,9 @@ macro_rules! with_exports {
             roots = "roots",
             events = "events",
             views = "views",
+            entry_cards = "entry-cards",
+            tool_cards = "tool-cards",
+            completions = "completions",
             compactor = "compactor",
             model_provider = "model-provider"
         );

@@ -23,7 +23,7 @@ mod pool;
 mod runtime;
 mod trace;
 
-pub use dispatch::Place;
+pub use dispatch::{CardDrawers, CardSource, Place, Subject};
 pub use error::LoadError;
 pub use output::LogSink;
 pub use package::{MANIFEST_SECTION, Package};

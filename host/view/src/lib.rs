@@ -8,8 +8,10 @@ mod action;
 mod node;
 mod signal;
 mod slot;
+mod span;
 
 pub use action::*;
 pub use node::*;
 pub use signal::*;
 pub use slot::*;
+pub use span::*;

@@ -1,8 +1,8 @@
-//! What a panel holds.
+//! What a panel, a widget or a card holds.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Anchor};
+use crate::{Action, Anchor, Span};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -40,6 +40,31 @@ pub enum Node {
     },
     Form(Form),
     Conversation(Conversation),
+    /// Each row has a cell for each column.
+    Table {
+        columns: Vec<String>,
+        rows: Vec<Vec<String>>,
+    },
+    /// A change, in the unified format.
+    Diff {
+        text: String,
+    },
+    /// Text whose every space counts. The page highlights a `language` that it knows.
+    Code {
+        text: String,
+        language: Option<String>,
+    },
+    /// A bar that shows how much of `total` is `done`.
+    Progress {
+        label: String,
+        done: u64,
+        total: u64,
+    },
+    Select(Select),
+    /// Lines of text, each made of spans with their own styles.
+    Lines {
+        lines: Vec<Vec<Span>>,
+    },
     /// Newer than this reader, which skips it.
     #[serde(other)]
     Unknown,
@@ -53,6 +78,7 @@ pub enum Tone {
     Primary,
     Warning,
     Danger,
+    Success,
     #[default]
     #[serde(other)]
     Normal,
@@ -99,6 +125,25 @@ pub enum FieldKind {
     #[default]
     #[serde(other)]
     Text,
+}
+
+/// Picks one of its choices. Its action gets that choice's value, as `value` in `values`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Select {
+    pub label: String,
+    pub choices: Vec<Choice>,
+    pub action: Action,
+    /// The value of the choice that is shown as picked.
+    pub value: Option<String>,
+}
+
+/// One thing that a select offers.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Choice {
+    pub value: String,
+    pub label: String,
 }
 
 /// A session's own messages, live, with the composer and queue of the main conversation.
@@ -149,6 +194,32 @@ impl Node {
         Self::List { children }
     }
 
+    pub fn diff(text: impl Into<String>) -> Self {
+        Self::Diff { text: text.into() }
+    }
+
+    pub fn code(text: impl Into<String>, language: Option<&str>) -> Self {
+        Self::Code { text: text.into(), language: language.map(String::from) }
+    }
+
+    pub fn progress(label: impl Into<String>, done: u64, total: u64) -> Self {
+        Self::Progress { label: label.into(), done, total }
+    }
+
+    pub fn lines(lines: impl IntoIterator<Item = Vec<Span>>) -> Self {
+        Self::Lines { lines: lines.into_iter().collect() }
+    }
+
+    /// Whether `test` holds for itself or for a node beneath it.
+    pub fn has(&self, test: fn(&Self) -> bool) -> bool {
+        match self {
+            Self::Row { children } | Self::List { children } => {
+                test(self) || children.iter().any(|child| child.has(test))
+            }
+            _ => test(self),
+        }
+    }
+
     /// Itself and all beneath it.
     pub fn count(&self) -> usize {
         1 + match self {
@@ -156,6 +227,9 @@ impl Node {
                 children.iter().map(Self::count).sum()
             }
             Self::Form(form) => form.fields.len(),
+            Self::Select(select) => select.choices.len(),
+            Self::Table { columns, rows } => columns.len().max(1).saturating_mul(rows.len() + 1),
+            Self::Lines { lines } => lines.iter().map(|spans| spans.len().max(1)).sum(),
             _ => 0,
         }
     }
@@ -164,5 +238,16 @@ impl Node {
 impl Field {
     pub fn new(name: impl Into<String>, label: impl Into<String>, kind: FieldKind) -> Self {
         Self { name: name.into(), label: label.into(), kind }
+    }
+}
+
+impl Select {
+    /// The key in an interaction's `values` that holds what the user has picked.
+    pub const VALUE: &str = "value";
+}
+
+impl Choice {
+    pub fn new(value: impl Into<String>, label: impl Into<String>) -> Self {
+        Self { value: value.into(), label: label.into() }
     }
 }

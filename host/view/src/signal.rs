@@ -27,3 +27,24 @@ pub struct Open {
     pub from: String,
     pub session: String,
 }
+
+/// For those who look at `session`: put `text` into its composer.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Compose {
+    pub plugin: String,
+    pub session: String,
+    pub text: String,
+    /// The draft that the plugin has read. Any other draft stays, and `text` goes after it.
+    pub replaces: Option<String>,
+}
+
+/// Show a notification on the user's desktop.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Notify {
+    pub plugin: String,
+    /// The session that it is about.
+    pub session: Option<String>,
+    pub text: String,
+}

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Anchor, Node};
+use crate::{Action, Anchor, Node, Tone};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -27,6 +27,20 @@ pub enum Slot {
         label: String,
         action: Action,
     },
+    /// A few words beneath the composer.
+    Status {
+        text: String,
+        #[serde(default)]
+        tone: Tone,
+    },
+    Widget(Widget),
+    /// A key that runs an action.
+    Shortcut {
+        /// `alt+` and a small letter that the composer does not use, such as `alt+t`.
+        key: String,
+        label: String,
+        action: Action,
+    },
     /// Newer than this reader, which skips it.
     #[serde(other)]
     Unknown,
@@ -41,7 +55,43 @@ pub struct Panel {
     pub children: Vec<Node>,
 }
 
+/// A small box beside the composer, which stays in view.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Widget {
+    /// Tells it from the plugin's other widgets and panels.
+    pub id: String,
+    pub title: String,
+    pub children: Vec<Node>,
+    #[serde(default)]
+    pub position: WidgetPosition,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum WidgetPosition {
+    Below,
+    #[default]
+    #[serde(other)]
+    Above,
+}
+
 impl Slot {
+    pub fn status(text: impl Into<String>, tone: Tone) -> Self {
+        Self::Status { text: text.into(), tone }
+    }
+
+    /// A widget above the composer.
+    pub fn widget(id: impl Into<String>, title: impl Into<String>, children: Vec<Node>) -> Self {
+        let position = WidgetPosition::Above;
+        Self::Widget(Widget { id: id.into(), title: title.into(), children, position })
+    }
+
+    pub fn shortcut(key: impl Into<String>, label: impl Into<String>, action: Action) -> Self {
+        Self::Shortcut { key: key.into(), label: label.into(), action }
+    }
+
     pub fn panel(id: impl Into<String>, title: impl Into<String>, children: Vec<Node>) -> Self {
         Self::Panel(Panel { id: id.into(), title: title.into(), children })
     }

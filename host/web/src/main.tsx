@@ -11,6 +11,7 @@ import "./styles/approvals.css";
 import "./styles/permissions.css";
 import "./styles/composer.css";
 import "./styles/views.css";
+import "./styles/slots.css";
 import "./styles/plugins.css";
 import { render } from "preact";
 import "./state/preferences";

@@ -4,7 +4,7 @@ import anchors from "../../../tests/vectors/anchors.json" with { type: "json" };
 import invisible from "../../../tests/vectors/invisible.json" with { type: "json" };
 import markdowns from "../../../tests/vectors/markdown.json" with { type: "json" };
 import typing from "../../../tests/vectors/typing.json" with { type: "json" };
-import { isShellCommand, mentionAtEnd } from "../src/state/typed";
+import { isShellCommand, mentionAtEnd, pluginWordAtEnd } from "../src/state/typed";
 import { spelledOut } from "../src/ui/printable";
 import { anchorAt, findPassage, holderOf } from "../src/views/anchors";
 import { expect, test } from "./support";
@@ -56,5 +56,11 @@ test("shell commands and mentions are told from other text", () => {
   }
   for (const { text, mention } of typing.mentions) {
     expect(mentionAtEnd(text) ?? null, text).toBe(mention);
+  }
+});
+
+test("a word that plugins complete is told from other text", () => {
+  for (const { text, word } of typing.pluginWords) {
+    expect(pluginWordAtEnd(text) ?? null, text).toBe(word);
   }
 });

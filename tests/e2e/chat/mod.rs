@@ -7,6 +7,7 @@ mod endings;
 mod leaving;
 mod panels;
 mod sandbox;
+mod slots;
 mod turns;
 
 use sideroom_test_support::{Terminal, World};
@@ -33,4 +34,9 @@ fn chat(world: &World, arguments: &[&str]) -> Terminal {
     let mut terminal = Terminal::start(world.command(&[&["chat"], arguments].concat()));
     terminal.sees("Side Chat");
     terminal
+}
+
+fn click(chat: &mut Terminal, text: &str) {
+    let (row, column) = chat.sees(text).place_of(text);
+    chat.press(&format!("\x1b[<0;{};{}M", column + 1, row + 1));
 }

@@ -2,11 +2,6 @@ use sideroom_test_support::{Gate, Reply, assert_contains};
 
 use super::*;
 
-fn click(chat: &mut Terminal, text: &str) {
-    let (row, column) = chat.sees(text).place_of(text);
-    chat.press(&format!("\x1b[<0;{};{}M", column + 1, row + 1));
-}
-
 #[test]
 fn btw_is_answered_beside_the_running_turn_or_below_it_when_narrow() {
     let (world, gate) = (world(), Gate::new());

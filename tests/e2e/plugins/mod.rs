@@ -7,6 +7,7 @@ mod hooks;
 mod independence;
 mod loading;
 mod permissions;
+mod slots;
 mod storage;
 
 use std::fs;

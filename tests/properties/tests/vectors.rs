@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde_json::{Value, json};
-use sideroom_chat::{anchors, markdown, mention_at_end};
+use sideroom_chat::{anchors, markdown, mention_at_end, plugin_word_at_end};
 use sideroom_core::slash::shell_line;
 use sideroom_protocol::text::spelled_out;
 use sideroom_view::Anchor;
@@ -78,5 +78,12 @@ fn shell_commands_and_mentions_are_told_from_other_text() {
     }
     for case in cases("typing", "mentions") {
         assert_eq!(json!(mention_at_end(text(&case))), case["mention"], "{case}");
+    }
+}
+
+#[test]
+fn a_word_that_plugins_complete_is_told_from_other_text() {
+    for case in cases("typing", "pluginWords") {
+        assert_eq!(json!(plugin_word_at_end(text(&case))), case["word"], "{case}");
     }
 }

@@ -180,3 +180,31 @@ sideroom.action("go", (_, { action, values, selection }) => {
     showPanel: "main",
   };
 });
+
+sideroom.action("slots", () => {
+  sideroom.composer.setText(`> ${sideroom.composer.text()}`);
+  sideroom.desktop.notify("Done");
+  sessions.current().appendEntry({ done: 1 });
+  try {
+    return { toast: String(sideroom.expiring.confirm("Sure?", 20)) };
+  } catch (error) {
+    if (error instanceof sideroom.TimedOut) return { toast: "expired" };
+    throw error;
+  }
+});
+
+sideroom.entryCard((data) => {
+  if (!data.done) return undefined;
+  return [
+    view.progress("Steps", data.done, 2),
+    view.table(["a"], [["1"]]),
+    view.lines([[{ text: "b", bold: true }]]),
+  ];
+});
+
+sideroom.toolCard("order", (name, call) => [
+  view.code(`${name} ${call.arguments.speed}`, "text"),
+  view.diff(call.diff),
+]);
+
+sideroom.completions((word) => [{ text: `${word}1` }, { text: `${word}2`, description: "Second" }]);

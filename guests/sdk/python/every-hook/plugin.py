@@ -201,3 +201,35 @@ def go(_: view.Place, interaction: view.Interaction) -> view.Reaction:
     offset = interaction.selection and interaction.selection.start_offset
     state = f"{interaction.action.target} {interaction.values['my_field']} {offset}"
     return view.Reaction(state=state, show_panel="main")
+
+
+@sideroom.action("slots")
+def use_slots(_: view.Place, __: view.Interaction) -> view.Reaction:
+    sideroom.composer.set_text(f"> {sideroom.composer.text()}")
+    sideroom.desktop.notify("Done")
+    sessions.current().append_entry({"done": 1})
+    try:
+        return view.Reaction(toast=str(sideroom.expiring.confirm("Sure?", within_ms=20)))
+    except sideroom.TimedOut:
+        return view.Reaction(toast="expired")
+
+
+@sideroom.entry_card
+def draw_entry(data: dict[str, int]) -> list[view.Node] | None:
+    if "done" not in data:
+        return None
+    return [
+        view.Progress("Steps", data["done"], 2),
+        view.Table(["a"], [["1"]]),
+        view.Lines([[view.Span("b", bold=True)]]),
+    ]
+
+
+@sideroom.tool_card("order")
+def draw_call(name: str, call: sideroom.FinishedCall) -> list[view.Node]:
+    return [view.Code(f"{name} {call.arguments['speed']}", "text"), view.Diff(call.diff)]
+
+
+@sideroom.completions
+def suggest(word: str) -> list[sideroom.Suggestion]:
+    return [sideroom.Suggestion(f"{word}1"), sideroom.Suggestion(f"{word}2", "Second")]

@@ -3,11 +3,13 @@
 import dataclasses
 import inspect
 import json
+import re
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from typing import Annotated, Any, Literal, NotRequired, Required, get_args, get_origin
 
+from ._generated.view import _Tagged
 from .failure import Invalid
 
 type Schema = dict[str, Any]
@@ -49,7 +51,28 @@ def from_json(text: str | bytes) -> Any:
         raise Invalid(f"this is not JSON: {error}") from None
 
 
+def respell(name: str, separator: str) -> str:
+    return re.sub(r"\B(?=[A-Z])", separator, name).lower()
+
+
+def to_wire(value: object) -> object:
+    """The host spells a field in camel case, and tells nodes and slots apart by their `type`."""
+    if isinstance(value, list | tuple):
+        return [to_wire(item) for item in value]
+    if not dataclasses.is_dataclass(value):
+        return value
+    wire = {
+        re.sub(r"_(.)", lambda found: found[1].upper(), name): to_wire(item)
+        for name, item in vars(value).items()
+    }
+    if isinstance(value, _Tagged):
+        wire["type"] = respell(type(value).__name__, "-")
+    return wire
+
+
 def _plain(value: object) -> object:
+    if isinstance(value, _Tagged):
+        return to_wire(value)
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, Enum):

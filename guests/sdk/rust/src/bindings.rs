@@ -127,6 +127,48 @@ pub mod Views {
 pub use Views::exports::sideroom::plugin::views;
 
 #[allow(non_snake_case)]
+pub mod EntryCards {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-entry-cards { export sideroom:plugin/entry-cards@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use EntryCards::exports::sideroom::plugin::entry_cards;
+
+#[allow(non_snake_case)]
+pub mod ToolCards {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-tool-cards { export sideroom:plugin/tool-cards@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use ToolCards::exports::sideroom::plugin::tool_cards;
+
+#[allow(non_snake_case)]
+pub mod Completions {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-completions { export sideroom:plugin/completions@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use Completions::exports::sideroom::plugin::completions;
+
+#[allow(non_snake_case)]
 pub mod Compactor {
     wit_bindgen::generate!({
         path: "wit",

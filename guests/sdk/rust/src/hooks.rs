@@ -38,6 +38,56 @@ impl<T: Roots> bindings::roots::Guest for T {
     }
 }
 
+/// Use this to draw the plugin's own log entries as cards in the transcript, each where it was
+/// written. The model never sees them. The manifest claims it by `entry-cards = true`.
+///
+/// Returns a list of nodes for what was given to `session.append-entry`, or none for no card.
+/// Asked whenever a client shows the entry, so it should only read.
+pub trait EntryCards {
+    fn draw_entry(call: &Call, data: &str) -> crate::Result<Option<String>>;
+}
+
+impl<T: EntryCards> bindings::entry_cards::Guest for T {
+    fn draw_entry(call: &Call, data: String) -> crate::Result<Option<String>> {
+        <T as EntryCards>::draw_entry(call, &data)
+    }
+}
+
+pub use bindings::tool_cards::FinishedCall;
+
+/// Use this to draw the cards of the tools that the manifest lists under `tool-cards`. Needs the
+/// `tool-cards` permission.
+///
+/// Returns a list of nodes to show in place of the call's output, which an empty list hides. With
+/// none, the next plugin is asked, starting from the one that was loaded last. A call that waits
+/// or runs is always drawn by the host, and the user can unfold any card to see the whole call.
+pub trait ToolCards {
+    fn draw_call(call: &Call, name: &str, finished: FinishedCall) -> crate::Result<Option<String>>;
+}
+
+impl<T: ToolCards> bindings::tool_cards::Guest for T {
+    fn draw_call(call: &Call, name: String, finished: FinishedCall) -> crate::Result<Option<String>> {
+        <T as ToolCards>::draw_call(call, &name, finished)
+    }
+}
+
+pub use bindings::completions::Suggestion;
+
+/// Use this to complete words in the composer that start with a character which the manifest lists
+/// under `completions`, such as `#`. Needs the `composer` permission.
+///
+/// `word` starts with the character and ends at the caret. Asked as the user types. The first 50
+/// suggestions are shown, in their order.
+pub trait Completions {
+    fn suggest(call: &Call, word: &str) -> crate::Result<Vec<Suggestion>>;
+}
+
+impl<T: Completions> bindings::completions::Guest for T {
+    fn suggest(call: &Call, word: String) -> crate::Result<Vec<Suggestion>> {
+        <T as Completions>::suggest(call, &word)
+    }
+}
+
 /// Use this to shorten a history that is outgrowing the model's context. Needs the `compaction`
 /// permission. The plugin that was loaded last is asked first. The transcript keeps every message.
 ///

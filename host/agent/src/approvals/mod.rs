@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use sideroom_api::{
     AnswerForm, Approval, ApprovalId, Call, Error, Header, Limits, PluginId, Result, Rule,
-    SessionId, capability,
+    SessionId, Timestamp, capability,
 };
 use sideroom_protocol::{ApprovalRequest, Decision, Observer, Update};
 use sideroom_store::Store;
@@ -116,7 +116,8 @@ impl Approvals {
         }
         let said_no = refusal("The user said no.");
         let exactly = question.key.clone().map(|key| (key, question.as_rule()));
-        let Question { call_id, tool, title, reasons, shown, form, subject, .. } = question;
+        let Question { call_id, tool, title, reasons, shown, form, expires_at, subject, .. } =
+            question;
         let request = ApprovalRequest {
             id: ApprovalId::random(),
             root: self.store.origin_of(&watched_from).map_err(|error| error.to_string())?.0.id,
@@ -127,6 +128,7 @@ impl Approvals {
             reasons,
             shown,
             form,
+            expires_at,
             rule: subject.rule(),
         };
         let (answer, answered) = oneshot::channel();
@@ -234,10 +236,10 @@ impl capability::Questions for Approvals {
         plugin: &PluginId,
         question: String,
         form: AnswerForm,
+        expires_at: Option<Timestamp>,
     ) -> Option<String> {
-        self.ask(call, call.session.as_ref()?, Question::of_plugin(plugin, question, form))
-            .await
-            .ok()
+        let question = Question { expires_at, ..Question::of_plugin(plugin, question, form) };
+        self.ask(call, call.session.as_ref()?, question).await.ok()
     }
 
     async fn approve_host(

@@ -1,6 +1,6 @@
 //! What the user is asked, and what a remembered answer covers.
 
-use sideroom_api::{AnswerForm, Attributed, PluginId, Rule, Shown};
+use sideroom_api::{AnswerForm, Attributed, PluginId, Rule, Shown, Timestamp};
 use sideroom_tools::{ApprovalNeed, Subject};
 
 /// How much of a call is stored with a remembered answer, to list it by.
@@ -13,6 +13,7 @@ pub struct Question {
     pub reasons: Vec<String>,
     pub shown: Shown,
     pub form: Option<AnswerForm>,
+    pub expires_at: Option<Timestamp>,
     /// A digest of all that a remembered answer covers. Without one, none is remembered.
     pub key: Option<String>,
     /// What a rule can allow in the user's place.
@@ -44,6 +45,7 @@ impl Question {
             shown: need
                 .map_or_else(|| Shown::Arguments(arguments.into()), |need| need.shown.clone()),
             form: None,
+            expires_at: None,
             key: Some(digest((tool, need.map_or(arguments, |need| &need.remember_key), askers))),
             // A guard's question is its own, whatever a rule allows.
             subject: need
@@ -70,6 +72,7 @@ impl Question {
             )],
             shown: Shown::Command(request.into()),
             form: None,
+            expires_at: None,
             key: Some(digest(("host", plugin.as_str(), host))),
             subject: Subject::Call,
             refusal: format!("The host {host} has not been approved."),
@@ -108,6 +111,7 @@ impl Question {
             reasons: Vec::new(),
             shown: Shown::Question(question),
             form: Some(form),
+            expires_at: None,
             key: None,
             subject: Subject::Call,
             refusal: String::new(),

@@ -42,6 +42,10 @@ impl Announcer {
                 }
                 Entry::Inbox(change) => self.inbox_change(lease, change),
                 Entry::TurnEnded(end) => self.turn_end(lease, end),
+                Entry::Plugin(_) => {
+                    let plugin = author.plugin().map(|it| it.name().into()).unwrap_or_default();
+                    self.observer.update(Update::ViewEntry { session, plugin })
+                }
                 _ => {}
             }
         }

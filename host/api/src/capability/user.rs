@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use crate::{AnswerForm, Audience, Call, Level, PluginId, Result, SessionId, Signal};
+use crate::{AnswerForm, Audience, Call, Level, PluginId, Result, SessionId, Signal, Timestamp};
 
 /// Sends news to the user's clients, without waiting for them.
 pub trait Ui: Send + Sync {
@@ -16,13 +16,15 @@ pub trait Ui: Send + Sync {
 /// Asks the user, and waits for the answer.
 #[async_trait]
 pub trait Questions: Send + Sync {
-    /// Returns what the user chose or typed, an empty text for a yes, and none for a no.
+    /// Returns what the user chose or typed, an empty text for a yes, and none for a no. At
+    /// `expires_at` the runtime drops the future, which must take the question back.
     async fn ask_user(
         &self,
         call: &Arc<Call>,
         plugin: &PluginId,
         question: String,
         form: AnswerForm,
+        expires_at: Option<Timestamp>,
     ) -> Option<String>;
     /// Asks whether the plugin may make `request` to a host that it has not been granted.
     async fn approve_host(

@@ -31,7 +31,8 @@ impl Player<'_> {
                 returned = &mut acting => return returned,
                 () = recorder.approval_requested.notified() => {}
             }
-            for request in host.approvals().pending() {
+            let is_left = |it: &ApprovalRequest| step.unanswered && it.expires_at.is_some();
+            for request in host.approvals().pending().into_iter().filter(|it| !is_left(it)) {
                 host.approvals().answer_or_refuse(&request.id, decision_on(&request, step)).await?;
             }
         }
@@ -68,6 +69,12 @@ impl Player<'_> {
                 self.go_to(id);
             }
             return Ok(json!(reaction));
+        } else if let Some(word) = &step.complete {
+            let found = host.extensions().complete(self.screen_of(step), word).await?;
+            return match found.errors.first() {
+                Some(error) => Err(Failure::new(500, "failed", error.clone())),
+                None => Ok(json!(found.suggestions)),
+            };
         }
         Ok(Value::Null)
     }

@@ -80,6 +80,7 @@ impl Player<'_> {
             }
             Aspect::Storage => self.storage(&session)?,
             Aspect::View => view::slots(&host, plugin.name(), self.screen_of(step)).await?,
+            Aspect::Cards => view::cards(&host, plugin.name(), &session).await?,
             Aspect::Files => self.files(step.expect.get(&aspect)),
             _ => return Ok(None),
         }))

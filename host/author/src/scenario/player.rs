@@ -139,6 +139,7 @@ impl Player<'_> {
         let state = self.view_states.get(&session).cloned();
         let states =
             state.map(|state| (self.trial.plugin.name().into(), state)).into_iter().collect();
-        Screen { session, workspace: Some(self.grounds.workspace.display().to_string()), states }
+        let workspace = Some(self.grounds.workspace.display().to_string());
+        Screen { session, workspace, states, draft: Some(step.draft.clone().unwrap_or_default()) }
     }
 }

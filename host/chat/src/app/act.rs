@@ -4,13 +4,13 @@ use std::mem::{replace, take};
 use std::sync::Arc;
 
 use serde_json::Value;
-use sideroom_protocol::view::{Action, Anchor, FieldKind, Interaction, Reaction};
+use sideroom_protocol::view::{Action, Anchor, FieldKind, Interaction, Reaction, Select};
 use sideroom_protocol::{Level, RenderedView, Screen, SessionId};
 
 use super::focus::MAIN_DRAFT;
 use super::{App, Menu, Mode, Side};
 use crate::conversation::Conversation;
-use crate::views::{Control, KeyedForm, Kind, PanelId, Views};
+use crate::views::{Control, KeyedForm, Kind, Offer, PanelId, Views};
 
 #[derive(PartialEq)]
 pub(super) enum Rendering {
@@ -47,8 +47,8 @@ impl App {
         interaction: Interaction,
         next: impl FnOnce(&mut Self, bool) + Send + 'static,
     ) {
-        let (host, screen, session) =
-            (self.host.clone(), self.screen(), self.main.summary.id.clone());
+        let screen = Screen { draft: Some(self.composer(MAIN_DRAFT).text()), ..self.screen() };
+        let (host, session) = (self.host.clone(), self.main.summary.id.clone());
         let work = async move {
             let reaction = host.extensions().interact(&plugin, screen, &interaction).await;
             (session, plugin, reaction)
@@ -65,19 +65,27 @@ impl App {
 
     pub(super) fn activate(&mut self, control: Control) {
         let Some(plugin) = self.panel().map(|panel| panel.id.plugin.clone()) else { return };
-        match control.kind {
-            Kind::Button(button) => {
-                let press = |app: &mut Self| {
-                    app.gesture.note_action();
-                    app.act(plugin, interaction(button.action), |_, _| {})
-                };
-                match button.confirm {
-                    Some(question) => {
-                        self.set_mode(Mode::Menu(Menu::confirm(question, self.words, press)));
-                    }
-                    None => press(self),
-                }
+        self.activate_for(plugin, control);
+    }
+
+    /// Runs an offer's action, once the user has said yes to its question.
+    pub(super) fn press(&mut self, Offer { plugin, action, confirm, .. }: Offer) {
+        let press = |app: &mut Self| {
+            app.gesture.note_action();
+            app.act(plugin, interaction(action), |_, _| {})
+        };
+        match confirm {
+            Some(question) => {
+                _ = self.set_mode(Mode::Menu(Menu::confirm(question, self.words, press)))
             }
+            None => press(self),
+        }
+    }
+
+    pub(super) fn activate_for(&mut self, plugin: String, control: Control) {
+        match control.kind {
+            Kind::Button(button) => self.press(Offer::of(plugin, button)),
+            Kind::Select(select) => self.open_select(plugin, select),
             Kind::Quote(anchor) => self.go_to_passage(&anchor),
             Kind::Field(FieldKind::Checkbox, _) => {
                 if !self.ticked.remove(&control.key) {
@@ -94,10 +102,10 @@ impl App {
         states.extend(state.map(|state| (plugin.into(), state)));
     }
 
-    fn screen(&self) -> Screen {
+    pub(super) fn screen(&self) -> Screen {
         let summary = &self.main.summary;
         let states = self.view_states.get(&summary.id).cloned().unwrap_or_default();
-        Screen { session: Some(summary.id.clone()), workspace: None, states }
+        Screen { session: Some(summary.id.clone()), states, ..Screen::default() }
     }
 
     fn on_rendered(&mut self, session: &str, rendered: Vec<RenderedView>) {
@@ -164,6 +172,19 @@ impl App {
         if let Some(id) = reaction.open_session {
             self.open_session(&id.into());
         }
+    }
+
+    fn open_select(&mut self, plugin: String, Select { label, choices, action, value }: Select) {
+        if choices.is_empty() {
+            return;
+        }
+        let labels = choices.iter().map(|choice| choice.label.clone()).collect();
+        let now = choices.iter().position(|it| Some(&it.value) == value.as_ref()).unwrap_or(0);
+        let choose = move |app: &mut Self, chosen: usize| {
+            let values = [(Select::VALUE.into(), choices[chosen].value.as_str().into())].into();
+            app.act(plugin, Interaction { values, ..interaction(action) }, |_, _| {});
+        };
+        self.set_mode(Mode::Menu(Menu::new(label, labels, now, choose)));
     }
 
     fn submit_form(&mut self, plugin: String, keyed: Arc<KeyedForm>) {

@@ -3,11 +3,12 @@
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use sideroom_protocol::{Level, WhenBusy};
 
+use super::act::interaction;
 use super::modes::ROWS_PER_PAGE;
 use super::{App, Mode, Pane, Request};
 use crate::completion::Completion;
 use crate::composer::Composer;
-use crate::views::Control;
+use crate::views::{Control, Offer};
 
 const CTRL: KeyModifiers = KeyModifiers::CONTROL;
 const NONE: KeyModifiers = KeyModifiers::NONE;
@@ -56,6 +57,14 @@ impl App {
     pub(super) fn on_typing_key(&mut self, key: KeyEvent) {
         if self.on_suggestion_key(key) {
             return;
+        }
+        let is_pressed = |(letter, _): &&(char, Offer)| {
+            (key.code, key.modifiers) == (KeyCode::Char(*letter), KeyModifiers::ALT)
+        };
+        if let Some((_, shortcut)) = self.views.shortcuts.iter().find(is_pressed) {
+            // A toggle is pressed twice on purpose, so this is no gesture that acts only once.
+            let (plugin, action) = (shortcut.plugin.clone(), shortcut.action.clone());
+            return self.act(plugin, interaction(action), |_, _| {});
         }
         match (key.code, key.modifiers) {
             (KeyCode::F(1), _) => self.mode = Mode::Help { scroll: 0 },

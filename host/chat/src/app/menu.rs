@@ -1,4 +1,4 @@
-//! Menus: of models, of sessions, and to confirm a button.
+//! Menus: of models, of sessions, of a select, and to confirm a button.
 
 use crossterm::event::{KeyCode, KeyEvent};
 use sideroom_protocol::{Level, SessionFilter, SettingsChange};
@@ -17,7 +17,7 @@ pub struct Menu {
 }
 
 impl Menu {
-    fn new(
+    pub(super) fn new(
         title: String,
         options: Vec<String>,
         chosen: usize,

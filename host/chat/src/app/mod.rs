@@ -2,6 +2,7 @@
 
 mod act;
 mod answer;
+mod cards;
 mod focus;
 mod gesture;
 mod keys;
@@ -103,6 +104,7 @@ pub enum Request {
     Suspend,
     Repaint,
     Ring,
+    Notify(String),
     Copy(String),
 }
 
@@ -152,6 +154,7 @@ impl App {
             app.notify(None, Level::Warning, fill(app.words.on_offline, advice));
         }
         app.render_views();
+        app.fetch_cards();
         Ok(app)
     }
 
@@ -162,6 +165,7 @@ impl App {
             Event::Then(change) => change(self),
         }
         self.leave_stale_mode();
+        self.fetch_cards();
         Ok(())
     }
 
@@ -171,7 +175,9 @@ impl App {
 
     /// Whether the picture changes with time alone.
     pub fn is_animated(&self) -> bool {
-        self.is_running() || self.toast.as_ref().is_some_and(|toast| toast.level != Level::Error)
+        self.is_running()
+            || self.approvals.iter().any(|request| request.expires_at.is_some())
+            || self.toast.as_ref().is_some_and(|toast| toast.level != Level::Error)
     }
 
     pub fn is_running(&self) -> bool {

@@ -4,7 +4,7 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::{Answering, App, Mode, Pane};
-use crate::views::{Control, PanelId};
+use crate::views::{Control, Kind, PanelId};
 
 const ROWS_PER_NOTCH: isize = 3;
 
@@ -13,6 +13,7 @@ pub enum Target {
     Tab(PanelId),
     Panel,
     Control(Control),
+    InWidget(PanelId, Control),
     Pane(Pane),
 }
 
@@ -40,7 +41,7 @@ impl App {
                 }
             }
             (_, Target::Panel | Target::Control(_)) => self.scroll_panel(rows),
-            (_, Target::Tab(_)) => {}
+            (_, Target::Tab(_) | Target::InWidget(..)) => {}
         }
     }
 
@@ -49,6 +50,10 @@ impl App {
             _ if matches!(self.mode, Mode::Menu(_) | Mode::Help { .. }) => self.mode = Mode::Typing,
             Target::Tab(id) if self.shown_panel.as_ref() == Some(&id) => self.close_panel(),
             Target::Tab(id) => self.enter_panel(id),
+            Target::InWidget(id, control) => match control.kind {
+                Kind::Field(..) | Kind::Submit(_) => self.enter_panel(id),
+                _ => self.activate_for(id.plugin, control),
+            },
             Target::Panel => self.focus_panel(),
             Target::Pane(pane) => self.set_focus((!pane.is_main()).then_some(pane.draft)),
             Target::Control(control) => {

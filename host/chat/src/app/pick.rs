@@ -7,19 +7,22 @@ use sideroom_protocol::view::Interaction;
 
 use super::act::interaction;
 use super::{App, Mode, Request};
-use crate::views::Offer;
+use crate::views::{Offer, Panel};
 
 impl App {
-    /// What the digits do with the picked message: the selection actions, then its marks.
+    /// What the digits do with the picked message: the selection actions, then its marks. For a card,
+    /// they press its buttons.
     pub fn offers(&self) -> Vec<Offer> {
         let transcript = &self.main.transcript;
         if transcript.picked_anchor().is_none() {
-            return Vec::new();
+            let drawing = transcript.picked().and_then(|item| item.drawing());
+            return drawing.into_iter().flat_map(Panel::offers).take(9).collect();
         }
         let marks = transcript.picked_marks().map(|mark| Offer {
             plugin: mark.plugin.clone(),
             label: format!("⚑ {}", mark.label),
             action: mark.action.clone(),
+            confirm: None,
         });
         self.views.selection_actions.iter().cloned().chain(marks).take(9).collect()
     }
@@ -57,11 +60,9 @@ impl App {
     }
 
     fn take_offer(&mut self, index: usize) {
-        let Some(Offer { plugin, action, .. }) = self.offers().into_iter().nth(index) else {
-            return;
-        };
-        let is_selection_action = index < self.views.selection_actions.len();
-        let selection = self.main.transcript.picked_anchor().filter(|_| is_selection_action);
-        self.act(plugin, Interaction { selection, ..interaction(action) }, |_, _| {});
+        let Some(offer) = self.offers().into_iter().nth(index) else { return };
+        let Some(anchor) = self.main.transcript.picked_anchor() else { return self.press(offer) };
+        let selection = (index < self.views.selection_actions.len()).then_some(anchor);
+        self.act(offer.plugin, Interaction { selection, ..interaction(offer.action) }, |_, _| {});
     }
 }

@@ -1,10 +1,11 @@
 //! Keeps the list of suggestions in step with what is typed.
 
 use crossterm::event::{KeyCode, KeyEvent};
+use sideroom_protocol::Level;
 use sideroom_protocol::view::FieldKind;
 
 use super::App;
-use crate::completion::{Completion, mention_at_end};
+use crate::completion::{Completion, mention_at_end, plugin_word_at_end};
 use crate::views::Kind;
 
 impl App {
@@ -14,9 +15,10 @@ impl App {
         let is_all = composer.is_only(&typed);
         let pane = self.focused_pane();
         // Only the host attaches what a message mentions, and a panel's messages go to its plugin.
-        if let Some(mention) = mention_at_end(&typed).filter(|_| self.focused_control().is_none()) {
-            self.completion.narrow_to(mention);
-            return self.search_files();
+        let word = mention_at_end(&typed).or_else(|| plugin_word_at_end(&typed));
+        if let Some(word) = word.filter(|_| self.focused_control().is_none()) {
+            self.completion.narrow_to(word);
+            return self.search();
         }
         self.completion = match self.focused_control().map(|control| &control.kind) {
             Some(Kind::Field(FieldKind::Folder, _)) if is_all => Completion::of_folder(&typed),
@@ -54,28 +56,32 @@ impl App {
         true
     }
 
-    /// One search runs at a time, since it may walk a large folder.
-    fn search_files(&mut self) {
+    /// One search runs at a time, since it may walk a large folder or wait for a plugin.
+    fn search(&mut self) {
         let typed = self.completion.typed.clone();
-        if !typed.starts_with('@') || std::mem::replace(&mut self.is_searching, true) {
+        let is_searched = typed.starts_with('@') || plugin_word_at_end(&typed).is_some();
+        if !is_searched || std::mem::replace(&mut self.is_searching, true) {
             return;
         }
-        let (host, events) = (self.host.clone(), self.events.clone());
+        let (host, screen) = (self.host.clone(), self.screen());
         let workspace = self.main.summary.workspace.clone();
-        tokio::spawn(async move {
-            let mentions = host
-                .folders()
-                .complete_mention(workspace.as_ref(), typed[1..].into())
-                .await
-                .unwrap_or_default();
-            events.then(move |app| {
-                app.is_searching = false;
-                if app.completion.typed == typed {
-                    app.completion = Completion::of_mentions(&typed, mentions);
-                } else {
-                    app.search_files();
-                }
-            });
+        let work = async move {
+            if let Some(path) = typed.strip_prefix('@') {
+                let found = host.folders().complete_mention(workspace.as_ref(), path.into()).await;
+                return (Completion::of_mentions(&typed, found.unwrap_or_default()), None);
+            }
+            let mut found = host.extensions().complete(screen, &typed).await.unwrap_or_default();
+            let error = found.errors.pop();
+            (Completion::of_plugins(&typed, found), error)
+        };
+        self.run_at_once(work, |app, (found, error)| {
+            app.is_searching = false;
+            error.into_iter().for_each(|error| app.show_toast(Level::Warning, error));
+            if app.completion.typed == found.typed {
+                app.completion = found;
+            } else {
+                app.search();
+            }
         });
     }
 }

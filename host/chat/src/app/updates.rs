@@ -1,6 +1,6 @@
 //! What the agent and the plugins report.
 
-use sideroom_protocol::view::{Open, Show};
+use sideroom_protocol::view::{Compose, Notify, Open, Show, Stale};
 use sideroom_protocol::{InboxAction, Level, Notice, Update, Waiting};
 
 use super::focus::MAIN_DRAFT;
@@ -20,11 +20,14 @@ impl App {
             | Update::ToolStarted { session, .. }
             | Update::ToolOutput { session, .. }
             | Update::Inbox { session, .. }
+            | Update::ViewEntry { session, .. }
             | Update::TurnEnded { session, .. } => session.clone(),
             _ => return self.on_news(update),
         };
         let is_turn = matches!(update, Update::TurnStarted { .. } | Update::TurnEnded { .. });
-        if is_turn && session != self.main.summary.id {
+        let is_change = matches!(update, Update::Changed(_)) && self.views.follow_the_session();
+        let is_own = session == self.main.summary.id;
+        if (is_own && is_change) || (!is_own && is_turn) {
             self.render_views();
         }
         let Some(conversation) = self.conversation(Some(&session)) else { return };
@@ -44,7 +47,21 @@ impl App {
             }
             Update::ApprovalSettled { id, .. } => self.approvals.retain(|request| request.id != id),
             Update::Closed { session, undelivered } => self.on_closed(&session, undelivered),
-            Update::ViewStale(_) | Update::PluginsChanged {} => self.render_views(),
+            Update::ViewStale(Stale { plugin }) => {
+                self.main.cards.outdate(Some(&plugin));
+                self.render_views();
+            }
+            Update::PluginsChanged {} => {
+                self.main.cards.outdate(None);
+                self.render_views();
+            }
+            Update::ViewCompose(compose) if compose.session == *self.main.summary.id => {
+                self.compose(compose)
+            }
+            Update::ViewNotify(Notify { plugin, text, .. }) => {
+                self.requests.push(Request::Notify(format!("{plugin}: {text}")));
+                self.show_toast(Level::Info, format!("[{plugin}] {text}"));
+            }
             Update::ViewOpen(Open { from, session }) if from == *self.main.summary.id => {
                 self.open_session(&session.into())
             }
@@ -65,6 +82,17 @@ impl App {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// The history keeps a draft that is replaced.
+    fn compose(&mut self, Compose { text, replaces, .. }: Compose) {
+        let draft = self.composer(MAIN_DRAFT).text();
+        if draft.trim().is_empty() || replaces.as_ref() == Some(&draft) {
+            self.remember(&draft);
+            self.composer(MAIN_DRAFT).set_text(&text);
+        } else if !draft.ends_with(&text) {
+            self.composer(MAIN_DRAFT).set_text(&format!("{draft}\n\n{text}"));
         }
     }
 

@@ -1,6 +1,7 @@
 //! An approval or a plugin's question, above the composer of its conversation.
 
 use std::ops::Range;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
@@ -29,6 +30,8 @@ pub struct Card {
     keys: Lines,
     answer: Answer,
     others: usize,
+    /// Until a question expires.
+    seconds_left: Option<u64>,
 }
 
 /// A question's choices, or room for its field.
@@ -66,6 +69,7 @@ impl Card {
         body.extend(reasons.flat_map(|it| paragraph(&spelled_out(it), theme::MUTED, width)));
 
         let (skipped, others) = (source.count(), waiting.len() - 1);
+        let seconds_left = request.expires_at.map(seconds_until);
         let keys =
             answering.map(|(_, it)| keys(request, it.step, words, width)).unwrap_or_default();
         let answer = match (&request.form, answering, app.answer_field()) {
@@ -77,7 +81,7 @@ impl Card {
             }
             _ => Answer::default(),
         };
-        Some(Self { title, body, skipped, keys, answer, others })
+        Some(Self { title, body, skipped, keys, answer, others, seconds_left })
     }
 
     pub fn has_keys(&self) -> bool {
@@ -132,6 +136,7 @@ impl Card {
         let out_of_view = fill(words.approval_hidden, hidden + self.skipped);
         let notes = [
             (!self.has_keys()).then(|| words.approval_hint.into()),
+            self.seconds_left.map(|seconds| fill(words.expires_in, seconds)),
             self.answer.place.clone().filter(|_| is_answer_cut),
             (hidden > 0).then(|| format!("{out_of_view}{scroll_keys}")),
             (self.others > 0).then(|| fill(words.approvals_waiting, self.others)),
@@ -172,6 +177,11 @@ impl Answer {
         let top = self.chosen.start.saturating_sub(height.saturating_sub(self.chosen.len()) / 2);
         &self.lines[top.min(self.lines.len().saturating_sub(height))..]
     }
+}
+
+fn seconds_until(timestamp: u64) -> u64 {
+    let left = (UNIX_EPOCH + Duration::from_millis(timestamp)).duration_since(SystemTime::now());
+    left.unwrap_or_default().as_secs_f64().ceil() as u64
 }
 
 /// A question is prose. In all else, each space may matter.

@@ -17,6 +17,7 @@ const LONGEST_LABEL: usize = 28;
 const PANEL_KEY: &str = "Ctrl+P";
 /// With less room than this, the title comes before the hint.
 const TITLE_COLUMNS: u16 = 30;
+const PLUGIN_STATUS_ROWS: usize = 2;
 const GAP: &str = " · ";
 
 /// The session's title, and the header actions as tabs.
@@ -61,8 +62,29 @@ pub fn footer(app: &App, width: usize) -> Lines {
             lines.extend(wrap(&spans, width));
         }
         Mode::Queue(_) => lines.extend(paragraph(app.words.queue_keys, theme::PLAIN, width)),
-        _ => lines.push(status(app, width)),
+        _ => {
+            lines.push(status(app, width));
+            lines.extend(status_of_plugins(app, width));
+        }
     }
+    lines
+}
+
+/// Their status items, then their shortcuts.
+fn status_of_plugins(app: &App, width: usize) -> Lines {
+    let statuses = app.views.statuses.iter().take(width);
+    let statuses =
+        statuses.map(|(text, tone)| Span::styled(clip(text, width), theme::of_tone(*tone)));
+    let shortcuts = app.views.shortcuts.iter().map(|(letter, offer)| {
+        let label = clip(&offer.label, LONGEST_LABEL);
+        Span::styled(format!("Alt+{} {label}", letter.to_ascii_uppercase()), theme::MUTED)
+    });
+    let items: Vec<_> = statuses.chain(shortcuts).map(|item| [item]).collect();
+    if items.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = wrap(&items.join(&Span::styled(GAP, theme::MUTED)), width);
+    lines.truncate(PLUGIN_STATUS_ROWS);
     lines
 }
 

@@ -6,6 +6,7 @@ mod nodes;
 mod overlay;
 mod pane;
 mod panel;
+mod widgets;
 
 use std::borrow::Cow;
 
@@ -18,6 +19,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Padding};
 use sideroom_protocol::text::inert;
 
+pub use self::nodes::Sheet;
 use crate::app::App;
 use crate::text::{clip, paragraph};
 use crate::theme;

@@ -1,22 +1,32 @@
 //! Lays out a panel's nodes, all but its conversations, as one sheet of lines.
 
+use std::collections::HashSet;
+
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use sideroom_protocol::view::{FieldKind, Form, Node};
+use sideroom_protocol::view::{FieldKind, Form, Node, Select};
 
 use crate::app::App;
 use crate::text::{
-    Fold, Lines, clip, excerpt, markdown, paragraph, prefixed, styled_lines, width_of,
+    Fold, Lines, clip, diff, excerpt, markdown, paragraph, prefixed, rich, styled_lines, width_of,
 };
 use crate::theme;
 use crate::views::Panel;
+use crate::words::Words;
 
 const QUOTE_ROWS: usize = 3;
 
-pub struct Sheet<'a> {
+pub struct Sheet {
     pub lines: Lines,
     pub spots: Vec<Spot>,
-    app: &'a App,
+}
+
+struct Writer<'a> {
+    lines: Lines,
+    spots: Vec<Spot>,
+    words: &'a Words,
+    /// The keys of the checkboxes that are ticked.
+    ticked: &'a HashSet<String>,
     panel: &'a Panel,
     /// The key of the control that has the focus.
     focus: &'a str,
@@ -36,21 +46,41 @@ pub struct Spot {
     pub columns: usize,
 }
 
-impl<'a> Sheet<'a> {
-    pub fn of(app: &'a App, panel: &'a Panel, width: usize) -> Self {
-        let (lines, spots, focus) = (Vec::new(), Vec::new(), app.focused_key());
-        let mut sheet =
-            Self { lines, spots, app, panel, focus, width, next: 0, is_line_open: false };
-        sheet.stack(&panel.nodes, Line::default());
-        sheet
+impl Sheet {
+    pub fn of(app: &App, panel: &Panel, width: usize) -> Self {
+        let writer = Writer::new(app.words, &app.ticked, panel, app.focused_key(), width);
+        writer.write(Some(Line::default()))
+    }
+
+    /// For a widget or a card: with no gaps, and nothing ticked or in focus.
+    pub fn compact(words: &Words, panel: &Panel, width: usize) -> Self {
+        Writer::new(words, &HashSet::new(), panel, "", width).write(None)
+    }
+}
+
+impl<'a> Writer<'a> {
+    fn new(
+        words: &'a Words,
+        ticked: &'a HashSet<String>,
+        panel: &'a Panel,
+        focus: &'a str,
+        width: usize,
+    ) -> Self {
+        let (lines, spots) = Default::default();
+        Self { lines, spots, words, ticked, panel, focus, width, next: 0, is_line_open: false }
+    }
+
+    fn write(mut self, gap: Option<Line<'static>>) -> Sheet {
+        self.stack(&self.panel.nodes, gap);
+        Sheet { lines: self.lines, spots: self.spots }
     }
 
     /// `divider` goes between those that show anything.
-    fn stack(&mut self, nodes: &[Node], divider: Line<'static>) {
+    fn stack(&mut self, nodes: &[Node], divider: Option<Line<'static>>) {
         let start = self.lines.len();
         for node in nodes {
-            let is_divided = self.lines.len() > start;
-            self.lines.extend(is_divided.then(|| divider.clone()));
+            let is_divided = divider.is_some() && self.lines.len() > start;
+            self.lines.extend(divider.clone().filter(|_| is_divided));
             let before = self.lines.len();
             self.is_line_open = false;
             self.add(node);
@@ -75,24 +105,41 @@ impl<'a> Sheet<'a> {
             Node::Quote { anchor } => {
                 let source = styled_lines(&anchor.exact, self.focused(theme::PLAIN.italic()));
                 let room = self.width.saturating_sub(2);
-                let quote = excerpt(&source, Fold::Head(QUOTE_ROWS), room, self.app.words);
+                let quote = excerpt(&source, Fold::Head(QUOTE_ROWS), room, self.words);
                 self.control_block(prefixed(Span::styled("▎ ", theme::ACCENT), quote), 0);
             }
             Node::Row { children } => children.iter().for_each(|child| self.add(child)),
             Node::List { children } => {
-                self.stack(children, Span::styled("┈".repeat(self.width), theme::MUTED).into())
+                let divider = Span::styled("┈".repeat(self.width), theme::MUTED);
+                self.stack(children, Some(divider.into()))
             }
             Node::Form(form) => self.form(form),
             Node::Conversation(_) => self.next += 1,
+            Node::Table { columns, rows } => self.block(rich::table(columns, rows, self.width)),
+            Node::Diff { text } => self.block(rich::verbatim(text, diff::style_of, self.width)),
+            Node::Code { text, .. } => {
+                self.block(rich::verbatim(text, |_| theme::CODE, self.width))
+            }
+            Node::Progress { label, done, total } => {
+                self.block(rich::progress(label, *done, *total, self.width))
+            }
+            Node::Select(select) => self.select(select),
+            Node::Lines { lines } => self.block(rich::styled(lines, self.width)),
             Node::Unknown => {}
         }
+    }
+
+    fn select(&mut self, Select { label, choices, value, .. }: &Select) {
+        let picked = choices.iter().find(|choice| Some(&choice.value) == value.as_ref());
+        let picked = picked.map_or("…", |choice| &choice.label);
+        self.button(&format!("{label}: {picked} ▾"), theme::PLAIN);
     }
 
     fn form(&mut self, form: &Form) {
         for field in &form.fields {
             self.is_line_open = false;
             if field.kind == FieldKind::Checkbox {
-                let is_ticked = self.app.ticked.contains(&self.panel.controls[self.next].key);
+                let is_ticked = self.ticked.contains(&self.panel.controls[self.next].key);
                 let mark = if is_ticked { 'x' } else { ' ' };
                 self.chip(&format!("[{mark}] {}", field.label), theme::PLAIN);
             } else {

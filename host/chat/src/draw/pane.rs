@@ -8,9 +8,10 @@ use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Block;
 use sideroom_protocol::WhenBusy;
+use sideroom_protocol::view::WidgetPosition::{Above, Below};
 
 use super::approval::Card;
-use super::{bars, caption, frame_in, put, rows};
+use super::{bars, caption, frame_in, put, rows, widgets};
 use crate::app::{App, Mode, Pane, Target};
 use crate::text::{Lines, clip, paragraph, width_of};
 use crate::theme;
@@ -36,14 +37,26 @@ pub fn draw(frame: &mut Frame, app: &mut App, pane: &Pane, area: Rect) {
     let card_rows = wanted.min(area.height.saturating_sub(composer_rows));
     let spare = area.height.saturating_sub(card_rows + composer_rows);
     let waiting = waiting(app, pane, area.width, WAITING_ROWS.min(spare.div_ceil(2)).into());
-    let heights = [Fill(1), Length(card_rows), Length(rows(&waiting)), Length(composer_rows)];
-    let [above, asked, queued, composer] = Layout::vertical(heights).areas(area);
+    // Widgets get only what is left, so that none can crowd out an approval.
+    let room = spare.saturating_sub(rows(&waiting)) / 2;
+    let placed = if pane.is_main() { widgets::place(app, area.width, room) } else { Vec::new() };
+    let heights = [
+        Fill(1),
+        Length(widgets::rows_at(Above, &placed)),
+        Length(card_rows),
+        Length(rows(&waiting)),
+        Length(composer_rows),
+        Length(widgets::rows_at(Below, &placed)),
+    ];
+    let [above, upper, asked, queued, composer, lower] = Layout::vertical(heights).areas(area);
 
     draw_transcript(frame, app, pane, above);
     if let Some(card) = card {
         card.draw(frame, app, asked);
     }
     put(frame, queued, &waiting);
+    widgets::draw(frame, app, &placed, Above, upper);
+    widgets::draw(frame, app, &placed, Below, lower);
     draw_composer(frame, app, pane, composer);
     if has_focus {
         app.editor_area = composer;

@@ -42,7 +42,7 @@ pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
     frame.render_widget(block, area);
 
     let panes: Vec<_> = panel.controls.iter().filter_map(|it| Pane::of(panel, it)).collect();
-    let Sheet { lines, spots, .. } = Sheet::of(app, panel, inner.width.saturating_sub(2).into());
+    let Sheet { lines, spots } = Sheet::of(app, panel, inner.width.saturating_sub(2).into());
     let spots: Vec<_> =
         spots.into_iter().map(|it| (panel.controls[it.control].clone(), it)).collect();
     let is_answering = matches!(app.mode, Mode::Answering(_)) && app.is_panel_in_use();

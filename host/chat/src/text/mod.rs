@@ -4,6 +4,7 @@ pub mod anchors;
 pub mod diff;
 pub mod markdown;
 pub mod passage;
+pub mod rich;
 mod table;
 mod wrap;
 

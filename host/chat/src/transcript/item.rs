@@ -7,13 +7,14 @@ use sideroom_protocol::Level;
 use sideroom_protocol::view::Anchor;
 
 use super::tool::Card;
+use crate::draw::Sheet;
 use crate::text::passage::{self, Highlight};
 use crate::text::{
     Fold, Lines, anchors, clip, diff, excerpt, hang, in_columns, markdown, paragraph, prefixed,
     styled_lines, width_of, wrap,
 };
 use crate::theme;
-use crate::views::Mark;
+use crate::views::{Mark, Panel};
 use crate::words::Words;
 
 const MESSAGE_ROWS: usize = 20;
@@ -37,6 +38,11 @@ pub enum Body {
     Answer(String),
     Thinking(String),
     Tool(Card),
+    /// A plugin's own entry in the log, as that plugin has drawn it.
+    Entry {
+        id: u64,
+        drawing: Box<Panel>,
+    },
     /// What the host or a plugin has told the model.
     Context {
         title: String,
@@ -71,10 +77,27 @@ impl Item {
         }
     }
 
+    pub fn place_in_log(&self) -> Option<u64> {
+        match &self.body {
+            Body::Entry { id, .. } => Some(*id),
+            _ => self.message.as_ref()?.parse().ok(),
+        }
+    }
+
+    /// What a plugin has drawn for it.
+    pub fn drawing(&self) -> Option<&Panel> {
+        match &self.body {
+            Body::Entry { drawing, .. } => Some(drawing),
+            Body::Tool(card) => card.drawing.as_deref(),
+            _ => None,
+        }
+    }
+
     /// As written, for the clipboard.
     pub fn source(&self) -> &str {
         match &self.body {
             Body::Tool(card) => &card.output,
+            Body::Entry { .. } => "",
             Body::User(text)
             | Body::Answer(text)
             | Body::Thinking(text)
@@ -119,6 +142,7 @@ impl Item {
             Body::Thinking(text) => foldable(words.thinking, text, self.is_streamed, is_open, room),
             Body::Context { title, text } => foldable(title, text, false, is_open, room),
             Body::Tool(card) => card.lines(look.width, is_open, words),
+            Body::Entry { drawing, .. } => entry(drawing, room, words),
             Body::Notice { from, level, text } => notice(from.as_deref(), *level, text, room),
         });
         let flag = |mark: &&Mark| {
@@ -141,6 +165,13 @@ impl Item {
         let selected = look.selected.clone().map(|range| (range, theme::CHOSEN));
         marked.map(|range| (range, theme::MARKED)).chain(selected).collect()
     }
+}
+
+/// Set off under the plugin's name, so that it cannot pass for a message.
+fn entry(drawing: &Panel, room: usize, words: &Words) -> Lines {
+    let mut lines = paragraph(&format!("[{}]", drawing.id.plugin), theme::MUTED, room);
+    lines.extend(Sheet::compact(words, drawing, room).lines);
+    prefixed(Span::styled("┃ ", theme::MUTED), lines)
 }
 
 /// Indented, so that a plugin's second line cannot pass for a notice of the host's.

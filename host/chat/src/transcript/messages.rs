@@ -36,7 +36,7 @@ impl Transcript {
                 Part::Thinking(thinking) => bodies.push(Body::Thinking(thinking.text)),
                 Part::ToolCall(call) => bodies.push(Body::Tool(Card::new(call))),
                 Part::ToolResult(result) => {
-                    bodies.extend(self.finish_call(result, take(&mut diffs)))
+                    bodies.extend(self.finish_call(&id, result, take(&mut diffs)))
                 }
                 Part::File(file) => footnotes.push(format!("[{}]", file.path)),
                 Part::Image(image) => footnotes.push(format!("[{}]", image.media_type)),
@@ -67,9 +67,15 @@ impl Transcript {
     }
 
     /// Returns a card for a result whose call is not loaded.
-    fn finish_call(&mut self, result: ToolResult, diffs: Vec<FileDiff>) -> Option<Body> {
+    fn finish_call(
+        &mut self,
+        message: &str,
+        result: ToolResult,
+        diffs: Vec<FileDiff>,
+    ) -> Option<Body> {
         if let Some(card) = self.card(&result.call_id) {
             card.finish(result, diffs);
+            card.result = message.parse().ok();
             return None;
         }
         let id = result.call_id.clone();

@@ -1,5 +1,6 @@
 //! A scrolling list of items. Only those in view are laid out, so its length costs nothing.
 
+mod cards;
 mod item;
 mod live;
 mod marks;

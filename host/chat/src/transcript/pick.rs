@@ -6,7 +6,8 @@ use ratatui::style::Modifier;
 use ratatui::text::Line;
 use sideroom_protocol::view::Anchor;
 
-use super::{Item, Picked, Position, Transcript};
+use super::{Body, Item, Picked, Position, Transcript};
+use crate::draw::Sheet;
 use crate::text::{anchors, passage};
 
 impl Transcript {
@@ -85,7 +86,12 @@ impl Transcript {
     pub fn picked_text(&self) -> Option<String> {
         let is_passage = self.picked.as_ref()?.passage.is_some();
         let passage = self.picked_anchor().filter(|_| is_passage).map(|anchor| anchor.exact);
-        passage.or_else(|| Some(self.picked()?.source().into()))
+        let item = self.picked()?;
+        let Body::Entry { drawing, .. } = &item.body else {
+            return passage.or_else(|| Some(item.source().into()));
+        };
+        let lines = Sheet::compact(self.words, drawing, self.width).lines;
+        Some(lines.iter().map(Line::to_string).collect::<Vec<_>>().join("\n"))
     }
 
     fn pick(&mut self, index: usize, passage: Option<Range<usize>>) {

@@ -4,10 +4,12 @@ use ratatui::text::Span;
 use serde_json::Value;
 use sideroom_protocol::{FileDiff, ToolCall, ToolResult};
 
+use crate::draw::Sheet;
 use crate::text::{
     Fold, Lines, clip, diff, excerpt, hang, paragraph, prefixed, styled_lines, width_of,
 };
 use crate::theme;
+use crate::views::Panel;
 use crate::words::{Words, fill};
 
 const LIVE_OUTPUT_BYTES: usize = 32 * 1024;
@@ -21,6 +23,10 @@ pub struct Card {
     state: State,
     pub output: String,
     diffs: Vec<FileDiff>,
+    /// The id of its result's message.
+    pub result: Option<u64>,
+    /// What a plugin shows in place of the output, until the card is unfolded.
+    pub drawing: Option<Box<Panel>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +39,8 @@ enum State {
 
 impl Card {
     pub fn new(call: ToolCall) -> Self {
-        Self { call, state: State::Waiting, output: String::new(), diffs: Vec::new() }
+        let (output, diffs, result, drawing) = Default::default();
+        Self { call, state: State::Waiting, output, diffs, result, drawing }
     }
 
     pub fn add_output(&mut self, text: &str) {
@@ -54,12 +61,22 @@ impl Card {
         let fold = |closed| if is_open { Fold::Open } else { closed };
         let name = clip(&self.call.name, width / 2) + " ";
         let room = width.saturating_sub(2 + width_of(&name));
-        let subject = self.subject(&arguments);
+        let drawing = self.drawing.as_ref().filter(|_| !is_open);
+        let subject = match (self.subject(&arguments), drawing) {
+            (Some(subject), _) => subject,
+            (None, Some(_)) => String::new(),
+            (None, None) => self.call.arguments.clone(),
+        };
         let subject = styled_lines(if subject.is_empty() { " " } else { &subject }, theme::PLAIN);
         let subject = excerpt(&subject, fold(Fold::Head(SUBJECT_ROWS)), room, words);
         let mut lines = hang(self.marker(), hang(Span::styled(name, theme::STRONG), subject));
 
         let room = width.saturating_sub(4);
+        let bar = Span::styled("  │ ", theme::MUTED);
+        if let Some(drawing) = drawing {
+            lines.extend(prefixed(bar, Sheet::compact(words, drawing, room).lines));
+            return lines;
+        }
         let is_edit = matches!(self.call.name.as_str(), "write" | "edit");
         let mut body = Vec::new();
         if is_open || !is_edit || self.diffs.is_empty() {
@@ -78,7 +95,7 @@ impl Card {
                 ));
             }
         }
-        lines.extend(prefixed(Span::styled("  │ ", theme::MUTED), body));
+        lines.extend(prefixed(bar, body));
         lines
     }
 
@@ -91,7 +108,8 @@ impl Card {
         }
     }
 
-    fn subject(&self, arguments: &Value) -> String {
+    /// What a call of a built-in tool is about.
+    fn subject(&self, arguments: &Value) -> Option<String> {
         let keys: &[_] = match self.call.name.as_str() {
             "bash" => &["command"],
             "read" | "write" | "edit" => &["path"],
@@ -99,7 +117,7 @@ impl Card {
             _ => &[],
         };
         let values: Vec<_> = keys.iter().filter_map(|key| arguments[key].as_str()).collect();
-        if values.is_empty() { self.call.arguments.clone() } else { values.join("  ") }
+        (!values.is_empty()).then(|| values.join("  "))
     }
 
     fn result(&self, width: usize, is_open: bool, words: &Words) -> Lines {

@@ -1,7 +1,9 @@
 //! Calls into plugins, a file per exported interface.
 
+mod cards;
 mod commands;
 mod compactor;
+mod completions;
 mod events;
 mod hooks;
 mod model_provider;
@@ -10,6 +12,7 @@ mod remotes;
 mod roots;
 mod timers;
 mod tools;
+mod view_checks;
 mod views;
 
 use std::sync::Arc;
@@ -21,6 +24,7 @@ use sideroom_api::{
     ToolOutput,
 };
 
+pub use self::cards::{CardDrawers, CardSource, Subject};
 pub(crate) use self::events::EventQueues;
 pub use self::views::Place;
 use crate::Runtime;

@@ -1,16 +1,16 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-use sideroom_api::{Call, Failure, RenderedView, limit_advice};
+use sideroom_api::{Call, Failure, Page, RenderedView, SessionId, StorageArea, StorageScope};
 use sideroom_manifest::PlaceKind;
-use sideroom_view::{Interaction, Node, Reaction, Slot};
+use sideroom_view::{Interaction, Reaction, Slot};
 
+use super::view_checks;
 use crate::Runtime;
 use crate::bindings::guest::views;
 use crate::deadline::Budget;
-use crate::error::Cause;
+use crate::imports::State;
 use crate::plugin::{Plugin, invoke};
 
 /// A screen of one client: the call's session or, without one, the new-session page.
@@ -19,6 +19,8 @@ pub struct Place {
     pub workspace: PathBuf,
     /// What each plugin, by its name, has asked this client to remember here.
     pub states: BTreeMap<String, String>,
+    /// The text of its main composer, for an action.
+    pub draft: Option<String>,
 }
 
 impl Place {
@@ -38,13 +40,14 @@ impl Place {
 impl Runtime {
     /// The views of all plugins that appear in this place.
     pub async fn render(&self, call: &Arc<Call>, place: &Place) -> Vec<RenderedView> {
-        let mut rendered = Vec::new();
+        let (mut rendered, mut keys) = (Vec::new(), BTreeSet::new());
         for plugin in &self.plugin_set().enabled {
             let Some(place) = place.for_plugin(plugin, call) else { continue };
-            let (slots, error) = match render(plugin, call, &place).await {
+            let (mut slots, error) = match render(plugin, call, &place).await {
                 Ok(slots) => (slots, None),
                 Err(failure) => (Vec::new(), Some(failure.message)),
             };
+            claim_keys(plugin, &mut slots, &mut keys);
             rendered.push(RenderedView { plugin: plugin.id().name().into(), slots, error });
         }
         rendered
@@ -57,7 +60,7 @@ impl Runtime {
         place: &Place,
         interaction: &Interaction,
     ) -> Result<Reaction, Failure> {
-        let plugin_set = self.plugin_set();
+        let (plugin_set, draft) = (self.plugin_set(), &place.draft);
         let mut named = plugin_set.enabled.iter().filter(|it| it.id().name() == plugin);
         let (plugin, place) =
             named.find_map(|it| Some((it, place.for_plugin(it, call)?))).ok_or_else(|| {
@@ -68,9 +71,16 @@ impl Runtime {
                 )
             })?;
         let interaction = serde_json::json!(interaction).to_string();
-        let reaction =
-            invoke!(plugin, call, Budget::Call, views.call_act(&place, &interaction)).await??;
-        parse(plugin, &reaction)
+        let lend_draft = |state: &mut State| state.draft = draft.clone();
+        let acting = invoke!(
+            plugin,
+            call,
+            Budget::Call,
+            views.call_act(&place, &interaction),
+            lend_draft,
+            |_| ()
+        );
+        view_checks::parse(plugin, &acting.await??)
     }
 }
 
@@ -79,31 +89,36 @@ async fn render(
     call: &Arc<Call>,
     place: &views::Place,
 ) -> Result<Vec<Slot>, Failure> {
+    if is_dormant(plugin, call) {
+        return Ok(Vec::new());
+    }
     let tree = invoke!(plugin, call, Budget::Hook, views.call_render(place)).await??;
-    let slots: Vec<Slot> = parse(plugin, &tree)?;
-    let beneath = |slot: &Slot| match slot {
-        Slot::Panel(panel) => panel.children.iter().map(Node::count).sum(),
-        _ => 0,
+    view_checks::slots(plugin, &tree)
+}
+
+/// Whether a plugin with `lazy-views` has yet to store anything for the call's session. Finding that
+/// out needs no compiled code.
+pub(super) fn is_dormant(plugin: &Plugin, call: &Call) -> bool {
+    let is_used = |session: &SessionId| {
+        let (agent, id) = (&call.agent, plugin.id());
+        let area = StorageArea::new(id.clone(), StorageScope::Session(session.clone()), call);
+        let newest = Page { before: None, limit: 1 };
+        let keys = || agent.storage().and_then(|it| it.keys(&area, ""));
+        let entries = || agent.sessions().and_then(|it| it.entries(session, id, newest));
+        keys().is_ok_and(|it| !it.is_empty()) || entries().is_ok_and(|it| !it.is_empty())
     };
-    let nodes = slots.len() + slots.iter().map(beneath).sum::<usize>();
-    let limit = plugin.profile.limits.view_nodes;
-    if nodes > limit {
-        let advice = limit_advice("view_nodes", limit);
-        return Err(unusable(plugin, format!("its view has {nodes} nodes, and {advice}")));
-    }
-    Ok(slots)
+    plugin.manifest().lazy_views && !call.session.as_ref().is_some_and(|it| is_used(&it.id))
 }
 
-fn parse<T: DeserializeOwned>(plugin: &Plugin, json: &str) -> Result<T, Failure> {
-    let limit = plugin.profile.limits.view_bytes;
-    if json.len() > limit {
-        let advice = limit_advice("view_bytes", limit);
-        return Err(unusable(plugin, format!("its view has {} bytes, and {advice}", json.len())));
-    }
-    serde_json::from_str(json)
-        .map_err(|error| unusable(plugin, format!("its view is malformed: {error}")))
-}
-
-fn unusable(plugin: &Plugin, why: String) -> Failure {
-    plugin.error(Cause::Failed(why)).into()
+/// Drops each shortcut whose key is `taken` already, and adds the keys of the others.
+fn claim_keys(plugin: &Plugin, slots: &mut Vec<Slot>, taken: &mut BTreeSet<String>) {
+    slots.retain(|slot| {
+        let Slot::Shortcut { key, .. } = slot else { return true };
+        let is_free = taken.insert(key.clone());
+        if !is_free {
+            let line = format!("warning: an earlier shortcut has {key}; choose another key\n");
+            plugin.profile.log.push(line.as_bytes(), false);
+        }
+        is_free
+    });
 }

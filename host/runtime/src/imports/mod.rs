@@ -2,8 +2,11 @@
 //! wasmtime's is a trap, and costs the guest its instance.
 
 mod calls;
+mod composer;
 mod config;
+mod desktop;
 mod exec;
+mod expiring;
 mod files;
 mod fork_options;
 mod handles;
@@ -56,6 +59,9 @@ pub(crate) struct State {
     announcements: usize,
     /// How many changes the current call has stored.
     writes: usize,
+    /// The user's unsent text, during a view's action.
+    pub draft: Option<String>,
+    has_read_draft: bool,
     /// Set while the plugin answers as a model.
     pub on_text: Option<OnText>,
     /// Of the current call, if calls are traced.
@@ -95,6 +101,8 @@ impl State {
             budget: Budget::Hook,
             announcements: 0,
             writes: 0,
+            draft: None,
+            has_read_draft: false,
             on_text: None,
             refusals: Vec::new(),
             wasi: None,
@@ -113,6 +121,8 @@ impl State {
         self.holds_frames = false;
         self.announcements = 0;
         self.writes = 0;
+        self.draft = None;
+        self.has_read_draft = false;
         self.on_text = None;
         self.handles.expire(&mut self.account);
     }

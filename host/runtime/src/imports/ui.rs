@@ -1,6 +1,8 @@
+use std::time::Duration;
+
 use serde_json::value::RawValue;
 use sideroom_api::{
-    self as api, AnswerForm, Author, Error, Frame, SessionId, Signal, limit_advice,
+    self as api, AnswerForm, Author, Error, Frame, SessionId, Signal, limit_advice, now,
 };
 use sideroom_view::{Open, Show, Stale};
 
@@ -34,7 +36,17 @@ impl State {
         )))
     }
 
-    fn announce(&mut self, signal: Signal) -> api::Result<()> {
+    /// Allows half of a backlog, so that one frame cannot cost a client its connection.
+    pub(super) fn check_frame_size(&self, bytes: usize) -> api::Result<()> {
+        let limit = self.profile.limits.client_backlog_bytes;
+        if bytes <= limit / 2 {
+            return Ok(());
+        }
+        let advice = limit_advice("client_backlog_bytes", limit);
+        Err(Error::TooLarge(format!("a frame can fill half a backlog, where {advice}")))
+    }
+
+    pub(super) fn announce(&mut self, signal: Signal) -> api::Result<()> {
         self.count_announcement()?;
         let call = self.call()?;
         if self.holds_frames {
@@ -45,7 +57,17 @@ impl State {
         Ok(())
     }
 
-    async fn ask_user(&mut self, question: String, form: AnswerForm) -> Answer<Option<String>> {
+    /// With `within_ms`, it fails once that time has passed with no answer.
+    pub(super) async fn ask_user(
+        &mut self,
+        question: String,
+        form: AnswerForm,
+        within_ms: Option<u32>,
+    ) -> Answer<Option<String>> {
+        if matches!(&form, AnswerForm::Choose { choices } if !(1..=MOST_CHOICES).contains(&choices.len()))
+        {
+            return Err(Error::Invalid(format!("give 1 to {MOST_CHOICES} choices")).into());
+        }
         if self.budget == Budget::Hook {
             let why = "a hook, a prompt section or a view cannot wait for the user; answer `ask` in a guard, or ask from a command, a tool, an action or an event";
             return Err(Error::Conflict(why.into()).into());
@@ -58,24 +80,27 @@ impl State {
         self.count_announcement()?;
         let call = self.call()?.clone();
         let Some(questions) = &call.agent.questions else { return Ok(None) };
-        Ok(self.pauses.during(questions.ask_user(&call, &self.profile.id, question, form)).await)
+        let within_ms = within_ms.map(u64::from);
+        let expires_at = within_ms.map(|it| now() + it);
+        let asking = questions.ask_user(&call, &self.profile.id, question, form, expires_at);
+        let Some(within_ms) = within_ms else { return Ok(self.pauses.during(asking).await) };
+        let asking = tokio::time::timeout(Duration::from_millis(within_ms), asking);
+        let expired = |_| Error::TimedOut(format!("the user gave no answer within {within_ms} ms"));
+        Ok(self.pauses.during(asking).await.map_err(expired)?)
     }
 }
 
 impl Host for State {
     async fn confirm(&mut self, question: String) -> Answer<bool> {
-        Ok(self.ask_user(question, AnswerForm::Confirm).await?.is_some())
+        Ok(self.ask_user(question, AnswerForm::Confirm, None).await?.is_some())
     }
 
     async fn choose(&mut self, question: String, choices: Vec<String>) -> Answer<Option<String>> {
-        if !(1..=MOST_CHOICES).contains(&choices.len()) {
-            return Err(Error::Invalid(format!("give 1 to {MOST_CHOICES} choices")).into());
-        }
-        self.ask_user(question, AnswerForm::Choose { choices }).await
+        self.ask_user(question, AnswerForm::Choose { choices }, None).await
     }
 
     async fn input(&mut self, question: String) -> Answer<Option<String>> {
-        self.ask_user(question, AnswerForm::Input).await
+        self.ask_user(question, AnswerForm::Input, None).await
     }
 
     fn send_frame(&mut self, kind: String, data: String) -> Answer<()> {
@@ -89,15 +114,7 @@ impl Host for State {
             let why = format!("the plugin {name} has {claim}; use another type, or disable {name}");
             return Err(Error::Denied(why).into());
         }
-        // Half of a backlog, so that one frame cannot cost a client its connection.
-        let limit = self.profile.limits.client_backlog_bytes;
-        if data.len() > limit / 2 {
-            let advice = limit_advice("client_backlog_bytes", limit);
-            return Err(Error::TooLarge(format!(
-                "a frame can fill half a backlog, where {advice}"
-            ))
-            .into());
-        }
+        self.check_frame_size(data.len())?;
         let data = RawValue::from_string(data)
             .map_err(|error| Error::Invalid(format!("the frame's data is not JSON: {error}")))?;
         Ok(self.announce(Signal::Frame(Frame { kind, data }))?)

@@ -51,6 +51,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/completions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** What the plugins suggest for a word in the composer. */
+        post: operations["complete_word"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/consents": {
         parameters: {
             query?: never;
@@ -399,6 +416,23 @@ export interface paths {
         patch: operations["change_session"];
         trace?: never;
     };
+    "/api/sessions/{id}/cards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The cards that plugins draw for their own entries and for tool calls. */
+        get: operations["draw_cards"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{id}/export": {
         parameters: {
             query?: never;
@@ -647,6 +681,11 @@ export interface components {
         ApprovalRequest: {
             /** @description The model's call that waits for it. None if a plugin made the call. */
             call_id?: string | null;
+            /**
+             * Format: int64
+             * @description When a question is taken back if it has no answer, in milliseconds since 1970.
+             */
+            expires_at?: number | null;
             form?: null | components["schemas"]["AnswerForm"];
             id: components["schemas"]["ApprovalId"];
             /** @description Why the user is asked: the tool's own reason, and each guard's. */
@@ -679,6 +718,45 @@ export interface components {
             label: string;
             tone?: components["schemas"]["Tone"];
         };
+        /** @description A plugin's drawing of one entry of a session's log. */
+        Card: {
+            /** Format: int64 */
+            at: number;
+            children: components["schemas"]["Node"][];
+            /**
+             * Format: int64
+             * @description The entry's number in the log. Messages have theirs as their ids.
+             */
+            id: number;
+            kind: components["schemas"]["CardKind"];
+            plugin: string;
+        };
+        /** @enum {string} */
+        CardKind: "entry" | "tool";
+        /** @description The cards of a stretch of a session's log. */
+        Cards: {
+            /**
+             * Format: int64
+             * @description The number after its last entry.
+             */
+            before: number;
+            /** @description Oldest first. */
+            cards: components["schemas"]["Card"][];
+            /** @description Why cards are missing. Each names its plugin. */
+            errors: string[];
+            /**
+             * Format: int64
+             * @description Where the stretch starts. A long one is cut short at this end; ask again for what lies before.
+             */
+            from: number;
+            /** @description The plugins that can draw cards. A `view.stale` of one of them makes all cards stale. */
+            plugins: string[];
+        };
+        /** @description One thing that a select offers. */
+        Choice: {
+            label: string;
+            value: string;
+        };
         CommandClaim: {
             description?: string;
             /** @description Without the slash. */
@@ -692,6 +770,20 @@ export interface components {
         };
         CommandList: {
             commands: components["schemas"]["CommandInfo"][];
+        };
+        /** @description What the plugins suggest for a word in the composer. */
+        Completions: {
+            /** @description Why suggestions are missing. Each names its plugin. */
+            errors: string[];
+            suggestions: components["schemas"]["Suggestion"][];
+        };
+        /** @description For those who look at `session`: put `text` into its composer. */
+        Compose: {
+            plugin: string;
+            /** @description The draft that the plugin has read. Any other draft stays, and `text` goes after it. */
+            replaces?: string | null;
+            session: string;
+            text: string;
         };
         Composed: {
             /** @description During a turn: steer it in, rather than queue it. */
@@ -999,6 +1091,35 @@ export interface components {
             /** @enum {string} */
             type: "conversation";
         }) | {
+            columns: string[];
+            rows: string[][];
+            /** @enum {string} */
+            type: "table";
+        } | {
+            text: string;
+            /** @enum {string} */
+            type: "diff";
+        } | {
+            language?: string | null;
+            text: string;
+            /** @enum {string} */
+            type: "code";
+        } | {
+            /** Format: int64 */
+            done: number;
+            label: string;
+            /** Format: int64 */
+            total: number;
+            /** @enum {string} */
+            type: "progress";
+        } | (components["schemas"]["Select"] & {
+            /** @enum {string} */
+            type: "select";
+        }) | {
+            lines: components["schemas"]["Span"][][];
+            /** @enum {string} */
+            type: "lines";
+        } | {
             /** @enum {string} */
             type: "unknown";
         };
@@ -1015,6 +1136,13 @@ export interface components {
             session?: null | components["schemas"]["SessionId"];
             text: string;
             workspace?: string | null;
+        };
+        /** @description Show a notification on the user's desktop. */
+        Notify: {
+            plugin: string;
+            /** @description The session that it is about. */
+            session?: string | null;
+            text: string;
         };
         /** @description For those who look at the session `from`: go to `session`. */
         Open: {
@@ -1207,6 +1335,8 @@ export interface components {
         RunId: string;
         /** @description A session's screen or, with only a workspace, the new-session page. */
         Screen: {
+            /** @description With an action, the text of the main composer. Only a plugin that may read it gets it. */
+            draft?: string | null;
             session?: null | components["schemas"]["SessionId"];
             /** @description What each plugin, by its name, has asked this client to remember here. */
             states?: {
@@ -1234,6 +1364,14 @@ export interface components {
             hosts: string[];
             is_set: boolean;
             key: string;
+        };
+        /** @description Picks one of its choices. Its action gets that choice's value, as `value` in `values`. */
+        Select: {
+            action: components["schemas"]["Action"];
+            choices: components["schemas"]["Choice"][];
+            label: string;
+            /** @description The value of the choice that is shown as picked. */
+            value?: string | null;
         };
         Sent: {
             output: string;
@@ -1361,6 +1499,21 @@ export interface components {
             /** @enum {string} */
             type: "text-mark";
         } | {
+            text: string;
+            tone?: components["schemas"]["Tone"];
+            /** @enum {string} */
+            type: "status";
+        } | (components["schemas"]["Widget"] & {
+            /** @enum {string} */
+            type: "widget";
+        }) | {
+            action: components["schemas"]["Action"];
+            /** @description `alt+` and a small letter that the composer does not use, such as `alt+t`. */
+            key: string;
+            label: string;
+            /** @enum {string} */
+            type: "shortcut";
+        } | {
             /** @enum {string} */
             type: "unknown";
         };
@@ -1376,6 +1529,17 @@ export interface components {
             queue: components["schemas"]["Waiting"][];
             /** @description The messages that wait for the running turn's next step. */
             steers: components["schemas"]["Waiting"][];
+        };
+        /** @description A piece of a line, in one style. */
+        Span: {
+            bold?: boolean;
+            /** @description The page draws it in a font of fixed width. */
+            code?: boolean;
+            italic?: boolean;
+            /** @description A line runs through it. */
+            struck?: boolean;
+            text: string;
+            tone?: components["schemas"]["Tone"];
         };
         /** @description What a turn's requests have used, with those that its compactions, subagents and plugins made. */
         Spending: {
@@ -1397,6 +1561,11 @@ export interface components {
         Stale: {
             plugin: string;
         };
+        Suggestion: {
+            description: string;
+            /** @description Takes the place of the word. */
+            text: string;
+        };
         /** @description A message that was taken out of the queue. */
         TakenBack: {
             /** @description How many entries the queue now has. */
@@ -1413,7 +1582,7 @@ export interface components {
             text: string;
         };
         /** @enum {string} */
-        Tone: "muted" | "primary" | "warning" | "danger" | "normal";
+        Tone: "muted" | "primary" | "warning" | "danger" | "success" | "normal";
         ToolCall: {
             /** @description As the model wrote them, which need not be valid JSON. */
             arguments: string;
@@ -1432,6 +1601,11 @@ export interface components {
             /** @description The turn failed because its process died. */
             interrupted?: boolean;
             run: components["schemas"]["RunId"];
+        };
+        TypedWord: {
+            screen: components["schemas"]["Screen"];
+            /** @description From the last white space to the caret. */
+            word: string;
         };
         Update: {
             /** @description A stored session was made, renamed or set up anew, or has started or stopped running. */
@@ -1567,6 +1741,22 @@ export interface components {
             data: components["schemas"]["Open"];
             /** @enum {string} */
             type: "view.open";
+        } | {
+            /** @description A plugin has written an entry of its own into the session's log, which may have a card. */
+            data: {
+                plugin: string;
+                session: components["schemas"]["SessionId"];
+            };
+            /** @enum {string} */
+            type: "view.entry";
+        } | {
+            data: components["schemas"]["Compose"];
+            /** @enum {string} */
+            type: "view.compose";
+        } | {
+            data: components["schemas"]["Notify"];
+            /** @enum {string} */
+            type: "view.notify";
         };
         /** @description Tokens of one request, or the sum of several. */
         Usage: {
@@ -1600,6 +1790,16 @@ export interface components {
          * @enum {string}
          */
         WhenBusy: "steer" | "queue";
+        /** @description A small box beside the composer, which stays in view. */
+        Widget: {
+            children: components["schemas"]["Node"][];
+            /** @description Tells it from the plugin's other widgets and panels. */
+            id: string;
+            position?: components["schemas"]["WidgetPosition"];
+            title: string;
+        };
+        /** @enum {string} */
+        WidgetPosition: "below" | "above";
         /** Format: int64 */
         u64: number;
     };
@@ -1688,6 +1888,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CommandList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    complete_word: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TypedWord"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Completions"];
                 };
             };
             /** @description A failure */
@@ -2467,6 +2699,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SessionSummary"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    draw_cards: {
+        parameters: {
+            query?: {
+                /** @description The number of the first entry. Without it, the stretch starts with the log. */
+                from?: number;
+                /** @description The number after the last entry. Without it, the stretch ends with the log. */
+                before?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cards"];
                 };
             };
             /** @description A failure */

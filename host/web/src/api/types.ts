@@ -3,6 +3,7 @@ import type { components } from "./schema";
 export type Schemas = components["schemas"];
 export type Anchor = Schemas["Anchor"];
 export type Approval = Schemas["ApprovalRequest"];
+export type Card = Schemas["Card"];
 export type Consent = Schemas["Consent"];
 export type FileDiff = Schemas["FileDiff"];
 export type Hit = Schemas["SearchHit"];

@@ -1,5 +1,5 @@
 import { MessageCircleQuestionMark, ShieldQuestionMark } from "lucide-preact";
-import { useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { api, byId } from "../api/client";
 import type { Approval } from "../api/types";
 import { describeRule, isConnection } from "../permissions/rules";
@@ -26,6 +26,7 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
       <div class="approval-title">
         {form ? <MessageCircleQuestionMark /> : <ShieldQuestionMark />}
         <strong>{form && tool ? t().pluginAsks(tool) : ownTitle}</strong>
+        {approval.expires_at && <TimeLeft until={approval.expires_at} />}
       </div>
       {reasons.map((reason) => (
         <p key={reason} class="plain">
@@ -36,6 +37,19 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
       <Problem text={task.error} />
       <Answers approval={approval} decide={decide} />
     </fieldset>
+  );
+}
+
+function TimeLeft({ until }: { until: number }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 250);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <span class="time-left" role="timer">
+      {t().secondsLeft(Math.max(0, Math.ceil((until - now) / 1000)))}
+    </span>
   );
 }
 

@@ -1,10 +1,12 @@
 import { Check, CircleDashed, LoaderCircle, ShieldQuestionMark, X } from "lucide-preact";
-import { useMemo } from "preact/hooks";
+import { useContext, useMemo } from "preact/hooks";
 import { ofType } from "../api/lists";
 import type { Message, ToolCall } from "../api/types";
 import type { LiveSession } from "../state/live-session";
 import { Fold } from "../ui/Fold";
 import { spelledOut, withoutEscapes } from "../ui/printable";
+import { CardContext } from "../views/cards";
+import { CardNodes } from "../views/DrawnCard";
 import { MarkButtons, Passage } from "../views/Passage";
 import { usePassage } from "../views/passages";
 import { t } from "../words";
@@ -30,6 +32,8 @@ interface Props {
 export function ToolCard({ session, call, result }: Props) {
   const { subject, input } = useMemo(() => describe(call), [call]);
   const passage = usePassage(result?.id);
+  // A plugin draws only a finished call, and never its head or what unfolding it shows.
+  const drawn = useContext(CardContext)?.byId.value.get(Number(result?.id));
   const state = stateOf({ session, call, result });
   const Icon = ICONS[state];
   const isCommand = call?.name === "bash";
@@ -46,6 +50,7 @@ export function ToolCard({ session, call, result }: Props) {
       <code class="tool-subject">{subject}</code>
       {diffs.length > 1 && <span class="tool-files">{t().files(diffs.length)}</span>}
       <LineCounts diffs={diffs} />
+      {drawn && <span class="drawn-by">{drawn.plugin}</span>}
       <Icon class="tool-state" role="img" aria-label={t().toolStates[state]} />
     </>
   );
@@ -53,7 +58,8 @@ export function ToolCard({ session, call, result }: Props) {
     <Fold
       class={`tool ${state}`}
       summary={summary}
-      isOpen={(isWorthSeeing && (isLive || result !== undefined)) || passage.isMarked}
+      preview={drawn && <CardNodes card={drawn} />}
+      isOpen={(isWorthSeeing && !drawn && (isLive || result !== undefined)) || passage.isMarked}
       isHeldOpen={passage.isSought}
     >
       {ownDiff ? <Hunks diff={ownDiff} /> : <Input input={input} />}

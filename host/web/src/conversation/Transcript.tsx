@@ -1,11 +1,13 @@
 import { ArrowDown } from "lucide-preact";
 import type { RefObject } from "preact";
 import { useContext, useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import type { Message } from "../api/types";
+import type { Card, Message } from "../api/types";
 import type { LiveSession } from "../state/live-session";
 import { notes, report, type SessionNote } from "../state/notes";
 import { IconButton } from "../ui/buttons";
 import { NoteCard } from "../ui/Notes";
+import { CardContext } from "../views/cards";
+import { EntryCard } from "../views/DrawnCard";
 import { PassageContext } from "../views/passages";
 import { t } from "../words";
 import { MessageRow } from "./MessageRow";
@@ -14,20 +16,31 @@ import { Turn } from "./Turn";
 import { useScrolling } from "./useScrolling";
 
 type Row =
-  { at: number; message: Message; results?: Message[] } | { at: number; note: SessionNote };
+  | { at: number; message: Message; results?: Message[] }
+  | { at: number; card: Card }
+  | { at: number; note: SessionNote };
 
-/** A result joins the message that called for it, and notes fall in by their time. */
-function rowsOf(messages: Message[], ownNotes: SessionNote[]) {
+/** A result joins the message that called for it. Cards fall in by their ids, notes by their time. */
+function rowsOf(messages: Message[], cards: Card[], ownNotes: SessionNote[]) {
   const rows: Row[] = [];
+  const unplaced = cards.toReversed();
+  const placeCardsBefore = (id: number) => {
+    for (let card = unplaced.at(-1); card && card.id < id; card = unplaced.at(-1)) {
+      rows.push({ at: card.at, card });
+      unplaced.pop();
+    }
+  };
   let results: Message[] | undefined;
   for (const message of messages) {
     if (message.role === "tool" && results) {
       results.push(message);
       continue;
     }
+    placeCardsBefore(Number(message.id));
     results = message.parts.some((part) => part.type === "tool-call") ? [] : undefined;
     rows.push({ at: message.at, message, results });
   }
+  placeCardsBefore(Number.POSITIVE_INFINITY);
   for (const note of ownNotes) {
     rows.splice(rows.findLastIndex((row) => row.at <= note.at) + 1, 0, { at: note.at, note });
   }
@@ -54,7 +67,10 @@ export function Transcript({ session, toEndRef }: Props) {
   }, [session, lastRow, isAtEnd]);
 
   const ownNotes = notes.value.filter((note) => note.session === session.id);
-  const rows = rowsOf(messages, ownNotes);
+  const first = session.hasMore.value ? Number(messages[0]?.id) : 0;
+  const cards = [...(useContext(CardContext)?.byId.value.values() ?? [])];
+  const entryCards = cards.filter(({ kind, id }) => kind === "entry" && id > first);
+  const rows = rowsOf(messages, entryCards, ownNotes);
   const isBlank = rows.length === 0 && session.isLoaded.value && !session.approvals.value?.length;
   return (
     <div class="transcript">
@@ -71,6 +87,8 @@ export function Transcript({ session, toEndRef }: Props) {
           {rows.map((row) =>
             "note" in row ? (
               <NoteCard key={`note-${row.note.id}`} note={row.note} />
+            ) : "card" in row ? (
+              <EntryCard key={`card-${row.card.id}`} card={row.card} />
             ) : (
               <MessageRow
                 key={row.message.id}

@@ -1,7 +1,8 @@
 import { useCallback, useEffect, useId, useRef, useState } from "preact/hooks";
 import { api, body } from "../api/client";
 import { commands } from "../state/host";
-import { mentionAtEnd } from "../state/typed";
+import { toast } from "../state/notes";
+import { mentionAtEnd, pluginWordAtEnd } from "../state/typed";
 import { useLookup } from "../ui/useLookup";
 import { t } from "../words";
 
@@ -13,9 +14,12 @@ interface Suggestion {
   description?: string;
 }
 
-/** A command at the start of the text, or a mention anywhere, that ends at the caret. */
+/** A command at the start of the text, or a mention or a plugin's word anywhere, that ends at the caret. */
 const wordAt = (beforeCaret: string) =>
-  /^\/\S*$/.exec(beforeCaret)?.[0] ?? mentionAtEnd(beforeCaret) ?? "";
+  /^\/\S*$/.exec(beforeCaret)?.[0] ??
+  mentionAtEnd(beforeCaret) ??
+  pluginWordAtEnd(beforeCaret) ??
+  "";
 
 function commandsFor(word: string): Suggestion[] {
   if (!word.startsWith("/")) return [];
@@ -42,15 +46,41 @@ function useFiles(word: string, workspace?: string): Suggestion[] {
   return fitting.map((word) => ({ word }));
 }
 
+function usePlugins(word: string, workspace?: string, session?: string): Suggestion[] {
+  const typed = workspace ? pluginWordAtEnd(word) : undefined;
+  const ask = useCallback(async () => {
+    if (!typed) return;
+    const request = { body: { screen: { session, workspace }, word: typed } };
+    const found = await body(api.POST("/api/completions", request)).catch(() => undefined);
+    for (const text of found?.errors ?? []) toast({ level: "warning", text });
+    return { typed, suggestions: found?.suggestions ?? [] };
+  }, [typed, workspace, session]);
+  const found = useLookup(ask, SEARCH_DELAY_MS);
+  if (!typed || !found || found.typed[0] !== typed[0]) return [];
+  // Until the plugins answer, those for an earlier word are narrowed down.
+  const part = found.typed === typed ? "" : typed.slice(1).toLowerCase();
+  const fitting = found.suggestions.filter(({ text }) => text.toLowerCase().includes(part));
+  return fitting.map(({ text, description }) => ({ word: text, description }));
+}
+
 /** The menu above a composer, with what its text box needs to drive it. */
-export function useCompletion(input: HTMLTextAreaElement | null, text: string, workspace?: string) {
+export function useCompletion(
+  input: HTMLTextAreaElement | null,
+  text: string,
+  workspace?: string,
+  session?: string,
+) {
   const caret = input?.value === text ? input.selectionStart : text.length;
   const word = wordAt(text.slice(Math.max(0, caret - 1024), caret));
   const id = useId();
   const list = useRef<HTMLDivElement>(null);
   const [cursor, setCursor] = useState({ word, index: 0, isDismissed: false });
   if (cursor.word !== word) setCursor({ word, index: 0, isDismissed: false });
-  const offered = [...commandsFor(word), ...useFiles(word, workspace)];
+  const offered = [
+    ...commandsFor(word),
+    ...useFiles(word, workspace),
+    ...usePlugins(word, workspace, session),
+  ];
   const suggestions = cursor.isDismissed ? [] : offered;
   const chosen = suggestions[cursor.index];
   useEffect(() => {
@@ -89,7 +119,7 @@ export function useCompletion(input: HTMLTextAreaElement | null, text: string, w
     >
       {suggestions.map((suggestion, index) => (
         <div
-          key={suggestion.word}
+          key={`${suggestion.word} ${suggestion.description}`}
           id={`${id}-${index}`}
           role="option"
           tabIndex={-1}

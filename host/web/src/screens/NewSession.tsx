@@ -9,6 +9,7 @@ import { models } from "../state/host";
 import { go, links } from "../state/route";
 import { showDialog } from "../ui/dialogs";
 import { FolderDialog } from "../ui/FolderDialog";
+import { AroundComposer } from "../views/AroundComposer";
 import { HeaderActions } from "../views/HeaderActions";
 import { Panels } from "../views/Panels";
 import { useScreen } from "../views/screen";
@@ -46,20 +47,22 @@ export function NewSession({ chosen }: { chosen: string | null }) {
             </button>
             <HeaderActions screen={screen} />
           </div>
-          <Composer
-            draft={draft}
-            scope="new"
-            placeholder={t().placeholder}
-            workspace={workspace}
-            send={start}
-          >
-            <Settings
-              model={model ?? models.state.value?.default ?? "…"}
-              effort={effort ?? info.value?.effort}
-              mode={mode ?? info.value?.mode}
-              onChange={async (change) => picks.change(change)}
-            />
-          </Composer>
+          <AroundComposer screen={screen}>
+            <Composer
+              draft={draft}
+              scope="new"
+              placeholder={t().placeholder}
+              workspace={workspace}
+              send={start}
+            >
+              <Settings
+                model={model ?? models.state.value?.default ?? "…"}
+                effort={effort ?? info.value?.effort}
+                mode={mode ?? info.value?.mode}
+                onChange={async (change) => picks.change(change)}
+              />
+            </Composer>
+          </AroundComposer>
           <ModelAdvice />
         </div>
       </main>

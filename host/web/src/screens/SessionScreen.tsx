@@ -10,6 +10,7 @@ import { links } from "../state/route";
 import { send } from "../state/sending";
 import { IconButton } from "../ui/buttons";
 import { folderName } from "../ui/FolderDialog";
+import { CardContext, useCards } from "../views/cards";
 import { HeaderActions } from "../views/HeaderActions";
 import { Panels } from "../views/Panels";
 import { PassageContext, Passages } from "../views/passages";
@@ -23,6 +24,7 @@ export function SessionScreen({ id }: { id: string }) {
   const session = useLiveSession(id);
   const screen = useScreen({ session: id });
   const passages = useMemo(() => new Passages(screen, session), [screen, session]);
+  const cards = useCards(session, passages);
   const title = session.title.value || t().untitled;
   const workspace = session.workspace.value ?? "";
   useLayoutEffect(focusMainComposer, []);
@@ -58,21 +60,24 @@ export function SessionScreen({ id }: { id: string }) {
         </TopBar>
         <Strip screen={screen} />
         <PassageContext.Provider value={passages}>
-          <Conversation
-            session={session}
-            draft={draftAt(id)}
-            scope={id}
-            placeholder={t().placeholder}
-            workspace={workspace}
-            send={(outgoing) => send(id, outgoing)}
-          >
-            <SessionSettings session={session} />
-            <IconButton
-              icon={ShieldCheck}
-              label={t().permissions}
-              onClick={() => showPermissions(id)}
-            />
-          </Conversation>
+          <CardContext.Provider value={cards}>
+            <Conversation
+              screen={screen}
+              session={session}
+              draft={draftAt(id)}
+              scope={id}
+              placeholder={t().placeholder}
+              workspace={workspace}
+              send={(outgoing) => send(id, outgoing)}
+            >
+              <SessionSettings session={session} />
+              <IconButton
+                icon={ShieldCheck}
+                label={t().permissions}
+                onClick={() => showPermissions(id)}
+              />
+            </Conversation>
+          </CardContext.Provider>
         </PassageContext.Provider>
         <SelectionMenu screen={screen} />
       </main>

@@ -1,6 +1,7 @@
 import { ApprovalCard } from "../conversation/ApprovalCard";
 import { PluginNews } from "../plugins/PluginNews";
 import { Problem } from "../ui/Notes";
+import { NotificationOffer } from "../views/desktop";
 import type { Screen } from "../views/screen";
 import { t } from "../words";
 
@@ -10,6 +11,7 @@ export function Strip({ screen }: { screen: Screen }) {
   return (
     <div class="strip">
       <PluginNews />
+      <NotificationOffer />
       {screen.views.value?.map(({ plugin, error }) => (
         <Problem key={plugin} source={plugin} text={error} />
       ))}

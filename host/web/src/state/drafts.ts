@@ -58,6 +58,13 @@ export function draftAt(name: string) {
       if (key) inDoubt.value = { text, key };
       else if (returned.length > 0) inDoubt.value = null;
     },
+    /** Takes a plugin's text in place of the draft that it has read, or else after what is there. */
+    compose(text: string, replaces?: string | null) {
+      const typed = draft.peek().text;
+      if (typed === replaces) set(text);
+      // Another tab may have taken it already.
+      else if (!typed.endsWith(text)) set(join(typed, text));
+    },
     /** Takes each message once, however many answers, frames and tabs report it. */
     takeBack(messages: Waiting[]) {
       const { text, returned } = draft.peek();

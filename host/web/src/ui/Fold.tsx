@@ -9,11 +9,20 @@ interface Props {
   isOpen?: boolean;
   /** Opens it even if the user has closed it. */
   isHeldOpen?: boolean;
+  /** Shown while it is closed. */
+  preview?: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** Draws its content only while it is open. */
-export function Fold({ class: kind, summary, isOpen = false, isHeldOpen, children }: Props) {
+export function Fold({
+  class: kind,
+  summary,
+  isOpen = false,
+  isHeldOpen,
+  preview,
+  children,
+}: Props) {
   const [choice, setChoice] = useState<boolean | null>(null);
   if (isHeldOpen && !choice) setChoice(true);
   const open = choice ?? isOpen;
@@ -23,7 +32,7 @@ export function Fold({ class: kind, summary, isOpen = false, isHeldOpen, childre
         <ChevronRight class="chevron" />
         {summary}
       </button>
-      {open && <div class="fold-body">{children}</div>}
+      {open ? <div class="fold-body">{children}</div> : preview}
     </div>
   );
 }

@@ -1,15 +1,18 @@
 import type { Schemas, ViewNode } from "../api/types";
 import { Conversation } from "../conversation/Conversation";
 import { SessionSettings } from "../conversation/Settings";
+import { CodeBlock } from "../markdown/CodeBlock";
 import { Markdown } from "../markdown/Markdown";
 import { useLiveSession } from "../state/live-session";
 import { report, toast } from "../state/notes";
 import { isSlashCommand, type Outgoing, send } from "../state/sending";
+import { Diff, linesOf } from "../ui/Diff";
 import { Dialog, showDialog } from "../ui/dialogs";
 import { useTask } from "../ui/useTask";
 import { t } from "../words";
 import { Form } from "./Form";
 import type { Passages } from "./passages";
+import { Lines, Progress, Select, Table } from "./RichNodes";
 import type { Screen } from "./screen";
 
 /** Whose nodes they are, and where. */
@@ -43,7 +46,7 @@ export function Nodes({ nodes, owner }: { nodes: ViewNode[]; owner: Owner }) {
 function Node({ node, owner }: { node: ViewNode; owner: Owner }) {
   switch (node.type) {
     case "text":
-      return <p class={`view-text plain ${node.tone}`}>{node.text}</p>;
+      return <p class={`view-text plain toned ${node.tone}`}>{node.text}</p>;
     case "markdown":
       return <Markdown text={node.text} />;
     case "badge":
@@ -72,6 +75,22 @@ function Node({ node, owner }: { node: ViewNode; owner: Owner }) {
       return <Form form={node} owner={owner} />;
     case "conversation":
       return <Embedded conversation={node} owner={owner} />;
+    case "table":
+      return <Table table={node} />;
+    case "diff":
+      return (
+        <div class="view-diff">
+          <Diff lines={linesOf(node.text)} />
+        </div>
+      );
+    case "code":
+      return <CodeBlock code={node.text} language={node.language ?? undefined} />;
+    case "progress":
+      return <Progress progress={node} />;
+    case "select":
+      return <Select select={node} owner={owner} />;
+    case "lines":
+      return <Lines lines={node.lines} />;
     default:
       return null;
   }

@@ -4,11 +4,13 @@ import { api, body, Refusal } from "../api/client";
 import { isCutOff, onFrame } from "../api/events";
 import { ofType } from "../api/lists";
 import type { Frame, Interaction, Schemas, Slot, Tagged, ViewNode } from "../api/types";
+import { focusMainComposer } from "../conversation/focus";
 import { type Draft, draftAt } from "../state/drafts";
 import { pendingApprovals } from "../state/host";
 import { report, toast } from "../state/notes";
-import { go, links } from "../state/route";
+import { go, isOpen, links } from "../state/route";
 import { language } from "../words";
+import { notifyDesktop } from "./desktop";
 import { memoryOf, remember } from "./memory";
 
 export type Owned<Type> = Tagged<Slot, Type> & { plugin: string };
@@ -19,6 +21,11 @@ const embedded = new Map<string, { parent: string; draft: Draft }>();
 export function followViews() {
   return onFrame(({ type, data }) => {
     if (type === "view.show") remember(data.session, data.plugin, data.panel, data.state);
+    if (type === "view.notify") notifyDesktop(data);
+    if (type === "view.compose") {
+      draftAt(data.session).compose(data.text, data.replaces);
+      if (isOpen(data.session)) focusMainComposer();
+    }
     if (type === "session.closed") {
       embedded.get(data.session)?.draft.takeBack(data.undelivered);
       embedded.delete(data.session);
@@ -41,6 +48,9 @@ export class Screen {
   readonly headerActions = this.slots("header-action");
   readonly selectionActions = this.slots("selection-action");
   readonly marks = this.slots("text-mark");
+  readonly statuses = this.slots("status");
+  readonly widgets = this.slots("widget");
+  readonly shortcuts = this.slots("shortcut");
   readonly openPanel = computed(() => {
     const { panel } = memoryOf(this.scope).value;
     return this.panels.value.find((it) => it.plugin === panel?.plugin && it.id === panel.id);
@@ -108,7 +118,7 @@ export class Screen {
     const reaction = await body(
       api.POST("/api/views/{plugin}/act", {
         params: { path: { plugin } },
-        body: { screen: this.described(), interaction },
+        body: { screen: { ...this.described(), draft: draftAt(this.scope).text }, interaction },
       }),
     ).catch((error) => {
       void this.render();
@@ -147,6 +157,10 @@ export class Screen {
       case "view.show":
         return data.session === this.place.session;
       case "session.changed":
+        // What is always in view may tell of the session's turns or settings.
+        if (data.id === this.place.session) {
+          return this.statuses.peek().length + this.widgets.peek().length > 0;
+        }
         return Boolean(data.owner) && data.parent === this.place.session;
       case "session.turn-started":
       case "session.turn-ended":

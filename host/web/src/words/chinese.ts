@@ -185,6 +185,9 @@ export const chinese: typeof english = {
   forkWaits: "此会话的一个分叉正在等待你的回应：",
   resizePanel: "面板宽度",
   selection: "所选文字",
+  secondsLeft: (seconds) => `剩余 ${seconds} 秒`,
+  wantsToNotify: (plugin) => `插件 ${plugin} 可以在你离开页面时通知你。`,
+  allowNotifications: "允许通知",
   goToPassage: "跳到这段文字",
   passageGone: "这段文字已不在此会话中。",
 

@@ -205,6 +205,9 @@ export const english = {
   forkWaits: "A fork of this session is waiting for you:",
   resizePanel: "Panel width",
   selection: "Selected text",
+  secondsLeft: (seconds: number) => `${seconds} s left`,
+  wantsToNotify: (plugin: string) => `The plugin ${plugin} can notify you while you are elsewhere.`,
+  allowNotifications: "Allow notifications",
   goToPassage: "Go to this passage",
   passageGone: "That passage is no longer in this session.",
 

@@ -8,6 +8,9 @@ const SECTION = "sideroom:manifest";
 /** Does as its command `/probe` tells it. */
 export const PROBE = join(REPOSITORY, "bundle/fixtures/probe.wasm");
 
+/** Draws the JSON that its command `/canvas` is given. */
+export const CANVAS = join(REPOSITORY, "bundle/fixtures/canvas.wasm");
+
 /** Built with no SDK against the first WIT. It has one panel. */
 export const FROZEN = join(REPOSITORY, "tests/frozen/plugin.wasm");
 

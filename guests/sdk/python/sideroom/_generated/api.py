@@ -8,10 +8,15 @@ from typing import Any
 from .. import _registry
 from . import types as _types
 from .. import workspaces
+from .. import composer
+from .. import desktop
+from .. import expiring
 from .types import Section
 from .types import Root
+from .types import FinishedCall
+from .types import Suggestion
 
-__all__ = ["workspaces", "Section", "Root", "prompt_sections", "roots", "compactor"]
+__all__ = ["workspaces", "composer", "desktop", "expiring", "Section", "Root", "FinishedCall", "Suggestion", "prompt_sections", "roots", "entry_card", "tool_card", "completions", "compactor"]
 
 
 def prompt_sections[F: Callable[[], Iterable[_types.Section]]](function: F) -> F:
@@ -32,6 +37,39 @@ def roots[F: Callable[[], Iterable[_types.Root]]](function: F) -> F:
     Asked before each call that writes or runs a command. If it fails, that call is denied.
     """
     _registry.add("roots", "", function)
+    return function
+
+
+def entry_card[F: Callable[[Any], Any | None]](function: F) -> F:
+    """Use this to draw the plugin's own log entries as cards in the transcript, each where it was
+    written. The model never sees them. The manifest claims it by `entry-cards = true`.
+
+    Returns a list of nodes for what was given to `session.append-entry`, or none for no card.
+    Asked whenever a client shows the entry, so it should only read.
+    """
+    _registry.add("entry_card", "", function)
+    return function
+
+
+def tool_card[F: Callable[[str, _types.FinishedCall], Any | None]](*names: str) -> Callable[[F], F]:
+    """Use this to draw the cards of the tools that the manifest lists under `tool-cards`. Needs the
+    `tool-cards` permission.
+
+    Returns a list of nodes to show in place of the call's output, which an empty list hides. With
+    none, the next plugin is asked, starting from the one that was loaded last. A call that waits
+    or runs is always drawn by the host, and the user can unfold any card to see the whole call.
+    """
+    return _registry.registrar("tool_card", names)
+
+
+def completions[F: Callable[[str], Iterable[_types.Suggestion]]](function: F) -> F:
+    """Use this to complete words in the composer that start with a character which the manifest lists
+    under `completions`, such as `#`. Needs the `composer` permission.
+
+    `word` starts with the character and ends at the caret. Asked as the user types. The first 50
+    suggestions are shown, in their order.
+    """
+    _registry.add("completions", "", function)
     return function
 
 

@@ -13,6 +13,9 @@ CLAIMS = [
     ("roots", "the permission `roots`", "permission", "roots"),
     ("on_event", "`events`", "names", "events"),
     ("render", "`views`", "names", "views"),
+    ("entry_card", "`entry-cards = true`", "flag", "entry-cards"),
+    ("tool_card", "`tool-cards`", "names", "tool-cards"),
+    ("completions", "`completions`", "list", "completions"),
     ("compactor", "the permission `compaction`", "permission", "compaction"),
     ("model_provider", "`models`", "list", "models"),
 ]

@@ -7,7 +7,7 @@ from typing import Any
 from .. import _boundary, _codec, _registry, _values
 from . import types as _types
 
-__all__ = ["PromptSections", "Roots", "Compactor"]
+__all__ = ["PromptSections", "Roots", "EntryCards", "ToolCards", "Completions", "Compactor"]
 
 
 class PromptSections:
@@ -24,6 +24,30 @@ class Roots:
     def roots() -> Any:
         _result = _registry.find("roots", "")()
         return [_types.lower_root(it) for it in _result]
+
+
+class EntryCards:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def draw_entry(data: Any) -> Any:
+        _result = _registry.find("entry_card", "")(_codec.from_json(data))
+        return None if _result is None else _codec.to_json(_result)
+
+
+class ToolCards:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def draw_call(name: Any, finished: Any) -> Any:
+        _result = _registry.find("tool_card", name, "*")(name, _types.lift_finished_call(finished))
+        return None if _result is None else _codec.to_json(_result)
+
+
+class Completions:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def suggest(word: Any) -> Any:
+        _result = _registry.find("completions", "")(word)
+        return [_types.lower_suggestion(it) for it in _result]
 
 
 class Compactor:

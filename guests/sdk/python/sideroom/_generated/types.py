@@ -14,8 +14,10 @@ from ..messages import lift_message as lift_message
 
 # componentize-py loads these itself, and an export's exists only if the plugin's world has it.
 if TYPE_CHECKING:
+    import wit_world.exports.completions
     import wit_world.exports.prompt_sections
     import wit_world.exports.roots
+    import wit_world.exports.tool_cards
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,4 +54,42 @@ def lower_root(value: "Root") -> "wit_world.exports.roots.Root":
     return wit_world.exports.roots.Root(
         path=_values.text(value.path),
         writable=bool(value.writable),
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class FinishedCall:
+    """A tool call that has its result."""
+
+    arguments: Any
+    """As the model wrote them."""
+    output: str
+    is_error: bool
+    diff: str
+    """What it did to files, in the unified format. Empty if it changed none."""
+
+
+def lift_finished_call(value: "wit_world.exports.tool_cards.FinishedCall") -> "FinishedCall":
+    return FinishedCall(
+        arguments=_codec.from_json(value.arguments),
+        output=value.output,
+        is_error=value.is_error,
+        diff=value.diff,
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class Suggestion:
+    """What a word could become."""
+
+    text: str
+    """Takes the place of the whole word."""
+    description: str = ""
+    """Shown beside it in the menu."""
+
+
+def lower_suggestion(value: "Suggestion") -> "wit_world.exports.completions.Suggestion":
+    return wit_world.exports.completions.Suggestion(
+        text=_values.text(value.text),
+        description=_values.text(value.description),
     )

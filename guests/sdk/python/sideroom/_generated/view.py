@@ -11,7 +11,7 @@ class _Tagged:
     """A value whose class the host tells by the field `type`."""
 
 
-type Tone = Literal["muted", "primary", "warning", "danger", "normal"]
+type Tone = Literal["muted", "primary", "warning", "danger", "success", "normal"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,6 +47,28 @@ class Field:
     name: str
     label: str
     kind: FieldKind = "text"
+
+
+@dataclasses.dataclass(frozen=True)
+class Choice:
+    """One thing that a select offers."""
+
+    value: str
+    label: str
+
+
+@dataclasses.dataclass(frozen=True)
+class Span:
+    """A piece of a line, in one style."""
+
+    text: str
+    tone: Tone = "normal"
+    bold: bool = False
+    italic: bool = False
+    struck: bool = False
+    """A line runs through it."""
+    code: bool = False
+    """The page draws it in a font of fixed width."""
 
 
 class Node(_Tagged):
@@ -129,6 +151,59 @@ class Conversation(Node):
     """Lets the user change the session's model."""
 
 
+@dataclasses.dataclass(frozen=True)
+class Table(Node):
+    """Each row has a cell for each column."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclasses.dataclass(frozen=True)
+class Diff(Node):
+    """A change, in the unified format."""
+
+    text: str
+
+
+@dataclasses.dataclass(frozen=True)
+class Code(Node):
+    """Text whose every space counts. The page highlights a `language` that it knows."""
+
+    text: str
+    language: str | None = None
+
+
+@dataclasses.dataclass(frozen=True)
+class Progress(Node):
+    """A bar that shows how much of `total` is `done`."""
+
+    label: str
+    done: int
+    total: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Select(Node):
+    """Picks one of its choices. Its action gets that choice's value, as `value` in `values`."""
+
+    label: str
+    choices: Sequence[Choice]
+    action: Action
+    value: str | None = None
+    """The value of the choice that is shown as picked."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Lines(Node):
+    """Lines of text, each made of spans with their own styles."""
+
+    lines: Sequence[Sequence[Span]]
+
+
+type WidgetPosition = Literal["below", "above"]
+
+
 class Slot(_Tagged):
     pass
 
@@ -165,6 +240,35 @@ class TextMark(Slot):
     """Highlights a passage."""
 
     anchor: Anchor
+    label: str
+    action: Action
+
+
+@dataclasses.dataclass(frozen=True)
+class Status(Slot):
+    """A few words beneath the composer."""
+
+    text: str
+    tone: Tone = "normal"
+
+
+@dataclasses.dataclass(frozen=True)
+class Widget(Slot):
+    """A small box beside the composer, which stays in view."""
+
+    id: str
+    """Tells it from the plugin's other widgets and panels."""
+    title: str
+    children: Sequence[Node]
+    position: WidgetPosition = "above"
+
+
+@dataclasses.dataclass(frozen=True)
+class Shortcut(Slot):
+    """A key that runs an action."""
+
+    key: str
+    """`alt+` and a small letter that the composer does not use, such as `alt+t`."""
     label: str
     action: Action
 

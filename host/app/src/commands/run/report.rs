@@ -106,8 +106,7 @@ impl Report {
             }
             return;
         }
-        let is_silent =
-            matches!(update, Update::Thinking { .. } | Update::ViewStale(_) | Update::ViewShow(_));
+        let is_silent = matches!(update, Update::Thinking { .. }) || update.is_about_views();
         if !is_silent && std::mem::take(&mut state.is_in_line) {
             answer("");
         }

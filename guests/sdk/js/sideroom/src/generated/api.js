@@ -6,10 +6,17 @@ import { add } from "../registry.js";
 import * as _types from "./types.js";
 
 export * as workspaces from "./workspaces.js";
+export * as composer from "./composer.js";
+export * as desktop from "./desktop.js";
+export * as expiring from "./expiring.js";
 
 /** @typedef {_types.Section} Section */
 
 /** @typedef {_types.Root} Root */
+
+/** @typedef {_types.FinishedCall} FinishedCall */
+
+/** @typedef {_types.Suggestion} Suggestion */
 
 /**
  * Use this to add to the system prompt. Needs the `prompt` permission.
@@ -32,6 +39,44 @@ export function promptSections(handler) {
  */
 export function roots(handler) {
   add("roots", "", handler);
+}
+
+/**
+ * Use this to draw the plugin's own log entries as cards in the transcript, each where it was
+ * written. The model never sees them. The manifest claims it by `entry-cards = true`.
+ *
+ * Returns a list of nodes for what was given to `session.append-entry`, or none for no card.
+ * Asked whenever a client shows the entry, so it should only read.
+ * @param {(data: any) => Eventual<any | undefined>} handler
+ */
+export function entryCard(handler) {
+  add("entryCard", "", handler);
+}
+
+/**
+ * Use this to draw the cards of the tools that the manifest lists under `tool-cards`. Needs the
+ * `tool-cards` permission.
+ *
+ * Returns a list of nodes to show in place of the call's output, which an empty list hides. With
+ * none, the next plugin is asked, starting from the one that was loaded last. A call that waits
+ * or runs is always drawn by the host, and the user can unfold any card to see the whole call.
+ * @param {string | string[]} names
+ * @param {(name: string, finished: _types.FinishedCall) => Eventual<any | undefined>} handler
+ */
+export function toolCard(names, handler) {
+  add("toolCard", names, handler);
+}
+
+/**
+ * Use this to complete words in the composer that start with a character which the manifest lists
+ * under `completions`, such as `#`. Needs the `composer` permission.
+ *
+ * `word` starts with the character and ends at the caret. Asked as the user types. The first 50
+ * suggestions are shown, in their order.
+ * @param {(word: string) => Eventual<Array<_types.Suggestion>>} handler
+ */
+export function completions(handler) {
+  add("completions", "", handler);
 }
 
 /**

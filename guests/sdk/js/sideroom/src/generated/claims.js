@@ -14,6 +14,9 @@ export const CLAIMS = [
   ["roots", "the permission `roots`", "permission", "roots"],
   ["onEvent", "`events`", "names", "events"],
   ["render", "`views`", "names", "views"],
+  ["entryCard", "`entry-cards = true`", "flag", "entry-cards"],
+  ["toolCard", "`tool-cards`", "names", "tool-cards"],
+  ["completions", "`completions`", "list", "completions"],
   ["compactor", "the permission `compaction`", "permission", "compaction"],
   ["modelProvider", "`models`", "list", "models"],
 ];

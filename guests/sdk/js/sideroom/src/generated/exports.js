@@ -25,6 +25,33 @@ export const roots = {
   }),
 };
 
+/** @type {_boundary.Async<typeof import("sideroom:plugin/entry-cards@0.1.1")>} */
+export const entryCards = {
+  drawEntry: _boundary.exported(_boundary.fail, async (data) => {
+    /** @type {any | undefined} */
+    const _result = await _registry.find("entryCard")(_json.fromJson(data));
+    return _result == null ? undefined : _json.toJson(_result);
+  }),
+};
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/tool-cards@0.1.1")>} */
+export const toolCards = {
+  drawCall: _boundary.exported(_boundary.fail, async (name, finished) => {
+    /** @type {any | undefined} */
+    const _result = await _registry.find("toolCard", name, "*")(name, _types.liftFinishedCall(finished));
+    return _result == null ? undefined : _json.toJson(_result);
+  }),
+};
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/completions@0.1.1")>} */
+export const completions = {
+  suggest: _boundary.exported(_boundary.fail, async (word) => {
+    /** @type {Array<_types.Suggestion>} */
+    const _result = await _registry.find("completions")(word);
+    return _result.map((it) => _types.lowerSuggestion(it));
+  }),
+};
+
 /** @type {_boundary.Async<typeof import("sideroom:plugin/compactor@0.1.1")>} */
 export const compactor = {
   summarize: _boundary.exported(_boundary.fail, async (messages, instructions) => {

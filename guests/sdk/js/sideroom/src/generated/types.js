@@ -43,6 +43,46 @@ export function lowerRoot(value) {
 }
 
 /**
+ * A tool call that has its result.
+ * @typedef {object} FinishedCall
+ * @property {any} arguments As the model wrote them.
+ * @property {string} output
+ * @property {boolean} isError
+ * @property {string} diff What it did to files, in the unified format. Empty if it changed none.
+ */
+
+/**
+ * @param {import("sideroom:plugin/tool-cards@0.1.1").FinishedCall} value
+ * @returns {FinishedCall}
+ */
+export function liftFinishedCall(value) {
+  return {
+    arguments: _json.fromJson(value.arguments),
+    output: value.output,
+    isError: value.isError,
+    diff: value.diff,
+  };
+}
+
+/**
+ * What a word could become.
+ * @typedef {object} Suggestion
+ * @property {string} text Takes the place of the whole word.
+ * @property {string} [description] The default is "". Shown beside it in the menu.
+ */
+
+/**
+ * @param {Suggestion} value
+ * @returns {import("sideroom:plugin/completions@0.1.1").Suggestion}
+ */
+export function lowerSuggestion(value) {
+  return {
+    text: _values.text(value.text),
+    description: _values.text(value.description ?? ""),
+  };
+}
+
+/**
  * One message of a transcript.
  * @typedef {import("../messages.js").Message} Message
  */
