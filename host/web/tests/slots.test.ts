@@ -61,6 +61,13 @@ test("widgets, status items and shortcuts stand around the composer, and act", a
   await expect(main.box).toHaveValue("QUIET WORDS");
 });
 
+test("a status item follows the session's turns", async ({ open, main, sideroom, exchange }) => {
+  await sideroom.run(await open(), canvas("slots", true));
+  await expect(main.root.locator(".status-line")).toHaveText("0 messages");
+  await exchange("Hi", "Hello");
+  await expect(main.root.locator(".status-line")).toHaveText("2 messages");
+});
+
 test("a plugin's text goes after a draft that it has not read", async ({
   open,
   main,
@@ -237,4 +244,5 @@ test("the model's tasks stand above the composer, and its question is answered f
   await main.approval.getByRole("textbox").fill("Wrap around");
   await main.button("Answer").click();
   await model.asked("A: Wrap around");
+  await expect(main.root.locator(".tool").last()).toContainText("A: Wrap around");
 });

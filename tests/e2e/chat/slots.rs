@@ -49,6 +49,14 @@ fn widgets_status_items_and_shortcuts_stand_around_the_composer_and_act() {
 }
 
 #[test]
+fn a_status_item_follows_the_sessions_turns() {
+    let world = canvas().echoing();
+    let mut chat = chat(&world, &[]);
+    give(&mut chat, "slots", json!(true));
+    chat.sees("0 messages").send("Hi").sees("2 messages");
+}
+
+#[test]
 fn cards_keep_their_places_across_a_restart_and_digits_press_their_buttons() {
     let world = canvas();
     world.model.push(Reply::text("First answer")).push(Reply::text("Second answer"));

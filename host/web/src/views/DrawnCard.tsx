@@ -1,4 +1,4 @@
-import { useContext } from "preact/hooks";
+import { useContext, useMemo } from "preact/hooks";
 import type { Card } from "../api/types";
 import { CardContext } from "./cards";
 import { Nodes } from "./Nodes";
@@ -13,12 +13,15 @@ export function EntryCard({ card }: { card: Card }) {
   );
 }
 
+/** The same element is returned for the same card, so that a new message draws no card again. */
 export function CardNodes({ card: { plugin, children } }: { card: Card }) {
   const passages = useContext(CardContext)?.passages;
-  if (!passages || children.length === 0) return null;
-  return (
-    <div class="view-stack">
-      <Nodes nodes={children} owner={{ screen: passages.screen, plugin, passages }} />
-    </div>
-  );
+  return useMemo(() => {
+    if (!passages || children.length === 0) return null;
+    return (
+      <div class="view-stack">
+        <Nodes nodes={children} owner={{ screen: passages.screen, plugin, passages }} />
+      </div>
+    );
+  }, [passages, plugin, children]);
 }
