@@ -4,6 +4,7 @@
 mod adjustment;
 mod call;
 pub mod capability;
+mod cards;
 mod command_settings;
 mod context;
 mod error;
@@ -34,6 +35,7 @@ mod tool;
 
 pub use adjustment::*;
 pub use call::*;
+pub use cards::*;
 pub use command_settings::*;
 pub use context::*;
 pub use error::*;

@@ -24,7 +24,7 @@ mod runtime;
 mod switch;
 mod trace;
 
-pub use dispatch::Place;
+pub use dispatch::{CardDrawers, CardSource, Place, Subject};
 pub use error::LoadError;
 pub use output::LogSink;
 pub use package::{MANIFEST_SECTION, Package};

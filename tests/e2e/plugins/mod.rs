@@ -12,6 +12,7 @@ mod loop_hooks;
 mod permissions;
 mod planning;
 mod running_tools;
+mod slots;
 mod storage;
 
 use std::fs;

@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use sideroom_api::{
     AnswerForm, Approval, ApprovalId, Call, Error, Header, Limits, PluginId, Plugins, Result, Rule,
-    SessionId, capability,
+    SessionId, Timestamp, capability,
 };
 use sideroom_protocol::{ApprovalRequest, Decision, Observer, Update};
 use sideroom_store::Store;
@@ -120,7 +120,8 @@ impl Approvals {
         }
         let said_no = refusal("The user said no.");
         let exactly = question.key.clone().map(|key| (key, question.as_rule()));
-        let Question { call_id, tool, title, reasons, shown, form, subject, .. } = question;
+        let Question { call_id, tool, title, reasons, shown, form, expires_at, subject, .. } =
+            question;
         let request = ApprovalRequest {
             id: ApprovalId::random(),
             root: self.store.origin_of(&watched_from).map_err(|error| error.to_string())?.0.id,
@@ -131,6 +132,7 @@ impl Approvals {
             reasons,
             shown,
             form,
+            expires_at,
             rule: subject.rule(),
         };
         let shown_in = self.store.header(&request.session).map_err(|error| error.to_string())?;
@@ -240,10 +242,10 @@ impl capability::Questions for Approvals {
         plugin: &PluginId,
         question: String,
         form: AnswerForm,
+        expires_at: Option<Timestamp>,
     ) -> Option<String> {
-        self.ask(call, call.session.as_ref()?, Question::of_plugin(plugin, question, form))
-            .await
-            .ok()
+        let question = Question { expires_at, ..Question::of_plugin(plugin, question, form) };
+        self.ask(call, call.session.as_ref()?, question).await.ok()
     }
 
     async fn approve_host(

@@ -1,8 +1,10 @@
 //! Calls into plugins, a file per exported interface.
 
+mod cards;
 mod commands;
 mod compactor;
 mod context;
+mod completions;
 mod events;
 mod hooks;
 mod input;
@@ -17,6 +19,7 @@ mod session_hook;
 mod timers;
 mod tools;
 mod turn_end;
+mod view_checks;
 mod views;
 
 use std::sync::Arc;
@@ -31,6 +34,7 @@ use sideroom_api::{
 pub(crate) use self::events::{EventQueues, kind_of};
 pub(crate) use self::session_hook::StartedSessions;
 pub(crate) use self::tools::checked_schema;
+pub use self::cards::{CardDrawers, CardSource, Subject};
 pub use self::views::Place;
 use crate::Runtime;
 use crate::bindings::host::types;

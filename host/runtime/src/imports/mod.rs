@@ -2,11 +2,14 @@
 //! wasmtime's is a trap, and costs the guest its instance.
 
 mod calls;
+mod composer;
 mod config;
 mod context;
 mod controls;
 mod exec;
 mod facts;
+mod desktop;
+mod expiring;
 mod files;
 mod fork_options;
 mod handles;
@@ -60,6 +63,9 @@ pub(crate) struct State {
     announcements: usize,
     /// How many changes the current call has stored.
     writes: usize,
+    /// The user's unsent text, during a view's action.
+    pub draft: Option<String>,
+    has_read_draft: bool,
     /// Set while the plugin answers as a model.
     pub on_text: Option<OnText>,
     /// The tokens that it has reported, as a model, as read from a cache and as written to one.
@@ -103,6 +109,8 @@ impl State {
             budget: Budget::Hook,
             announcements: 0,
             writes: 0,
+            draft: None,
+            has_read_draft: false,
             on_text: None,
             cached_tokens: (0, 0),
             context: None,
@@ -123,6 +131,8 @@ impl State {
         self.holds_frames = false;
         self.announcements = 0;
         self.writes = 0;
+        self.draft = None;
+        self.has_read_draft = false;
         self.on_text = None;
         self.cached_tokens = (0, 0);
         self.context = None;
