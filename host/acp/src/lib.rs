@@ -126,7 +126,9 @@ impl Editor {
         };
         self.peer.respond(id, response);
         // This comes last, since an editor drops the updates of a session that it does not know yet.
-        opened.inspect(|thread| self.offer_commands(thread));
+        if let Some(thread) = opened {
+            self.offer_commands(&thread).await;
+        }
     }
 
     fn thread_named(&self, id: &ThreadId) -> Result<Arc<Thread>> {

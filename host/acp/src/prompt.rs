@@ -47,6 +47,8 @@ impl Editor {
             }
             changes.changed().await.map_err(errors::failed)?;
         }
+        // The turn may have written a file that a plugin makes a command of.
+        self.offer_commands(&thread).await;
         if cancel.is_cancelled() {
             return Ok(PromptResponse::new(StopReason::Cancelled));
         }

@@ -89,7 +89,9 @@ impl Relay {
             Update::Notice(notice) => self.show_notice(notice),
             Update::ViewOpen(open) => self.editor.follow(open),
             Update::PluginsChanged {} => {
-                self.threads().iter().for_each(|thread| self.editor.offer_commands(thread))
+                for thread in self.threads() {
+                    self.editor.offer_commands(&thread).await;
+                }
             }
             progress => _ = self.show_progress(progress),
         }

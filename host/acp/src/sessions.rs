@@ -102,15 +102,20 @@ impl Editor {
         (state.session, state.workspace) = (to.id, to.workspace.into());
     }
 
-    pub(super) fn offer_commands(&self, thread: &Thread) {
-        let commands = self.host.inbox().commands().into_iter().map(|info| info.command);
+    /// Tells the editor of a thread's commands, unless it has that very list.
+    pub(super) async fn offer_commands(&self, thread: &Thread) {
+        let Ok(commands) = self.host.inbox().commands_of(&thread.session()).await else { return };
+        let commands = commands.into_iter().map(|info| info.command);
         let offered = commands.filter(|it| !NOT_OFFERED.contains(&it.name.as_str())).map(|it| {
             let hint = (!it.usage.is_empty()).then(|| UnstructuredCommandInput::new(it.usage));
             AvailableCommand::new(it.name, it.description)
                 .input(hint.map(AvailableCommandInput::Unstructured))
         });
-        let offered = AvailableCommandsUpdate::new(offered.collect());
-        thread.update(SessionUpdate::AvailableCommandsUpdate(offered));
+        let offered: Vec<_> = offered.collect();
+        if std::mem::replace(&mut thread.state.lock().commands, offered.clone()) != offered {
+            let update = AvailableCommandsUpdate::new(offered);
+            thread.update(SessionUpdate::AvailableCommandsUpdate(update));
+        }
     }
 
     pub(super) fn list(

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use agent_client_protocol_schema::v1::{
-    ContentChunk, Result, SessionNotification, SessionUpdate, StopReason,
+    AvailableCommand, ContentChunk, Result, SessionNotification, SessionUpdate, StopReason,
 };
 use parking_lot::Mutex;
 use sideroom_core::McpSpec;
@@ -39,6 +39,8 @@ pub struct State {
     /// What the editor has of the message that is being written.
     pub streamed: String,
     pub calls: ToolCalls,
+    /// Those that the editor has last been told of.
+    pub commands: Vec<AvailableCommand>,
 }
 
 impl Thread {
@@ -51,6 +53,7 @@ impl Thread {
             setbacks: Vec::new(),
             streamed: String::new(),
             calls: ToolCalls::default(),
+            commands: Vec::new(),
         };
         Arc::new(Self { id: session.id.clone(), servers, state: Mutex::new(state), peer })
     }

@@ -25,6 +25,7 @@ use sideroom_api::{Error, Result};
 
 pub use self::agent::Agent;
 pub use self::inbox::Submission;
+pub use self::plugin_data::PluginData;
 pub use self::session::SessionLocks;
 pub use self::wiring::Setup;
 

@@ -11,7 +11,7 @@ use crate::folders::normalize;
 pub struct PluginData(PathBuf);
 
 impl PluginData {
-    pub(crate) fn in_home(home: &Path) -> Self {
+    pub fn in_home(home: &Path) -> Self {
         Self(home.join("plugin-data"))
     }
 
@@ -45,7 +45,8 @@ impl PluginData {
         self.folders_of(plugin).join(digest(workspace.as_os_str().as_encoded_bytes()))
     }
 
-    fn folders_of(&self, plugin: &PluginId) -> PathBuf {
+    /// The folder that holds all of a plugin's, and is erased with it.
+    pub fn folders_of(&self, plugin: &PluginId) -> PathBuf {
         self.0.join(format!("{}-{}", plugin.name(), digest(plugin.as_str().as_bytes())))
     }
 }

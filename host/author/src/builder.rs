@@ -18,7 +18,7 @@ use sideroom_tools::{Build, ConfinementOptions, build_confined};
 use crate::language::{Language, Recipe, Step};
 use crate::project::{COMPONENT, Project};
 use crate::sources::{self, LOCK_FILES};
-use crate::{embed, files};
+use crate::{embed, files, shipping};
 
 /// A compiler's first messages are the ones that matter.
 const OUTPUT_KEPT: usize = 24 << 10;
@@ -62,20 +62,34 @@ impl Builder {
         let supplies = language.map(|it| files::supplies(it, &manifest)).unwrap_or_default();
         files::write(folder, &supplies)
             .with_context(|| format!("cannot write the SDK; delete {}/.build", folder.display()))?;
+        let shipped = shipping::gather(folder, &manifest, self.component_bytes)?;
+        let has_code = language.is_some() || manifest.claimed_exports().next().is_some();
+        let code = match has_code || (shipped.is_empty() && manifest.mcp_servers.is_empty()) {
+            true => self.compile(folder, language, occasion).await?,
+            false => embed::empty(),
+        };
+        let component = embed::with_manifest(&code, &manifest_text, &shipped)
+            .with_context(|| format!("cannot use the component of {}", folder.display()))?;
+        let package = Package::new(component, &folder.display().to_string())?;
+        replace(&project.component(), package.bytes(), date_of_build(folder, last_saved))
+            .with_context(|| format!("cannot write {COMPONENT} in {}", folder.display()))?;
+        Ok(package.bytes().len())
+    }
+
+    async fn compile(
+        &self,
+        folder: &Path,
+        language: Option<Language>,
+        occasion: Occasion,
+    ) -> Result<Vec<u8>> {
         let recipe = Recipe::new(language, folder)?;
         let compiled = match occasion {
             Occasion::Asked => self.fetch_and_compile(folder, &recipe).await,
             Occasion::Automatic => self.compile_offline(folder, &recipe).await,
         };
         compiled.with_context(|| format!("cannot build {}", folder.display()))?;
-
         let output = folder.join(&recipe.output);
-        let component = self.read(&output).and_then(|it| embed::with_manifest(&it, &manifest_text));
-        let component = component.with_context(|| format!("cannot use {}", output.display()))?;
-        let package = Package::new(component, &folder.display().to_string())?;
-        replace(&project.component(), package.bytes(), date_of_build(folder, last_saved))
-            .with_context(|| format!("cannot write {COMPONENT} in {}", folder.display()))?;
-        Ok(package.bytes().len())
+        self.read(&output).with_context(|| format!("cannot use {}", output.display()))
     }
 
     async fn fetch_and_compile(&self, folder: &Path, recipe: &Recipe) -> Result<()> {

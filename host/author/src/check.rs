@@ -134,7 +134,7 @@ fn powers(manifest: &Manifest) -> Vec<Power> {
     let tables = [
         table(
             "`read` under [files]",
-            !files.read.is_empty(),
+            !files.read.is_empty() || !files.follow.is_empty(),
             &["files.read", "files.stat", "files.list-folder"],
         ),
         table("`write` under [files]", !files.write.is_empty(), &["files.write", "files.remove"]),

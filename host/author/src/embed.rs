@@ -1,13 +1,13 @@
-//! Puts plugin.toml into a component.
+//! Puts plugin.toml, and the files that it ships, into a component.
 
 use anyhow::{Result, ensure};
-use sideroom_runtime::MANIFEST_SECTION;
+use sideroom_runtime::{FILE_SECTION, MANIFEST_SECTION, ShippedFiles};
 use wasm_encoder::{Component, CustomSection, RawSection};
 use wasmparser::{Parser, Payload};
 
 /// It replaces one that an earlier build has put there. One in a nested module stays, since the
 /// compiler has just taken it from the same file.
-pub fn with_manifest(component: &[u8], manifest: &str) -> Result<Vec<u8>> {
+pub fn with_manifest(component: &[u8], manifest: &str, files: &ShippedFiles) -> Result<Vec<u8>> {
     ensure!(
         !Parser::is_core_wasm(component),
         "it is a core WebAssembly module; build it for wasm32-wasip2"
@@ -21,6 +21,7 @@ pub fn with_manifest(component: &[u8], manifest: &str) -> Result<Vec<u8>> {
             Payload::CustomSection(section) if section.name() == MANIFEST_SECTION => {
                 has_own |= depth > 1
             }
+            Payload::CustomSection(section) if section.name().starts_with(FILE_SECTION) => {}
             other => {
                 if let Some((id, range)) = other.as_section().filter(|_| depth == 1) {
                     let data = component.get(range).ok_or_else(|| damaged("it ends early"))?;
@@ -35,7 +36,16 @@ pub fn with_manifest(component: &[u8], manifest: &str) -> Result<Vec<u8>> {
             data: manifest.as_bytes().into(),
         });
     }
+    for (path, content) in files {
+        let name = format!("{FILE_SECTION}{path}");
+        output.section(&CustomSection { name: name.into(), data: content.into() });
+    }
     Ok(output.finish())
+}
+
+/// The component of a plugin that has no code.
+pub fn empty() -> Vec<u8> {
+    Component::new().finish()
 }
 
 fn damaged(cause: impl std::fmt::Display) -> anyhow::Error {

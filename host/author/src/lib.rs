@@ -10,6 +10,7 @@ mod new;
 mod project;
 mod recorder;
 mod scenario;
+mod shipping;
 mod sources;
 mod trace;
 mod trial;

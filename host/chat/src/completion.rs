@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sideroom_core::Host;
-use sideroom_protocol::{can_precede_mention, expand_home};
+use sideroom_protocol::{CommandInfo, can_precede_mention, expand_home};
 
 const MOST_FOLDERS: usize = 200;
 
@@ -22,16 +22,17 @@ pub struct Suggestion {
 }
 
 impl Completion {
-    pub fn of_command(typed: &str, host: &Host) -> Self {
+    pub fn of_command(typed: &str, host: &Host, added: &[CommandInfo]) -> Self {
         let Some(start) = typed.strip_prefix('/') else { return Self::default() };
         if let Some(start) = start.strip_prefix("allow ") {
             return Self::of_consent(start, host);
         }
-        let commands = host.inbox().commands().into_iter().map(|info| info.command);
+        let claimed = host.inbox().commands();
+        let commands = claimed.iter().chain(added).map(|info| &info.command);
         let suggestions = commands.filter(|it| it.name.starts_with(start)).map(|it| Suggestion {
             text: format!("/{} ", it.name),
             label: format!("/{} {}", it.name, it.usage),
-            description: it.description,
+            description: it.description.clone(),
         });
         Self::sorted(typed, suggestions)
     }

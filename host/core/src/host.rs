@@ -70,7 +70,8 @@ impl Host {
         tracer.into_iter().for_each(|tracer| runtime.trace(tracer));
         let tools = sideroom_tools::definitions().iter().map(|tool| tool.name.as_str());
         runtime.reserve(tools, commands::names(), models.provider_names().chain([OFFLINE]));
-        let mcp = crate::mcp::servers(&home, &config, observer.clone());
+        runtime.describe_own_commands(commands::own());
+        let mcp = crate::mcp::servers(&home, &config, runtime.clone(), observer.clone());
         let agent = Agent::new(sideroom_agent::Setup {
             home: home.clone(),
             store: store.clone(),
@@ -188,6 +189,7 @@ impl Host {
         self.parts.registry.loader.refresh()?;
         let outcome = action.await;
         self.parts.agent.jobs.recheck().await;
+        self.parts.mcp.end_withdrawn();
         outcome
     }
 

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use sideroom_agent::Submission;
 use sideroom_api::capability::Inbox as _;
 use sideroom_api::{Author, Header};
@@ -5,6 +7,7 @@ use sideroom_protocol::{
     CommandInfo, Error, Failure, Outgoing, Part, Receipt, Result, Sent, SessionId, TakenBack,
     TextSource, Waiting, WaitingId,
 };
+use sideroom_runtime::OfferedCommand;
 use sideroom_store::SendKey;
 
 use crate::commands::{self, Command};
@@ -23,7 +26,11 @@ impl Inbox<'_> {
         if outgoing.key.as_ref().is_some_and(|key| key.len() > LONGEST_KEY) {
             return Err(Error::Invalid(format!("a key has at most {LONGEST_KEY} bytes")).into());
         }
-        let Some(command) = self.as_command(&outgoing) else {
+        let added = match self.own_words(&outgoing) {
+            Some(typed) => commands::added(self.0, &session, typed).await,
+            None => None,
+        };
+        let Some(command) = self.as_command(&outgoing, added.as_ref()) else {
             return Ok(Sent::Message(self.0.act(self.submit(session, outgoing)).await?));
         };
         if !outgoing.images.is_empty() {
@@ -43,14 +50,27 @@ impl Inbox<'_> {
         Ok(Sent::Command { output: output? })
     }
 
-    /// Whether sending this would run it, rather than say it to the model.
+    /// Whether sending this would run it, rather than say it to the model. It asks no plugin, so it
+    /// misses an added command whose name could be a path's, such as `/notes.plan`.
     pub fn is_command(&self, outgoing: &Outgoing) -> bool {
-        self.as_command(outgoing).is_some()
+        self.as_command(outgoing, None).is_some()
     }
 
-    /// The slash commands that work now.
+    /// The slash commands that work in every session.
     pub fn commands(&self) -> Vec<CommandInfo> {
-        commands::list(self.0)
+        commands::describe(self.0.runtime().claimed_commands())
+    }
+
+    /// All the slash commands of a session, with those that plugins add there.
+    pub async fn commands_of(&self, id: &SessionId) -> Result<Vec<CommandInfo>> {
+        let session = self.0.parts.store.header(id)?;
+        Ok(commands::describe(commands::in_session(self.0, &session).await))
+    }
+
+    /// All the slash commands that a new session in this workspace would have.
+    pub async fn commands_in(&self, workspace: &Path) -> Result<Vec<CommandInfo>> {
+        let (workspace, call) = (self.0.folders().resolve(workspace)?, self.0.user_call(None));
+        Ok(commands::describe(self.0.runtime().all_commands(&call, Some(&workspace)).await))
     }
 
     /// Ends the session's turn and the user's own commands in it, and holds its queue. Returns once
@@ -111,8 +131,8 @@ impl Inbox<'_> {
     }
 
     /// A text is a command only if the user has typed the command themselves. Its arguments may be pasted.
-    fn as_command(&self, outgoing: &Outgoing) -> Option<Command> {
-        let parse = |text| Command::parse(text, self.0);
+    fn as_command(&self, outgoing: &Outgoing, added: Option<&OfferedCommand>) -> Option<Command> {
+        let parse = |text| Command::parse(text, self.0, added);
         let typed = parse(self.own_words(outgoing)?)?;
         parse(&outgoing.text).filter(|whole| whole.name() == typed.name())
     }

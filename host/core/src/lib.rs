@@ -27,6 +27,7 @@ mod permissions;
 mod plugins;
 mod running_commands;
 mod sessions;
+mod shipped_servers;
 pub mod slash;
 
 pub use sideroom_mcp::{Endpoint as McpEndpoint, Program as McpProgram, Spec as McpSpec};

@@ -4,8 +4,10 @@ use std::sync::Arc;
 use sideroom_api::Header;
 use sideroom_mcp::{Servers, Setup};
 use sideroom_protocol::{Level, Notice, Observer, SessionId, Update};
+use sideroom_runtime::Runtime;
 
 use crate::config::Config;
+use crate::shipped_servers::ShippedServers;
 use crate::{Host, McpSpec, attachments};
 
 const OWN_SECRETS: [&str; 2] = ["SIDEROOM_TOKEN", "SIDEROOM_REGISTRY_PASSWORD"];
@@ -25,7 +27,13 @@ impl McpServers<'_> {
     }
 }
 
-pub fn servers(home: &Path, config: &Config, observer: Arc<dyn Observer>) -> Arc<Servers> {
+pub fn servers(
+    home: &Path,
+    config: &Config,
+    runtime: Runtime,
+    observer: Arc<dyn Observer>,
+) -> Arc<Servers> {
+    let shipped = ShippedServers { runtime, home: home.into(), confinement: config.confinement() };
     let warn = move |session: &Header, text: String| {
         observer.update(Update::Notice(Notice::new(Level::Warning, text).in_session(&session.id)));
     };
@@ -34,6 +42,7 @@ pub fn servers(home: &Path, config: &Config, observer: Arc<dyn Observer>) -> Arc
         secret_env: [config.secret_env(), OWN_SECRETS.map(String::from).into()].concat(),
         message_bytes: config.limits.http_body_bytes,
         check_images: attachments::images,
+        shipped: Box::new(move |session| shipped.of_session(session)),
         warn: Box::new(warn),
     })
 }

@@ -15,7 +15,7 @@ pub fn parse(text: &str, is_known: impl Fn(&str) -> bool) -> Option<SlashCommand
     let line = text.trim().strip_prefix('/')?;
     let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
     let is_command =
-        Manifest::is_name(name) && (is_known(name) || !Path::new("/").join(name).exists());
+        is_known(name) || (Manifest::is_name(name) && !Path::new("/").join(name).exists());
     is_command.then(|| SlashCommand { name, arguments: arguments.trim_start() })
 }
 

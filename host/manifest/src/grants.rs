@@ -24,6 +24,10 @@ impl Manifest {
         for pattern in &self.files.read {
             add(format!("read:{}", pattern.as_str()), format!("read {}", files(pattern)));
         }
+        for pattern in &self.files.follow {
+            let glob = pattern.as_str();
+            add(format!("follow:{glob}"), format!("read {glob}, and whatever links there lead to"));
+        }
         for pattern in &self.files.write {
             add(
                 format!("write:{}", pattern.as_str()),
@@ -58,6 +62,7 @@ impl Manifest {
                 );
             }
         }
+        grants.extend(self.shipping_grants().into_iter().chain(self.marker_grant()));
         grants
     }
 }
@@ -65,6 +70,7 @@ impl Manifest {
 fn files(pattern: &PathPattern) -> String {
     match pattern.as_str() {
         "**" => "all files in the session's folders".into(),
+        "{plugins}/**" => "the files that your plugins ship".into(),
         glob if pattern.is_relative() => format!("{glob} in the session's folders"),
         glob => glob.into(),
     }

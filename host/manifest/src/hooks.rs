@@ -42,7 +42,7 @@ macro_rules! with_hook_keys {
 pub(crate) use with_hook_keys;
 
 impl Manifest {
-    pub(crate) fn exports(&self) -> [Export; 10] {
+    pub(crate) fn exports(&self) -> [Export; 12] {
         [
             Export {
                 interface: "tool-provider",
@@ -103,6 +103,18 @@ impl Manifest {
                 claim: "`models`",
                 is_claimed: !self.models.is_empty(),
                 needs: Some(Permission::ProvideModels),
+            },
+            Export {
+                interface: "command-list",
+                claim: "the permission `add-commands`",
+                is_claimed: self.grants(Permission::AddCommands),
+                needs: Some(Permission::AddCommands),
+            },
+            Export {
+                interface: "command-runner",
+                claim: "the permission `add-commands`",
+                is_claimed: self.grants(Permission::AddCommands),
+                needs: Some(Permission::AddCommands),
             },
         ]
     }

@@ -5,17 +5,21 @@ mod grants;
 mod hooks;
 mod manifest;
 mod names;
+mod only_with;
 mod permission;
 mod route;
 mod scopes;
 mod settings;
+mod shipping;
 pub mod toml_text;
 
 pub use grants::Grant;
 pub use manifest::{
     CommandClaim, EventKind, Manifest, PlaceKind, RemoteClaim, Setting, ToolDescription,
 };
+pub use only_with::{Marker, MarkerPlace};
 pub use permission::Permission;
 pub use route::{RemoteTarget, Route};
 pub use scopes::{ExecGrants, FileGrants, HttpGrants, Secret, authority};
 pub use settings::{SettingValues, settle};
+pub use shipping::{McpServer, SHIPPED_ALIAS, Ships};

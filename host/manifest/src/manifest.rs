@@ -41,6 +41,13 @@ with_hook_keys! {
         pub http: HttpGrants,
         #[serde(default)]
         pub secrets: BTreeMap<String, Secret>,
+        /// If there are any, its hooks are asked only where one of these exists.
+        #[serde(default)]
+        pub only_with: Vec<crate::Marker>,
+        #[serde(default)]
+        pub ships: crate::Ships,
+        #[serde(default, deserialize_with = "crate::shipping::mcp_servers")]
+        pub mcp_servers: BTreeMap<String, crate::McpServer>,
     }
 }
 

@@ -21,6 +21,8 @@ pub enum Permission {
     Compaction,
     Timers,
     Journal,
+    AddCommands,
+    ListCommands,
 }
 
 impl Permission {
@@ -39,6 +41,8 @@ impl Permission {
         Self::Compaction,
         Self::Timers,
         Self::Journal,
+        Self::AddCommands,
+        Self::ListCommands,
     ];
 
     /// Its name in a manifest.
@@ -58,6 +62,8 @@ impl Permission {
             Self::Compaction => "compaction",
             Self::Timers => "timers",
             Self::Journal => "journal",
+            Self::AddCommands => "add-commands",
+            Self::ListCommands => "list-commands",
         }
     }
 
@@ -78,6 +84,8 @@ impl Permission {
             Self::Compaction => "read a long conversation, and sum it up for the model",
             Self::Timers => "run later by itself",
             Self::Journal => "see the files that the session's turns have changed, and undo those changes",
+            Self::AddCommands => "add slash commands that its manifest does not name",
+            Self::ListCommands => "see the list of slash commands",
         }
     }
 
@@ -98,6 +106,8 @@ impl Permission {
             Self::Compaction => &[],
             Self::Timers => &["timers.start"],
             Self::Journal => &["journal."],
+            Self::AddCommands => &[],
+            Self::ListCommands => &["command-catalog."],
         }
     }
 
@@ -118,6 +128,8 @@ impl Permission {
             Self::Compaction => false,
             Self::Timers => false,
             Self::Journal => false,
+            Self::AddCommands => false,
+            Self::ListCommands => false,
         }
     }
 }

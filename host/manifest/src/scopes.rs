@@ -9,12 +9,44 @@ use serde::Deserialize;
 use sideroom_api::{HOME_ALIAS, Located};
 use url::Url;
 
+use crate::SHIPPED_ALIAS;
+use crate::shipping::is_plain_path;
+
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FileGrants {
     pub read: Vec<PathPattern>,
     /// Does not include reading.
     pub write: Vec<PathPattern>,
+    /// Places in the user's home that may be read, wherever the links that they keep there lead.
+    #[serde(deserialize_with = "in_home")]
+    pub follow: Vec<PathPattern>,
+}
+
+impl FileGrants {
+    /// Whether `follow` covers a path as the plugin has spelled it.
+    pub fn follows(&self, path: &str) -> bool {
+        let rest =
+            path.strip_prefix("~/").filter(|it| is_plain_path(it) && !self.follow.is_empty());
+        let Some(path) = rest.and_then(|rest| Some(user_home()?.join(rest))) else { return false };
+        let spelled = Located { path, from_root: None };
+        self.follow.iter().any(|pattern| pattern.covers(&spelled))
+    }
+}
+
+/// Anywhere else, a repository or the model could have made the link.
+fn in_home<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<PathPattern>, D::Error> {
+    let patterns = Vec::<PathPattern>::deserialize(input)?;
+    match patterns.iter().find(|pattern| !pattern.text.starts_with("~/.")) {
+        Some(PathPattern { text, .. }) => Err(serde::de::Error::custom(format!(
+            "`follow` takes only hidden entries of the home folder, such as \"~/.tool/**\"; put {text:?} under `read`"
+        ))),
+        None => Ok(patterns),
+    }
+}
+
+fn user_home() -> Option<PathBuf> {
+    std::env::home_dir()?.canonicalize().ok()
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -78,7 +110,7 @@ impl PathPattern {
 
     /// It covers each of a session's roots.
     pub fn is_relative(&self) -> bool {
-        !["/", "~/", HOME_ALIAS].iter().any(|start| self.text.starts_with(start))
+        !["/", "~/", HOME_ALIAS, SHIPPED_ALIAS].iter().any(|start| self.text.starts_with(start))
     }
 
     pub fn covers(&self, located: &Located) -> bool {
@@ -89,13 +121,14 @@ impl PathPattern {
     }
 
     fn compile(&self) -> Vec<GlobSet> {
-        let home = || std::env::home_dir()?.canonicalize().ok();
+        let aliased = [HOME_ALIAS, SHIPPED_ALIAS]
+            .into_iter()
+            .find_map(|alias| Some(globset::escape(alias) + self.text.strip_prefix(alias)?));
         let literal =
             |start: Option<PathBuf>| Some(globset::escape(start?.to_str()?.trim_end_matches('/')));
-        let text = match (self.text.strip_prefix("~/"), self.text.strip_prefix(HOME_ALIAS)) {
-            (Some(rest), _) => literal(home()).map(|home| format!("{home}/{rest}")),
-            (_, Some(rest)) => Some(globset::escape(HOME_ALIAS) + rest),
-            _ => Some(self.text.clone()),
+        let text = match self.text.strip_prefix("~/") {
+            Some(rest) => literal(user_home()).map(|home| format!("{home}/{rest}")),
+            None => aliased.or_else(|| Some(self.text.clone())),
         };
         let forms =
             text.iter().flat_map(|text| [Some(text.as_str()), text.strip_suffix("/**")]).flatten();

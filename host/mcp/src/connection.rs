@@ -43,6 +43,9 @@ impl Connection {
         let link = Arc::new(Link::new(message_bytes));
         let service = match &spec.endpoint {
             Endpoint::Program(it) => shake_hands(program::start(it, link.clone())?, &link).await?,
+            Endpoint::Confined(it) => {
+                shake_hands(program::attach(it.start().await?, link.clone()), &link).await?
+            }
             Endpoint::Http { url, headers } => {
                 let transport = http::connect(url, headers, spec.start_limit, link.clone())?;
                 shake_hands(transport, &link).await?

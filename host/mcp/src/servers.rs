@@ -1,4 +1,4 @@
-//! Which servers a session has: the user's, its workspace's and its editor's.
+//! Which servers a session has: the user's, its workspace's, its editor's and the plugins'.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -9,18 +9,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use async_trait::async_trait;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use sideroom_api::{ExternalTools, Header, SessionId, ToolDefinition, ToolOutput};
+use sideroom_api::{ExternalTools, Header, Mode, SessionId, ToolDefinition, ToolOutput};
 
-use crate::Spec;
 use crate::connection::FAREWELL_LIMIT;
 use crate::consent::Consent;
 use crate::output::{self, CheckImages};
 use crate::server::Server;
 use crate::settings::{Context, File};
 use crate::tools::{Tool, spelled_for_models};
+use crate::{Endpoint, Spec};
 
 pub const WORKSPACE_FILE: &str = ".mcp.json";
 
+type Shipped = Box<dyn Fn(&Header) -> Vec<Spec> + Send + Sync>;
 type Warn = Box<dyn Fn(&Header, String) + Send + Sync>;
 
 pub struct Setup {
@@ -31,6 +32,8 @@ pub struct Setup {
     /// The most bytes that one message from a server may have.
     pub message_bytes: usize,
     pub check_images: CheckImages,
+    /// Gives the servers that plugins ship, confined as a session requires.
+    pub shipped: Shipped,
     /// Tells a session's user.
     pub warn: Warn,
 }
@@ -50,6 +53,8 @@ pub struct Servers {
 enum Holder {
     Workspace(PathBuf),
     Session(SessionId),
+    /// Of the plugins' servers, whose rights depend on the mode.
+    Plugins(PathBuf, Mode),
 }
 
 #[derive(Default)]
@@ -77,6 +82,12 @@ impl Servers {
         self.hold(Holder::Session(session.clone()), specs);
     }
 
+    /// Ends the servers of the plugins that have been disabled, removed or replaced.
+    pub fn end_withdrawn(&self) {
+        let is_withdrawn = |server: &Arc<Server>| matches!(&server.spec.endpoint, Endpoint::Confined(it) if it.is_withdrawn());
+        self.held.lock().values_mut().for_each(|held| held.retain(|it| !is_withdrawn(it)));
+    }
+
     /// The files are read each time, so that an edit or a withdrawn consent holds at once.
     pub(crate) fn select(&self, session: &Header) -> Selection {
         let mut selection = Selection::default();
@@ -86,6 +97,8 @@ impl Servers {
         let specs = self.configured(&session.workspace, &mut selection);
         let mut servers = self.hold(Holder::Workspace(session.workspace.clone()), specs);
         servers.extend(self.attached(session));
+        let holder = Holder::Plugins(session.workspace.clone(), session.settings.posture.mode);
+        servers.extend(self.hold(holder, (self.setup.shipped)(session)));
         let mut names = HashSet::new();
         for server in servers {
             let name = &server.spec.name;

@@ -1,7 +1,10 @@
 //! How to reach one server, whether a file or an editor has named it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
+
+use crate::Confined;
 
 /// The settings that change the two limits.
 pub const START_KEY: &str = "startup_timeout_sec";
@@ -19,6 +22,7 @@ pub struct Spec {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Endpoint {
     Program(Program),
+    Confined(Arc<dyn Confined>),
     Http { url: String, headers: Vec<(String, String)> },
 }
 

@@ -91,6 +91,7 @@ wasmtime::component::bindgen!({
         "sideroom:plugin/journal.undo": async | trappable,
         "sideroom:plugin/journal.plan-redo": async | trappable,
         "sideroom:plugin/journal.redo": async | trappable,
+        "sideroom:plugin/command-catalog.all-commands": async | trappable,
     },
     exports: { default: async },
     trappable_error_type: { "sideroom:plugin/types.error" => crate::imports::ImportError },
@@ -112,7 +113,9 @@ macro_rules! with_exports {
             events = "events",
             views = "views",
             compactor = "compactor",
-            model_provider = "model-provider"
+            model_provider = "model-provider",
+            command_list = "command-list",
+            command_runner = "command-runner"
         );
     };
 }

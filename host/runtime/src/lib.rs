@@ -20,14 +20,18 @@ mod pace;
 mod package;
 mod plugin;
 mod pool;
+mod presence;
 mod runtime;
+mod shipped;
 mod trace;
 
 pub use dispatch::Place;
+pub use dispatch::added_commands::{OfferedCommand, can_name_command};
 pub use error::LoadError;
 pub use output::LogSink;
 pub use package::{MANIFEST_SECTION, Package};
 pub use runtime::{PluginStatus, Runtime};
+pub use shipped::{FILE_SECTION, ShippedFiles, ShippedServer};
 pub use sideroom_manifest::{
     CommandClaim, ExecGrants, FileGrants, Grant, HttpGrants, Manifest, Permission, RemoteClaim,
     RemoteTarget, Secret, Setting, SettingValues,

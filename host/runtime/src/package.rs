@@ -9,7 +9,7 @@ use sideroom_api::{Limits, PluginId, limit_advice};
 use sideroom_manifest::toml_text;
 use wasmparser::{Parser, Payload};
 
-use crate::{LoadError, Manifest};
+use crate::{FILE_SECTION, LoadError, Manifest};
 
 pub const MANIFEST_SECTION: &str = "sideroom:manifest";
 
@@ -64,9 +64,10 @@ impl Package {
     pub fn new(bytes: impl Into<Cow<'static, [u8]>>, origin: &str) -> Result<Self, LoadError> {
         let bytes = bytes.into();
         let fail = |cause| LoadError { origin: origin.into(), cause };
-        let (manifest_text, exports) = scan(&bytes).map_err(fail)?;
+        let Contents { manifest_text, exports, files } = scan(&bytes).map_err(fail)?;
         let package = Self::described_by(manifest_text, origin, Source::InMemory(bytes))?;
         package.manifest.check_exports(&exports).map_err(fail)?;
+        package.manifest.ships.check_files(&files).map_err(fail)?;
         Ok(package)
     }
 
@@ -141,8 +142,15 @@ impl Package {
     }
 }
 
+struct Contents {
+    manifest_text: String,
+    exports: BTreeSet<String>,
+    /// The paths of the files that it ships.
+    files: Vec<String>,
+}
+
 /// The manifest may lie in a nested module, which is where a Rust linker leaves it.
-fn scan(bytes: &[u8]) -> Result<(String, BTreeSet<String>), String> {
+fn scan(bytes: &[u8]) -> Result<Contents, String> {
     if Parser::is_core_wasm(bytes) {
         return Err(
             "it is a core WebAssembly module, not a component; build it for wasm32-wasip2".into()
@@ -155,12 +163,16 @@ fn scan(bytes: &[u8]) -> Result<(String, BTreeSet<String>), String> {
     }
     let damaged = |error| format!("the file is damaged ({error}); build or fetch it again");
     let (mut manifests, mut exports, mut depth) = (Vec::new(), BTreeSet::new(), 0);
+    let mut files = Vec::new();
     for payload in Parser::new(0).parse_all(bytes) {
         match payload.map_err(damaged)? {
             Payload::Version { .. } => depth += 1,
             Payload::End(_) => depth -= 1,
             Payload::CustomSection(section) if section.name() == MANIFEST_SECTION => {
                 manifests.push(section.data());
+            }
+            Payload::CustomSection(section) => {
+                files.extend(section.name().strip_prefix(FILE_SECTION).map(String::from));
             }
             Payload::ComponentExportSection(section) if depth == 1 => {
                 for export in section {
@@ -180,5 +192,5 @@ fn scan(bytes: &[u8]) -> Result<(String, BTreeSet<String>), String> {
     ))?;
     let manifest = toml_text::decode(manifest.to_vec())
         .map_err(|cause| format!("its plugin.toml {cause}, and build again"))?;
-    Ok((manifest, exports))
+    Ok(Contents { manifest_text: manifest, exports, files })
 }

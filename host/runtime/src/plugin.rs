@@ -15,7 +15,9 @@ use crate::output::PluginLog;
 use crate::pace::Pace;
 use crate::package::Source;
 use crate::pool::Pool;
+use crate::presence::Presence;
 use crate::runtime::{Shared, WeakRuntime};
+use crate::shipped::Shipment;
 use crate::trace::{Started, Tracer};
 use crate::{LoadError, Manifest, Package, Runtime, SettingValues};
 
@@ -38,6 +40,8 @@ pub(crate) struct Plugin {
     pub origin: String,
     pub exports: BTreeSet<String>,
     pub tools: OnceCell<Vec<Arc<ToolDefinition>>>,
+    pub presence: Presence,
+    pub shipment: Shipment,
     source: Arc<Source>,
     shared: Arc<Shared>,
     code: OnceCell<Result<Code, String>>,
@@ -102,6 +106,8 @@ impl Plugin {
             origin,
             exports,
             tools: OnceCell::new(),
+            presence: Presence::default(),
+            shipment: Shipment::new(component.clone()),
             source: component,
             shared,
             code: OnceCell::new(),

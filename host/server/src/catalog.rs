@@ -73,10 +73,28 @@ struct CommandList {
     commands: Vec<CommandInfo>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct CommandQuery {
+    /// Also lists those that plugins add in this session.
+    session: Option<String>,
+    /// The same for a new session in this folder.
+    workspace: Option<String>,
+}
+
 /// The slash commands that work now. Send one as a message to run it.
-#[utoipa::path(get, path = "/api/commands", responses((status = 200, body = CommandList)))]
-async fn list_commands(State(server): Shared) -> Json<CommandList> {
-    Json(CommandList { commands: server.host.inbox().commands() })
+#[utoipa::path(get, path = "/api/commands", params(CommandQuery), responses((status = 200, body = CommandList)))]
+async fn list_commands(
+    State(server): Shared,
+    Query(query): Query<CommandQuery>,
+) -> Answer<CommandList> {
+    let inbox = server.host.inbox();
+    let commands = match (query.session, query.workspace) {
+        (Some(session), _) => inbox.commands_of(&session.into()).await?,
+        (None, Some(workspace)) => inbox.commands_in(workspace.as_ref()).await?,
+        (None, None) => inbox.commands(),
+    };
+    Ok(Json(CommandList { commands }))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -180,3 +180,10 @@ sideroom.action("go", (_, { action, values, selection }) => {
     showPanel: "main",
   };
 });
+
+sideroom.commandList((workspace) => [{ name: "added", description: `In ${workspace}` }]);
+
+sideroom.commandRunner((name, text) => {
+  const own = sideroom.commandCatalog.allCommands().find((it) => it.name === name);
+  return `${text} from ${own?.plugin}`;
+});

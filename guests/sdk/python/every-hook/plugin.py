@@ -201,3 +201,14 @@ def go(_: view.Place, interaction: view.Interaction) -> view.Reaction:
     offset = interaction.selection and interaction.selection.start_offset
     state = f"{interaction.action.target} {interaction.values['my_field']} {offset}"
     return view.Reaction(state=state, show_panel="main")
+
+
+@sideroom.command_list
+def added_commands(workspace: str) -> list[sideroom.AddedCommand]:
+    return [sideroom.AddedCommand("added", description=f"In {workspace}")]
+
+
+@sideroom.command_runner
+def run_added_command(name: str, arguments: str) -> str:
+    owners = [it.plugin for it in sideroom.command_catalog.all_commands() if it.name == name]
+    return f"{arguments} from {owners[0]}"

@@ -155,3 +155,31 @@ pub mod ModelProvider {
     });
 }
 pub use ModelProvider::exports::sideroom::plugin::model_provider;
+
+#[allow(non_snake_case)]
+pub mod CommandList {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-command-list { export sideroom:plugin/command-list@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use CommandList::exports::sideroom::plugin::command_list;
+
+#[allow(non_snake_case)]
+pub mod CommandRunner {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-command-runner { export sideroom:plugin/command-runner@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use CommandRunner::exports::sideroom::plugin::command_runner;

@@ -52,3 +52,33 @@ impl<T: Compactor> bindings::compactor::Guest for T {
         <T as Compactor>::summarize(call, &messages, &instructions)
     }
 }
+
+pub use bindings::command_list::AddedCommand;
+
+/// Use this and `command-runner` to add slash commands that the manifest cannot know, such as one
+/// for each file of a folder. Needs the `add-commands` permission.
+///
+/// Asked each time that commands are listed, and before one runs that no manifest claims. On the
+/// new-session page the call is made for no session. Up to 1,000. A failure is skipped with a notice.
+pub trait CommandList {
+    fn list_commands(call: &Call, workspace: &str) -> crate::Result<Vec<AddedCommand>>;
+}
+
+impl<T: CommandList> bindings::command_list::Guest for T {
+    fn list_commands(call: &Call, workspace: String) -> crate::Result<Vec<AddedCommand>> {
+        <T as CommandList>::list_commands(call, &workspace)
+    }
+}
+
+/// Use this to answer the commands that `command-list` gives. Needs the `add-commands` permission.
+///
+/// Like `run-command` of `commands`. `name` is as the plugin has listed it.
+pub trait CommandRunner {
+    fn run_added_command(call: &Call, name: &str, arguments: &str) -> crate::Result<String>;
+}
+
+impl<T: CommandRunner> bindings::command_runner::Guest for T {
+    fn run_added_command(call: &Call, name: String, arguments: String) -> crate::Result<String> {
+        <T as CommandRunner>::run_added_command(call, &name, &arguments)
+    }
+}

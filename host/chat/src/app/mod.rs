@@ -85,6 +85,8 @@ pub struct App {
     shell_commands: HashMap<String, oneshot::Sender<()>>,
     gesture: Gesture,
     is_searching: bool,
+    /// The commands that plugins had added while running when the user last began to type one.
+    added_commands: Vec<sideroom_protocol::CommandInfo>,
     is_about_to_quit: bool,
     requests: Vec<Request>,
     events: Arc<Events>,
@@ -142,6 +144,7 @@ impl App {
             shell_commands: HashMap::new(),
             gesture: Gesture::default(),
             is_searching: false,
+            added_commands: Vec::new(),
             is_about_to_quit: false,
             requests: Vec::new(),
             host,

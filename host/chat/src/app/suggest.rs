@@ -1,6 +1,7 @@
 //! Keeps the list of suggestions in step with what is typed.
 
 use crossterm::event::{KeyCode, KeyEvent};
+use sideroom_protocol::CommandInfo;
 use sideroom_protocol::view::FieldKind;
 
 use super::App;
@@ -12,6 +13,10 @@ impl App {
         let Some(composer) = self.composers.get(self.focused_key()) else { return };
         let typed = composer.before_cursor().to_owned();
         let is_all = composer.is_only(&typed);
+        let starts_command = typed.starts_with('/') && !typed.contains(char::is_whitespace);
+        if starts_command && !self.completion.typed.starts_with('/') {
+            self.list_added_commands();
+        }
         let pane = self.focused_pane();
         // Only the host attaches what a message mentions, and a panel's messages go to its plugin.
         if let Some(mention) = mention_at_end(&typed).filter(|_| self.focused_control().is_none()) {
@@ -20,7 +25,9 @@ impl App {
         }
         self.completion = match self.focused_control().map(|control| &control.kind) {
             Some(Kind::Field(FieldKind::Folder, _)) if is_all => Completion::of_folder(&typed),
-            _ if is_all && pane.is_some() => Completion::of_command(&typed, &self.host),
+            _ if is_all && pane.is_some() => {
+                Completion::of_command(&typed, &self.host, &self.added_commands)
+            }
             _ => Completion::default(),
         };
     }
@@ -52,6 +59,22 @@ impl App {
             _ => return false,
         }
         true
+    }
+
+    /// Asks for the commands that plugins add while running, which may take a moment.
+    fn list_added_commands(&self) {
+        let (host, session) = (self.host.clone(), self.main.summary.id.clone());
+        self.run_at_once(async move { host.inbox().commands_of(&session).await }, |app, all| {
+            let (mut added, claimed) = (all.unwrap_or_default(), app.host.inbox().commands());
+            added.retain(|it| claimed.iter().all(|other| other.command.name != it.command.name));
+            let names =
+                |all: &[CommandInfo]| Vec::from_iter(all.iter().map(|it| it.command.name.clone()));
+            let has_changed = names(&added) != names(&app.added_commands);
+            app.added_commands = added;
+            if has_changed && app.completion.typed.starts_with('/') {
+                app.suggest();
+            }
+        });
     }
 
     /// One search runs at a time, since it may walk a large folder.

@@ -6,6 +6,7 @@ pub const CREDENTIALS: &[&str] = &[
     ".azure",
     ".cargo/credentials",
     ".cargo/credentials.toml",
+    ".claude/.credentials.json",
     ".config/gcloud",
     ".config/gh",
     ".config/git/credentials",

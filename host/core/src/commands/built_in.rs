@@ -5,9 +5,9 @@ use sideroom_mcp::Servers;
 use sideroom_protocol::text::spelled_out;
 use sideroom_protocol::view::Open;
 use sideroom_protocol::{
-    CommandInfo, Consent, NewSession, Result, SessionFilter, SessionId, SessionSummary,
-    SettingsChange, Update,
+    Consent, NewSession, Result, SessionFilter, SessionId, SessionSummary, SettingsChange, Update,
 };
+use sideroom_runtime::OfferedCommand;
 
 use super::permissions;
 use crate::Host;
@@ -40,7 +40,7 @@ impl BuiltIn<'_> {
     pub async fn run(&self, name: &str, arguments: &str) -> Result<Option<String>> {
         let given = Some(arguments).filter(|it| !it.is_empty());
         Ok(Some(match name {
-            "help" => self.help(),
+            "help" => self.help().await,
             "model" => self.model(given).await?,
             "effort" => self.effort(given).await?,
             "sandbox" => self.sandbox(given).await?,
@@ -54,8 +54,9 @@ impl BuiltIn<'_> {
         }))
     }
 
-    fn help(&self) -> String {
-        let slashed = super::list(self.host).into_iter().map(|CommandInfo { command, .. }| {
+    async fn help(&self) -> String {
+        let all = super::in_session(self.host, self.session).await;
+        let slashed = all.into_iter().map(|OfferedCommand { command, .. }| {
             (format!("/{} {}", command.name, command.usage), command.description)
         });
         let others = [

@@ -8,24 +8,28 @@ use std::sync::Arc;
 use serde_json::json;
 use sideroom_api::{Call, Header};
 use sideroom_protocol::{CommandClaim, CommandInfo, Failure};
+use sideroom_runtime::{OfferedCommand, can_name_command};
 use tokio_util::sync::CancellationToken;
 
 use self::built_in::{BUILT_IN, BuiltIn};
 use crate::{Host, slash};
 
 pub enum Command {
-    Slash { name: String, arguments: String },
+    Slash { name: String, arguments: String, added: Option<Box<OfferedCommand>> },
     Shell(String),
 }
 
 impl Command {
-    pub fn parse(text: &str, host: &Host) -> Option<Self> {
-        // The command of a disabled plugin counts too.
+    /// `added` is what [`added`] has found for the text.
+    pub fn parse(text: &str, host: &Host, added: Option<&OfferedCommand>) -> Option<Self> {
         let is_known =
-            |name: &str| names().any(|own| own == name) || host.runtime().knows_command(name);
+            |name: &str| added.is_some_and(|it| it.command.name == name) || is_claimed(host, name);
         let slash = slash::parse(text, is_known);
-        let slash =
-            slash.map(|it| Self::Slash { name: it.name.into(), arguments: it.arguments.into() });
+        let slash = slash.map(|it| Self::Slash {
+            name: it.name.into(),
+            arguments: it.arguments.into(),
+            added: added.cloned().map(Box::new),
+        });
         slash.or_else(|| slash::shell_line(text).map(|line| Self::Shell(line.into())))
     }
 
@@ -46,8 +50,8 @@ impl Command {
         let call = host.user_call(Some(session.clone()));
         match self {
             Self::Shell(line) => run_in_shell(host, &call, &session, &line, stop).await,
-            Self::Slash { name, arguments } => {
-                let running = run_slash(host, &call, &session, &name, &arguments);
+            Self::Slash { name, arguments, added } => {
+                let running = run_slash(host, &call, &session, &name, &arguments, added);
                 let stopped = || Err(Failure::new(409, "stopped", format!("/{name} was stopped")));
                 stop.run_until_cancelled(running).await.unwrap_or_else(stopped)
             }
@@ -60,15 +64,42 @@ pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     BUILT_IN.into_iter().map(|(name, ..)| name)
 }
 
-pub fn list(host: &Host) -> Vec<CommandInfo> {
-    let own = BUILT_IN.into_iter().map(|(name, usage, description)| {
-        let (name, usage, description) = (name.into(), usage.into(), description.into());
-        CommandInfo { plugin: None, command: CommandClaim { name, usage, description } }
-    });
-    let added = host.runtime().commands().into_iter();
-    let added =
-        added.map(|(plugin, command)| CommandInfo { plugin: Some(plugin.name().into()), command });
-    own.chain(added).collect()
+/// The host's own commands.
+pub fn own() -> Vec<CommandClaim> {
+    let claim = |(name, usage, description): (&str, &str, &str)| CommandClaim {
+        name: name.into(),
+        usage: usage.into(),
+        description: description.into(),
+    };
+    BUILT_IN.map(claim).into()
+}
+
+pub fn describe(commands: Vec<OfferedCommand>) -> Vec<CommandInfo> {
+    let info = |OfferedCommand { plugin, command, .. }| CommandInfo {
+        plugin: plugin.map(|plugin| plugin.name().into()),
+        command,
+    };
+    commands.into_iter().map(info).collect()
+}
+
+/// All the commands that work in a session now.
+pub async fn in_session(host: &Host, session: &Header) -> Vec<OfferedCommand> {
+    let call = host.user_call(Some(session.clone()));
+    host.runtime().all_commands(&call, Some(&session.workspace)).await
+}
+
+/// The command that a text starts with, if a plugin has added that one while running.
+pub async fn added(host: &Host, session: &Header, text: &str) -> Option<OfferedCommand> {
+    let name = slash::parse(text, can_name_command)?.name;
+    if is_claimed(host, name) {
+        return None;
+    }
+    in_session(host, session).await.into_iter().find(|it| it.command.name == name)
+}
+
+/// The command of a disabled plugin counts too.
+fn is_claimed(host: &Host, name: &str) -> bool {
+    names().any(|own| own == name) || host.runtime().knows_command(name)
 }
 
 async fn run_slash(
@@ -77,11 +108,15 @@ async fn run_slash(
     session: &Header,
     name: &str,
     arguments: &str,
+    added: Option<Box<OfferedCommand>>,
 ) -> Result<String, Failure> {
     if let Some(output) = (BuiltIn { host, session }).run(name, arguments).await? {
         return Ok(output);
     }
     let runtime = host.runtime();
+    if let Some(added) = added {
+        return runtime.run_offered_command(call, &added, arguments).await;
+    }
     if !runtime.knows_command(name) {
         let message = format!("unknown command /{name}; /help lists the commands");
         return Err(Failure::new(404, "unknown-command", message));

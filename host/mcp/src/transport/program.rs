@@ -10,14 +10,14 @@ use rmcp::RoleClient;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use sideroom_jsonrpc::{ReadError, Reader, Writer};
-use tokio::io::AsyncReadExt;
-use tokio::process::{Child, ChildStderr, Command};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
+use tokio::process::{Child, Command};
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use super::Link;
-use crate::Program;
+use crate::{Program, Started};
 
 /// All that a server inherits, so that it gets no secret which its settings do not name.
 const INHERITED: &str = "HOME PATH USER LOGNAME SHELL TERM LANG LC_ALL LC_CTYPE TZ TMPDIR \
@@ -63,14 +63,33 @@ pub fn start(program: &Program, link: Arc<Link>) -> Result<Pipes, String> {
     let (keeper, mut server) = spawn(program).map_err(|error| {
         format!("cannot run {:?} in {}: {error}", program.command, program.folder.display())
     })?;
-    let (writer, writing) = Writer::new(server.stdin.take().expect("it is piped"));
+    let streams = (server.stdin.take(), server.stdout.take(), server.stderr.take());
+    let (Some(input), Some(output), Some(errors)) = streams else { unreachable!("all are piped") };
+    let ending = async move {
+        let _keeper = keeper;
+        server.wait().await.map_or("it ended".into(), |status| format!("it ended ({status})"))
+    };
+    Ok(connect(input, output, errors, ending, link))
+}
+
+/// For a server that is running already.
+pub fn attach(Started { input, output, errors, ending }: Started, link: Arc<Link>) -> Pipes {
+    connect(input, output, errors, ending, link)
+}
+
+fn connect(
+    input: impl AsyncWrite + Send + Unpin + 'static,
+    output: impl AsyncRead + Send + Unpin + 'static,
+    errors: impl AsyncRead + Send + Unpin + 'static,
+    ending: impl Future<Output = String> + Send + 'static,
+    link: Arc<Link>,
+) -> Pipes {
+    let (writer, writing) = Writer::new(input);
     let ((messages, incoming), mut tasks) = (channel(1), JoinSet::new());
+    let reader = Reader::new(output, link.message_bytes);
     tasks.spawn(writing);
-    tasks.spawn(async move {
-        link.end(listen(server, &link, &messages).await);
-        drop(keeper);
-    });
-    Ok(Pipes { writer, incoming, _tasks: tasks })
+    tasks.spawn(async move { link.end(listen(reader, errors, ending, &link, &messages).await) });
+    Pipes { writer, incoming, _tasks: tasks }
 }
 
 /// Starts the keeper, and then the server in the keeper's process group.
@@ -101,9 +120,14 @@ fn plain_command(program: &str) -> Command {
 }
 
 /// Passes on the server's messages until it ends, and returns why it ended.
-async fn listen(mut server: Child, link: &Link, messages: &Sender<ServerJsonRpcMessage>) -> String {
-    let mut reader = Reader::new(server.stdout.take().expect("it is piped"), link.message_bytes);
-    let (errors, mut tail) = (server.stderr.take().expect("it is piped"), Vec::new());
+async fn listen(
+    mut reader: Reader,
+    errors: impl AsyncRead + Unpin,
+    ending: impl Future<Output = String>,
+    link: &Link,
+    messages: &Sender<ServerJsonRpcMessage>,
+) -> String {
+    let (mut tail, mut ended) = (Vec::new(), None);
     let reading = async {
         while let Some(line) = reader.next().await {
             if let Err(error @ ReadError::TooLarge { .. }) = line {
@@ -119,26 +143,22 @@ async fn listen(mut server: Child, link: &Link, messages: &Sender<ServerJsonRpcM
     };
     // A child of the server may hold the streams open.
     let exit = async {
-        drop(server.wait().await);
+        ended = Some(ending.await);
         sleep(LAST_WORDS).await;
-        "it ended".into()
     };
     let why = tokio::select! {
         why = reading => why,
-        why = exit => why,
+        () = exit => String::new(),
         never = keep_tail(errors, &mut tail) => never,
     };
-    let why = match server.try_wait() {
-        Ok(Some(status)) => format!("it ended ({status})"),
-        _ => why,
-    };
+    let why = ended.unwrap_or(why);
     match String::from_utf8_lossy(&tail).trim() {
         "" => why,
         printed => format!("{why} after printing: {printed}"),
     }
 }
 
-async fn keep_tail<Never>(mut errors: ChildStderr, tail: &mut Vec<u8>) -> Never {
+async fn keep_tail<Never>(mut errors: impl AsyncRead + Unpin, tail: &mut Vec<u8>) -> Never {
     while let Ok(1..) = errors.read_buf(tail).await {
         tail.drain(..tail.len().saturating_sub(STDERR_BYTES_KEPT));
     }

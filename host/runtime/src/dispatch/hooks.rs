@@ -25,6 +25,9 @@ pub(super) async fn before(
                 continue;
             }
             let arguments = clearance.rewritten.as_deref().unwrap_or(original);
+            if !plugin.applies_to_tool(call, arguments) {
+                continue;
+            }
             let verdict =
                 invoke!(plugin, call, Budget::Hook, tool_hooks.call_before_tool(name, arguments));
             match verdict.await.map_err(|error| error.into_denial())? {
@@ -60,7 +63,9 @@ pub(super) async fn after(
 ) -> Vec<Attributed> {
     let mut contexts = Vec::new();
     for plugin in &plugin_set.enabled {
-        if !hooks(plugin, &plugin.manifest().after_tool, call, name) {
+        if !hooks(plugin, &plugin.manifest().after_tool, call, name)
+            || !plugin.applies_to_tool(call, arguments)
+        {
             continue;
         }
         let seen = output.clone().into();

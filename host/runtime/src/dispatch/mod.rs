@@ -1,5 +1,6 @@
 //! Calls into plugins, a file per exported interface.
 
+pub(crate) mod added_commands;
 mod commands;
 mod compactor;
 mod events;

@@ -10,7 +10,7 @@ use crate::plugin::{Plugin, invoke};
 
 pub(super) async fn collect(plugin_set: &PluginSet, call: &Arc<Call>) -> Vec<Section> {
     let mut sections = Vec::new();
-    for plugin in plugin_set.exporting("prompt-sections") {
+    for plugin in plugin_set.exporting("prompt-sections").filter(|it| it.applies(call)) {
         match ask(plugin, call).await {
             Ok(own) => sections.extend(own),
             Err(error) => warn(plugin, call, &format!("Its prompt text was left out: {error}")),

@@ -20,6 +20,10 @@ impl State {
             Use::Read => ("read", &profile.manifest.files.read),
             Use::Write => ("write", &profile.manifest.files.write),
         };
+        if matches!(wanted, Use::Read) && profile.manifest.files.follows(path) {
+            let call = self.nested_call()?;
+            return Ok(call.agent.files()?.locate(&call, Path::new(path), false).await?.path);
+        }
         // The other roots cost a call into each plugin that has some, so they come second.
         for with_roots in [false, true] {
             if !patterns.iter().any(|pattern| pattern.is_relative() || !with_roots) {
@@ -45,16 +49,25 @@ impl State {
 
 impl Host for State {
     async fn read(&mut self, path: String) -> Answer<Vec<u8>> {
+        if let Some(shipped) = self.shipped(&path).await? {
+            return Ok(shipped.read(&path)?);
+        }
         let path = self.granted_path(&path, Use::Read).await?;
         Ok(self.agent()?.files()?.read(&path)?)
     }
 
     async fn stat(&mut self, path: String) -> Answer<Option<Info>> {
+        if let Some(shipped) = self.shipped(&path).await? {
+            return Ok(shipped.stat(&path).map(Info::from));
+        }
         let path = self.granted_path(&path, Use::Read).await?;
         Ok(self.agent()?.files()?.stat(&path)?.map(Info::from))
     }
 
     async fn list_folder(&mut self, path: String) -> Answer<Vec<Info>> {
+        if let Some(shipped) = self.shipped(&path).await? {
+            return Ok(all(shipped.list(&path)?));
+        }
         let path = self.granted_path(&path, Use::Read).await?;
         Ok(all(self.agent()?.files()?.list_folder(&path)?))
     }

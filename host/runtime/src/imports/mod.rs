@@ -2,6 +2,7 @@
 //! wasmtime's is a trap, and costs the guest its instance.
 
 mod calls;
+mod command_catalog;
 mod config;
 mod exec;
 mod files;
@@ -14,6 +15,7 @@ mod model;
 mod notices;
 mod reach;
 mod sessions;
+mod shipped_files;
 mod storage;
 mod timers;
 mod tools;
@@ -50,6 +52,8 @@ pub(crate) struct State {
     /// In an event's call, frames wait for its return: after a trap it is made again.
     pub holds_frames: bool,
     held_frames: Vec<Signal>,
+    /// Set while the plugin lists the commands that it adds.
+    pub is_listing_commands: bool,
     /// Of the current call.
     pub budget: Budget,
     /// Notices, questions and frames that the current call has sent.
@@ -92,6 +96,7 @@ impl State {
             handles: handles::Handles::default(),
             holds_frames: false,
             held_frames: Vec::new(),
+            is_listing_commands: false,
             budget: Budget::Hook,
             announcements: 0,
             writes: 0,
@@ -111,6 +116,7 @@ impl State {
     pub fn end(&mut self) {
         self.call = None;
         self.holds_frames = false;
+        self.is_listing_commands = false;
         self.announcements = 0;
         self.writes = 0;
         self.on_text = None;

@@ -1675,7 +1675,12 @@ export interface operations {
     };
     list_commands: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Also lists those that plugins add in this session. */
+                session?: string;
+                /** @description The same for a new session in this folder. */
+                workspace?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;

@@ -36,7 +36,7 @@ export function Composer(props: ComposerProps) {
 
   const { submit, error } = useSending(props);
   const input = useRef<HTMLTextAreaElement>(null);
-  const completion = useCompletion(input.current, draft.text, workspace);
+  const completion = useCompletion(input.current, draft.text, workspace, session?.id);
   const isEmpty = !draft.text.trim() && draft.images.value.length === 0;
   const isRunning = session?.running.value;
   const canStop = session && (isRunning || runsCommand(session.id));

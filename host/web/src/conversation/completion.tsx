@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useId, useRef, useState } from "preact/hooks";
 import { api, body } from "../api/client";
-import { commands } from "../state/host";
+import { commands, loadCommands } from "../state/host";
 import { mentionAtEnd } from "../state/typed";
 import { useLookup } from "../ui/useLookup";
 import { t } from "../words";
@@ -43,7 +43,16 @@ function useFiles(word: string, workspace?: string): Suggestion[] {
 }
 
 /** The menu above a composer, with what its text box needs to drive it. */
-export function useCompletion(input: HTMLTextAreaElement | null, text: string, workspace?: string) {
+export function useCompletion(
+  input: HTMLTextAreaElement | null,
+  text: string,
+  workspace?: string,
+  session?: string,
+) {
+  const startsWithSlash = text.startsWith("/");
+  useEffect(() => {
+    if (startsWithSlash) void loadCommands({ session, workspace: workspace || undefined });
+  }, [startsWithSlash, session, workspace]);
   const caret = input?.value === text ? input.selectionStart : text.length;
   const word = wordAt(text.slice(Math.max(0, caret - 1024), caret));
   const id = useId();

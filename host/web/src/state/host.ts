@@ -12,7 +12,21 @@ import { go, isOpen, links } from "./route";
 import { forget } from "./stored";
 
 export const models = new Mirror(() => body(api.GET("/api/models")));
-export const commands = new Mirror(() => body(api.GET("/api/commands")));
+
+type CommandPlace = { session?: string; workspace?: string };
+let commandPlace: CommandPlace = {};
+export const commands = new Mirror(() =>
+  body(api.GET("/api/commands", { params: { query: commandPlace } })),
+);
+
+/** Reads the commands anew, with those that plugins add in a session or for a new one. */
+export async function loadCommands(place: CommandPlace) {
+  commandPlace = place;
+  const loading = commands.load();
+  // The session may be gone by the next time that the plugins change.
+  commandPlace = {};
+  await loading;
+}
 
 export const sessionList = new Mirror(
   () => body(api.GET("/api/sessions")),

@@ -8,10 +8,12 @@ from typing import Any
 from .. import _registry
 from . import types as _types
 from .. import workspaces
+from .. import command_catalog
 from .types import Section
 from .types import Root
+from .types import AddedCommand
 
-__all__ = ["workspaces", "Section", "Root", "prompt_sections", "roots", "compactor"]
+__all__ = ["workspaces", "command_catalog", "Section", "Root", "AddedCommand", "prompt_sections", "roots", "compactor", "command_list", "command_runner"]
 
 
 def prompt_sections[F: Callable[[], Iterable[_types.Section]]](function: F) -> F:
@@ -43,4 +45,24 @@ def compactor[F: Callable[[list[_types.Message], str], str | None]](function: F)
     summary; or none, to leave it to the next plugin. `instructions` are the user's, and may be empty.
     """
     _registry.add("compactor", "", function)
+    return function
+
+
+def command_list[F: Callable[[str], Iterable[_types.AddedCommand]]](function: F) -> F:
+    """Use this and `command-runner` to add slash commands that the manifest cannot know, such as one
+    for each file of a folder. Needs the `add-commands` permission.
+
+    Asked each time that commands are listed, and before one runs that no manifest claims. On the
+    new-session page the call is made for no session. Up to 1,000. A failure is skipped with a notice.
+    """
+    _registry.add("command_list", "", function)
+    return function
+
+
+def command_runner[F: Callable[[str, str], str]](function: F) -> F:
+    """Use this to answer the commands that `command-list` gives. Needs the `add-commands` permission.
+
+    Like `run-command` of `commands`. `name` is as the plugin has listed it.
+    """
+    _registry.add("command_runner", "", function)
     return function

@@ -15,4 +15,6 @@ CLAIMS = [
     ("render", "`views`", "names", "views"),
     ("compactor", "the permission `compaction`", "permission", "compaction"),
     ("model_provider", "`models`", "list", "models"),
+    ("command_list", "the permission `add-commands`", "permission", "add-commands"),
+    ("command_runner", "the permission `add-commands`", "permission", "add-commands"),
 ]

@@ -7,7 +7,7 @@ from typing import Any
 from .. import _boundary, _codec, _registry, _values
 from . import types as _types
 
-__all__ = ["PromptSections", "Roots", "Compactor"]
+__all__ = ["PromptSections", "Roots", "Compactor", "CommandList", "CommandRunner"]
 
 
 class PromptSections:
@@ -32,3 +32,19 @@ class Compactor:
     def summarize(messages: Any, instructions: Any) -> Any:
         _result = _registry.find("compactor", "")([_types.lift_message(it) for it in messages], instructions)
         return None if _result is None else _values.text(_result)
+
+
+class CommandList:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def list_commands(workspace: Any) -> Any:
+        _result = _registry.find("command_list", "")(workspace)
+        return [_types.lower_added_command(it) for it in _result]
+
+
+class CommandRunner:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def run_added_command(name: Any, arguments: Any) -> Any:
+        _result = _registry.find("command_runner", "")(name, arguments)
+        return _values.text(_result)

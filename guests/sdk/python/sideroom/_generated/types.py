@@ -14,8 +14,10 @@ from ..messages import lift_message as lift_message
 
 # componentize-py loads these itself, and an export's exists only if the plugin's world has it.
 if TYPE_CHECKING:
+    import wit_world.exports.command_list
     import wit_world.exports.prompt_sections
     import wit_world.exports.roots
+    import wit_world.imports.command_catalog
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,4 +54,49 @@ def lower_root(value: "Root") -> "wit_world.exports.roots.Root":
     return wit_world.exports.roots.Root(
         path=_values.text(value.path),
         writable=bool(value.writable),
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class AddedCommand:
+    """A slash command that the plugin offers now."""
+
+    name: str
+    """Without the slash: up to 64 bytes of letters, digits and `-_.:`, starting with a letter or a
+    digit. If the host or another plugin has that name, the user types `/PLUGIN:NAME`.
+    """
+    usage: str = ""
+    """What follows the name, such as `ISSUE`."""
+    description: str = ""
+    """One line for `/help` and completions."""
+
+
+def lower_added_command(value: "AddedCommand") -> "wit_world.exports.command_list.AddedCommand":
+    return wit_world.exports.command_list.AddedCommand(
+        name=_values.text(value.name),
+        usage=_values.text(value.usage),
+        description=_values.text(value.description),
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class KnownCommand:
+    """A slash command that the user can type."""
+
+    name: str
+    """Without the slash."""
+    usage: str
+    """What follows the name."""
+    description: str
+    """What it does."""
+    plugin: str | None = None
+    """The plugin that answers it. None for the host's own."""
+
+
+def lift_known_command(value: "wit_world.imports.command_catalog.KnownCommand") -> "KnownCommand":
+    return KnownCommand(
+        name=value.name,
+        usage=value.usage,
+        description=value.description,
+        plugin=None if value.plugin is None else value.plugin,
     )

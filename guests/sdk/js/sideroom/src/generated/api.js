@@ -6,10 +6,13 @@ import { add } from "../registry.js";
 import * as _types from "./types.js";
 
 export * as workspaces from "./workspaces.js";
+export * as commandCatalog from "./command-catalog.js";
 
 /** @typedef {_types.Section} Section */
 
 /** @typedef {_types.Root} Root */
+
+/** @typedef {_types.AddedCommand} AddedCommand */
 
 /**
  * Use this to add to the system prompt. Needs the `prompt` permission.
@@ -44,4 +47,26 @@ export function roots(handler) {
  */
 export function compactor(handler) {
   add("compactor", "", handler);
+}
+
+/**
+ * Use this and `command-runner` to add slash commands that the manifest cannot know, such as one
+ * for each file of a folder. Needs the `add-commands` permission.
+ *
+ * Asked each time that commands are listed, and before one runs that no manifest claims. On the
+ * new-session page the call is made for no session. Up to 1,000. A failure is skipped with a notice.
+ * @param {(workspace: string) => Eventual<Array<_types.AddedCommand>>} handler
+ */
+export function commandList(handler) {
+  add("commandList", "", handler);
+}
+
+/**
+ * Use this to answer the commands that `command-list` gives. Needs the `add-commands` permission.
+ *
+ * Like `run-command` of `commands`. `name` is as the plugin has listed it.
+ * @param {(name: string, arguments_: string) => Eventual<string>} handler
+ */
+export function commandRunner(handler) {
+  add("commandRunner", "", handler);
 }

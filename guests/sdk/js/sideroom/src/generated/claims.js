@@ -16,4 +16,6 @@ export const CLAIMS = [
   ["render", "`views`", "names", "views"],
   ["compactor", "the permission `compaction`", "permission", "compaction"],
   ["modelProvider", "`models`", "list", "models"],
+  ["commandList", "the permission `add-commands`", "permission", "add-commands"],
+  ["commandRunner", "the permission `add-commands`", "permission", "add-commands"],
 ];

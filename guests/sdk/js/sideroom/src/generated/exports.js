@@ -33,3 +33,21 @@ export const compactor = {
     return _result == null ? undefined : _values.text(_result);
   }),
 };
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/command-list@0.1.1")>} */
+export const commandList = {
+  listCommands: _boundary.exported(_boundary.fail, async (workspace) => {
+    /** @type {Array<_types.AddedCommand>} */
+    const _result = await _registry.find("commandList")(workspace);
+    return _result.map((it) => _types.lowerAddedCommand(it));
+  }),
+};
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/command-runner@0.1.1")>} */
+export const commandRunner = {
+  runAddedCommand: _boundary.exported(_boundary.fail, async (name, arguments_) => {
+    /** @type {string} */
+    const _result = await _registry.find("commandRunner")(name, arguments_);
+    return _values.text(_result);
+  }),
+};

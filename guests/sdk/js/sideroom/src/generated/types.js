@@ -49,3 +49,46 @@ export function lowerRoot(value) {
 
 import { liftMessage } from "../messages.js";
 export { liftMessage };
+
+/**
+ * A slash command that the plugin offers now.
+ * @typedef {object} AddedCommand
+ * @property {string} name Without the slash: up to 64 bytes of letters, digits and `-_.:`, starting with a letter or a
+ * digit. If the host or another plugin has that name, the user types `/PLUGIN:NAME`.
+ * @property {string} [usage] The default is "". What follows the name, such as `ISSUE`.
+ * @property {string} [description] The default is "". One line for `/help` and completions.
+ */
+
+/**
+ * @param {AddedCommand} value
+ * @returns {import("sideroom:plugin/command-list@0.1.1").AddedCommand}
+ */
+export function lowerAddedCommand(value) {
+  return {
+    name: _values.text(value.name),
+    usage: _values.text(value.usage ?? ""),
+    description: _values.text(value.description ?? ""),
+  };
+}
+
+/**
+ * A slash command that the user can type.
+ * @typedef {object} KnownCommand
+ * @property {string} name Without the slash.
+ * @property {string} usage What follows the name.
+ * @property {string} description What it does.
+ * @property {string | undefined} [plugin] The plugin that answers it. None for the host's own.
+ */
+
+/**
+ * @param {import("sideroom:plugin/command-catalog@0.1.1").KnownCommand} value
+ * @returns {KnownCommand}
+ */
+export function liftKnownCommand(value) {
+  return {
+    name: value.name,
+    usage: value.usage,
+    description: value.description,
+    plugin: value.plugin == null ? undefined : value.plugin,
+  };
+}
