@@ -1,42 +1,64 @@
-//! What the user has written for the model: AGENTS.md files go into the prompt whole, and skills by
-//! name, to be loaded when they are needed.
+//! What the user has written for the model. AGENTS.md files and rules go into the prompt, or follow the
+//! first call that reaches their part of the tree. Skills go in by name, to be loaded when they are
+//! needed. Skills and Markdown prompts are also commands.
 
-mod front_matter;
-mod project;
+mod arguments;
+mod commands;
+mod instructions;
+mod markdown;
+mod reach;
 mod skills;
 
-use std::cell::RefCell;
-
+use agent_files::{Project, TurnCache};
 use serde::Deserialize;
-use sideroom_sdk::{Call, Commands, PromptSections, Result, Section, ToolProvider, parse};
+use sideroom_sdk::sessions::{self, WhenBusy};
+use sideroom_sdk::tools::Output;
+use sideroom_sdk::{
+    AddedCommand, Amendment, Call, Caller, CommandList, CommandRunner, Commands, Failure,
+    PromptSections, Result, Section, ToolHooks, ToolProvider, parse,
+};
 
-use crate::project::Project;
+use crate::reach::Reach;
 
 struct Instructions;
 
-sideroom_sdk::export!(Instructions: PromptSections, ToolProvider, Commands);
+sideroom_sdk::export!(
+    Instructions: PromptSections, ToolProvider, ToolHooks, Commands, CommandList, CommandRunner
+);
 
 thread_local! {
-    /// The files are read once in a turn, and not before each of its steps.
-    static THIS_TURN: RefCell<Option<(String, Vec<Section>)>> = const { RefCell::new(None) };
+    static REACH: TurnCache<Reach> = TurnCache::default();
+    static SKILLS: TurnCache<String> = TurnCache::default();
+}
+
+fn with_reach<R>(call: &Call, using: impl FnOnce(&mut Reach) -> R) -> R {
+    REACH.with(|cache| cache.with(call, || Reach::of(&Project::of(call)), using))
 }
 
 impl PromptSections for Instructions {
     fn sections(call: &Call) -> Result<Vec<Section>> {
-        let run = call.run_id();
-        if let Some((known_run, sections)) = THIS_TURN.with_borrow(Clone::clone)
-            && Some(known_run) == run
-        {
-            return Ok(sections);
-        }
-        let project = Project::of(call);
-        let skills = skills::find(&project);
-        let sections = vec![
-            Section { name: "agents-md".into(), order: 100, text: project.instructions() },
-            Section { name: "skills".into(), order: 120, text: skills::advertise(&skills) },
-        ];
-        THIS_TURN.set(run.map(|run| (run, sections.clone())));
-        Ok(sections)
+        let advertise = || skills::advertise(&skills::find(&Project::of(call)));
+        let instructions = with_reach(call, |reach| reach.prompt.clone());
+        let skills = SKILLS.with(|cache| cache.with(call, advertise, |text| text.clone()));
+        Ok(vec![
+            Section { name: "agents-md".into(), order: 100, text: instructions },
+            Section { name: "skills".into(), order: 120, text: skills },
+        ])
+    }
+}
+
+#[derive(Deserialize)]
+struct FileCall {
+    path: String,
+}
+
+impl ToolHooks for Instructions {
+    fn after_tool(call: &Call, _: &str, arguments: &str, output: Output) -> Amendment {
+        // What follows any other caller's result never gets to the model.
+        let is_reached = matches!(call.caller(), Caller::Model) && !output.is_error;
+        let file = parse::<FileCall>(arguments).ok().filter(|_| is_reached);
+        let context = file.and_then(|it| with_reach(call, |reach| reach.news(call, &it.path)));
+        Amendment { output: None, context }
     }
 }
 
@@ -49,7 +71,7 @@ struct Load {
 impl ToolProvider for Instructions {
     fn run_tool(call: &Call, _: &str, arguments: &str) -> Result<String> {
         let Load { name, file } = parse(arguments)?;
-        skills::load(&skills::find(&Project::of(call)), &name, file.as_deref())
+        skills::load(&Project::of(call), &name, file.as_deref())
     }
 }
 
@@ -60,7 +82,24 @@ impl Commands for Instructions {
             return Ok("No skills. Put one in .agents/skills/NAME/SKILL.md.".into());
         }
         let lines: Vec<_> =
-            skills.iter().map(|it| format!("{}: {}", it.name, it.description)).collect();
+            skills.iter().map(|it| format!("{}: {}", it.name, it.description())).collect();
         Ok(lines.join("\n"))
+    }
+}
+
+impl CommandList for Instructions {
+    fn list_commands(call: &Call, workspace: &str) -> Result<Vec<AddedCommand>> {
+        Ok(commands::find(&Project::at(call, workspace)).iter().map(commands::describe).collect())
+    }
+}
+
+impl CommandRunner for Instructions {
+    fn run_added_command(call: &Call, name: &str, arguments: &str) -> Result<String> {
+        let project = Project::of(call);
+        let command = commands::find(&project).into_iter().find(|it| it.name == name);
+        let command = command.ok_or_else(|| Failure::unknown(name))?;
+        let message = commands::message(&project, &command, arguments);
+        sessions::current()?.submit(&message, WhenBusy::Queue)?;
+        Ok(String::new())
     }
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { checkLooks, expect, test } from "./support";
 
@@ -188,6 +188,27 @@ test("commands complete by keyboard, and an unknown one stays in the composer", 
   await main.send("/nothing here");
   await expect(main.root.getByRole("alert")).toContainText("unknown command /nothing");
   await expect(main.box).toHaveValue("/nothing here");
+});
+
+test("a command file of the workspace completes, and sends its text", async ({
+  page,
+  open,
+  main,
+  model,
+  sideroom,
+}) => {
+  model.always = (reply) => reply.end("Brewing.");
+  await open();
+  const folder = join(sideroom.workspace, ".claude/commands");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "brew.md"), "---\nargument-hint: DRINK\n---\nMake some $0.");
+  await main.box.pressSequentially("/bre");
+  await expect(page.getByRole("option", { name: "/brew DRINK" })).toBeVisible();
+  await main.box.press("Tab");
+  await main.box.pressSequentially("tea");
+  await main.box.press("Enter");
+  await expect(main.root).toContainText("Make some tea.");
+  await expect(main.root).toContainText("Brewing.");
 });
 
 test("a long session reads earlier pages as the user scrolls up, and holds its place", async ({

@@ -111,3 +111,13 @@ fn a_folded_paste_attaches_no_file_but_what_is_typed_around_it_does() {
     assert!(request.mentions("see @private.txt") && request.mentions("what was asked for"));
     assert!(!request.mentions("nobody's business"));
 }
+
+#[test]
+fn a_command_of_the_workspaces_is_completed_and_sent() {
+    let world = world();
+    world.write(".claude/commands/spec.plan.md", "---\ndescription: Draft a plan\n---\nPlan $0.");
+    world.model.push(Reply::text("Planned"));
+    let mut chat = chat(&world, &[]);
+    chat.press("/spec").sees("Draft a plan").press(TAB).send("tea").sees("Planned");
+    assert_eq!(world.model.wait_for_request(0).last_user_text(), "Plan tea.");
+}

@@ -4,6 +4,7 @@ mod attachments;
 mod commands;
 mod compaction;
 mod delegation;
+mod deny_rules;
 mod fetch;
 mod instructions;
 mod library;

@@ -1,12 +1,15 @@
 //! Plugins in general, through the guests of tests/fixtures. Its `puppet` crate lists the acts.
 
+mod added_commands;
 mod compile_cache;
 mod containment;
 mod events;
 mod hooks;
 mod independence;
 mod loading;
+mod only_with;
 mod permissions;
+mod shipping;
 mod storage;
 
 use std::fs;

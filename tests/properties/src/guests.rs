@@ -1,7 +1,8 @@
 //! The bundled guests' parsers. They are compiled here from where they lie, since a guest is a
 //! component and not a library that a crate could depend on.
 
-#[path = "../../../guests/instructions/src/front_matter.rs"]
+#[allow(dead_code, reason = "the guests use the rest")]
+#[path = "../../../guests/agent-files/src/front_matter.rs"]
 pub mod front_matter;
 #[path = "../../../guests/multi-folder/src/paths.rs"]
 pub mod paths;

@@ -291,6 +291,19 @@ fn images_embedded_resources_and_linked_files_reach_the_model() {
 }
 
 #[test]
+fn a_command_file_is_offered_once_it_exists_and_its_turn_is_awaited() {
+    let world = world();
+    let mut editor = Editor::open(&world, &[]);
+    editor.wire.wait_for(|it| it["params"]["update"]["availableCommands"].is_array());
+    world.write(".agents/commands/spec.plan.md", "---\nargument-hint: TOPIC\n---\nPlan $0.");
+    world.model.push(Reply::text("Planned."));
+    assert_eq!(editor.ask("/spec.plan tea"), "Planned.");
+    assert_eq!(world.model.wait_for_request(0).last_user_text(), "Plan tea.");
+    let offered = &editor.updates("available_commands_update")[0]["availableCommands"];
+    assert_eq!(named(offered, "spec.plan")["input"]["hint"], "TOPIC");
+}
+
+#[test]
 fn commands_are_offered_and_side_answers_come_before_their_prompts_end() {
     let world = world();
     let mut editor = Editor::open(&world, &[]);

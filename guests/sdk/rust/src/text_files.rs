@@ -13,5 +13,5 @@ pub fn read_text(path: &str) -> Result<Option<String>> {
         let line = text.split('\n').count();
         return Err(Failure::invalid(format!("it is not UTF-8 at line {line}; save it as UTF-8")));
     }
-    Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")))
+    Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")))
 }
