@@ -6,10 +6,12 @@ mod hooked_tools;
 mod hooks;
 mod manifest;
 mod names;
+mod only_with;
 mod permission;
 mod route;
 mod scopes;
 mod settings;
+mod shipping;
 pub mod toml_text;
 
 pub use grants::Grant;
@@ -17,7 +19,9 @@ pub use hooked_tools::{ToolGuess, UnknownTool};
 pub use manifest::{
     CommandClaim, EventKind, Manifest, PlaceKind, RemoteClaim, Setting, ToolDescription, Watcher,
 };
+pub use only_with::{Marker, MarkerPlace};
 pub use permission::Permission;
 pub use route::{RemoteTarget, Route};
 pub use scopes::{ExecGrants, FileGrants, HttpGrants, PathPattern, Secret, authority};
 pub use settings::{SettingValues, settle};
+pub use shipping::{McpServer, SHIPPED_ALIAS, Ships};

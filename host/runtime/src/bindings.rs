@@ -118,6 +118,7 @@ wasmtime::component::bindgen!({
         "sideroom:plugin/journal.undo": async | trappable,
         "sideroom:plugin/journal.plan-redo": async | trappable,
         "sideroom:plugin/journal.redo": async | trappable,
+        "sideroom:plugin/command-catalog.all-commands": async | trappable,
     },
     exports: { default: async },
     trappable_error_type: { "sideroom:plugin/types.error" => crate::imports::ImportError },
@@ -149,7 +150,9 @@ macro_rules! with_exports {
             model_chooser = "model-chooser",
             request_hook = "request-hook",
             turn_end_hook = "turn-end-hook",
-            added_tool_runner = "added-tool-runner"
+            added_tool_runner = "added-tool-runner",
+            command_list = "command-list",
+            command_runner = "command-runner"
         );
     };
 }

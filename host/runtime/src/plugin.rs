@@ -18,7 +18,9 @@ use crate::output::PluginLog;
 use crate::pace::Pace;
 use crate::package::Source;
 use crate::pool::Pool;
+use crate::presence::Presence;
 use crate::runtime::{Shared, WeakRuntime};
+use crate::shipped::Shipment;
 use crate::switch::Switch;
 use crate::trace::{Started, Tracer};
 use crate::{LoadError, Manifest, Package, Runtime, SettingValues};
@@ -50,6 +52,8 @@ pub(crate) struct Plugin {
     pub serial: u64,
     pub exports: BTreeSet<String>,
     pub tools: OnceCell<Vec<Arc<ToolDefinition>>>,
+    pub presence: Presence,
+    pub shipment: Shipment,
     source: Arc<Source>,
     shared: Arc<Shared>,
     code: OnceCell<Result<Code, String>>,
@@ -117,6 +121,8 @@ impl Plugin {
             serial: NEXT_SERIAL.fetch_add(1, Relaxed),
             exports,
             tools: OnceCell::new(),
+            presence: Presence::default(),
+            shipment: Shipment::new(component.clone()),
             source: component,
             shared,
             code: OnceCell::new(),

@@ -1,5 +1,6 @@
 //! Plugins in general, through the guests of tests/fixtures. Its `puppet` crate lists the acts.
 
+mod added_commands;
 mod compile_cache;
 mod containment;
 mod context;
@@ -9,9 +10,11 @@ mod hooks;
 mod independence;
 mod loading;
 mod loop_hooks;
+mod only_with;
 mod permissions;
 mod planning;
 mod running_tools;
+mod shipping;
 mod slots;
 mod storage;
 

@@ -208,3 +208,10 @@ sideroom.toolCard("order", (name, call) => [
 ]);
 
 sideroom.completions((word) => [{ text: `${word}1` }, { text: `${word}2`, description: "Second" }]);
+
+sideroom.commandList((workspace) => [{ name: "added", description: `In ${workspace}` }]);
+
+sideroom.commandRunner((name, text) => {
+  const own = sideroom.commandCatalog.allCommands().find((it) => it.name === name);
+  return `${text} from ${own?.plugin}`;
+});

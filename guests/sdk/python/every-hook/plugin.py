@@ -233,3 +233,14 @@ def draw_call(name: str, call: sideroom.FinishedCall) -> list[view.Node]:
 @sideroom.completions
 def suggest(word: str) -> list[sideroom.Suggestion]:
     return [sideroom.Suggestion(f"{word}1"), sideroom.Suggestion(f"{word}2", "Second")]
+
+
+@sideroom.command_list
+def added_commands(workspace: str) -> list[sideroom.AddedCommand]:
+    return [sideroom.AddedCommand("added", description=f"In {workspace}")]
+
+
+@sideroom.command_runner
+def run_added_command(name: str, arguments: str) -> str:
+    owners = [it.plugin for it in sideroom.command_catalog.all_commands() if it.name == name]
+    return f"{arguments} from {owners[0]}"

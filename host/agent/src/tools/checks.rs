@@ -179,8 +179,7 @@ impl ToolChecks {
 fn need_for_external(name: &str, arguments: &str) -> ApprovalNeed {
     ApprovalNeed {
         title: format!("Call {name}"),
-        reason: "This session is read-only, and this tool runs unconfined and may change things."
-            .into(),
+        reason: "This session is read-only, and this MCP tool may change things.".into(),
         shown: Shown::Command(format!("{name} {arguments}")),
         remember_key: arguments.into(),
         subject: Subject::Call,

@@ -1,10 +1,11 @@
 //! Calls into plugins, a file per exported interface.
 
+pub(crate) mod added_commands;
 mod cards;
 mod commands;
 mod compactor;
-mod context;
 mod completions;
+mod context;
 mod events;
 mod hooks;
 mod input;
@@ -31,10 +32,10 @@ use sideroom_api::{
     ToolOutput, limit_advice,
 };
 
+pub use self::cards::{CardDrawers, CardSource, Subject};
 pub(crate) use self::events::{EventQueues, kind_of};
 pub(crate) use self::session_hook::StartedSessions;
 pub(crate) use self::tools::checked_schema;
-pub use self::cards::{CardDrawers, CardSource, Subject};
 pub use self::views::Place;
 use crate::Runtime;
 use crate::bindings::host::types;

@@ -2,14 +2,15 @@
 //! wasmtime's is a trap, and costs the guest its instance.
 
 mod calls;
+mod command_catalog;
 mod composer;
 mod config;
 mod context;
 mod controls;
-mod exec;
-mod facts;
 mod desktop;
+mod exec;
 mod expiring;
+mod facts;
 mod files;
 mod fork_options;
 mod handles;
@@ -21,6 +22,7 @@ mod notices;
 mod reach;
 mod running_tool;
 mod sessions;
+mod shipped_files;
 mod storage;
 mod timers;
 mod tools;
@@ -57,6 +59,8 @@ pub(crate) struct State {
     /// In an event's call, frames wait for its return: after a trap it is made again.
     pub holds_frames: bool,
     held_frames: Vec<Signal>,
+    /// Set while the plugin lists the commands that it adds.
+    pub is_listing_commands: bool,
     /// Of the current call.
     pub budget: Budget,
     /// Notices, questions and frames that the current call has sent.
@@ -106,6 +110,7 @@ impl State {
             handles: handles::Handles::default(),
             holds_frames: false,
             held_frames: Vec::new(),
+            is_listing_commands: false,
             budget: Budget::Hook,
             announcements: 0,
             writes: 0,
@@ -129,6 +134,7 @@ impl State {
     pub fn end(&mut self) {
         self.call = None;
         self.holds_frames = false;
+        self.is_listing_commands = false;
         self.announcements = 0;
         self.writes = 0;
         self.draft = None;

@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useId, useRef, useState } from "preact/hooks";
 import { api, body } from "../api/client";
-import { commands } from "../state/host";
+import { commands, loadCommands } from "../state/host";
 import { toast } from "../state/notes";
 import { mentionAtEnd, pluginWordAtEnd } from "../state/typed";
 import { useLookup } from "../ui/useLookup";
@@ -70,6 +70,10 @@ export function useCompletion(
   workspace?: string,
   session?: string,
 ) {
+  const startsWithSlash = text.startsWith("/");
+  useEffect(() => {
+    if (startsWithSlash) void loadCommands({ session, workspace: workspace || undefined });
+  }, [startsWithSlash, session, workspace]);
   const caret = input?.value === text ? input.selectionStart : text.length;
   const word = wordAt(text.slice(Math.max(0, caret - 1024), caret));
   const id = useId();

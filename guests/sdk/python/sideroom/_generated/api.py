@@ -12,16 +12,23 @@ from .. import context
 from .. import running_tool
 from .. import facts
 from .. import controls
+from .. import composer
+from .. import desktop
+from .. import expiring
+from .. import command_catalog
 from .types import Section
 from .types import Root
+from .types import FinishedCall
+from .types import Suggestion
 from .types import Moment
 from .types import MomentOther
 from .types import InputVerdict
 from .types import InputVerdictRewrite
 from .types import InputVerdictHandled
 from .types import ModelChoice
+from .types import AddedCommand
 
-__all__ = ["workspaces", "context", "running_tool", "facts", "controls", "Section", "Root", "Moment", "MomentOther", "InputVerdict", "InputVerdictRewrite", "InputVerdictHandled", "ModelChoice", "prompt_sections", "roots", "compactor", "on_session", "on_input", "edit_context", "choose_model", "on_request", "before_turn_end", "run_added_tool"]
+__all__ = ["workspaces", "context", "running_tool", "facts", "controls", "composer", "desktop", "expiring", "command_catalog", "Section", "Root", "FinishedCall", "Suggestion", "Moment", "MomentOther", "InputVerdict", "InputVerdictRewrite", "InputVerdictHandled", "ModelChoice", "AddedCommand", "prompt_sections", "roots", "entry_card", "tool_card", "completions", "compactor", "on_session", "on_input", "edit_context", "choose_model", "on_request", "before_turn_end", "run_added_tool", "command_list", "command_runner"]
 
 
 def prompt_sections[F: Callable[[], Iterable[_types.Section]]](function: F) -> F:
@@ -42,6 +49,39 @@ def roots[F: Callable[[], Iterable[_types.Root]]](function: F) -> F:
     Asked before each call that writes or runs a command. If it fails, that call is denied.
     """
     _registry.add("roots", "", function)
+    return function
+
+
+def entry_card[F: Callable[[Any], Any | None]](function: F) -> F:
+    """Use this to draw the plugin's own log entries as cards in the transcript, each where it was
+    written. The model never sees them. The manifest claims it by `entry-cards = true`.
+
+    Returns a list of nodes for what was given to `session.append-entry`, or none for no card.
+    Asked whenever a client shows the entry, so it should only read.
+    """
+    _registry.add("entry_card", "", function)
+    return function
+
+
+def tool_card[F: Callable[[str, _types.FinishedCall], Any | None]](*names: str) -> Callable[[F], F]:
+    """Use this to draw the cards of the tools that the manifest lists under `tool-cards`. Needs the
+    `tool-cards` permission.
+
+    Returns a list of nodes to show in place of the call's output, which an empty list hides. With
+    none, the next plugin is asked, starting from the one that was loaded last. A call that waits
+    or runs is always drawn by the host, and the user can unfold any card to see the whole call.
+    """
+    return _registry.registrar("tool_card", names)
+
+
+def completions[F: Callable[[str], Iterable[_types.Suggestion]]](function: F) -> F:
+    """Use this to complete words in the composer that start with a character which the manifest lists
+    under `completions`, such as `#`. Needs the `composer` permission.
+
+    `word` starts with the character and ends at the caret. Asked as the user types. The first 50
+    suggestions are shown, in their order.
+    """
+    _registry.add("completions", "", function)
     return function
 
 
@@ -134,4 +174,24 @@ def run_added_tool[F: Callable[[str, Any], str]](function: F) -> F:
     failure's message.
     """
     _registry.add("run_added_tool", "", function)
+    return function
+
+
+def command_list[F: Callable[[str], Iterable[_types.AddedCommand]]](function: F) -> F:
+    """Use this and `command-runner` to add slash commands that the manifest cannot know, such as one
+    for each file of a folder. Needs the `add-commands` permission.
+
+    Asked each time that commands are listed, and before one runs that no manifest claims. On the
+    new-session page the call is made for no session. Up to 1,000. A failure is skipped with a notice.
+    """
+    _registry.add("command_list", "", function)
+    return function
+
+
+def command_runner[F: Callable[[str, str], str]](function: F) -> F:
+    """Use this to answer the commands that `command-list` gives. Needs the `add-commands` permission.
+
+    Like `run-command` of `commands`. `name` is as the plugin has listed it.
+    """
+    _registry.add("command_runner", "", function)
     return function

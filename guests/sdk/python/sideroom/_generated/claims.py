@@ -25,4 +25,6 @@ CLAIMS = [
     ("on_request", "`on-request = true`", "flag", "on-request"),
     ("before_turn_end", "`before-turn-end = true`", "flag", "before-turn-end"),
     ("run_added_tool", "`added-tools = true`", "flag", "added-tools"),
+    ("command_list", "the permission `add-commands`", "permission", "add-commands"),
+    ("command_runner", "the permission `add-commands`", "permission", "add-commands"),
 ]

@@ -14,11 +14,15 @@ from ..messages import lift_message as lift_message
 
 # componentize-py loads these itself, and an export's exists only if the plugin's world has it.
 if TYPE_CHECKING:
+    import wit_world.exports.command_list
+    import wit_world.exports.completions
     import wit_world.exports.input_hook
     import wit_world.exports.model_chooser
     import wit_world.exports.prompt_sections
     import wit_world.exports.roots
     import wit_world.exports.session_hook
+    import wit_world.exports.tool_cards
+    import wit_world.imports.command_catalog
     import wit_world.imports.context
     import wit_world.imports.facts
 
@@ -57,6 +61,44 @@ def lower_root(value: "Root") -> "wit_world.exports.roots.Root":
     return wit_world.exports.roots.Root(
         path=_values.text(value.path),
         writable=bool(value.writable),
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class FinishedCall:
+    """A tool call that has its result."""
+
+    arguments: Any
+    """As the model wrote them."""
+    output: str
+    is_error: bool
+    diff: str
+    """What it did to files, in the unified format. Empty if it changed none."""
+
+
+def lift_finished_call(value: "wit_world.exports.tool_cards.FinishedCall") -> "FinishedCall":
+    return FinishedCall(
+        arguments=_codec.from_json(value.arguments),
+        output=value.output,
+        is_error=value.is_error,
+        diff=value.diff,
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class Suggestion:
+    """What a word could become."""
+
+    text: str
+    """Takes the place of the whole word."""
+    description: str = ""
+    """Shown beside it in the menu."""
+
+
+def lower_suggestion(value: "Suggestion") -> "wit_world.exports.completions.Suggestion":
+    return wit_world.exports.completions.Suggestion(
+        text=_values.text(value.text),
+        description=_values.text(value.description),
     )
 
 
@@ -197,6 +239,28 @@ def lower_model_choice(value: "ModelChoice") -> "wit_world.exports.model_chooser
 
 
 @dataclasses.dataclass(frozen=True)
+class AddedCommand:
+    """A slash command that the plugin offers now."""
+
+    name: str
+    """Without the slash: up to 64 bytes of letters, digits and `-_.:`, starting with a letter or a
+    digit. If the host or another plugin has that name, the user types `/PLUGIN:NAME`.
+    """
+    usage: str = ""
+    """What follows the name, such as `ISSUE`."""
+    description: str = ""
+    """One line for `/help` and completions."""
+
+
+def lower_added_command(value: "AddedCommand") -> "wit_world.exports.command_list.AddedCommand":
+    return wit_world.exports.command_list.AddedCommand(
+        name=_values.text(value.name),
+        usage=_values.text(value.usage),
+        description=_values.text(value.description),
+    )
+
+
+@dataclasses.dataclass(frozen=True)
 class SessionUsage:
     """What a session's turns have used, the running one included, and how full its context is."""
 
@@ -265,4 +329,27 @@ def lift_message_label(value: "wit_world.imports.facts.MessageLabel") -> "Messag
     return MessageLabel(
         message=value.message,
         label=value.label,
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class KnownCommand:
+    """A slash command that the user can type."""
+
+    name: str
+    """Without the slash."""
+    usage: str
+    """What follows the name."""
+    description: str
+    """What it does."""
+    plugin: str | None = None
+    """The plugin that answers it. None for the host's own."""
+
+
+def lift_known_command(value: "wit_world.imports.command_catalog.KnownCommand") -> "KnownCommand":
+    return KnownCommand(
+        name=value.name,
+        usage=value.usage,
+        description=value.description,
+        plugin=None if value.plugin is None else value.plugin,
     )

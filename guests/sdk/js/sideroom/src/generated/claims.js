@@ -26,4 +26,6 @@ export const CLAIMS = [
   ["onRequest", "`on-request = true`", "flag", "on-request"],
   ["beforeTurnEnd", "`before-turn-end = true`", "flag", "before-turn-end"],
   ["runAddedTool", "`added-tools = true`", "flag", "added-tools"],
+  ["commandList", "the permission `add-commands`", "permission", "add-commands"],
+  ["commandRunner", "the permission `add-commands`", "permission", "add-commands"],
 ];
