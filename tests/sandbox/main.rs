@@ -4,6 +4,7 @@ mod desk;
 mod git;
 mod guarded;
 mod network;
+mod programs;
 mod proxy;
 mod rules;
 mod secrets;
@@ -16,10 +17,23 @@ use crate::desk::Desk;
 const BINARY: &str = env!("CARGO_BIN_EXE_sideroom");
 
 fn main() -> std::process::ExitCode {
-    let plain =
-        [git::TESTS, guarded::TESTS, network::TESTS, rules::TESTS, secrets::TESTS, tmp::TESTS];
+    let plain = [
+        git::TESTS,
+        guarded::TESTS,
+        network::TESTS,
+        rules::TESTS,
+        secrets::TESTS,
+        tmp::TESTS,
+        programs::TESTS,
+    ];
     // These need curl, Python and ssh-keygen.
-    let demanding = [git::DEMANDING, network::DEMANDING, proxy::TESTS, tmp::DEMANDING];
+    let demanding = [
+        git::DEMANDING,
+        network::DEMANDING,
+        proxy::TESTS,
+        tmp::DEMANDING,
+        programs::DEMANDING,
+    ];
     let trials = on_each_backend(BINARY, Desk::new, &plain.concat(), &demanding.concat());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

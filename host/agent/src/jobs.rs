@@ -1,9 +1,9 @@
-//! Ends the background jobs that could write where their session no longer may.
+//! Ends the background jobs and plugins' programs that could do what they no longer may.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -24,6 +24,7 @@ pub struct JobWatcher {
     /// Each session's roots as they were last given. They stand while a plugin fails to answer.
     known_roots: Mutex<HashMap<SessionId, Vec<Root>>>,
     is_watching: AtomicBool,
+    refresh_plugins: OnceLock<Box<dyn Fn() + Send + Sync>>,
 }
 
 impl JobWatcher {
@@ -33,12 +34,20 @@ impl JobWatcher {
         calls: Arc<Calls>,
         live: Arc<LiveSessions>,
     ) -> Self {
-        let (known_roots, is_watching) = Default::default();
-        Self { toolbox, plugins, calls, live, known_roots, is_watching }
+        let (known_roots, is_watching, refresh_plugins) = Default::default();
+        Self { toolbox, plugins, calls, live, known_roots, is_watching, refresh_plugins }
     }
 
-    /// Call this after anything that may have changed a session's mode or roots.
+    /// Has `refresh` called while anything runs, so that a plugin that another process disables loses
+    /// its programs even if the user does nothing here.
+    pub fn refresh_plugins_by(&self, refresh: impl Fn() + Send + Sync + 'static) {
+        self.refresh_plugins.get_or_init(|| Box::new(refresh));
+    }
+
+    /// Call this after anything that may have changed a session's mode or roots, or the plugins.
     pub async fn recheck(&self) {
+        self.toolbox
+            .end_ungranted_programs(|plugin, command| self.plugins.may_run(plugin, command));
         for id in self.toolbox.sessions_with_jobs().into_iter().map(SessionId::from) {
             let (call, session) = match self.calls.for_session(&id, Author::Host) {
                 Ok(found) => found,
@@ -70,6 +79,7 @@ impl JobWatcher {
     async fn keep_rechecking(self: Arc<Self>) {
         loop {
             tokio::time::sleep(CHECK_EVERY).await;
+            self.refresh_plugins.get().inspect(|refresh| refresh());
             self.recheck().await;
             self.is_watching.store(false, SeqCst);
             if self.live.running().is_empty() && self.toolbox.sessions_with_jobs().is_empty() {

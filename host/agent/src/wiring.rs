@@ -141,6 +141,9 @@ impl Agent {
             Box::new(move |id, stop| _ = runner.upgrade().map(|runner| runner.start(id, stop)))
         });
 
+        let programs = Arc::new(wire!(PluginPrograms {
+            calls, plugins, toolbox, tools, turn_logs, data, approvals, jobs;
+        }));
         let capabilities = Arc::new(Capabilities {
             compaction: Some(compactor),
             completion: Some(models.clone()),
@@ -166,14 +169,8 @@ impl Agent {
                 checkpoints
             }))),
             notices: Some(notices.clone()),
-            programs: Some(Arc::new(wire!(PluginPrograms {
-                calls,
-                plugins,
-                toolbox,
-                tools,
-                turn_logs,
-                data
-            }))),
+            processes: Some(programs.clone()),
+            programs: Some(programs),
             questions: Some(approvals.clone()),
             sessions: Some(Arc::new(wire!(PluginSessions {
                 store,

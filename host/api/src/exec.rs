@@ -1,7 +1,9 @@
-//! Programs, as plugins run them. See wit/exec.wit.
+//! Programs, as plugins run them. See wit/exec.wit and wit/processes.wit.
 
 use std::path::PathBuf;
 use std::time::Duration;
+
+use crate::Rule;
 
 #[derive(Debug, Clone, Default)]
 pub struct Exec {
@@ -14,6 +16,15 @@ pub struct Exec {
     /// Absolute, or from the workspace.
     pub workdir: Option<PathBuf>,
     pub timeout: Duration,
+    pub network: ProgramNetwork,
+}
+
+/// The hosts that a plugin's programs may reach.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct ProgramNetwork {
+    pub hosts: Vec<Rule>,
+    /// Whether the user is asked about any other.
+    pub asks: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -22,4 +33,25 @@ pub struct ExecOutput {
     pub status: i32,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
+}
+
+/// How much of a running program's output one read takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Portion {
+    /// All that has come.
+    Available,
+    /// One line, without its end.
+    Line,
+    /// The body that follows a `Content-Length` header.
+    Message,
+}
+
+/// A program that the host holds for a plugin.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ProcessInfo {
+    pub name: String,
+    /// None while it runs.
+    pub status: Option<i32>,
+    /// Its end, with the host's notes.
+    pub stderr: String,
 }

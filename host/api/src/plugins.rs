@@ -40,6 +40,8 @@ pub struct Section {
 #[async_trait]
 pub trait Plugins: Send + Sync {
     fn is_enabled(&self, plugin: &PluginId) -> bool;
+    /// Whether the plugin is enabled, and in its current version could start this command.
+    fn may_run(&self, plugin: &PluginId, command: &crate::Exec) -> bool;
 
     /// In a steady order, with distinct names.
     async fn tools(&self, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>>;

@@ -138,7 +138,12 @@ fn powers(manifest: &Manifest) -> Vec<Power> {
             &["files.read", "files.stat", "files.list-folder"],
         ),
         table("`write` under [files]", !files.write.is_empty(), &["files.write", "files.remove"]),
-        table("`programs` under [exec]", !exec.programs.is_empty(), &["exec."]),
+        table("`programs` under [exec]", !exec.programs.is_empty(), &["exec.", "processes."]),
+        table("`calls`", !manifest.calls.is_empty(), &["plugins."]),
+        Power {
+            has_other_uses: true,
+            ..table("an [oauth.NAME]", !manifest.oauth.is_empty(), &["oauth."])
+        },
         table("`hosts` or `ask` under [http]", http.ask || !http.hosts.is_empty(), &["http.send"]),
     ];
     permissions.chain(tables).collect()

@@ -67,6 +67,7 @@ impl Host {
         let store = Arc::new(Store::open(&home.join("sideroom.db"), limits)?);
 
         let runtime = Runtime::new(home.join("cache"), limits);
+        runtime.keep_tokens_in(home.join("tokens"));
         tracer.into_iter().for_each(|tracer| runtime.trace(tracer));
         let tools = sideroom_tools::definitions().iter().map(|tool| tool.name.as_str());
         runtime.reserve(tools, commands::names(), models.provider_names().chain([OFFLINE]));
@@ -96,6 +97,9 @@ impl Host {
         })
         .await?;
         registry.report_start();
+        let loader = Arc::downgrade(&registry.loader);
+        // If the database cannot be read, the next action says why.
+        agent.jobs.refresh_plugins_by(move || _ = loader.upgrade().map(|it| it.refresh()));
         for warning in config.misspelled_plugins(&runtime) {
             agent.notices.show(Notice::new(Level::Warning, warning));
         }
@@ -126,6 +130,10 @@ impl Host {
 
     pub fn limits(&self) -> &Limits {
         &self.parts.config.limits
+    }
+
+    pub fn accounts(&self) -> crate::Accounts<'_> {
+        crate::Accounts(self)
     }
 
     pub fn approvals(&self) -> Approvals<'_> {

@@ -10,6 +10,7 @@
 //! # Ok(()) }
 //! ```
 
+mod accounts;
 mod approvals;
 mod attachments;
 mod commands;
@@ -31,8 +32,10 @@ pub mod slash;
 
 pub use sideroom_mcp::{Endpoint as McpEndpoint, Program as McpProgram, Spec as McpSpec};
 pub use sideroom_models::OFFLINE;
+pub use sideroom_runtime::oauth::Flow as SignInFlow;
 pub use sideroom_tools::run_helper_if_asked;
 
+pub use self::accounts::Accounts;
 pub use self::approvals::Approvals;
 pub use self::defaults::Defaults;
 pub use self::doctor::Finding;

@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::Manifest;
-use crate::scopes::PathPattern;
+use crate::scopes::{PathPattern, ProgramHost};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Grant {
@@ -30,13 +30,26 @@ impl Manifest {
                 format!("change {}, where the session's tools can", files(pattern)),
             );
         }
+        let is_offline = self.exec.hosts.is_empty() && !self.exec.ask;
+        let network =
+            if is_offline { "no network" } else { "the hosts that its programs may reach" };
         for program in &self.exec.programs {
             add(
                 format!("exec:{program}"),
                 format!(
-                    "run {program} with no network, and so read and change what the session's commands can"
+                    "run {program} with {network}, and so read and change what the session's commands can"
                 ),
             );
+        }
+        for ProgramHost { text: host, .. } in &self.exec.hosts {
+            add(
+                format!("exec-host:{host}"),
+                format!("let its programs send anything that they can read to {host}"),
+            );
+        }
+        if self.exec.ask {
+            let meaning = "let its programs connect to other hosts, each once you have approved it";
+            add("exec-ask".into(), meaning.into());
         }
         for host in &self.http.hosts {
             add(
@@ -58,6 +71,7 @@ impl Manifest {
                 );
             }
         }
+        grants.extend(self.account_grants().chain(self.service_grants()));
         grants
     }
 }

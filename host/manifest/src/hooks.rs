@@ -36,13 +36,16 @@ macro_rules! with_hook_keys {
             /// Claims the hook `model-provider`.
             #[serde(default, deserialize_with = "names::models")]
             pub models: Vec<String>,
+            /// Claims the hook `service`.
+            #[serde(default, deserialize_with = "names::services")]
+            pub services: Vec<String>,
         }
     };
 }
 pub(crate) use with_hook_keys;
 
 impl Manifest {
-    pub(crate) fn exports(&self) -> [Export; 10] {
+    pub(crate) fn exports(&self) -> [Export; 11] {
         [
             Export {
                 interface: "tool-provider",
@@ -103,6 +106,12 @@ impl Manifest {
                 claim: "`models`",
                 is_claimed: !self.models.is_empty(),
                 needs: Some(Permission::ProvideModels),
+            },
+            Export {
+                interface: "services",
+                claim: "`services`",
+                is_claimed: !self.services.is_empty(),
+                needs: None,
             },
         ]
     }

@@ -41,6 +41,11 @@ with_hook_keys! {
         pub http: HttpGrants,
         #[serde(default)]
         pub secrets: BTreeMap<String, Secret>,
+        #[serde(default)]
+        pub oauth: BTreeMap<String, crate::Account>,
+        /// The services of other plugins that it may call.
+        #[serde(default)]
+        pub calls: Vec<crate::Callee>,
     }
 }
 
@@ -120,6 +125,7 @@ impl Manifest {
     pub fn parse(text: &str) -> Result<Self, String> {
         let manifest: Self = toml_text::parse(text)?;
         manifest.check_secrets()?;
+        manifest.check_accounts()?;
         manifest.check_concurrent_tools()?;
         Ok(manifest)
     }

@@ -60,6 +60,14 @@ pub fn programs<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, Vec<String>
     Rule("program", "give its bare name, such as \"git\"", |it| is_word(it, "-_.+")).each(input)
 }
 
+pub fn services<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, Vec<String>> {
+    Rule("service name", "use up to 64 letters, digits and any of - _ . :", is_service).each(input)
+}
+
+pub fn is_service(name: &str) -> bool {
+    is_word(name, "-_.:")
+}
+
 pub fn frames<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, Vec<String>> {
     let holds = |it: &str| {
         is_word(it, "-_.")

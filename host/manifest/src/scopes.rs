@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use globset::{Glob, GlobBuilder, GlobSet};
 use http::HeaderName;
 use serde::Deserialize;
-use sideroom_api::{HOME_ALIAS, Located};
+use sideroom_api::{HOME_ALIAS, Located, ProgramNetwork, Rule};
 use url::Url;
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -22,6 +22,32 @@ pub struct FileGrants {
 pub struct ExecGrants {
     #[serde(deserialize_with = "crate::names::programs")]
     pub programs: Vec<String>,
+    pub hosts: Vec<ProgramHost>,
+    /// The user is asked about any other host.
+    pub ask: bool,
+}
+
+impl ExecGrants {
+    pub fn network(&self) -> ProgramNetwork {
+        let hosts = self.hosts.iter().map(|host| host.rule.clone()).collect();
+        ProgramNetwork { hosts, asks: self.ask }
+    }
+}
+
+/// A host that programs may reach, written as for commands in config.toml.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ProgramHost {
+    pub text: String,
+    rule: Rule,
+}
+
+impl TryFrom<String> for ProgramHost {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Ok(Self { rule: Rule::for_host(&text)?, text: text.trim().to_ascii_lowercase() })
+    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -46,7 +72,9 @@ pub struct Secret {
     pub prefix: String,
 }
 
-fn header_name<'de, D: serde::Deserializer<'de>>(input: D) -> Result<HeaderName, D::Error> {
+pub(crate) fn header_name<'de, D: serde::Deserializer<'de>>(
+    input: D,
+) -> Result<HeaderName, D::Error> {
     String::deserialize(input)?.parse().map_err(serde::de::Error::custom)
 }
 

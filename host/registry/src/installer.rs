@@ -101,6 +101,7 @@ impl Installer {
         self.loader.refresh()?;
         if !keeps_data {
             self.logs.erase(&id);
+            self.loader.runtime.erase_tokens(&id)?;
         }
         let forget = self.loader.store.write(move |writer| {
             if !keeps_data {

@@ -82,6 +82,19 @@ wasmtime::component::bindgen!({
         "sideroom:plugin/http.[method]response.headers": trappable,
         "sideroom:plugin/http.[method]response.read": async | trappable,
         "sideroom:plugin/http.send": async | trappable,
+        "sideroom:plugin/processes.start": async | trappable,
+        "sideroom:plugin/processes.write": trappable,
+        "sideroom:plugin/processes.close-input": trappable,
+        "sideroom:plugin/processes.read": async | trappable,
+        "sideroom:plugin/processes.read-line": async | trappable,
+        "sideroom:plugin/processes.read-message": async | trappable,
+        "sideroom:plugin/processes.held": trappable,
+        "sideroom:plugin/processes.stop": async | trappable,
+        "sideroom:plugin/plugins.call": async | trappable,
+        "sideroom:plugin/plugins.broadcast": async | trappable,
+        "sideroom:plugin/oauth.sign-in": async | trappable,
+        "sideroom:plugin/oauth.sign-out": async | trappable,
+        "sideroom:plugin/oauth.is-signed-in": trappable,
         "sideroom:plugin/model.complete": async | trappable,
         "sideroom:plugin/timers.start": trappable,
         "sideroom:plugin/timers.cancel": trappable,
@@ -112,7 +125,8 @@ macro_rules! with_exports {
             events = "events",
             views = "views",
             compactor = "compactor",
-            model_provider = "model-provider"
+            model_provider = "model-provider",
+            services = "services"
         );
     };
 }

@@ -2,6 +2,7 @@
 //! its [`sideroom_api::capability::Capabilities`] to each call, and uses a [`Runtime`] as its
 //! [`sideroom_api::Plugins`].
 
+mod accounts;
 mod bindings;
 mod cache;
 mod claims;
@@ -32,4 +33,5 @@ pub use sideroom_manifest::{
     CommandClaim, ExecGrants, FileGrants, Grant, HttpGrants, Manifest, Permission, RemoteClaim,
     RemoteTarget, Secret, Setting, SettingValues,
 };
+pub use sideroom_oauth as oauth;
 pub use trace::{Trace, Tracer};

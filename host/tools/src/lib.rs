@@ -23,12 +23,13 @@ mod unwatched;
 
 pub use approval::{ApprovalNeed, Subject, User};
 pub use build::{Build, build_confined};
-pub use command::PlainLine;
+pub use command::{HeldKey, PlainLine};
 pub use files::image::{LARGEST as LARGEST_IMAGE, media_type_of_whole};
 pub use files::replace::{Replaced, replace};
 pub use files::seen::{Memory, Seen, Sight};
 pub use invocation::{Invocation, changes_nothing, definitions, is_builtin, runs_concurrently};
 pub use own_servers::announce as announce_own_server;
+pub use plugin_exec::ProgramOwner;
 pub use prepared::{Prepared, Rejection};
 pub use sideroom_confine::{
     Backend, Options as ConfinementOptions, Report, resolve, run_helper_if_asked,

@@ -74,7 +74,7 @@ impl From<ToolOutput> for Ran {
 }
 
 pub struct Toolbox {
-    limits: Limits,
+    pub(crate) limits: Limits,
     protected: Arc<Protected>,
     mask: Arc<Mask>,
     outputs: Arc<Outputs>,
@@ -173,19 +173,23 @@ impl Toolbox {
     pub fn end_session(&self, session: &str) {
         self.end_turn(session);
         self.commands.jobs.end_session(session);
+        self.commands.held.end_session(session);
         self.outputs.forget(session);
         self.ephemeral.lock().remove(session);
         self.protected.remove_temporary_folder(session);
     }
 
-    /// The sessions with a job that is still running.
+    /// The sessions with a job, or a plugin's program, that is still running.
     pub fn sessions_with_jobs(&self) -> Vec<String> {
-        self.commands.jobs.busy_sessions()
+        let (jobs, held) = (self.commands.jobs.busy_sessions(), self.commands.held.busy_sessions());
+        Vec::from_iter(jobs.into_iter().chain(held).collect::<HashSet<_>>())
     }
 
-    /// Ends the session's jobs that can write where this scope no longer allows.
+    /// Ends the session's jobs and held programs that can write where this scope no longer allows.
     pub fn end_jobs_beyond(&self, scope: Scope<'_>) {
-        self.commands.jobs.end_beyond(scope.session, &self.access(scope));
+        let (session, now) = (scope.session, self.access(scope));
+        self.commands.jobs.end_beyond(session, &now);
+        self.commands.held.end_beyond(session, &now);
     }
 
     /// Ends every command and job, waits until they are gone, and starts no more.

@@ -19,6 +19,7 @@
 mod cache;
 pub mod component;
 mod confinement;
+pub mod connected;
 mod events;
 mod http;
 mod process;

@@ -103,6 +103,43 @@ sideroom.remote("every/imports", ({ session }) => {
   };
 });
 
+sideroom.remote("every/process", () => {
+  const { processes } = sideroom;
+  const started = [
+    processes.start("echo", "cat", []),
+    processes.start("echo", "cat", [], [["A", "b"]]),
+  ];
+  processes.write("echo", new TextEncoder().encode("é\nContent-Length: 2\r\n\r\n{}rest"));
+  processes.closeInput("echo");
+  const texts = [processes.readLine("echo", 60_000), processes.readMessage("echo", 60_000)];
+  const rest = new TextDecoder().decode(processes.read("echo", 60_000));
+  const held = processes.held().map(({ name }) => name);
+  processes.stop("echo");
+  return [...started, ...texts, rest, held];
+});
+
+sideroom.service("double", (_, number) => {
+  return { twice: 2 * number, for: sideroom.currentCall().callingPlugin };
+});
+
+sideroom.remote("every/services", () => {
+  const [delivery] = sideroom.plugins.broadcast("double", 3);
+  let refusal;
+  try {
+    sideroom.plugins.call("every-hook", "undeclared", null);
+  } catch (error) {
+    refusal = error instanceof sideroom.Denied && error.status;
+  }
+  const answer = sideroom.plugins.call("every-hook", "double", 2);
+  return [answer, [delivery?.plugin, delivery?.answer.twice], refusal];
+});
+
+sideroom.remote("every/account", () => {
+  const wasSignedIn = sideroom.oauth.isSignedIn("cloud");
+  sideroom.oauth.signOut("cloud");
+  return [wasSignedIn, sideroom.oauth.signIn("cloud"), sideroom.oauth.isSignedIn("cloud")];
+});
+
 sideroom.remote("every/ask", () => {
   return [ui.confirm("Sure?"), ui.choose("Which?", ["tea", "milk"]), ui.input("Why?")];
 });

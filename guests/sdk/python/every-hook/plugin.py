@@ -116,6 +116,41 @@ def imports(session: str) -> dict[str, object]:
     }
 
 
+@sideroom.remote("every/process")
+def process() -> list[object]:
+    processes = sideroom.processes
+    started = [processes.start("echo", "cat", []), processes.start("echo", "cat", [], [("A", "b")])]
+    processes.write("echo", "é\nContent-Length: 2\r\n\r\n{}rest".encode())
+    processes.close_input("echo")
+    texts = [processes.read_line("echo", 60_000), processes.read_message("echo", 60_000)]
+    rest, held = processes.read("echo", 60_000) or b"", processes.held()
+    processes.stop("echo")
+    return [*started, *texts, rest.decode(), [it.name for it in held]]
+
+
+@sideroom.service("double")
+def double(_: str, number: int) -> dict[str, object]:
+    return {"twice": 2 * number, "for": sideroom.current_call().calling_plugin}
+
+
+@sideroom.remote("every/services")
+def services() -> list[object]:
+    [delivery] = sideroom.plugins.broadcast("double", 3)
+    try:
+        sideroom.plugins.call("every-hook", "undeclared", None)
+    except sideroom.Denied as refusal:
+        status = refusal.status
+    answer = sideroom.plugins.call("every-hook", "double", 2)
+    return [answer, [delivery.plugin, (delivery.answer or {})["twice"]], status]
+
+
+@sideroom.remote("every/account")
+def account() -> list[bool]:
+    was_signed_in = sideroom.oauth.is_signed_in("cloud")
+    sideroom.oauth.sign_out("cloud")
+    return [was_signed_in, sideroom.oauth.sign_in("cloud"), sideroom.oauth.is_signed_in("cloud")]
+
+
 @sideroom.remote("every/ask")
 def ask() -> list[object]:
     return [ui.confirm("Sure?"), ui.choose("Which?", ["tea", "milk"]), ui.input("Why?")]

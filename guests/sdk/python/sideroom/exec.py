@@ -1,4 +1,4 @@
-"""Runs the programs that plugin.toml lists under `[exec]`, confined and without the network."""
+"""Runs the programs that plugin.toml lists under `[exec]`, confined to the hosts listed there."""
 
 from collections.abc import Mapping
 

@@ -155,3 +155,17 @@ pub mod ModelProvider {
     });
 }
 pub use ModelProvider::exports::sideroom::plugin::model_provider;
+
+#[allow(non_snake_case)]
+pub mod Services {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-services { export sideroom:plugin/services@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use Services::exports::sideroom::plugin::services;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::exec::{self, Command, Finished};
-use crate::{Failure, Result, clip};
+use crate::{Failure, Result, clip, processes};
 
 const STDERR_SHOWN: usize = 2000;
 
@@ -36,6 +36,13 @@ impl Command {
 
     pub fn in_folder(self, workdir: impl Into<String>) -> Self {
         Self { workdir: Some(workdir.into()), ..self }
+    }
+
+    /// Keeps it running under `name`, unless a program does already, and returns whether it is new.
+    /// [`processes`] has its input and output.
+    pub fn start(&self, name: &str) -> Result<bool> {
+        let Self { program, arguments, environment, workdir, .. } = self;
+        Ok(processes::start(name, program, arguments, Some(environment), workdir.as_deref())?)
     }
 
     /// Whatever its status.

@@ -2,6 +2,7 @@
 
 mod command_user;
 mod permissions;
+mod program_user;
 mod question;
 
 use std::collections::HashMap;
@@ -19,6 +20,7 @@ use tokio::sync::{OwnedMutexGuard, oneshot};
 
 pub use self::command_user::CommandUser;
 pub use self::permissions::Permissions;
+pub use self::program_user::ProgramUser;
 pub use self::question::Question;
 use crate::journal::is_in_model_call;
 use crate::session::LiveSessions;

@@ -3,6 +3,7 @@
 
 mod files;
 mod journal;
+mod processes;
 mod programs;
 mod sessions;
 mod storage;

@@ -4,6 +4,7 @@
 //! permissions and reach before it calls one. The agent enforces postures and its own limits.
 
 mod machine;
+mod processes;
 mod sessions;
 mod storage;
 mod user;
@@ -11,6 +12,7 @@ mod user;
 use std::sync::Arc;
 
 pub use self::machine::{Files, Folders, Journal, Programs, Tools};
+pub use self::processes::{ProcessStreams, Processes};
 pub use self::sessions::{Compaction, Completion, Forks, Inbox, Notices, Sessions};
 pub use self::storage::Storage;
 pub use self::user::{Questions, Ui};
@@ -50,6 +52,7 @@ capabilities! {
     inbox: Inbox,
     journal: Journal,
     notices: Notices,
+    processes: Processes,
     programs: Programs,
     questions: Questions,
     sessions: Sessions,

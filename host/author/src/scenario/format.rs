@@ -24,6 +24,8 @@ pub struct Scenario {
     pub model: Option<String>,
     pub locale: Option<String>,
     pub settings: SettingValues,
+    /// For each account that the user is signed in to, its token.
+    pub tokens: BTreeMap<String, String>,
     pub files: Files,
     step: Vec<Spanned<Step>>,
     #[serde(skip)]

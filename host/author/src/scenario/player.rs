@@ -64,6 +64,11 @@ impl Player<'_> {
     async fn play(&mut self) -> Result<()> {
         self.start_session().await?;
         let scenario = self.scenario;
+        for (name, token) in &scenario.tokens {
+            let (_, account) =
+                self.trial.host.accounts().find(self.trial.plugin.name(), Some(name))?;
+            account.use_token(token.clone()).await?;
+        }
         for (number, (line, step)) in (1..).zip(scenario.steps()) {
             let taken = tokio::time::timeout(LONGEST_STEP, self.take(step)).await;
             let taken = taken.unwrap_or_else(|_| bail!("it had not ended after three minutes"));

@@ -8,6 +8,7 @@ mod model_provider;
 mod prompt_sections;
 mod remotes;
 mod roots;
+mod services;
 mod timers;
 mod tools;
 mod views;
@@ -22,6 +23,7 @@ use sideroom_api::{
 };
 
 pub(crate) use self::events::EventQueues;
+pub(crate) use self::services::Chain;
 pub use self::views::Place;
 use crate::Runtime;
 use crate::claims::{Claim, PluginSet};
@@ -31,6 +33,13 @@ use crate::plugin::Plugin;
 impl Plugins for Runtime {
     fn is_enabled(&self, plugin: &PluginId) -> bool {
         self.plugin_set().enabled.iter().any(|enabled| enabled.id() == plugin)
+    }
+
+    fn may_run(&self, plugin: &PluginId, command: &sideroom_api::Exec) -> bool {
+        self.plugin_set().enabled.iter().filter(|it| it.id() == plugin).any(|it| {
+            let grants = &it.manifest().exec;
+            grants.programs.contains(&command.program) && grants.network() == command.network
+        })
     }
 
     async fn tools(&self, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>> {

@@ -9,24 +9,25 @@ use crate::bindings::host::exec::{Command, Finished, Host};
 const CHOOSES_CODE: [&str; 6] = ["PATH", "LD_", "DYLD_", "BASH_", "ENV", "SHELLOPTS"];
 
 impl State {
-    fn require_any_program(&self) -> Result<()> {
+    pub(super) fn require_any_program(&self) -> Result<()> {
         match self.profile.manifest.exec.programs.is_empty() {
             true => Err(self.ungranted("run programs", "their names under `programs` in [exec]")),
             false => Ok(()),
         }
     }
-}
 
-impl Host for State {
-    async fn run(&mut self, command: Command) -> Answer<Finished> {
-        let Command { program, arguments, environment, stdin, workdir, timeout_ms } = command;
-        if !self.profile.manifest.exec.programs.contains(&program) {
-            return Err(self
-                .ungranted(
-                    &format!("run {program}"),
-                    &format!("{program:?} under `programs` in [exec]"),
-                )
-                .into());
+    /// The command, if the manifest allows it, with the hosts that it may reach.
+    pub(super) fn granted_command(
+        &self,
+        program: String,
+        arguments: Vec<String>,
+        environment: Vec<(String, String)>,
+        workdir: Option<String>,
+    ) -> Result<Exec> {
+        let grants = &self.profile.manifest.exec;
+        if !grants.programs.contains(&program) {
+            let needed = format!("{program:?} under `programs` in [exec]");
+            return Err(self.ungranted(&format!("run {program}"), &needed));
         }
         let is_denied = |name: &str| {
             CHOOSES_CODE.iter().any(|it| name == *it || (it.ends_with('_') && name.starts_with(it)))
@@ -34,19 +35,24 @@ impl Host for State {
         if let Some((name, _)) =
             environment.iter().find(|(name, _)| is_denied(name) || name.contains('='))
         {
-            return Err(Error::Denied(format!("a plugin may not set the variable {name}")).into());
+            return Err(Error::Denied(format!("a plugin may not set the variable {name}")));
         }
+        let (workdir, network) = (workdir.map(Into::into), grants.network());
+        Ok(Exec { program, arguments, environment, workdir, network, ..Exec::default() })
+    }
+
+    /// How long a program is waited for: at most, and by default, as long as a plugin call may take.
+    pub(super) fn program_wait(&self, wanted_ms: Option<u32>) -> Duration {
         let longest = self.profile.limits.plugin_call_ms;
-        let timeout =
-            Duration::from_millis(timeout_ms.map_or(longest, |ms| longest.min(ms.into())));
-        let exec = Exec {
-            program,
-            arguments,
-            environment,
-            stdin,
-            workdir: workdir.map(Into::into),
-            timeout,
-        };
+        Duration::from_millis(wanted_ms.map_or(longest, |ms| longest.min(ms.into())))
+    }
+}
+
+impl Host for State {
+    async fn run(&mut self, command: Command) -> Answer<Finished> {
+        let Command { program, arguments, environment, stdin, workdir, timeout_ms } = command;
+        let granted = self.granted_command(program, arguments, environment, workdir)?;
+        let exec = Exec { stdin, timeout: self.program_wait(timeout_ms), ..granted };
         let call = self.nested_call()?;
         let running = call.agent.programs()?.exec(&call, &self.profile.id, exec);
         let ExecOutput { status, stdout, stderr } = self.pauses.during(running).await?;

@@ -2,13 +2,12 @@ use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, StatusCode, Url};
 use sideroom_api::{Error, Result};
 use sideroom_manifest::authority;
-use sideroom_net::is_loopback;
 use wasmtime::component::Resource;
 
 use super::handles::Held;
 use super::{Answer, State};
 use crate::bindings::host::http::{self, Host, HostResponse, Request};
-use crate::network::{Response, failed};
+use crate::network::failed;
 
 const REDIRECTS: usize = 10;
 
@@ -37,17 +36,14 @@ impl Host for State {
                 allowed.push(authority(&url));
             }
             let client = self.runtime()?.shared.clients.for_url(&url)?;
-            let request = client
-                .request(method.clone(), url.clone())
-                .headers(self.with_secrets(&url, headers.clone())?);
+            let request = client.request(method.clone(), url.clone()).headers(headers.clone());
             let request = if body.is_empty() && method.is_safe() {
                 request
             } else {
                 request.body(body.clone())
             };
-            let sent = self.pauses.during_if(self.on_text.is_some(), request.send()).await;
-            let secrets = self.profile.secrets.iter().map(|(_, secret)| secret.clone()).collect();
-            let response = Response::new(sent.map_err(|error| failed(&url, &error))?, secrets);
+            let request = request.build().map_err(|error| failed(&url, &error))?;
+            let response = self.send_with_credentials(request).await?;
 
             let status = response.inner.status();
             let location =
@@ -89,26 +85,6 @@ impl State {
         let (call, request) = (self.call()?.clone(), format!("{method} {url}"));
         let asking = call.agent.questions()?.approve_host(&call, &self.profile.id, &host, &request);
         self.pauses.during(asking).await
-    }
-
-    fn with_secrets(&self, url: &Url, mut headers: HeaderMap) -> Result<HeaderMap> {
-        for (name, value) in &self.profile.secrets {
-            let secret = &self.profile.manifest.secrets[name];
-            if !secret.hosts.iter().any(|host| host.covers(url)) {
-                continue;
-            }
-            if url.scheme() != "https" && !is_loopback(url) {
-                return Err(Error::Denied(format!("the secret `{name}` is sent only over https")));
-            }
-            let value = format!("{}{value}", secret.prefix)
-                .parse()
-                .map_err(|_| invalid("prefix of a secret", &secret.prefix))?;
-            headers.insert(secret.header.clone(), value);
-            // A secret could not be found in a response that is compressed or cut into ranges.
-            headers.remove(header::ACCEPT_ENCODING);
-            headers.remove(header::RANGE);
-        }
-        Ok(headers)
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod calls;
 mod config;
+mod credentials;
 mod exec;
 mod files;
 mod fork_options;
@@ -12,6 +13,9 @@ mod journal;
 mod log;
 mod model;
 mod notices;
+mod oauth;
+mod plugins;
+mod processes;
 mod reach;
 mod sessions;
 mod storage;
@@ -60,6 +64,8 @@ pub(crate) struct State {
     pub on_text: Option<OnText>,
     /// Of the current call, if calls are traced.
     pub refusals: Vec<String>,
+    /// Set once the current call is a service's, or has called one.
+    pub chain: Option<crate::dispatch::Chain>,
     /// Made on first use: most calls never touch WASI.
     wasi: Option<Box<Wasi>>,
 }
@@ -97,6 +103,7 @@ impl State {
             writes: 0,
             on_text: None,
             refusals: Vec::new(),
+            chain: None,
             wasi: None,
         }
     }
@@ -114,6 +121,7 @@ impl State {
         self.announcements = 0;
         self.writes = 0;
         self.on_text = None;
+        self.chain = None;
         self.handles.expire(&mut self.account);
     }
 
@@ -171,7 +179,7 @@ fn as_text(path: PathBuf) -> Answer<String> {
     Ok(path.into_os_string().into_string().map_err(not_text)?)
 }
 
-fn check_json(text: &str, what: &str) -> Result<()> {
+pub(crate) fn check_json(text: &str, what: &str) -> Result<()> {
     match serde_json::from_str::<IgnoredAny>(text) {
         Ok(_) => Ok(()),
         Err(error) => Err(Error::Invalid(format!("{what} is not JSON: {error}"))),

@@ -104,6 +104,11 @@ impl Gate {
         notes
     }
 
+    /// What was refused or could not be reached, for a plugin's program.
+    pub fn refusals(&self) -> Vec<String> {
+        self.state.lock().notes.iter().take(MOST_NOTES_SHOWN).cloned().collect()
+    }
+
     /// Tells the user what was stopped without their being asked.
     pub fn tell_user(&self) {
         let notes = self.describe(&self.state.lock(), Reader::User, false);

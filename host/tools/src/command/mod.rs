@@ -3,6 +3,7 @@
 mod decoder;
 mod gap;
 mod gate;
+mod held;
 mod jobs;
 mod line;
 mod plan;
@@ -22,10 +23,12 @@ use tokio_util::task::TaskTracker;
 pub use self::decoder::Decoder;
 pub use self::gap::forbid_gap;
 use self::gate::Gate;
+use self::held::HeldPrograms;
+pub use self::held::Key as HeldKey;
 use self::jobs::Jobs;
 pub use self::line::PlainLine;
 pub use self::plan::{DEFAULT_TIMEOUT, Plan};
-pub use self::program::{check_arguments, not_started, status};
+pub use self::program::{Launch, check_arguments, not_started, status};
 use self::servers::{Serving, SessionServers};
 use self::shells::Shells;
 use self::watch::watch;
@@ -39,6 +42,7 @@ const MOST_BYTES_STREAMED: usize = 1024 * 1024;
 pub struct Commands {
     pub confiner: Confiner,
     pub jobs: Jobs,
+    pub held: HeldPrograms,
     pub shells: Shells,
     servers: Arc<SessionServers>,
     mask: Arc<Mask>,
@@ -53,6 +57,7 @@ impl Commands {
             shells: Shells::new(confiner.clone()),
             confiner,
             jobs: Jobs::new(outputs.clone()),
+            held: HeldPrograms::default(),
             servers: Arc::default(),
             mask,
             outputs,

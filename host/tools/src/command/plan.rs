@@ -93,6 +93,12 @@ impl Plan {
         Ok((plan, approval))
     }
 
+    /// For a plugin's program, which never gets more than `access`.
+    pub fn for_program(command: Command, access: Access, user: Option<Arc<dyn User>>) -> Self {
+        let (session_mode, (timeout, is_job, ports, notes)) = (access.mode(), Default::default());
+        Self { command, access, timeout, is_job, ports, user, notes, session_mode }
+    }
+
     pub fn with(self, journal: Option<TurnLog>, user: Option<Arc<dyn User>>) -> Self {
         Self { access: self.access.with_journal(journal, self.is_job), user, ..self }
     }

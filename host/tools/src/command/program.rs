@@ -1,52 +1,61 @@
 //! Runs a program with no shell, and collects its output and its errors apart.
 
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use sideroom_api::{Error, ExecOutput, Result};
-use sideroom_confine::{Access, Ending, Process, Program, Progress};
+use sideroom_confine::{Ending, Process, Program, Shell};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::unix::pipe;
 
-use super::Commands;
+use super::servers::Serving;
+use super::watch::supervise;
+use super::{Commands, Gate, Plan};
 use crate::output::push_note;
 
 const LARGEST_OUTPUT_MIB: usize = 16;
 
+/// A plugin's program that has passed all checks.
+pub struct Launch {
+    pub session: String,
+    pub plugin: String,
+    pub private_folder: Option<PathBuf>,
+    pub program: Program,
+    pub plan: Plan,
+}
+
+/// A program that has just been started, with the host's ends of its streams.
+pub struct Spawned {
+    pub process: Process,
+    pub gate: Gate,
+    pub stdin: pipe::Sender,
+    pub stdout: pipe::Receiver,
+    pub stderr: pipe::Receiver,
+    /// While this is kept, the plugin's other programs reach its servers.
+    pub serving: Arc<Serving>,
+}
+
 impl Commands {
-    pub async fn run_program(
-        &self,
-        session: &str,
-        access: &Access,
-        private_folder: Option<&Path>,
-        program: Program,
-        input: &[u8],
-    ) -> Result<ExecOutput> {
+    pub async fn run_program(&self, launch: Launch, input: &[u8]) -> Result<ExecOutput> {
         let _running = self.running.token();
-        let shell = self.shells.for_programs(session, private_folder);
-        let name = program.path.display().to_string();
+        let shell = self.shells.for_programs(&launch.session, launch.private_folder.as_deref());
+        let name = launch.program.path.display().to_string();
         let run = async {
-            let start = async {
-                let ((stdin, feed), (output, stdout), (errors, stderr)) =
-                    (io::pipe()?, io::pipe()?, io::pipe()?);
-                let streams = [stdin.into(), stdout.into(), stderr.into()];
-                Ok((
-                    pipe::Sender::from_owned_fd(feed.into())?,
-                    pipe::Receiver::from_owned_fd(output.into())?,
-                    pipe::Receiver::from_owned_fd(errors.into())?,
-                    shell.spawn_program(access, program, Some(streams)).await?,
-                ))
-            };
-            let (feed, output, errors, process) =
-                start.await.map_err(|error| not_started(&name, &error))?;
+            let Spawned { process, gate, stdin, stdout, stderr, serving: _serving } =
+                self.spawn_program(&shell, launch).await?;
             let ((), stdout, mut stderr, ending) = tokio::try_join!(
-                write(feed, input),
-                read(output, &name, "standard output"),
-                read(errors, &name, "standard error"),
-                wait(process),
+                write(stdin, input),
+                read(stdout, &name, "standard output"),
+                read(stderr, &name, "standard error"),
+                wait(process, &gate, &name),
             )?;
             let mut notes = String::new();
-            ending.notes.iter().for_each(|note| push_note(&mut notes, note));
+            ending
+                .notes
+                .iter()
+                .chain(&gate.refusals())
+                .for_each(|note| push_note(&mut notes, note));
             stderr.extend(notes.bytes());
             Ok(ExecOutput { status: status(&name, &ending)?, stdout, stderr })
         };
@@ -54,6 +63,29 @@ impl Commands {
         ran.unwrap_or_else(|| {
             Err(Error::Other(format!("`{name}` was ended: Sideroom is shutting down.")))
         })
+    }
+
+    pub(super) async fn spawn_program(&self, shell: &Shell, launch: Launch) -> Result<Spawned> {
+        let Launch { session, plugin, program, plan, .. } = launch;
+        let name = program.path.display().to_string();
+        // Apart from the session's commands, whose servers no consent has opened to the plugin.
+        let neighbours = format!("{session}/{plugin}");
+        let spawn = async {
+            let ((input, stdin), (stdout, output), (stderr, errors)) =
+                (io::pipe()?, io::pipe()?, io::pipe()?);
+            let streams = [input.into(), output.into(), errors.into()];
+            let process = shell.spawn_program(&plan.access, program, Some(streams)).await?;
+            let serving = Serving { servers: process.servers(), ports: Vec::new() };
+            Ok(Spawned {
+                process,
+                gate: Gate::new(plan, &neighbours, self.servers.clone()),
+                stdin: pipe::Sender::from_owned_fd(stdin.into())?,
+                stdout: pipe::Receiver::from_owned_fd(stdout.into())?,
+                stderr: pipe::Receiver::from_owned_fd(stderr.into())?,
+                serving: self.servers.add(&neighbours, serving),
+            })
+        };
+        spawn.await.map_err(|error| not_started(&name, &error))
     }
 }
 
@@ -75,10 +107,12 @@ async fn read(stream: pipe::Receiver, program: &str, name: &str) -> Result<Vec<u
     }
 }
 
-async fn wait(mut process: Process) -> Result<Ending> {
-    loop {
-        if let Progress::Ended(ending) = process.next().await {
-            return Ok(ending);
+async fn wait(process: Process, gate: &Gate, program: &str) -> Result<Ending> {
+    match supervise(process, gate, std::future::pending(), |_| {}).await {
+        (ending, None) => Ok(ending),
+        (_, Some(_)) => {
+            let seconds = gate.plan.timeout.unwrap_or_default().as_secs_f64();
+            Err(Error::TimedOut(format!("`{program}` timed out after {seconds} s, and was ended.")))
         }
     }
 }

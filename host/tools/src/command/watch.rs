@@ -23,15 +23,12 @@ pub struct Outcome {
 /// Ends the command when `stopped` completes or its time is up, and returns once it is gone. A question
 /// that is still open then is withdrawn.
 pub async fn watch(
-    mut process: Process,
+    process: Process,
     gate: &Gate,
     mask: &Mask,
     stopped: impl Future<Output = ()>,
     mut on_text: impl FnMut(&str),
 ) -> Outcome {
-    let mut interrupted = pin!(interruption(gate, stopped));
-    let mut interruption = None;
-    let (mut attempts, mut deciding) = (process.attempts(), FuturesUnordered::new());
     let (mut decoder, mut pending) = (Decoder::default(), String::new());
     let mut take = |bytes: &[u8], is_last| {
         decoder.append(bytes, is_last, &mut pending);
@@ -40,6 +37,28 @@ pub async fn watch(
             on_text(&text);
         }
     };
+    let (ending, interruption) =
+        supervise(process, gate, stopped, |bytes| take(bytes, false)).await;
+    take(&[], true);
+    gate.tell_user();
+
+    let failed = interruption.is_some() || ending.code != Some(0);
+    let summary = interruption.unwrap_or_else(|| describe(&ending));
+    let notes = [ending.notes, gate.notes(failed), gate.plan.notes.clone()].concat();
+    Outcome { failed, summary, notes, diffs: ending.diffs }
+}
+
+/// Has the gate decide on what a process attempts, until that is gone. Also returns why it was
+/// interrupted, if it was.
+pub async fn supervise(
+    mut process: Process,
+    gate: &Gate,
+    stopped: impl Future<Output = ()>,
+    mut on_output: impl FnMut(&[u8]),
+) -> (Ending, Option<String>) {
+    let mut interrupted = pin!(interruption(gate, stopped));
+    let mut interruption = None;
+    let (mut attempts, mut deciding) = (process.attempts(), FuturesUnordered::new());
     let ending = loop {
         tokio::select! {
             why = &mut interrupted, if interruption.is_none() => {
@@ -51,12 +70,11 @@ pub async fn watch(
             Some(attempt) = attempts.recv() => deciding.push(gate.decide(attempt)),
             Some(()) = deciding.next() => {}
             progress = process.next() => match progress {
-                Progress::Output(bytes) => take(&bytes, false),
+                Progress::Output(bytes) => on_output(&bytes),
                 Progress::Ended(ending) => break ending,
             },
         }
     };
-    take(&[], true);
     // What has only just been reported still counts.
     while let Some(Some(())) = deciding.next().now_or_never() {}
     drop(deciding);
@@ -65,12 +83,7 @@ pub async fn watch(
             gate.decide(attempt).await;
         }
     }
-    gate.tell_user();
-
-    let failed = interruption.is_some() || ending.code != Some(0);
-    let summary = interruption.unwrap_or_else(|| describe(&ending));
-    let notes = [ending.notes, gate.notes(failed), gate.plan.notes.clone()].concat();
-    Outcome { failed, summary, notes, diffs: ending.diffs }
+    (ending, interruption)
 }
 
 async fn interruption(gate: &Gate, stopped: impl Future<Output = ()>) -> String {

@@ -1,8 +1,9 @@
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use sideroom_api::{Error, Exec, ExecOutput, Mode, Result};
-use sideroom_tools::{Backend, Build, build_confined};
+use sideroom_tools::{Backend, Build, ProgramOwner, build_confined};
 
 use crate::rig::{Rig, assert_has, names_in};
 
@@ -19,8 +20,12 @@ fn script(line: &str) -> Exec {
     Exec { program: "sh".into(), arguments: vec!["-c".into(), line.into()], ..Exec::default() }
 }
 
+fn owning(folder: &Path) -> ProgramOwner {
+    ProgramOwner { private_folder: Some(folder.into()), ..ProgramOwner::default() }
+}
+
 async fn run(rig: &Rig, exec: Exec) -> Result<ExecOutput> {
-    rig.toolbox.exec(rig.scope(), exec, None, None).await
+    rig.toolbox.exec(rig.scope(), exec, ProgramOwner::default()).await
 }
 
 async fn a_program_gets_its_arguments_and_streams_untouched(rig: Rig) {
@@ -53,13 +58,13 @@ async fn a_private_folder_opens_nothing_else_of_the_home(rig: Rig) {
     fs::create_dir_all(&private).unwrap();
     fs::write(rig.home.join("plugins/secret"), "hunter2").unwrap();
     let line = "cd ../home/plugins; echo own > one/a; cat one/a secret; touch b ../b";
-    let ran = rig.toolbox.exec(rig.scope(), script(line), Some(&private), None).await.unwrap();
+    let ran = rig.toolbox.exec(rig.scope(), script(line), owning(&private)).await.unwrap();
     assert_eq!((ran.status, ran.stdout), (1, b"own\n".into()));
     assert_eq!(rig.get(private.join("a")), "own\n");
     assert_eq!(names_in(&rig.home.join("plugins")), ["one", "secret"]);
     assert_eq!(run(&rig, script("cat ../home/plugins/one/a")).await.unwrap().stdout, b"");
     for folder in [&rig.home, &rig.outside] {
-        let ran = rig.toolbox.exec(rig.scope(), script("true"), Some(folder), None).await;
+        let ran = rig.toolbox.exec(rig.scope(), script("true"), owning(folder)).await;
         assert!(matches!(ran, Err(Error::Invalid(_))));
     }
 }

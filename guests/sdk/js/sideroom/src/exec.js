@@ -1,4 +1,4 @@
-// Runs the programs that plugin.toml lists under `[exec]`, confined and without the network.
+// Runs the programs that plugin.toml lists under `[exec]`, confined to the hosts listed there.
 
 import * as host from "sideroom:plugin/exec@0.1.1";
 import { refusable } from "./failure.js";

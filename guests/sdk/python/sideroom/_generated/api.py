@@ -8,10 +8,13 @@ from typing import Any
 from .. import _registry
 from . import types as _types
 from .. import workspaces
+from .. import processes
+from .. import plugins
+from .. import oauth
 from .types import Section
 from .types import Root
 
-__all__ = ["workspaces", "Section", "Root", "prompt_sections", "roots", "compactor"]
+__all__ = ["workspaces", "processes", "plugins", "oauth", "Section", "Root", "prompt_sections", "roots", "compactor", "service"]
 
 
 def prompt_sections[F: Callable[[], Iterable[_types.Section]]](function: F) -> F:
@@ -44,3 +47,12 @@ def compactor[F: Callable[[list[_types.Message], str], str | None]](function: F)
     """
     _registry.add("compactor", "", function)
     return function
+
+
+def service[F: Callable[[str, Any], Any]](*names: str) -> Callable[[F], F]:
+    """Use this to answer other plugins' calls to the names that the manifest lists under `services`.
+
+    The call's `caller` names the plugin that asks. A service that is called from a hook has a hook's
+    deadline, and cannot ask the user.
+    """
+    return _registry.registrar("service", names)

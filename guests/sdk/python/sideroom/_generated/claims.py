@@ -15,4 +15,5 @@ CLAIMS = [
     ("render", "`views`", "names", "views"),
     ("compactor", "the permission `compaction`", "permission", "compaction"),
     ("model_provider", "`models`", "list", "models"),
+    ("service", "`services`", "names", "services"),
 ]

@@ -7,7 +7,7 @@ from typing import Any
 from .. import _boundary, _codec, _registry, _values
 from . import types as _types
 
-__all__ = ["PromptSections", "Roots", "Compactor"]
+__all__ = ["PromptSections", "Roots", "Compactor", "Services"]
 
 
 class PromptSections:
@@ -32,3 +32,11 @@ class Compactor:
     def summarize(messages: Any, instructions: Any) -> Any:
         _result = _registry.find("compactor", "")([_types.lift_message(it) for it in messages], instructions)
         return None if _result is None else _values.text(_result)
+
+
+class Services:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def serve(name: Any, argument: Any) -> Any:
+        _result = _registry.find("service", name, "*")(name, _codec.from_json(argument))
+        return _codec.to_json(_result)

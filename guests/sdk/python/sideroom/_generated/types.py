@@ -16,6 +16,8 @@ from ..messages import lift_message as lift_message
 if TYPE_CHECKING:
     import wit_world.exports.prompt_sections
     import wit_world.exports.roots
+    import wit_world.imports.plugins
+    import wit_world.imports.processes
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,4 +54,44 @@ def lower_root(value: "Root") -> "wit_world.exports.roots.Root":
     return wit_world.exports.roots.Root(
         path=_values.text(value.path),
         writable=bool(value.writable),
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class Process:
+    """A program that the host holds."""
+
+    name: str
+    """What the plugin has named it."""
+    stderr: str
+    """The last 16 KiB of its standard error, and the host's notes on it."""
+    status: int | None = None
+    """None while it runs. Then its exit code, or 128 and the number of the signal that ended it."""
+
+
+def lift_process(value: "wit_world.imports.processes.Process") -> "Process":
+    return Process(
+        name=value.name,
+        status=None if value.status is None else value.status,
+        stderr=value.stderr,
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class Delivery:
+    """What came of one plugin's part in a broadcast."""
+
+    plugin: str
+    """Its name."""
+    answer: Any | None = None
+    """None if it failed."""
+    problem: str | None = None
+    """Why it failed, if it did."""
+
+
+def lift_delivery(value: "wit_world.imports.plugins.Delivery") -> "Delivery":
+    return Delivery(
+        plugin=value.plugin,
+        answer=None if value.answer is None else _codec.from_json(value.answer),
+        problem=None if value.problem is None else value.problem,
     )

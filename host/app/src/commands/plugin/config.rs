@@ -33,7 +33,8 @@ pub async fn run(host: &Host, Config { name, key, value, unset, json }: Config) 
         if json {
             terminal::json(&all)
         } else {
-            list(&name, &all)
+            list(&name, &all);
+            super::login::list(host, &name)?;
         }
         return Ok(());
     };

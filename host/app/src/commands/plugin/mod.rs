@@ -3,6 +3,7 @@
 mod config;
 mod install;
 mod list;
+mod login;
 
 use std::path::PathBuf;
 
@@ -63,6 +64,10 @@ pub enum Manage {
     Disable { name: String },
     /// Show or set a plugin's settings and secrets
     Config(config::Config),
+    /// Sign in to an account that a plugin uses
+    Login(login::Login),
+    /// Erase the tokens of such an account
+    Logout(login::Account),
     /// Print the end of what a plugin has logged
     Logs { name: String },
     /// Push a built plugin to an OCI registry, and print how to install exactly that
@@ -110,6 +115,8 @@ pub async fn run(command: Manage, host: &Host) -> Result<()> {
             answer(&format!("Disabled {name}. What it has stored is kept."));
         }
         Manage::Config(arguments) => config::run(host, arguments).await?,
+        Manage::Login(arguments) => login::login(host, arguments).await?,
+        Manage::Logout(account) => login::logout(host, account).await?,
         Manage::Logs { name } => match host.plugins().stored_log(&name)? {
             log if log.is_empty() => progress(&format!("{name} has logged nothing.")),
             log => terminal::stream(&log),

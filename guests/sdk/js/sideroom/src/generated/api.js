@@ -6,6 +6,9 @@ import { add } from "../registry.js";
 import * as _types from "./types.js";
 
 export * as workspaces from "./workspaces.js";
+export * as processes from "./processes.js";
+export * as plugins from "./plugins.js";
+export * as oauth from "./oauth.js";
 
 /** @typedef {_types.Section} Section */
 
@@ -44,4 +47,16 @@ export function roots(handler) {
  */
 export function compactor(handler) {
   add("compactor", "", handler);
+}
+
+/**
+ * Use this to answer other plugins' calls to the names that the manifest lists under `services`.
+ *
+ * The call's `caller` names the plugin that asks. A service that is called from a hook has a hook's
+ * deadline, and cannot ask the user.
+ * @param {string | string[]} names
+ * @param {(name: string, argument: any) => Eventual<any>} handler
+ */
+export function service(names, handler) {
+  add("service", names, handler);
 }

@@ -16,4 +16,5 @@ export const CLAIMS = [
   ["render", "`views`", "names", "views"],
   ["compactor", "the permission `compaction`", "permission", "compaction"],
   ["modelProvider", "`models`", "list", "models"],
+  ["service", "`services`", "names", "services"],
 ];
