@@ -1,6 +1,7 @@
 //! The sandbox as a user meets it, through the binary and under each back end.
 
 mod desk;
+mod diagnostics;
 mod git;
 mod guarded;
 mod network;
@@ -26,13 +27,14 @@ fn main() -> std::process::ExitCode {
         tmp::TESTS,
         programs::TESTS,
     ];
-    // These need curl, Python and ssh-keygen.
+    // These need curl, Python, pyright and ssh-keygen.
     let demanding = [
         git::DEMANDING,
         network::DEMANDING,
         proxy::TESTS,
         tmp::DEMANDING,
         programs::DEMANDING,
+        diagnostics::TESTS,
     ];
     let trials = on_each_backend(BINARY, Desk::new, &plain.concat(), &demanding.concat());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
