@@ -63,6 +63,11 @@ with_hook_keys! {
         pub ships: crate::Ships,
         #[serde(default, deserialize_with = "crate::shipping::mcp_servers")]
         pub mcp_servers: BTreeMap<String, crate::McpServer>,
+        #[serde(default)]
+        pub oauth: BTreeMap<String, crate::Account>,
+        /// The services of other plugins that it may call.
+        #[serde(default)]
+        pub calls: Vec<crate::Callee>,
     }
 }
 
@@ -165,6 +170,7 @@ impl Manifest {
         let manifest: Self = toml_text::parse(text)?;
         manifest.check_secrets()?;
         manifest.check_references()?;
+        manifest.check_accounts()?;
         Ok(manifest)
     }
 

@@ -75,7 +75,7 @@ impl KeptData {
         .await
     }
 
-    /// Erases a plugin's storage, settings, secrets and log.
+    /// Erases a plugin's storage, settings, secrets, tokens and log.
     pub async fn erase(&self, id: &PluginId) -> Result<()> {
         let erased = id.clone();
         self.loader.store.write(move |writer| writer.erase_plugin(&erased)).await?;
@@ -90,6 +90,8 @@ impl KeptData {
         then: impl FnOnce(&mut Choices, Chosen) + Send + 'static,
     ) -> Result<()> {
         self.logs.erase(id);
+        // A sign-in is for one identity, so a successor signs in anew.
+        self.loader.runtime.erase_tokens(id)?;
         let key = id.as_str().to_owned();
         let take_out = move |choices: &mut Choices| {
             let kept = choices.remove(&key).unwrap_or_default();

@@ -5,6 +5,7 @@ mod controls;
 mod facts;
 mod files;
 mod journal;
+mod processes;
 mod programs;
 mod sessions;
 mod storage;

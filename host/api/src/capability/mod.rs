@@ -5,6 +5,7 @@
 
 mod controls;
 mod machine;
+mod processes;
 mod sessions;
 mod storage;
 mod user;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 pub use self::controls::{Controls, Facts, ListedTool, SessionUsage};
 pub use self::machine::{Files, Folders, Journal, Programs, Tools};
+pub use self::processes::{ProcessStreams, Processes};
 pub use self::sessions::{Compaction, Completion, Forks, Inbox, Notices, Sessions};
 pub use self::storage::Storage;
 pub use self::user::{Questions, Ui};
@@ -54,6 +56,7 @@ capabilities! {
     inbox: Inbox,
     journal: Journal,
     notices: Notices,
+    processes: Processes,
     programs: Programs,
     questions: Questions,
     sessions: Sessions,

@@ -16,6 +16,7 @@ mod prompt_sections;
 mod remotes;
 mod requests;
 mod roots;
+mod services;
 mod session_hook;
 mod timers;
 mod tools;
@@ -34,6 +35,7 @@ use sideroom_api::{
 
 pub use self::cards::{CardDrawers, CardSource, Subject};
 pub(crate) use self::events::{EventQueues, kind_of};
+pub(crate) use self::services::Chain;
 pub(crate) use self::session_hook::StartedSessions;
 pub(crate) use self::tools::checked_schema;
 pub use self::views::Place;
@@ -47,6 +49,13 @@ use crate::plugin::Plugin;
 impl Plugins for Runtime {
     fn is_enabled(&self, plugin: &PluginId) -> bool {
         self.plugin_set().enabled.iter().any(|enabled| enabled.id() == plugin)
+    }
+
+    fn may_run(&self, plugin: &PluginId, command: &sideroom_api::Exec) -> bool {
+        self.plugin_set().enabled.iter().filter(|it| it.id() == plugin).any(|it| {
+            let grants = &it.manifest().exec;
+            grants.programs.contains(&command.program) && grants.network() == command.network
+        })
     }
 
     async fn tools(&self, call: &Arc<Call>) -> Vec<Arc<ToolDefinition>> {

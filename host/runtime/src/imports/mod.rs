@@ -7,6 +7,7 @@ mod composer;
 mod config;
 mod context;
 mod controls;
+mod credentials;
 mod desktop;
 mod exec;
 mod expiring;
@@ -19,6 +20,9 @@ mod journal;
 mod log;
 mod model;
 mod notices;
+mod oauth;
+mod plugins;
+mod processes;
 mod reach;
 mod running_tool;
 mod sessions;
@@ -78,6 +82,8 @@ pub(crate) struct State {
     pub context: Option<Arc<dyn ContextEditor>>,
     /// Of the current call, if calls are traced.
     pub refusals: Vec<String>,
+    /// Set once the current call is a service's, or has called one.
+    pub chain: Option<crate::dispatch::Chain>,
     /// Made on first use: most calls never touch WASI.
     wasi: Option<Box<Wasi>>,
 }
@@ -120,6 +126,7 @@ impl State {
             cached_tokens: (0, 0),
             context: None,
             refusals: Vec::new(),
+            chain: None,
             wasi: None,
         }
     }
@@ -142,6 +149,7 @@ impl State {
         self.on_text = None;
         self.cached_tokens = (0, 0);
         self.context = None;
+        self.chain = None;
         self.handles.expire(&mut self.account);
     }
 
@@ -199,7 +207,7 @@ fn as_text(path: PathBuf) -> Answer<String> {
     Ok(path.into_os_string().into_string().map_err(not_text)?)
 }
 
-fn check_json(text: &str, what: &str) -> Result<()> {
+pub(crate) fn check_json(text: &str, what: &str) -> Result<()> {
     match serde_json::from_str::<IgnoredAny>(text) {
         Ok(_) => Ok(()),
         Err(error) => Err(Error::Invalid(format!("{what} is not JSON: {error}"))),
