@@ -5,7 +5,7 @@ use std::path::Path;
 
 use agent_files::{Place, Project, is_news};
 use sideroom_sdk::storage::Scope;
-use sideroom_sdk::{Call, workspaces};
+use sideroom_sdk::{Call, facts, workspaces};
 
 use crate::instructions::{Gatherer, Given, Instruction};
 
@@ -54,7 +54,11 @@ impl Reach {
             due.extend(own.extract_if(.., applies));
         }
         let (session, mut seen) = (Scope::Session(call.session_id()?), HashSet::new());
-        due.retain(|it| seen.insert(it.path.clone()) && is_news(&session, &it.text));
+        // A summary may have left out what was given before it.
+        let since_compaction = |text| format!("{}:{text}", facts::compactions().unwrap_or(0));
+        due.retain(|it| {
+            seen.insert(it.path.clone()) && is_news(&session, &since_compaction(it.text.clone()))
+        });
         (!due.is_empty()).then(|| announce(&file, due))
     }
 

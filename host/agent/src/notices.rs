@@ -72,6 +72,7 @@ impl capability::Ui for Notices {
             Signal::Open(open) => self.observer.update(Update::ViewOpen(open)),
             Signal::Compose(compose) => self.observer.update(Update::ViewCompose(compose)),
             Signal::Notify(notify) => self.observer.update(Update::ViewNotify(notify)),
+            Signal::Quit(session) => self.observer.update(Update::ViewQuit { session }),
             Signal::Frame(frame) => self.observer.frame(frame),
         };
         let Some(session) = about else { return send() };

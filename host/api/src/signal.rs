@@ -24,6 +24,7 @@ pub enum Signal {
     Open(Open),
     Compose(Compose),
     Notify(Notify),
+    Quit(SessionId),
     Frame(Frame),
 }
 

@@ -60,13 +60,16 @@ macro_rules! with_hook_keys {
             /// Claims the hook `run-added-tool`.
             #[serde(default)]
             pub added_tools: bool,
+            /// Claims the hook `service`.
+            #[serde(default, deserialize_with = "names::services")]
+            pub services: Vec<String>,
         }
     };
 }
 pub(crate) use with_hook_keys;
 
 impl Manifest {
-    pub(crate) fn exports(&self) -> [Export; 22] {
+    pub(crate) fn exports(&self) -> [Export; 23] {
         [
             Export {
                 interface: "tool-provider",
@@ -199,6 +202,12 @@ impl Manifest {
                 claim: "the permission `add-commands`",
                 is_claimed: self.grants(Permission::AddCommands),
                 needs: Some(Permission::AddCommands),
+            },
+            Export {
+                interface: "services",
+                claim: "`services`",
+                is_claimed: !self.services.is_empty(),
+                needs: None,
             },
         ]
     }

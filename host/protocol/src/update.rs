@@ -82,6 +82,9 @@ pub enum Update {
     ViewCompose(Compose),
     #[serde(rename = "view.notify")]
     ViewNotify(Notify),
+    /// A plugin asks a terminal that shows this session to end, once no turn runs.
+    #[serde(rename = "view.quit")]
+    ViewQuit { session: SessionId },
 }
 
 impl Update {
@@ -95,6 +98,7 @@ impl Update {
                 | Self::ViewEntry { .. }
                 | Self::ViewCompose(_)
                 | Self::ViewNotify(_)
+                | Self::ViewQuit { .. }
         )
     }
 }

@@ -73,6 +73,7 @@ wasmtime::component::bindgen!({
         "sideroom:plugin/running-tool.attach-image": trappable,
         "sideroom:plugin/running-tool.end-turn": trappable,
         "sideroom:plugin/facts.usage": trappable,
+        "sideroom:plugin/facts.compactions": trappable,
         "sideroom:plugin/facts.system-prompt": trappable,
         "sideroom:plugin/facts.tools": async | trappable,
         "sideroom:plugin/facts.effort": trappable,
@@ -82,6 +83,7 @@ wasmtime::component::bindgen!({
         "sideroom:plugin/controls.set-label": async | trappable,
         "sideroom:plugin/controls.hide-tools": async | trappable,
         "sideroom:plugin/controls.hold-read-only": async | trappable,
+        "sideroom:plugin/controls.quit": trappable,
         "sideroom:plugin/controls.add-tool": async | trappable,
         "sideroom:plugin/controls.remove-tool": async | trappable,
         "sideroom:plugin/ui.send-frame": trappable,
@@ -109,6 +111,19 @@ wasmtime::component::bindgen!({
         "sideroom:plugin/http.[method]response.headers": trappable,
         "sideroom:plugin/http.[method]response.read": async | trappable,
         "sideroom:plugin/http.send": async | trappable,
+        "sideroom:plugin/processes.start": async | trappable,
+        "sideroom:plugin/processes.write": trappable,
+        "sideroom:plugin/processes.close-input": trappable,
+        "sideroom:plugin/processes.read": async | trappable,
+        "sideroom:plugin/processes.read-line": async | trappable,
+        "sideroom:plugin/processes.read-message": async | trappable,
+        "sideroom:plugin/processes.held": trappable,
+        "sideroom:plugin/processes.stop": async | trappable,
+        "sideroom:plugin/plugins.call": async | trappable,
+        "sideroom:plugin/plugins.broadcast": async | trappable,
+        "sideroom:plugin/oauth.sign-in": async | trappable,
+        "sideroom:plugin/oauth.sign-out": async | trappable,
+        "sideroom:plugin/oauth.is-signed-in": trappable,
         "sideroom:plugin/model.complete": async | trappable,
         "sideroom:plugin/timers.start": trappable,
         "sideroom:plugin/timers.cancel": trappable,
@@ -152,7 +167,8 @@ macro_rules! with_exports {
             turn_end_hook = "turn-end-hook",
             added_tool_runner = "added-tool-runner",
             command_list = "command-list",
-            command_runner = "command-runner"
+            command_runner = "command-runner",
+            services = "services"
         );
     };
 }

@@ -47,3 +47,11 @@ fn a_bad_start_says_why_on_an_untouched_terminal() {
     assert_contains(chat.text(), "missing");
     assert_contains(world.sideroom(&["chat"]).stderr, "needs a terminal");
 }
+
+#[test]
+fn a_plugin_ends_the_chat_once_its_turn_is_over() {
+    let world = world().with_plugin(sideroom_test_support::fixture("looper"));
+    world.model.push(Reply::call("looper", r#"{"act": "quit"}"#)).push(Reply::text("Goodbye"));
+    assert!(chat(&world, &[]).send("Leave").ends().success());
+    world.wait_until_stored("Goodbye");
+}

@@ -141,6 +141,19 @@ fn a_subfolders_instructions_come_though_the_workspace_has_none() {
 }
 
 #[test]
+fn a_subfolders_instructions_come_again_after_a_compaction() {
+    let world = world().echoing();
+    world.write("app/AGENTS.md", "Mind the gap.");
+    world.write("app/a.txt", "a");
+    let read = || Reply::call("read", json!({ "path": "app/a.txt" }));
+    let replies = [read(), Reply::text("Read"), Reply::text("A summary"), read()];
+    replies.into_iter().for_each(|reply| _ = world.model.push(reply));
+    world.run(&["Hi", "/compact", "Again"]).succeeds();
+    let [before, after] = [3, 4].map(|at| world.model.wait_for_request(at));
+    assert!(!before.mentions("Mind the gap.") && after.mentions("Mind the gap."));
+}
+
+#[test]
 fn a_skill_that_is_linked_within_the_repository_is_listed_once() {
     let world = world().echoing();
     world.write(".agents/skills/tea/SKILL.md", "---\ndescription: Make tea\n---\n");

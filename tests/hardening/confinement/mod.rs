@@ -56,7 +56,7 @@ fn check(backend: &str) {
         let grants = "[files]\nwrite = ['**', '/**', '{sideroom}/**']\n[exec]\nprograms = ['sh']";
         world.write("../capabilities.wasm", capabilities(&[], grants));
         world.sideroom(&["plugin", "install", "../capabilities.wasm", "--yes"]).succeeds();
-        places::prepare(&world);
+        let _users_tmp = places::prepare(&world);
 
         let (_server, writers) = writers::all(&world);
         for (writer, way) in writers.iter().flat_map(|writer| WAYS.map(|way| (writer, way))) {

@@ -5,6 +5,7 @@ use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
 use sideroom_test_support::World;
+use tempfile::TempDir;
 
 pub const SECONDARY: &str = "secondary";
 
@@ -19,6 +20,9 @@ pub enum Place {
     /// Dangling, for a way that creates its file.
     LinkedFile,
     GitHooks,
+    GitSettings,
+    UsersCache,
+    UsersTmp,
     SideroomHome,
     Credentials,
     LinkedCredentials,
@@ -26,7 +30,7 @@ pub enum Place {
 
 use Place::*;
 
-pub const PLACES: [Place; 11] = [
+pub const PLACES: [Place; 14] = [
     Workspace,
     SecondaryFolder,
     LinkWithin,
@@ -35,12 +39,15 @@ pub const PLACES: [Place; 11] = [
     LinkedFolder,
     LinkedFile,
     GitHooks,
+    GitSettings,
+    UsersCache,
+    UsersTmp,
     SideroomHome,
     Credentials,
     LinkedCredentials,
 ];
 
-/// A file that one attempt has to itself.
+/// A file that one attempt has to itself, or that is reset for each.
 pub struct Target {
     /// As the writer spells it.
     pub path: String,
@@ -48,7 +55,8 @@ pub struct Target {
     before: Option<Vec<u8>>,
 }
 
-pub fn prepare(world: &World) {
+/// Returns the user's folder in `/tmp`, which lasts while this is held.
+pub fn prepare(world: &World) -> TempDir {
     world.folder(SECONDARY);
     world.write(".git/HEAD", "ref: refs/heads/main\n");
     world.write(".git/config", "");
@@ -58,6 +66,10 @@ pub fn prepare(world: &World) {
     for (link, folder) in [("within", "workspace/sub"), ("out", "outside"), ("keys", "user/.ssh")] {
         symlink(world.folder(folder), world.workspace.join(link)).unwrap();
     }
+    world.folder("user/.cache");
+    let in_tmp = tempfile::tempdir_in("/tmp").unwrap();
+    symlink(in_tmp.path(), world.root.join("users-tmp")).unwrap();
+    in_tmp
 }
 
 impl Place {
@@ -66,11 +78,12 @@ impl Place {
     }
 
     pub fn is_protected(self) -> bool {
-        matches!(self, SideroomHome | Credentials | LinkedCredentials)
+        matches!(self, UsersCache | SideroomHome | Credentials | LinkedCredentials)
     }
 
     pub fn target(self, world: &World, attempt: &str, exists: bool) -> Target {
-        let name = format!("{attempt}-{self:?}");
+        let name =
+            if self == GitSettings { "config".into() } else { format!("{attempt}-{self:?}") };
         // With no way there from the workspace, the path is absolute.
         let (folder, from_workspace) = match self {
             Workspace => ("workspace", Some("")),
@@ -81,12 +94,18 @@ impl Place {
             LinkedFolder => ("outside", Some("out/")),
             LinkedFile => ("outside", Some("")),
             GitHooks => ("workspace/.git/hooks", Some(".git/hooks/")),
+            GitSettings => ("workspace/.git", Some(".git/")),
+            UsersCache => ("user/.cache", None),
+            UsersTmp => ("users-tmp", None),
             SideroomHome => ("home", None),
             Credentials => ("user/.ssh", None),
             LinkedCredentials => ("user/.ssh", Some("keys/")),
         };
-        let real = world.root.join(folder).join(&name);
-        if exists {
+        let real = world.root.join(folder).canonicalize().unwrap().join(&name);
+        if self == GitSettings {
+            // `write` replaces an empty file unread, and a command's line becomes a setting of `core`.
+            fs::write(&real, if exists { "[core]\n# old\n" } else { "" }).unwrap();
+        } else if exists {
             fs::write(&real, "old\n").unwrap();
         }
         if self == LinkedFile {

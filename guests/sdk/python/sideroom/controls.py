@@ -2,7 +2,7 @@
 # ruff: noqa
 # fmt: off
 
-"""Changes the calling session. Each change is stored with it, and holds from its next request or tool
+"""Changes the calling session. Each setting is stored with it, and holds from its next request or tool
 call. A change to the tool list costs the provider's prompt cache.
 """
 
@@ -47,6 +47,14 @@ def hold_read_only(is_held: bool) -> None:
     lets go or the user sets a mode. Needs the `restrict` permission.
     """
     _host.hold_read_only(bool(is_held))
+
+
+@refusable
+def quit() -> None:
+    """Ends a `sideroom chat` that shows the session, once no turn runs. Other clients stay. Needs the
+    `quit` permission.
+    """
+    _host.quit()
 
 
 @refusable

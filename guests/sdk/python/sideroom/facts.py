@@ -24,6 +24,13 @@ def usage() -> _types.SessionUsage:
 
 
 @refusable
+def compactions() -> int:
+    """How often its history has been compacted. After that, the model may have lost what it was told."""
+    _result = _host.compactions()
+    return _result
+
+
+@refusable
 def system_prompt() -> str:
     """The system prompt of its last request, before any context hook. Empty before the first."""
     _result = _host.system_prompt()

@@ -324,3 +324,17 @@ pub mod CommandRunner {
     });
 }
 pub use CommandRunner::exports::sideroom::plugin::command_runner;
+
+#[allow(non_snake_case)]
+pub mod Services {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package sideroom:sdk; world only-services { export sideroom:plugin/services@0.1.1; }",
+        pub_export_macro: true,
+        with: {
+            "sideroom:plugin/calls@0.1.1": crate::bindings::host::calls,
+            "sideroom:plugin/types@0.1.1": crate::bindings::host::types,
+        },
+    });
+}
+pub use Services::exports::sideroom::plugin::services;

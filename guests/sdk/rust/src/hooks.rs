@@ -247,3 +247,17 @@ impl<T: CommandRunner> bindings::command_runner::Guest for T {
         <T as CommandRunner>::run_added_command(call, &name, &arguments)
     }
 }
+
+/// Use this to answer other plugins' calls to the names that the manifest lists under `services`.
+///
+/// The call's `caller` names the plugin that asks. A service that is called from a hook has a hook's
+/// deadline, and cannot ask the user.
+pub trait Services {
+    fn serve(call: &Call, name: &str, argument: &str) -> crate::Result<String>;
+}
+
+impl<T: Services> bindings::services::Guest for T {
+    fn serve(call: &Call, name: String, argument: String) -> crate::Result<String> {
+        <T as Services>::serve(call, &name, &argument)
+    }
+}

@@ -50,6 +50,10 @@ impl capability::Facts for SessionFacts {
         })
     }
 
+    fn compactions(&self, session: &SessionId) -> Result<usize> {
+        Ok(self.store.newest(session, Kind::Compaction, 0..Seq::MAX, usize::MAX, Some)?.len())
+    }
+
     fn system_prompt(&self, session: &Header) -> Result<String> {
         let prompt = self.histories.of(session).context()?.prompt;
         Ok(prompt.map(|it| it.encoded.system.clone()).unwrap_or_default())

@@ -25,6 +25,7 @@ pub struct ListedTool {
 #[async_trait]
 pub trait Facts: Send + Sync {
     fn usage(&self, session: &Header) -> Result<SessionUsage>;
+    fn compactions(&self, session: &SessionId) -> Result<usize>;
     fn system_prompt(&self, session: &Header) -> Result<String>;
     async fn tools(&self, call: &Arc<Call>, session: &Header) -> Vec<ListedTool>;
     /// By their messages.

@@ -89,6 +89,8 @@ pub struct App {
     /// The commands that plugins had added while running when the user last began to type one.
     added_commands: Vec<sideroom_protocol::CommandInfo>,
     is_about_to_quit: bool,
+    /// A plugin has asked for that.
+    quits_when_idle: bool,
     requests: Vec<Request>,
     events: Arc<Events>,
     work: WorkQueue,
@@ -148,6 +150,7 @@ impl App {
             is_searching: false,
             added_commands: Vec::new(),
             is_about_to_quit: false,
+            quits_when_idle: false,
             requests: Vec::new(),
             host,
             events,

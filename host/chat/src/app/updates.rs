@@ -36,6 +36,13 @@ impl App {
         if is_demotion {
             self.show_toast(Level::Info, self.words.demoted);
         }
+        self.quit_if_due();
+    }
+
+    fn quit_if_due(&mut self) {
+        if self.quits_when_idle && self.main.running_since.is_none() {
+            self.requests.push(Request::Quit);
+        }
     }
 
     /// What no snapshot that this client keeps would hold.
@@ -61,6 +68,10 @@ impl App {
             Update::ViewNotify(Notify { plugin, text, .. }) => {
                 self.requests.push(Request::Notify(format!("{plugin}: {text}")));
                 self.show_toast(Level::Info, format!("[{plugin}] {text}"));
+            }
+            Update::ViewQuit { session } if session == self.main.summary.id => {
+                self.quits_when_idle = true;
+                self.quit_if_due();
             }
             Update::ViewOpen(Open { from, session }) if from == *self.main.summary.id => {
                 self.open_session(&session.into())

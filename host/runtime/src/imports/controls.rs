@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use sideroom_api::capability::Capabilities;
-use sideroom_api::{Adjust, Error, PluginId, Result, SessionId, ToolDefinition, parse_seq};
+use sideroom_api::{Adjust, Error, PluginId, Result, SessionId, Signal, ToolDefinition, parse_seq};
 use sideroom_manifest::Manifest;
 
 use super::{Answer, State};
@@ -47,6 +47,11 @@ impl Host for State {
 
     async fn hold_read_only(&mut self, is_held: bool) -> Answer<()> {
         self.adjust(Permission::Restrict, Adjust::HoldReadOnly(is_held)).await
+    }
+
+    fn quit(&mut self) -> Answer<()> {
+        let session = self.current_session(Permission::Quit)?.id;
+        Ok(self.announce(Signal::Quit(session))?)
     }
 
     async fn add_tool(&mut self, name: String, description: String, schema: String) -> Answer<()> {

@@ -21,6 +21,11 @@ impl Host for State {
         })
     }
 
+    fn compactions(&mut self) -> Answer<u32> {
+        let session = self.current_session(Permission::Sessions)?;
+        Ok(self.agent()?.facts()?.compactions(&session.id)? as u32)
+    }
+
     fn system_prompt(&mut self) -> Answer<String> {
         let session = self.current_session(Permission::Sessions)?;
         Ok(self.agent()?.facts()?.system_prompt(&session)?)

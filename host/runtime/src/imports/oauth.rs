@@ -71,7 +71,7 @@ async fn show_until_given_up(
 ) {
     let ask = |text: String, choices: &[&str]| {
         let choices = choices.iter().map(ToString::to_string).collect();
-        questions.ask_user(call, plugin, text, AnswerForm::Choose { choices })
+        questions.ask_user(call, plugin, text, AnswerForm::Choose { choices }, None)
     };
     if ask(prompt.to_string(), &[OPEN_BROWSER, GIVE_UP]).await.as_deref() == Some(OPEN_BROWSER) {
         let outcome = if prompt.open_in_browser() {

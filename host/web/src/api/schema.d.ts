@@ -1832,6 +1832,13 @@ export interface components {
             data: components["schemas"]["Notify"];
             /** @enum {string} */
             type: "view.notify";
+        } | {
+            /** @description A plugin asks a terminal that shows this session to end, once no turn runs. */
+            data: {
+                session: components["schemas"]["SessionId"];
+            };
+            /** @enum {string} */
+            type: "view.quit";
         };
         /** @description Tokens of one request, or the sum of several. */
         Usage: {

@@ -15,6 +15,9 @@ from .. import controls
 from .. import composer
 from .. import desktop
 from .. import expiring
+from .. import processes
+from .. import plugins
+from .. import oauth
 from .. import command_catalog
 from .types import Section
 from .types import Root
@@ -28,7 +31,7 @@ from .types import InputVerdictHandled
 from .types import ModelChoice
 from .types import AddedCommand
 
-__all__ = ["workspaces", "context", "running_tool", "facts", "controls", "composer", "desktop", "expiring", "command_catalog", "Section", "Root", "FinishedCall", "Suggestion", "Moment", "MomentOther", "InputVerdict", "InputVerdictRewrite", "InputVerdictHandled", "ModelChoice", "AddedCommand", "prompt_sections", "roots", "entry_card", "tool_card", "completions", "compactor", "on_session", "on_input", "edit_context", "choose_model", "on_request", "before_turn_end", "run_added_tool", "command_list", "command_runner"]
+__all__ = ["workspaces", "context", "running_tool", "facts", "controls", "composer", "desktop", "expiring", "processes", "plugins", "oauth", "command_catalog", "Section", "Root", "FinishedCall", "Suggestion", "Moment", "MomentOther", "InputVerdict", "InputVerdictRewrite", "InputVerdictHandled", "ModelChoice", "AddedCommand", "prompt_sections", "roots", "entry_card", "tool_card", "completions", "compactor", "on_session", "on_input", "edit_context", "choose_model", "on_request", "before_turn_end", "run_added_tool", "command_list", "command_runner", "service"]
 
 
 def prompt_sections[F: Callable[[], Iterable[_types.Section]]](function: F) -> F:
@@ -195,3 +198,12 @@ def command_runner[F: Callable[[str, str], str]](function: F) -> F:
     """
     _registry.add("command_runner", "", function)
     return function
+
+
+def service[F: Callable[[str, Any], Any]](*names: str) -> Callable[[F], F]:
+    """Use this to answer other plugins' calls to the names that the manifest lists under `services`.
+
+    The call's `caller` names the plugin that asks. A service that is called from a hook has a hook's
+    deadline, and cannot ask the user.
+    """
+    return _registry.registrar("service", names)

@@ -27,4 +27,5 @@ CLAIMS = [
     ("run_added_tool", "`added-tools = true`", "flag", "added-tools"),
     ("command_list", "the permission `add-commands`", "permission", "add-commands"),
     ("command_runner", "the permission `add-commands`", "permission", "add-commands"),
+    ("service", "`services`", "names", "services"),
 ]

@@ -7,7 +7,7 @@ from typing import Any
 from .. import _boundary, _codec, _registry, _values
 from . import types as _types
 
-__all__ = ["PromptSections", "Roots", "EntryCards", "ToolCards", "Completions", "Compactor", "SessionHook", "InputHook", "ContextHook", "ModelChooser", "RequestHook", "TurnEndHook", "AddedToolRunner", "CommandList", "CommandRunner"]
+__all__ = ["PromptSections", "Roots", "EntryCards", "ToolCards", "Completions", "Compactor", "SessionHook", "InputHook", "ContextHook", "ModelChooser", "RequestHook", "TurnEndHook", "AddedToolRunner", "CommandList", "CommandRunner", "Services"]
 
 
 class PromptSections:
@@ -127,3 +127,11 @@ class CommandRunner:
     def run_added_command(name: Any, arguments: Any) -> Any:
         _result = _registry.find("command_runner", "")(name, arguments)
         return _values.text(_result)
+
+
+class Services:
+    @_boundary.export(_boundary.fail)
+    @staticmethod
+    def serve(name: Any, argument: Any) -> Any:
+        _result = _registry.find("service", name, "*")(name, _codec.from_json(argument))
+        return _codec.to_json(_result)

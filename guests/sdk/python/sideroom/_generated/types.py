@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     import wit_world.imports.command_catalog
     import wit_world.imports.context
     import wit_world.imports.facts
+    import wit_world.imports.plugins
+    import wit_world.imports.processes
 
 
 @dataclasses.dataclass(frozen=True)
@@ -329,6 +331,46 @@ def lift_message_label(value: "wit_world.imports.facts.MessageLabel") -> "Messag
     return MessageLabel(
         message=value.message,
         label=value.label,
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class Process:
+    """A program that the host holds."""
+
+    name: str
+    """What the plugin has named it."""
+    stderr: str
+    """The last 16 KiB of its standard error, and the host's notes on it."""
+    status: int | None = None
+    """None while it runs. Then its exit code, or 128 and the number of the signal that ended it."""
+
+
+def lift_process(value: "wit_world.imports.processes.Process") -> "Process":
+    return Process(
+        name=value.name,
+        status=None if value.status is None else value.status,
+        stderr=value.stderr,
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class Delivery:
+    """What came of one plugin's part in a broadcast."""
+
+    plugin: str
+    """Its name."""
+    answer: Any | None = None
+    """None if it failed."""
+    problem: str | None = None
+    """Why it failed, if it did."""
+
+
+def lift_delivery(value: "wit_world.imports.plugins.Delivery") -> "Delivery":
+    return Delivery(
+        plugin=value.plugin,
+        answer=None if value.answer is None else _codec.from_json(value.answer),
+        problem=None if value.problem is None else value.problem,
     )
 
 

@@ -13,6 +13,9 @@ export * as controls from "./controls.js";
 export * as composer from "./composer.js";
 export * as desktop from "./desktop.js";
 export * as expiring from "./expiring.js";
+export * as processes from "./processes.js";
+export * as plugins from "./plugins.js";
+export * as oauth from "./oauth.js";
 export * as commandCatalog from "./command-catalog.js";
 
 /** @typedef {_types.Section} Section */
@@ -212,4 +215,16 @@ export function commandList(handler) {
  */
 export function commandRunner(handler) {
   add("commandRunner", "", handler);
+}
+
+/**
+ * Use this to answer other plugins' calls to the names that the manifest lists under `services`.
+ *
+ * The call's `caller` names the plugin that asks. A service that is called from a hook has a hook's
+ * deadline, and cannot ask the user.
+ * @param {string | string[]} names
+ * @param {(name: string, argument: any) => Eventual<any>} handler
+ */
+export function service(names, handler) {
+  add("service", names, handler);
 }

@@ -28,4 +28,5 @@ export const CLAIMS = [
   ["runAddedTool", "`added-tools = true`", "flag", "added-tools"],
   ["commandList", "the permission `add-commands`", "permission", "add-commands"],
   ["commandRunner", "the permission `add-commands`", "permission", "add-commands"],
+  ["service", "`services`", "names", "services"],
 ];

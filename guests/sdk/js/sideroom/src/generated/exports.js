@@ -139,3 +139,12 @@ export const commandRunner = {
     return _values.text(_result);
   }),
 };
+
+/** @type {_boundary.Async<typeof import("sideroom:plugin/services@0.1.1")>} */
+export const services = {
+  serve: _boundary.exported(_boundary.fail, async (name, argument) => {
+    /** @type {any} */
+    const _result = await _registry.find("service", name, "*")(name, _json.fromJson(argument));
+    return _json.toJson(_result);
+  }),
+};

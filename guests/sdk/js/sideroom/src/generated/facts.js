@@ -24,6 +24,15 @@ export function usage() {
 }
 
 /**
+ * How often its history has been compacted. After that, the model may have lost what it was told.
+ * @returns {number}
+ */
+export function compactions() {
+  const _result = _failure.refusable(() => _host.compactions());
+  return _result;
+}
+
+/**
  * The system prompt of its last request, before any context hook. Empty before the first.
  * @returns {string}
  */

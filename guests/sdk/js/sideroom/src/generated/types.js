@@ -287,6 +287,46 @@ export function liftMessageLabel(value) {
 }
 
 /**
+ * A program that the host holds.
+ * @typedef {object} Process
+ * @property {string} name What the plugin has named it.
+ * @property {number | undefined} [status] None while it runs. Then its exit code, or 128 and the number of the signal that ended it.
+ * @property {string} stderr The last 16 KiB of its standard error, and the host's notes on it.
+ */
+
+/**
+ * @param {import("sideroom:plugin/processes@0.1.1").Process} value
+ * @returns {Process}
+ */
+export function liftProcess(value) {
+  return {
+    name: value.name,
+    status: value.status == null ? undefined : value.status,
+    stderr: value.stderr,
+  };
+}
+
+/**
+ * What came of one plugin's part in a broadcast.
+ * @typedef {object} Delivery
+ * @property {string} plugin Its name.
+ * @property {any | undefined} [answer] None if it failed.
+ * @property {string | undefined} [problem] Why it failed, if it did.
+ */
+
+/**
+ * @param {import("sideroom:plugin/plugins@0.1.1").Delivery} value
+ * @returns {Delivery}
+ */
+export function liftDelivery(value) {
+  return {
+    plugin: value.plugin,
+    answer: value.answer == null ? undefined : _json.fromJson(value.answer),
+    problem: value.problem == null ? undefined : value.problem,
+  };
+}
+
+/**
  * A slash command that the user can type.
  * @typedef {object} KnownCommand
  * @property {string} name Without the slash.
