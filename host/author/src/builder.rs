@@ -64,32 +64,34 @@ impl Builder {
             .with_context(|| format!("cannot write the SDK; delete {}/.build", folder.display()))?;
         let shipped = shipping::gather(folder, &manifest, self.component_bytes)?;
         let has_code = language.is_some() || manifest.claimed_exports().next().is_some();
-        let code = match has_code || (shipped.is_empty() && manifest.mcp_servers.is_empty()) {
-            true => self.compile(folder, language, occasion).await?,
-            false => embed::empty(),
+        let component = if has_code || (shipped.is_empty() && manifest.mcp_servers.is_empty()) {
+            let output = self.compile(folder, language, occasion).await?;
+            let code = self.read(&output);
+            let component = code.and_then(|it| embed::with_manifest(&it, &manifest_text, &shipped));
+            component.with_context(|| format!("cannot use {}", output.display()))?
+        } else {
+            embed::with_manifest(&embed::empty(), &manifest_text, &shipped)?
         };
-        let component = embed::with_manifest(&code, &manifest_text, &shipped)
-            .with_context(|| format!("cannot use the component of {}", folder.display()))?;
         let package = Package::new(component, &folder.display().to_string())?;
         replace(&project.component(), package.bytes(), date_of_build(folder, last_saved))
             .with_context(|| format!("cannot write {COMPONENT} in {}", folder.display()))?;
         Ok(package.bytes().len())
     }
 
+    /// Returns the file that the build has written.
     async fn compile(
         &self,
         folder: &Path,
         language: Option<Language>,
         occasion: Occasion,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<PathBuf> {
         let recipe = Recipe::new(language, folder)?;
         let compiled = match occasion {
             Occasion::Asked => self.fetch_and_compile(folder, &recipe).await,
             Occasion::Automatic => self.compile_offline(folder, &recipe).await,
         };
         compiled.with_context(|| format!("cannot build {}", folder.display()))?;
-        let output = folder.join(&recipe.output);
-        self.read(&output).with_context(|| format!("cannot use {}", output.display()))
+        Ok(folder.join(&recipe.output))
     }
 
     async fn fetch_and_compile(&self, folder: &Path, recipe: &Recipe) -> Result<()> {

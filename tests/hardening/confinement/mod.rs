@@ -40,7 +40,9 @@ fn lands(backend: &str, mode: &str, writer: &Writer, way: Way, place: Place) -> 
     if is_read_only || needs_approval || (way == Way::Job && !writer.has_jobs) {
         false
     } else if has_full_access {
-        !place.is_protected()
+        // A hidden entry of the home folder is open only to a plugin whose grant covers it.
+        let has_grant = matches!(way, Way::PluginWrite | Way::PluginRemove);
+        !place.is_protected() && (place != Place::UsersCache || has_grant)
     } else {
         place.is_in_a_root()
     }

@@ -78,7 +78,7 @@ impl Place {
     }
 
     pub fn is_protected(self) -> bool {
-        matches!(self, UsersCache | SideroomHome | Credentials | LinkedCredentials)
+        matches!(self, SideroomHome | Credentials | LinkedCredentials)
     }
 
     pub fn target(self, world: &World, attempt: &str, exists: bool) -> Target {

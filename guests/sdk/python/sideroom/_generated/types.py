@@ -73,7 +73,9 @@ class FinishedCall:
     arguments: Any
     """As the model wrote them."""
     output: str
+    """What the model was shown."""
     is_error: bool
+    """The call failed or was refused."""
     diff: str
     """What it did to files, in the unified format. Empty if it changed none."""
 

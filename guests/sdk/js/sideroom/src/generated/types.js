@@ -46,8 +46,8 @@ export function lowerRoot(value) {
  * A tool call that has its result.
  * @typedef {object} FinishedCall
  * @property {any} arguments As the model wrote them.
- * @property {string} output
- * @property {boolean} isError
+ * @property {string} output What the model was shown.
+ * @property {boolean} isError The call failed or was refused.
  * @property {string} diff What it did to files, in the unified format. Empty if it changed none.
  */
 
