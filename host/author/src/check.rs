@@ -137,7 +137,7 @@ fn powers(manifest: &Manifest) -> Vec<Power> {
         asked_by: format!("the permission `{}`", permission.name()),
         is_asked_for: manifest.grants(permission),
         imports: permission.imports(),
-        has_other_uses: permission.has_other_uses(),
+        has_other_uses: permission.has_other_uses() || manifest.has_hook_needing(permission),
     });
     let table = |asked_by: &str, is_asked_for, imports| Power {
         asked_by: asked_by.into(),

@@ -19,6 +19,11 @@ impl Manifest {
         self.exports().into_iter().filter(|it| it.is_claimed).map(|it| it.interface)
     }
 
+    /// Whether one of the hooks that it claims needs this permission.
+    pub fn has_hook_needing(&self, permission: Permission) -> bool {
+        self.exports().iter().any(|it| it.is_claimed && it.needs == Some(permission))
+    }
+
     /// Refuses an export that could never be called, and a claim with no export behind it.
     pub fn check_exports(&self, exports: &BTreeSet<String>) -> Result<(), String> {
         let known = self.exports();
