@@ -12,6 +12,8 @@ use crate::file::read_all;
 use crate::types::{Definition, Direction, Function, Reader, Ty, can_fail, docs_of};
 
 pub const WORLDS: &str = "worlds.wit";
+/// The one export that is no hook: an engine has it, and no manifest claims it.
+pub const ENGINE: &str = "script-engine";
 
 pub struct Contract {
     pub declarations: Declarations,
@@ -133,7 +135,7 @@ impl Wit {
         let Declarations { hooks, imports, permissions, .. } = declarations;
         let is_import = |name: &str| imports.iter().any(|it| it.interface == name);
         for name in self.resolve.packages[self.package].interfaces.keys() {
-            let is_hook = hooks.iter().any(|it| it.interface() == name);
+            let is_hook = name == ENGINE || hooks.iter().any(|it| it.interface() == name);
             ensure!(is_hook != is_import(name), "give `{name}` either a [[hook]] or an [[import]]");
         }
         for hook @ Hook { name, needs, key, .. } in hooks {

@@ -2,7 +2,7 @@
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
-use crate::contract::{Contract, WORLDS};
+use crate::contract::{Contract, ENGINE, WORLDS};
 use crate::declarations::{Holds, Hook, Import, Key, Permission};
 use crate::file::{File, indent, join};
 
@@ -38,6 +38,14 @@ world plugin {{
     include imports;
 
 {exports}
+}}
+
+/// A component that runs scripts.
+@since(version = 0.1.1)
+world engine {{
+    include plugin;
+
+    export {ENGINE};
 }}"
     )
 }
@@ -159,7 +167,8 @@ impl Permission {{
 
 fn bindings(contract: &Contract) -> String {
     let imports = join(&contract.declarations.imports, "\n", |it| import_flags(contract, it));
-    let exports = join(contract.exports(), ",\n", |(name, _)| {
+    let names = contract.exports().map(|(name, _)| name).chain([ENGINE]);
+    let exports = join(names, ",\n", |name| {
         format!("            {} = {name:?}", name.to_snake_case())
     });
     format!(
@@ -168,7 +177,7 @@ fn bindings(contract: &Contract) -> String {
 
 wasmtime::component::bindgen!({{
     path: \"wit\",
-    world: \"plugin\",
+    world: \"engine\",
     // All that can be refused is `trappable`, so that each refusal passes `convert_error`.
     imports: {{
 {imports}

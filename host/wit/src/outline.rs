@@ -62,7 +62,8 @@ impl Outline {
         let group = sources.parse().map_err(|(_, error)| error.to_string())?;
         let package = resolve.push_group(group).map_err(|error| error.to_string())?;
         let package = &resolve.packages[package];
-        let world = package.worlds.get("plugin").ok_or("there is no world `plugin`")?;
+        let widest = package.worlds.get("engine").or(package.worlds.get("plugin"));
+        let world = widest.ok_or("there is no world `plugin`")?;
         Ok(Self {
             docs: text(&package.docs),
             ..Self::of(&resolve, &resolve.worlds[*world], aliases)

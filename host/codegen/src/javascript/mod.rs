@@ -74,14 +74,15 @@ fn registrar(hook: &Hook, glued: &Glued, function: &Function) -> String {
 fn claims(hooks: &[Hook]) -> String {
     let rows = join(hooks, "\n", |hook| {
         let (kind, key) = hook.claim_source();
-        format!("  [{:?}, {:?}, {kind:?}, {key:?}],", identifier(&hook.name), hook.claim())
+        let (name, needs) = (identifier(&hook.name), hook.needs.as_deref().unwrap_or_default());
+        format!("  [{name:?}, {:?}, {kind:?}, {key:?}, {needs:?}],", hook.claim())
     });
-    let docs = "Each hook, the words for its claim, and where a manifest has that.";
-    let docs = comment(docs, "@type {[string, string, string, string][]}");
+    let docs = "Each hook, the words for its claim, where a manifest has that, and its permission.";
+    let docs = comment(docs, "@type {[string, string, string, string, string][]}");
     format!("{docs}\nexport const CLAIMS = [\n{rows}\n];")
 }
 
-/// The objects that componentize-js calls.
+/// The objects that the engine calls.
 fn exports(contract: &Contract) -> String {
     let objects = join(contract.hooks_to_glue(), "\n\n", |(hook, glued, function)| {
         let parameters = join(&function.parameters, ", ", |(it, _)| identifier(it));

@@ -75,10 +75,11 @@ fn decorator(hook: &Hook, glued: &Glued, function: &Function) -> String {
 fn claims(hooks: &[Hook]) -> String {
     let rows = join(hooks, "\n", |hook| {
         let (kind, key) = hook.claim_source();
-        format!("    ({:?}, {:?}, {kind:?}, {key:?}),", identifier(&hook.name), hook.claim())
+        let (name, needs) = (identifier(&hook.name), hook.needs.as_deref().unwrap_or_default());
+        format!("    ({name:?}, {:?}, {kind:?}, {key:?}, {needs:?}),", hook.claim())
     });
     format!(
-        "# Each decorator, the words for its claim, and where a manifest has that.\nCLAIMS = [\n{rows}\n]"
+        "# Each decorator, the words for its claim, where a manifest has that, and its permission.\nCLAIMS = [\n{rows}\n]"
     )
 }
 

@@ -2,10 +2,10 @@
 
 /** @import { Call } from "sideroom:plugin/calls@0.1.1" */
 
+import { sourceLine } from "sideroom:engine";
 import { lend } from "./calls.js";
 import { Failure } from "./failure.js";
 import { log } from "./log.js";
-import { placesIn } from "./origins.js";
 
 /**
  * An exported interface, any of whose functions may wait for a promise.
@@ -28,8 +28,6 @@ export function exported(onError, answer) {
       return await answer(...parameters);
     } catch (error) {
       return onError(error);
-    } finally {
-      lend(undefined);
     }
   };
 }
@@ -61,14 +59,23 @@ export function trap(error) {
   throw describe(error);
 }
 
-/** @param {unknown} error */
-function describe(error) {
+/**
+ * An error's text, and where in the author's own files it was thrown.
+ * @param {unknown} error
+ */
+export function describe(error) {
   const [place] = places(error);
   return place ? `${error} (${place})` : `${error}`;
 }
 
-/** @param {unknown} error */
-function places(error) {
-  const stack = error instanceof Error ? error.stack : undefined;
-  return placesIn(stack ?? "", Reflect.get(globalThis, "sideroomOrigins"));
+/**
+ * The places in the author's own files that an error's stack passes through, innermost first.
+ * @param {unknown} error
+ */
+export function places(error) {
+  const stack = error instanceof Error ? (error.stack ?? "") : "";
+  const frames = [...stack.matchAll(/\/plugin\/(.+?):(\d+):\d+/g)];
+  const own = frames.filter(([, file]) => !/(^|\/)node_modules\//.test(file ?? ""));
+  const spelled = own.map(([, file, line]) => `${file}:${sourceLine(`${file}`, Number(line))}`);
+  return [...new Set(spelled)];
 }

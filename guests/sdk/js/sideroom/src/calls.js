@@ -7,7 +7,7 @@ import { Invalid } from "./failure.js";
 /** @type {Call | undefined} */
 let lent;
 
-/** @param {Call | undefined} call */
+/** @param {Call} call */
 export function lend(call) {
   lent = call;
 }
@@ -17,7 +17,7 @@ export function lend(call) {
  * and its workspace are `undefined` where there is no such thing.
  */
 export function currentCall() {
-  if (!lent) throw new Error("there is no call while the plugin is built; move this into a hook");
+  if (!lent) throw new Error("there is no call at the top level; move this into a hook");
   const caller = lent.caller();
   return {
     sessionId: lent.sessionId(),

@@ -1,4 +1,4 @@
-// Every interface that a plugin can export. componentize-js takes those of the plugin's world.
+// Every interface that a plugin can export. The host calls those that its manifest claims.
 
 /** @import * as sessions from "sideroom:plugin/sessions@0.1.1" */
 /** @import { Async } from "./boundary.js" */

@@ -68,7 +68,6 @@ export function refusable(request) {
   try {
     return request();
   } catch (error) {
-    // The bindings have globals of their own, so their errors are no `instanceof Error`.
     if (!(typeof error === "object" && error && "payload" in error)) throw error;
     const refusal = /** @type {import("sideroom:plugin/types@0.1.1").Error} */ (error.payload);
     throw new REFUSALS[refusal.tag](refusal.val);

@@ -1,12 +1,13 @@
-// Functions that offer a function to the host. Each needs its claim in plugin.toml.
+// Functions that offer a function to the host.
 
-/** @import { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec" */
+/** @import { Schema } from "./json.js" */
 /** @import { Events } from "./events.js" */
 /** @import { Reply, Request } from "./model.js" */
 /** @import { Output, ToolUse } from "./tools.js" */
 /** @import { Interaction, Place, Reaction, Slot } from "./view.js" */
 
 import { toJson, validate } from "./json.js";
+import { imply } from "./manifest.js";
 import { add } from "./registry.js";
 
 /**
@@ -29,37 +30,45 @@ import { add } from "./registry.js";
 export const definitions = [];
 
 /**
- * A tool. Its `input` is an object's schema, from Zod or another Standard JSON Schema library.
- * A result that is not text is shown to the model as JSON.
- * @template T
+ * A tool. Its `input` is an object's schema: JSON Schema, or one from Zod or another Standard JSON
+ * Schema library. A result that is not text is shown to the model as JSON.
+ * @template [T=any]
  * @param {string} name
  * @param {object} tool
  * @param {string} tool.description When and how the model should use it.
- * @param {StandardSchemaV1<unknown, T> & StandardJSONSchemaV1} [tool.input]
+ * @param {Schema<T> | { type: "object", [keyword: string]: unknown }} [tool.input]
  * @param {(input: T) => unknown} tool.run
  */
 export function tool(name, { description, input, run }) {
   if (!description) throw new TypeError(`give ${name} a description: the model goes by it`);
-  if (input && !input["~standard"]?.jsonSchema) {
+  const checker = input && "~standard" in input ? /** @type {Schema<T>} */ (input) : undefined;
+  const given = checker?.["~standard"].jsonSchema?.input({ target: "draft-2020-12" });
+  if (checker && !given) {
     throw new TypeError(`the input of ${name} gives no JSON Schema; use z.object() from "zod"`);
   }
-  const derived = input?.["~standard"].jsonSchema.input({ target: "draft-2020-12" });
-  const { $schema: _, ...schema } = derived ?? { type: "object", properties: {} };
+  const empty = { type: "object", properties: {} };
+  const { $schema: _, ...schema } = /** @type {Record<string, unknown>} */ (
+    given ?? input ?? empty
+  );
   if (schema.type !== "object") throw new TypeError(`the input of ${name} must be an object`);
-  definitions.push({ name, description, schema: toJson(schema) });
   add("tool", name, async (given) => {
-    const result = await run(input ? await validate(input, given) : given);
+    const result = await run(checker ? await validate(checker, given) : given);
     return typeof result === "string" ? result : toJson(result);
   });
+  definitions.push({ name, description, schema: toJson(schema) });
+  imply({ tool: { [name]: { description, schema } } });
 }
 
 /**
  * A slash command. It gets the rest of the line, and returns the text to show the user.
  * @param {string} name
- * @param {(rest: string) => Eventual<string>} run
+ * @param {((rest: string) => Eventual<string>)
+ *   | { description?: string, usage?: string, run: (rest: string) => Eventual<string> }} command
  */
-export function command(name, run) {
+export function command(name, command) {
+  const { run, ...about } = typeof command === "object" ? command : { run: command };
   add("command", name, run);
+  imply({ commands: [{ name, ...about }] });
 }
 
 /**
@@ -67,7 +76,7 @@ export function command(name, run) {
  * @template [T=Record<string, unknown>]
  * @param {string} name
  * @param {((body: T) => unknown)
- *   | { input: StandardSchemaV1<unknown, T>, run: (body: T) => unknown }} method
+ *   | { input: Schema<T>, run: (body: T) => unknown }} method
  */
 export function remote(name, method) {
   if (typeof method === "function") add("remote", name, method);
@@ -86,7 +95,7 @@ export function beforeTool(tools, judge) {
 
 /**
  * Sees results of these tools before the model does; `"*"` stands for the rest.
- * An exception withholds the result, unless plugin.toml says that the hook only watches.
+ * An exception withholds the result, unless the manifest says that the hook only watches.
  * @param {string | string[]} tools
  * @param {(use: ToolUse, output: Required<Output>) => Eventual<Amendment | undefined>} amend
  */

@@ -25,7 +25,7 @@ export class Response {
     const next = () => refusable(() => this.#handle.read());
     for (let chunk = next(); chunk.length > 0; chunk = next()) yield chunk;
     // Nothing else frees the connection before the call ends.
-    this.#handle[Symbol.dispose ?? Symbol.for("dispose")]();
+    this.#handle[Symbol.dispose]();
   }
 
   bytes() {

@@ -1,4 +1,4 @@
-// Write a Sideroom plugin: register functions in plugin.js, and claim them in plugin.toml.
+// Write a Sideroom plugin: register functions in a script, and run `sideroom --plugin FILE`.
 //
 //     import { command } from "sideroom";
 //
@@ -33,6 +33,7 @@ export {
 export * as http from "./http.js";
 export * as journal from "./journal.js";
 export { log } from "./log.js";
+export { manifest } from "./manifest.js";
 export * as model from "./model.js";
 export * as notices from "./notices.js";
 export * as sessions from "./sessions.js";

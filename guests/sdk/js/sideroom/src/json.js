@@ -1,8 +1,23 @@
 // Typed values, where the WIT has JSON or bytes.
 
-/** @import { StandardSchemaV1 } from "@standard-schema/spec" */
-
+import { decode, encode } from "sideroom:engine";
 import { Invalid } from "./failure.js";
+
+/**
+ * As much of Standard Schema and Standard JSON Schema as is used here.
+ * @template T
+ * @typedef {{ readonly "~standard": {
+ *   readonly validate: (value: unknown) => Checked<T> | Promise<Checked<T>>,
+ *   readonly jsonSchema?: { input(options: { target: string }): Record<string, unknown> },
+ * } }} Schema
+ */
+
+/**
+ * @template T
+ * @typedef {{ value: T, issues?: undefined } | { issues: readonly Issue[] }} Checked
+ */
+
+/** @typedef {{ message: string, path?: readonly (PropertyKey | { key: PropertyKey })[] }} Issue */
 
 /**
  * `slice` can leave half of a surrogate pair, whose escape the host's reader refuses.
@@ -29,17 +44,17 @@ export function fromJson(text) {
 
 /** @param {string | Uint8Array} content */
 export function toBytes(content) {
-  return typeof content === "string" ? new TextEncoder().encode(content) : content;
+  return typeof content === "string" ? encode(content) : content;
 }
 
 /** @param {Uint8Array} bytes */
 export function toText(bytes) {
-  return new TextDecoder().decode(bytes);
+  return decode(bytes).replace(/^\uFEFF/, "");
 }
 
 /**
  * @template T
- * @param {StandardSchemaV1<unknown, T>} schema
+ * @param {Schema<T>} schema
  * @param {unknown} value
  */
 export async function validate(schema, value) {

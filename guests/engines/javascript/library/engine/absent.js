@@ -1,0 +1,3 @@
+// Stands for each module of Node that the library lacks.
+
+export {};
