@@ -1,0 +1,51 @@
+// Starts programs through the host, which confines them.
+
+import * as exec from "../../sdk/exec.js";
+import { Denied } from "../../sdk/failure.js";
+import { resolve } from "../path.js";
+import { need } from "./grants.js";
+import { callIfAny, HOME, inWorkspace, TEMPORARY } from "./places.js";
+
+/** All that `process.env` starts with. A program gets the real ones from the host instead. */
+export const MADE_UP_VARIABLES = { HOME, TMPDIR: TEMPORARY };
+
+/** @typedef {{ cwd?: string, env?: Record<string, unknown> }} Setting */
+
+/**
+ * Obtains the grant for a program, and puts it in the host's terms.
+ * @param {string} program
+ * @param {Setting} setting
+ */
+export function prepare(program, { cwd, env = {} }) {
+  const name = program.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\//, "");
+  if (name.includes("/")) {
+    throw new Denied(`a plugin starts programs by their bare names, so not ${program}`);
+  }
+  if (!callIfAny()) throw new Denied("no program runs at the top level; move this into a hook");
+  need(`exec:${name}`);
+  /** @type {[string, string][]} */
+  const environment = [];
+  for (const [key, value] of Object.entries(env)) {
+    const isMadeUp = Reflect.get(MADE_UP_VARIABLES, key) === value;
+    if (value !== undefined && !isMadeUp) environment.push([key, String(value)]);
+  }
+  return { name, environment, workdir: cwd ? inWorkspace(resolve(cwd)) : undefined };
+}
+
+/**
+ * Waits for a program. It throws the SDK's failures, such as `Denied`, `NotFound` and `TimedOut`.
+ * @param {string} program
+ * @param {string[]} [args]
+ * @param {Setting & { input?: string | Uint8Array, timeoutMs?: number }} [options]
+ * @returns {{ status: number, stdout: Uint8Array, stderr: Uint8Array }}
+ */
+export function run(program, args = [], options = {}) {
+  const { name, environment, workdir } = prepare(program, options);
+  const { input, timeoutMs } = options;
+  return exec.run(name, args.map(String), {
+    environment: Object.fromEntries(environment),
+    stdin: input,
+    workdir,
+    timeoutMs: timeoutMs ? Math.min(Math.ceil(timeoutMs), 2 ** 32 - 1) : undefined,
+  });
+}
