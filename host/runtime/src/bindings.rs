@@ -5,7 +5,7 @@
 
 wasmtime::component::bindgen!({
     path: "wit",
-    world: "plugin",
+    world: "engine",
     // All that can be refused is `trappable`, so that each refusal passes `convert_error`.
     imports: {
         "sideroom:plugin/sessions.[constructor]fork-options": trappable,
@@ -134,6 +134,7 @@ wasmtime::component::bindgen!({
         "sideroom:plugin/journal.plan-redo": async | trappable,
         "sideroom:plugin/journal.redo": async | trappable,
         "sideroom:plugin/command-catalog.all-commands": async | trappable,
+        "sideroom:plugin/grants.request": async | trappable,
     },
     exports: { default: async },
     trappable_error_type: { "sideroom:plugin/types.error" => crate::imports::ImportError },
@@ -168,7 +169,8 @@ macro_rules! with_exports {
             added_tool_runner = "added-tool-runner",
             command_list = "command-list",
             command_runner = "command-runner",
-            services = "services"
+            services = "services",
+            script_engine = "script-engine"
         );
     };
 }

@@ -19,6 +19,7 @@ from .. import processes
 from .. import plugins
 from .. import oauth
 from .. import command_catalog
+from .. import grants
 from .types import Section
 from .types import Root
 from .types import FinishedCall
@@ -31,7 +32,7 @@ from .types import InputVerdictHandled
 from .types import ModelChoice
 from .types import AddedCommand
 
-__all__ = ["workspaces", "context", "running_tool", "facts", "controls", "composer", "desktop", "expiring", "processes", "plugins", "oauth", "command_catalog", "Section", "Root", "FinishedCall", "Suggestion", "Moment", "MomentOther", "InputVerdict", "InputVerdictRewrite", "InputVerdictHandled", "ModelChoice", "AddedCommand", "prompt_sections", "roots", "entry_card", "tool_card", "completions", "compactor", "on_session", "on_input", "edit_context", "choose_model", "on_request", "before_turn_end", "run_added_tool", "command_list", "command_runner", "service"]
+__all__ = ["workspaces", "context", "running_tool", "facts", "controls", "composer", "desktop", "expiring", "processes", "plugins", "oauth", "command_catalog", "grants", "Section", "Root", "FinishedCall", "Suggestion", "Moment", "MomentOther", "InputVerdict", "InputVerdictRewrite", "InputVerdictHandled", "ModelChoice", "AddedCommand", "prompt_sections", "roots", "entry_card", "tool_card", "completions", "compactor", "on_session", "on_input", "edit_context", "choose_model", "on_request", "before_turn_end", "run_added_tool", "command_list", "command_runner", "service"]
 
 
 def prompt_sections[F: Callable[[], Iterable[_types.Section]]](function: F) -> F:

@@ -17,6 +17,7 @@ export * as processes from "./processes.js";
 export * as plugins from "./plugins.js";
 export * as oauth from "./oauth.js";
 export * as commandCatalog from "./command-catalog.js";
+export * as grants from "./grants.js";
 
 /** @typedef {_types.Section} Section */
 
