@@ -1,4 +1,4 @@
-"""Write a Sideroom plugin: decorate functions in plugin.py, and claim them in plugin.toml.
+"""Write a Sideroom plugin: decorate functions, and run `sideroom --plugin FILE.py`.
 
 from sideroom import command
 
@@ -21,6 +21,7 @@ from . import tools as tools
 from . import ui as ui
 from . import view as view
 from ._generated.api import *  # noqa: F403
+from ._manifest import manifest as manifest
 from .calls import Call as Call
 from .calls import current_call as current_call
 from .config import setting as setting

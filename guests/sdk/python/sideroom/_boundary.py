@@ -3,7 +3,6 @@
 import functools
 import os
 import sys
-import traceback
 from collections.abc import Callable
 from typing import Concatenate, NoReturn, cast
 
@@ -12,14 +11,12 @@ from wit_world.imports import calls as host
 from wit_world.imports import types
 
 from ._codec import well_formed
+from ._places import describe, explain
 from .calls import lend
 from .failure import Failure
 from .log import log
 
 type Method[**P, R] = Callable[Concatenate[object, host.Call, P], R]
-
-PROJECT = "/0/"
-"""Where componentize-py mounts the first folder of its path."""
 
 
 def export[**P, R](
@@ -50,29 +47,14 @@ def fail(error: BaseException) -> NoReturn:
     if isinstance(error, Failure):
         raise Err(types.Failure(error.status, error.code, well_formed(str(error))))
     report(error)
-    raise Err(types.Failure(500, "exception", _describe(error)))
+    raise Err(types.Failure(500, "exception", describe(error)))
 
 
 def report(error: BaseException) -> None:
-    log("\n  from ".join([_describe(error), *_places(error)[1:]]), "error")
+    log(explain(error), "error")
 
 
 def trap(error: BaseException) -> NoReturn:
     """For a hook: the host then denies the call or skips the hook, and shows what was printed."""
-    print(_describe(error), file=sys.stderr, flush=True)
+    print(describe(error), file=sys.stderr, flush=True)
     os.abort()
-
-
-def _describe(error: BaseException) -> str:
-    place = "".join(f" ({place})" for place in _places(error)[:1])
-    return well_formed(f"{type(error).__name__}: {error}{place}")
-
-
-def _places(error: BaseException) -> list[str]:
-    """The plugin's own frames, innermost first."""
-    frames = reversed(list(traceback.walk_tb(error.__traceback__)))
-    return [
-        f"{frame.f_code.co_filename.removeprefix(PROJECT)}:{line} in {frame.f_code.co_name}"
-        for frame, line in frames
-        if frame.f_code.co_filename.startswith(PROJECT)
-    ]

@@ -1,23 +1,58 @@
-"""Makes .build/component.wasm. `sideroom plugin build` runs this in the project's own venv."""
+"""Builds engine.wasm in a folder that has this package and `wit`. The host runs this once.
+
+It runs on the user's own Python, which can be as old as 3.9.
+"""
 
 import os
-import shutil
 import subprocess
 import sys
-import sysconfig
+
+OLDEST_PYTHON = (3, 9)
+VENV = os.path.abspath(".venv")
+PYTHON = os.path.join(VENV, "bin", "python")
+PINS = os.path.join("sideroom", "requirements.txt")
 
 
-def componentize_py(*arguments: str) -> None:
-    program = os.path.join(sysconfig.get_path("scripts"), "componentize-py")
-    command = [program, "--quiet", "--wit-path", ".build/wit", *arguments]
-    if status := subprocess.run(command, check=False).returncode:
-        sys.exit(status)
+def run(command: "list[str]", failure: str) -> None:
+    # Without VIRTUAL_ENV, componentize-py would put the system's packages on the engine's path.
+    environment = {**os.environ, "VIRTUAL_ENV": VENV, "RUST_BACKTRACE": "0"}
+    finished = subprocess.run(
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if finished.returncode:
+        last_lines = finished.stdout.strip().splitlines()[-12:]
+        sys.exit("\n  ".join([failure, *last_lines]))
 
 
-# The component gets bindings of its own. These are for editors and mypy.
-shutil.rmtree(".build/bindings", ignore_errors=True)
-componentize_py("--world", "plugin", "bindings", ".build/bindings")
+def main() -> None:
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit("python3 is version " + sys.version.split()[0] + "; install Python 3.9 or later")
+    run(
+        [sys.executable, "-I", "-m", "venv", VENV],
+        "python3 cannot make a virtual environment; install its venv module, "
+        "which Debian and Ubuntu have as python3-venv",
+    )
+    options = "--quiet --disable-pip-version-check --no-user --no-compile --only-binary=:all:"
+    run(
+        [PYTHON, "-I", "-m", "pip", "install", *options.split(), "-r", PINS],
+        "pip cannot fetch the tools that build the Python engine; check that this machine "
+        "reaches PyPI, or set PIP_INDEX_URL to a mirror",
+    )
+    program = os.path.join(VENV, "bin", "componentize-py")
+    world = "--quiet --wit-path=wit --world=engine"
+    step = "componentize sideroom._engine.app --python-path=. --output=engine.wasm"
+    run(
+        [PYTHON, "-I", program, *world.split(), *step.split()],
+        "componentize-py cannot build the Python engine; check that 1 GiB of memory "
+        "and of temporary space is free, and try again",
+    )
 
-path = [".", ".build/sdk", sysconfig.get_path("purelib")]
-options = [f"--python-path={folder}" for folder in path] + ["--output=.build/component.wasm"]
-componentize_py("--world", "guest", "componentize", "sideroom._app", *options)
+
+main()

@@ -1,10 +1,11 @@
-"""The exports that are wrapped by hand. componentize-py takes those of the plugin's world.
-
-An export's types are generated only if the world has it, so its methods import them.
-"""
+"""The exports that are wrapped by hand."""
 
 from typing import Any, cast
 
+from wit_world.exports import events as wit
+from wit_world.exports import tool_hooks
+from wit_world.exports.model_provider import Reply
+from wit_world.exports.tool_provider import Definition
 from wit_world.imports import model as host_model
 from wit_world.imports import sessions
 from wit_world.imports import tools as host_tools
@@ -27,8 +28,6 @@ class ToolProvider:
     @export(trap)
     @staticmethod
     def list_tools() -> list[Any]:
-        from wit_world.exports.tool_provider import Definition
-
         tools = {name: cast(Tool, find("tool", name)) for name in _registry.names("tool")}
         return [
             Definition(name, tool.description, to_json(tool.parameters.schema))
@@ -45,8 +44,6 @@ class ToolHooks:
     @export(trap)
     @staticmethod
     def before_tool(name: str, arguments: str) -> object:
-        from wit_world.exports import tool_hooks
-
         match find("before_tool", name, "*")(ToolUse(name, from_json(arguments))):
             case None:
                 return tool_hooks.Verdict_Pass()
@@ -64,12 +61,11 @@ class ToolHooks:
     @export(trap)
     @staticmethod
     def after_tool(name: str, arguments: str, output: host_tools.Output) -> object:
-        from wit_world.exports.tool_hooks import Amendment
-
         use, seen = ToolUse(name, from_json(arguments)), Output(output.text, output.is_error)
         change = find("after_tool", name, "*")(use, seen) or hooks.Amendment()
         context = None if change.context is None else _text(change.context)
-        return Amendment(None if change.output is None else _output(change.output), context)
+        amended = None if change.output is None else _output(change.output)
+        return tool_hooks.Amendment(amended, context)
 
 
 class Commands:
@@ -95,8 +91,6 @@ class Events:
 
 
 def _lift_event(event: Any) -> events.Event | None:
-    from wit_world.exports import events as wit
-
     origin = cast(tuple[str, str | None, int], (event.session, event.parent, event.at))
     match event.happening:
         case wit.Happening_TurnStarted(turn):
@@ -140,8 +134,6 @@ class ModelProvider:
     @export(fail)
     @staticmethod
     def reply_to(request: Any) -> object:
-        from wit_world.exports.model_provider import Reply
-
         tools = [model.Tool(it.name, it.description, from_json(it.schema)) for it in request.tools]
         history = [messages.lift_message(message) for message in request.messages]
         lifted = model.Request(request.model, request.system, tools, history, request.effort)

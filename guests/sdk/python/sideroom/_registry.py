@@ -1,9 +1,8 @@
-"""The functions that the plugin has decorated, and whether its manifest claims the same."""
+"""The functions that the plugin has decorated."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ._generated.claims import CLAIMS
 from .failure import NotFound
 
 type Handler = Callable[..., Any]
@@ -13,7 +12,7 @@ _handlers: dict[tuple[str, str], Handler] = {}
 
 def add(decorator: str, name: str, handler: Handler) -> None:
     if (decorator, name) in _handlers:
-        raise ValueError(f"two functions have {_spell(decorator, name)}; keep one")
+        raise ValueError(f"two functions have {spell(decorator, name)}; keep one")
     _handlers[decorator, name] = handler
 
 
@@ -43,40 +42,8 @@ def find(decorator: str, *names: str) -> Handler:
     for name in names:
         if handler := _handlers.get((decorator, name)):
             return handler
-    raise NotFound(f"this plugin has no function with {_spell(decorator, names[0])}")
+    raise NotFound(f"this plugin has no function with {spell(decorator, names[0])}")
 
 
-def check_claims(manifest: dict[str, Any]) -> None:
-    """Raises unless the two agree. Else a guard that the manifest forgot would never run."""
-    faults = []
-    for decorator, claim, kind, key in CLAIMS:
-        written, claimed = names(decorator), _claimed(manifest, kind, key)
-        faults += [
-            f"plugin.py has {_spell(decorator, name)}; claim it by {claim} in plugin.toml"
-            for name in written
-            if name not in claimed
-        ]
-        faults += [
-            f"plugin.toml has {claim}; write {_spell(decorator, name)}, or remove that claim"
-            for name in claimed
-            if name not in written
-        ]
-    if faults:
-        raise ValueError("\n".join(faults))
-
-
-def _claimed(manifest: dict[str, Any], kind: str, key: str) -> list[str]:
-    """The names that need a function. A hook that has only one function has the empty name."""
-    match kind:
-        case "names":
-            return list(manifest.get(key, []))
-        case "tables":
-            return [table.get("name") for table in manifest.get(key, [])]
-        case "permission":
-            return [""] if key in manifest.get("permissions", []) else []
-        case _:
-            return [""] if manifest.get(key) else []
-
-
-def _spell(decorator: str, name: str) -> str:
+def spell(decorator: str, name: str) -> str:
     return f'@{decorator}("{name}")' if name else f"@{decorator}"

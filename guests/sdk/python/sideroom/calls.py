@@ -32,7 +32,7 @@ _lent: host.Call | None = None
 def current_call() -> Call:
     """An instance answers one call at a time, so any function can ask."""
     if _lent is None:
-        raise RuntimeError("there is no call while the plugin is built; move this into a function")
+        raise RuntimeError("there is no call at the top level; move this into a function")
     caller = _lent.caller()
     return Call(
         _lent.session_id(),

@@ -1,4 +1,4 @@
-"""The settings that plugin.toml declares."""
+"""The settings that the manifest declares."""
 
 from typing import cast
 

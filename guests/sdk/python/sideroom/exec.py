@@ -1,10 +1,10 @@
-"""Runs the programs that plugin.toml lists under `[exec]`, confined to the hosts listed there."""
+"""Runs the programs that the manifest lists under `[exec]`, confined to the hosts listed there."""
 
 from collections.abc import Mapping
 
 from wit_world.imports import exec as host
-from wit_world.imports.exec import Finished
 
+from ._records import Finished
 from .failure import refusable
 from .timers import milliseconds
 

@@ -1,11 +1,11 @@
-"""The files that plugin.toml lists under `[files]`. `open` and `os` reach none.
+"""The files that the manifest lists under `[files]`. `open` and `os` reach none of them.
 
 A path is absolute, starts with `~`, or is relative to the calling session's workspace.
 """
 
 from wit_world.imports import files as host
-from wit_world.imports.files import Info
 
+from ._records import Info
 from .failure import refusable
 
 __all__ = ["Info", "list_folder", "read", "read_text", "remove", "stat", "write"]

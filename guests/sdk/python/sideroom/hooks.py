@@ -1,4 +1,4 @@
-"""Decorators that offer a function to the host. Each needs its claim in plugin.toml."""
+"""Decorators that offer a function to the host. A plugin.toml, if any, must claim each."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -76,7 +76,8 @@ def command[F: Callable[[str], str]](target: str, /) -> Callable[[F], F]: ...
 def command(target: Any, /) -> Any:
     """A slash command, named after the function, with hyphens, or by `@command("name")`.
 
-    It gets the rest of the line, and returns the text to show the user.
+    It gets the rest of the line, and returns the text to show the user. The first paragraph of
+    its docstring describes it.
     """
     if isinstance(target, str):
         return registrar("command", [target])
@@ -104,7 +105,7 @@ def before_tool[F: Callable[[ToolUse], Verdict]](*tools: str) -> Callable[[F], F
 def after_tool[F: Callable[[ToolUse, Output], Amendment | None]](*tools: str) -> Callable[[F], F]:
     """Sees results of these tools before the model does; `"*"` stands for the rest.
 
-    An exception withholds the result, unless plugin.toml says that the hook only watches.
+    An exception withholds the result, unless the manifest says that the hook only watches.
     """
     return registrar("after_tool", tools)
 

@@ -7,8 +7,8 @@ A `path` narrows a call to that file or folder. Ask the user before you set `inc
 from dataclasses import dataclass
 
 from wit_world.imports import journal as host
-from wit_world.imports.journal import Remark
 
+from ._records import Remark
 from .failure import refusable
 
 __all__ = ["Plan", "Remark", "Step", "diff", "plan_redo", "plan_undo", "redo", "turns", "undo"]

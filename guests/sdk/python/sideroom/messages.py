@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from wit_world.imports import sessions as host
-from wit_world.imports.sessions import File, Image, ToolCall, ToolResult
 
 from ._codec import from_json
 from ._names import name_of
+from ._records import File, Image, ToolCall, ToolResult
 
 __all__ = ["File", "Image", "Message", "Other", "Part", "Thinking", "ToolCall", "ToolResult"]
 

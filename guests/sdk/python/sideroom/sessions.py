@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from wit_world.imports import sessions as host
-from wit_world.imports.sessions import Waiting
 
 from ._codec import from_json, to_json
 from ._names import member, name_of
+from ._records import Waiting
 from .failure import refusable
 from .messages import Message, lift_message
 

@@ -1,0 +1,1 @@
+"""The engine: CPython, this SDK and the standard library as one component that runs any script."""
