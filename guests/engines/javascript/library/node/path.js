@@ -110,7 +110,10 @@ export function toNamespacedPath(path) {
 
 /** Portable code asks this of both kinds of path. */
 export const win32 = {
-  ...standIns("path.win32", "basename dirname extname format join normalize parse relative resolve"),
+  ...standIns(
+    "path.win32",
+    "basename dirname extname format join normalize parse relative resolve",
+  ),
   sep: "\\",
   delimiter: ";",
   isAbsolute: (/** @type {string} */ path) => /^([a-z]:)?[\\/]/i.test(path),

@@ -12,6 +12,9 @@ export const PACKED = "/plugin";
 /** An empty folder, which stands for the workspace at the top level and in a call for no session. */
 export const NO_WORKSPACE = "/sandbox/workspace";
 
+/** All that `process.env` starts with. A program gets the real ones from the host instead. */
+export const MADE_UP_VARIABLES = { HOME, TMPDIR: TEMPORARY };
+
 /** `undefined` at the top level. */
 export function callIfAny() {
   try {

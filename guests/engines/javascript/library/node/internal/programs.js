@@ -4,10 +4,7 @@ import * as exec from "../../sdk/exec.js";
 import { Denied } from "../../sdk/failure.js";
 import { resolve } from "../path.js";
 import { need } from "./grants.js";
-import { callIfAny, HOME, inWorkspace, TEMPORARY } from "./places.js";
-
-/** All that `process.env` starts with. A program gets the real ones from the host instead. */
-export const MADE_UP_VARIABLES = { HOME, TMPDIR: TEMPORARY };
+import { callIfAny, inWorkspace, MADE_UP_VARIABLES } from "./places.js";
 
 /** @typedef {{ cwd?: string, env?: Record<string, unknown> }} Setting */
 
