@@ -5,7 +5,6 @@ from sideroom.tools import Output, ToolUse
 
 MARK = "[REDACTED]"
 
-# Compiled once, in the build.
 KNOWN = [
     re.compile(pattern)
     for pattern in (

@@ -210,7 +210,8 @@ def forward(event: events.Event) -> None:
 
 
 for kind in events.Event.__subclasses__():
-    sideroom.on_event(kind)(forward)
+    if kind.claim in ("turn-started", "text", "turn-ended", "inbox", "closed", "timer"):
+        sideroom.on_event(kind)(forward)
 
 
 @sideroom.render("session")

@@ -1,13 +1,12 @@
 """What componentize-py runs, once. Every instance starts from the memory that this leaves."""
 
-import gc
 import importlib
 import os
 import sys
 
 from .._exports import *  # noqa: F403
 from .._generated.exports import *  # noqa: F403
-from . import disk, library, local_time, zones
+from . import disk, library, local_time, shortcuts, snapshot, zones
 from .script_engine import ScriptEngine as ScriptEngine
 
 # Any other module is unpacked and run by each instance that imports it.
@@ -29,6 +28,5 @@ for name in PRELOADED.split():
 os.environ.clear()
 sys.dont_write_bytecode = True
 
-# A collection that visited these objects would make each instance copy their pages.
-gc.collect()
-gc.freeze()
+shortcuts.install()
+snapshot.prepare()

@@ -6,8 +6,9 @@ from typing import Any, cast
 
 from wit_world.imports import script
 
-_recalled: dict[Any, Any] = {}
-_used: dict[Any, Any] = {}
+# Each value is marshalled on its own, so one that a save has made stale is never unpacked.
+_recalled: dict[object, bytes] = {}
+_used: dict[object, Any] = {}
 _is_open = False
 
 
@@ -22,7 +23,7 @@ def remembered[T](key: object, make: Callable[[], T]) -> T:
     """`key` must hold all that the value depends on, and `marshal` must take both."""
     if key in _used:
         return cast(T, _used[key])
-    value = cast(T, _recalled[key]) if key in _recalled else make()
+    value = cast(T, marshal.loads(_recalled[key])) if key in _recalled else make()
     if _is_open:
         _used[key] = value
     return value
@@ -32,5 +33,6 @@ def keep() -> None:
     """Ends the start. What it did not use is dropped, so saves do not pile up."""
     global _is_open
     if not _used.keys() <= _recalled.keys():
-        script.keep(marshal.dumps(_used))
+        packed = {key: _recalled.get(key) or marshal.dumps(value) for key, value in _used.items()}
+        script.keep(marshal.dumps(packed))
     _is_open = False

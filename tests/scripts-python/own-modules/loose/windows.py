@@ -1,0 +1,5 @@
+﻿WORD = "naïve"
+
+
+def fail() -> None:
+    raise ValueError("on purpose")
