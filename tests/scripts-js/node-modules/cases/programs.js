@@ -75,7 +75,7 @@ export const programCases = [
     "killed by a timer",
     () => {
       const child = spawn("sleep", ["30"]);
-      setTimeout(() => child.kill(), 20);
+      setTimeout(() => process.kill(Number(child.pid)), 20);
       return once(child, "exit");
     },
     [null, "SIGTERM"],

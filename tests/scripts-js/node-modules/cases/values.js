@@ -1,6 +1,8 @@
 import assert from "node:assert";
+import { AsyncLocalStorage } from "node:async_hooks";
 import { createHash, createHmac, randomBytes, randomInt, randomUUID } from "node:crypto";
 import { createRequire } from "node:module";
+import { BlockList, isIP } from "node:net";
 import path, { posix } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -181,6 +183,37 @@ export const valueCases = [
         () => assert.throws(() => JSON.parse("{"), TypeError),
       ].map((act) => thrown(act)),
     ["ERR_ASSERTION", "nothing was thrown", "ERR_ASSERTION", "ERR_ASSERTION"],
+  ],
+  [
+    "kinds of address",
+    () => ["10.0.0.1", "10.0.0.256", "::ffff:10.0.0.1", "1::2::3", "abc"].map(isIP),
+    [4, 0, 6, 0, 0],
+  ],
+  [
+    "a list of networks",
+    () => {
+      const list = new BlockList();
+      list.addSubnet("10.0.0.0", 8);
+      list.addSubnet("fc00::", 7, "ipv6");
+      return [
+        list.check("10.9.9.9"),
+        list.check("11.0.0.0"),
+        list.check("fd12::1", "ipv6"),
+        list.check("::ffff:10.0.0.1", "ipv6"),
+      ];
+    },
+    [true, false, true, true],
+  ],
+  [
+    "a store that outlasts an await",
+    async () => {
+      const storage = new AsyncLocalStorage();
+      return [
+        await storage.run("mine", () => Promise.resolve().then(() => storage.getStore())),
+        storage.getStore() ?? "none",
+      ];
+    },
+    ["mine", "none"],
   ],
   ["createRequire", () => createRequire(import.meta.url)("path").basename("a/b"), "b"],
 ];

@@ -14,6 +14,7 @@ export const builtinModules = [
     "fs",
     "fs/promises",
   ],
+  ...["async_hooks", "net"],
   ...["module", "os", "path", "path/posix", "perf_hooks", "process", "readline", "stream"],
   ...["stream/promises", "string_decoder", "timers", "timers/promises", "tty", "url", "util"],
 ];

@@ -1,10 +1,11 @@
 // node:process. Nothing in it tells of the user's machine, but for the workspace.
 
+import { load } from "sideroom:engine";
 import { refusal } from "../engine/unsupported.js";
 import { log } from "../sdk/log.js";
 import { Emitter } from "./events.js";
 import { codec, toBytes } from "./internal/encodings.js";
-import { standIns } from "./internal/errors.js";
+import { standIns, systemError } from "./internal/errors.js";
 import { writeError, writeOutput } from "./internal/output.js";
 import { cwd, MADE_UP_VARIABLES } from "./internal/places.js";
 
@@ -56,6 +57,18 @@ export function exit(code = 0) {
   throw refusal(`process.exit(${code})`);
 }
 
+/**
+ * Reaches only the script's own children. A negative number names one with all that it has started.
+ * @type {(id: number, signal?: string | number) => boolean}
+ */
+export function kill(id, signal) {
+  if (id === pid && signal === 0) return true;
+  if (id === pid) throw refusal("process.kill of the plugin itself");
+  const child = load("/library/node/internal/child.js").children.get(Math.abs(id));
+  if (!child) throw systemError("ESRCH", "kill");
+  return child.kill(signal);
+}
+
 /** @param {unknown} warning */
 export function emitWarning(warning) {
   log(String(warning), "warning");
@@ -63,8 +76,21 @@ export function emitWarning(warning) {
 
 /** It can be listened to, but no signal and no `exit` ever comes. */
 export const process = Object.assign(new Emitter(), {
-  ...standIns("process", "abort chdir cpuUsage kill memoryUsage umask"),
-  ...{ arch, argv, cwd, emitWarning, env, execArgv: [], execPath, exit, hrtime, nextTick, pid },
+  ...standIns("process", "abort chdir cpuUsage memoryUsage umask"),
+  ...{
+    arch,
+    argv,
+    cwd,
+    emitWarning,
+    env,
+    execArgv: [],
+    execPath,
+    exit,
+    hrtime,
+    kill,
+    nextTick,
+    pid,
+  },
   ...{ platform, stderr, stdin, stdout, uptime, version, versions },
   release: { name: "node" },
   [Symbol.toStringTag]: "process",

@@ -40,6 +40,11 @@ export function inherits(child, parent) {
   Object.setPrototypeOf(child.prototype, parent.prototype);
 }
 
+/** @type {(options: unknown, ...values: unknown[]) => string} */
+export function formatWithOptions(_options, ...values) {
+  return format(...values);
+}
+
 /** @param {unknown} original */
 export function deprecate(original) {
   return original;
@@ -82,5 +87,5 @@ export const types = {
 export default {
   ...standIns("util", "parseArgs styleText"),
   ...{ TextDecoder, TextEncoder, callbackify, debuglog, deprecate, format, inherits, inspect },
-  ...{ isDeepStrictEqual, promisify, stripVTControlCharacters, types },
+  ...{ formatWithOptions, isDeepStrictEqual, promisify, stripVTControlCharacters, types },
 };

@@ -15,6 +15,12 @@ import { Writable } from "./streams/writable.js";
 const LONGEST_WAIT_MS = 50;
 let lastPid = 1;
 
+/**
+ * Those that have not ended, by their `pid`.
+ * @type {Map<number, ChildProcess>}
+ */
+export const children = new Map();
+
 export class ChildProcess extends Emitter {
   /** Made up, since the host does not tell the real one. */
   pid = ++lastPid;
@@ -43,6 +49,7 @@ export class ChildProcess extends Emitter {
    */
   constructor(program, args, options, isStreamed) {
     super();
+    children.set(this.pid, this);
     this.spawnfile = program;
     this.spawnargs = [program, ...args];
     // A program may end before it has read its input.
@@ -138,6 +145,7 @@ export class ChildProcess extends Emitter {
   #end(code, signal, hasRun = true) {
     if (this.#hasEnded) return;
     this.#hasEnded = true;
+    children.delete(this.pid);
     for (const timer of [...this.#timers, this.#poll]) removeTimer(timer);
     if (this.#name) processes.stop(this.#name);
     this.stdin.destroy();

@@ -6,6 +6,7 @@ import { Failure } from "../../sdk/failure.js";
 /** @type {Record<string, [errno: number, text: string]>} */
 export const SYSTEM_ERRORS = {
   ENOENT: [2, "no such file or directory"],
+  ESRCH: [3, "no such process"],
   EIO: [5, "i/o error"],
   EBADF: [9, "bad file descriptor"],
   EAGAIN: [11, "resource temporarily unavailable"],

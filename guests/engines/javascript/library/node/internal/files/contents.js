@@ -6,16 +6,14 @@ import { inEncoding } from "../../buffer.js";
 import { toBytes } from "../encodings.js";
 import { systemError } from "../errors.js";
 import { writeError, writeOutput } from "../output.js";
+import { open, opened } from "./descriptors.js";
 import { constants, Stats } from "./stats.js";
 import { absolute, at, spelled } from "./volumes.js";
 
 /** @typedef {string | null | { encoding?: string | null, flag?: string | number }} Options */
-/** @typedef {{ path: string, position: number, flags: number }} Open */
 
 const { O_APPEND, O_CREAT, O_EXCL, O_RDWR, O_TRUNC, O_WRONLY } = constants;
 
-/** @type {Map<number, Open>} */
-const open = new Map();
 let lastDescriptor = 2;
 
 /** @param {Options} [options] */
@@ -34,13 +32,6 @@ function bitsOf(flags) {
   return (
     mode | (flags.includes("+") ? O_RDWR : mode && O_WRONLY) | (flags.includes("x") ? O_EXCL : 0)
   );
-}
-
-/** @type {(descriptor: number, syscall: string) => Open} */
-function opened(descriptor, syscall) {
-  const file = open.get(descriptor);
-  if (!file) throw systemError("EBADF", syscall);
-  return file;
 }
 
 /** @param {unknown} path */

@@ -6,6 +6,7 @@ import { dirname, join } from "../../path.js";
 import { codedError, systemError } from "../errors.js";
 import { isWithin } from "../places.js";
 import { copyFileSync } from "./contents.js";
+import { opened } from "./descriptors.js";
 import { Dirent, Stats } from "./stats.js";
 import { absolute, at, spelled } from "./volumes.js";
 
@@ -67,6 +68,11 @@ export function readlinkSync(path) {
 export function chmodSync(path) {
   existing("chmod", path);
   if (!isWithin(absolute(path), "/sandbox")) throw refusal("fs.chmod of the user's files");
+}
+
+/** @param {number} descriptor */
+export function fchmodSync(descriptor) {
+  chmodSync(opened(descriptor, "fchmod").path);
 }
 
 /**
