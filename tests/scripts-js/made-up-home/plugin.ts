@@ -5,7 +5,7 @@ import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { command, manifest } from "sideroom";
 
-manifest({ name: "made-up-home" });
+manifest({ name: "made-up-home", settings: { environment: { default: [] } } });
 
 const settings = join(homedir(), ".config/colour");
 if (!existsSync(settings)) {
@@ -26,3 +26,4 @@ command("scratch", () => {
   return `${wasThere}`;
 });
 command("own", () => readFileSync(new URL("greeting.txt", import.meta.url), "utf8"));
+command("variable", (name) => `${process.env[name]}`);

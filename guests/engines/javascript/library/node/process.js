@@ -7,7 +7,8 @@ import { Emitter } from "./events.js";
 import { codec, toBytes } from "./internal/encodings.js";
 import { standIns, systemError } from "./internal/errors.js";
 import { writeError, writeOutput } from "./internal/output.js";
-import { cwd, MADE_UP_VARIABLES } from "./internal/places.js";
+import { cwd } from "./internal/places.js";
+import { variables } from "./internal/variables.js";
 
 /** @param {(text: string) => void} take */
 function outputStream(take) {
@@ -23,8 +24,7 @@ function outputStream(take) {
   });
 }
 
-/** @type {Record<string, string | undefined>} */
-export const env = { ...MADE_UP_VARIABLES };
+export const env = variables();
 export const platform = "linux";
 export const arch = "wasm32";
 export const pid = 1;
@@ -95,5 +95,7 @@ export const process = Object.assign(new Emitter(), {
   release: { name: "node" },
   [Symbol.toStringTag]: "process",
 });
+
+Object.defineProperty(process, "env", { get: variables, set: (it) => Object.assign(env, it) });
 
 export default process;

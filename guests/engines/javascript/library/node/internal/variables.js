@@ -1,0 +1,26 @@
+// process.env: made-up variables, and those that the user has given to this plugin.
+
+import { setting } from "../../sdk/config.js";
+import { Failure } from "../../sdk/failure.js";
+import { callIfAny, MADE_UP_VARIABLES } from "./places.js";
+
+/** @type {Record<string, string | undefined>} */
+const env = { ...MADE_UP_VARIABLES };
+let isComplete = false;
+
+/** With each `NAME=VALUE` in the setting `environment`, if the plugin has one. */
+export function variables() {
+  if (isComplete) return env;
+  try {
+    for (const line of [setting("environment")].flat()) {
+      const [, name, value] = /^(\w+)=(.*)$/s.exec(line) ?? [];
+      if (name) env[name] = value;
+    }
+    isComplete = true;
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    // The top level may have no settings yet.
+    isComplete = callIfAny() !== undefined;
+  }
+  return env;
+}
