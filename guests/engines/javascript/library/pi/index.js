@@ -52,6 +52,10 @@ export async function adopt(factory, entry) {
   for (const [permission, names] of Object.entries(PERMISSIONS)) {
     if (uses(...names)) imply({ permissions: [permission] });
   }
+  if (uses("process.env")) {
+    const description = "What it finds in process.env, each as NAME=VALUE";
+    imply({ settings: { environment: { default: [], description } } });
+  }
   claimHooks();
   warnOfLimits();
   const { tools, messageRenderers: messages, entryRenderers: entries, shortcuts } = extension;
