@@ -1,24 +1,25 @@
 //! Makes a folder's plugin.wasm.
 
 use std::fs::{File, Permissions};
-use std::io::{ErrorKind, Write, stderr};
+use std::io::{Write, stderr};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 use sideroom_core::config::{self, Config};
+use sideroom_pack::{MANIFEST, Script, embed, read_manifest, shipping};
 use sideroom_protocol::text::inert;
 use sideroom_protocol::{Error, limit_advice};
-use sideroom_runtime::Package;
+use sideroom_runtime::{FILE_SECTION, Package};
 use sideroom_terminal::progress;
 use sideroom_tools::{Build, ConfinementOptions, build_confined};
 
-use crate::language::{Language, Recipe, Step};
+use crate::language::{Recipe, Step};
 use crate::project::{COMPONENT, Project};
 use crate::sources::{self, LOCK_FILES};
-use crate::{embed, files, shipping};
+use crate::trial::read_plugin;
+use crate::{files, packages};
 
 /// A compiler's first messages are the ones that matter.
 const OUTPUT_KEPT: usize = 24 << 10;
@@ -58,19 +59,17 @@ impl Builder {
         let folder = &project.folder;
         let _turn = lock(folder).await?;
         let last_saved = sources::last_change(folder);
-        let ((manifest, manifest_text), language) = (project.manifest()?, Language::of(folder));
-        let supplies = language.map(|it| files::supplies(it, &manifest)).unwrap_or_default();
-        files::write(folder, &supplies)
-            .with_context(|| format!("cannot write the SDK; delete {}/.build", folder.display()))?;
-        let shipped = shipping::gather(folder, &manifest, self.component_bytes)?;
-        let has_code = language.is_some() || manifest.claimed_exports().next().is_some();
-        let component = if has_code || (shipped.is_empty() && manifest.mcp_servers.is_empty()) {
-            let output = self.compile(folder, language, occasion).await?;
-            let code = self.read(&output);
-            let component = code.and_then(|it| embed::with_manifest(&it, &manifest_text, &shipped));
-            component.with_context(|| format!("cannot use {}", output.display()))?
-        } else {
-            embed::with_manifest(&embed::empty(), &manifest_text, &shipped)?
+        let component = match Script::at(folder)? {
+            Some(script) => {
+                prepare(&script).await?;
+                let packed = read_plugin(folder).await;
+                packed
+                    .with_context(|| {
+                        format!("cannot build {}; correct what it reports", folder.display())
+                    })?
+                    .bytes
+            }
+            None => self.component_of(folder, occasion).await?,
         };
         let package = Package::new(component, &folder.display().to_string())?;
         replace(&project.component(), package.bytes(), date_of_build(folder, last_saved))
@@ -78,14 +77,23 @@ impl Builder {
         Ok(package.bytes().len())
     }
 
+    async fn component_of(&self, folder: &Path, occasion: Occasion) -> Result<Vec<u8>> {
+        let (manifest, text) = read_manifest(&folder.join(MANIFEST))?;
+        let shipped = shipping::gather(folder, &manifest, self.component_bytes)?;
+        let files = [(FILE_SECTION, &shipped)];
+        let has_code =
+            folder.join("Cargo.toml").is_file() || manifest.claimed_exports().next().is_some();
+        if !has_code && !(shipped.is_empty() && manifest.mcp_servers.is_empty()) {
+            return embed::with_manifest(&embed::empty(), &text, files);
+        }
+        let output = self.compile(folder, occasion).await?;
+        let component = self.read(&output).and_then(|it| embed::with_manifest(&it, &text, files));
+        component.with_context(|| format!("cannot use {}", output.display()))
+    }
+
     /// Returns the file that the build has written.
-    async fn compile(
-        &self,
-        folder: &Path,
-        language: Option<Language>,
-        occasion: Occasion,
-    ) -> Result<PathBuf> {
-        let recipe = Recipe::new(language, folder)?;
+    async fn compile(&self, folder: &Path, occasion: Occasion) -> Result<PathBuf> {
+        let recipe = Recipe::new(folder)?;
         let compiled = match occasion {
             Occasion::Asked => self.fetch_and_compile(folder, &recipe).await,
             Occasion::Automatic => self.compile_offline(folder, &recipe).await,
@@ -95,11 +103,10 @@ impl Builder {
     }
 
     async fn fetch_and_compile(&self, folder: &Path, recipe: &Recipe) -> Result<()> {
-        for step in &recipe.fetch {
+        if let Some(step) = &recipe.fetch {
             progress(&format!("Fetching: {step}"));
-            run_unconfined(folder, step).await?;
+            step.run_unconfined(folder).await?;
         }
-        files::write(folder, &recipe.receipt)?;
         let Some(step) = &recipe.compile else { return Ok(()) };
         progress(&format!("Building: {step}"));
         match self.run_confined(folder, step, Occasion::Asked).await {
@@ -107,17 +114,13 @@ impl Builder {
                 progress(&format!(
                     "warning: building with no sandbox, and a save will not rebuild. {error}"
                 ));
-                run_unconfined(folder, step).await
+                step.run_unconfined(folder).await
             }
             ran => ran,
         }
     }
 
     async fn compile_offline(&self, folder: &Path, recipe: &Recipe) -> Result<()> {
-        ensure!(
-            !recipe.lacks_tools,
-            "its tools have not been fetched; run `sideroom plugin build` there"
-        );
         let Some(step) = &recipe.compile else { return Ok(()) };
         let running = self.run_confined(folder, step, Occasion::Automatic);
         match tokio::time::timeout(LONGEST_AUTOMATIC_BUILD, running).await {
@@ -175,17 +178,12 @@ fn cannot_confine(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(Error::Denied(_)))
 }
 
-async fn run_unconfined(folder: &Path, step: &Step) -> Result<()> {
-    let program =
-        if step.program.contains('/') { folder.join(step.program) } else { step.program.into() };
-    let mut command = tokio::process::Command::new(program);
-    command.args(&step.arguments).envs(step.environment.iter().copied()).current_dir(folder);
-    match command.stdin(Stdio::null()).stdout(stderr()).kill_on_drop(true).status().await {
-        Ok(status) if status.success() => Ok(()),
-        Ok(_) => bail!("`{step}` failed; see what it said above"),
-        Err(error) if error.kind() == ErrorKind::NotFound => Err(step.not_installed()),
-        Err(error) => bail!("cannot run {}: {error}", step.program),
-    }
+/// Gives a script's folder the SDK, for editors, and its packages.
+pub async fn prepare(script: &Script) -> Result<()> {
+    files::write(&script.folder, &files::supplies(script.engine)).with_context(|| {
+        format!("cannot write the SDK; delete {}/.build", script.folder.display())
+    })?;
+    packages::fetch(script).await
 }
 
 /// Two processes may watch one folder.

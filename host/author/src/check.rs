@@ -5,15 +5,14 @@ use std::path::Path;
 use anyhow::Result;
 use sideroom_core::Options;
 use sideroom_manifest::{Manifest, Permission, SettingValues, ToolGuess, UnknownTool};
+use sideroom_pack::MANIFEST;
 use sideroom_protocol::{Level, Notice, Update};
 use sideroom_runtime::Package;
 use sideroom_terminal::{answer, progress};
 use sideroom_wit::Imports;
 
-use crate::project::MANIFEST;
 use crate::trial::{Grounds, read_package};
 
-#[derive(Default)]
 struct Findings {
     errors: Vec<String>,
     warnings: Vec<String>,
@@ -33,8 +32,8 @@ struct Power {
 /// Returns whether it passed.
 pub async fn check(component: &Path, options: &Options) -> Result<bool> {
     // Reading it checks the manifest, and its claims against the exports.
-    let package = read_package(component)?;
-    let (manifest, mut findings) = (package.manifest(), Findings::default());
+    let (package, warnings) = read_package(component).await?;
+    let (manifest, mut findings) = (package.manifest(), Findings { warnings, errors: Vec::new() });
     for difference in sideroom_wit::explain(package.bytes()) {
         findings.errors.push(format!(
             "{difference}; build it against this version's WIT, which `sideroom plugin new` writes"
@@ -43,7 +42,8 @@ pub async fn check(component: &Path, options: &Options) -> Result<bool> {
     if findings.errors.is_empty() {
         findings.load(&package, options).await?;
     }
-    match sideroom_wit::imports(package.bytes()).filter(|imports| !imports.is_everything) {
+    let imports = sideroom_wit::imports(package.bytes());
+    match imports.filter(|imports| !imports.is_everything && manifest.script.is_none()) {
         Some(imports) => powers(manifest).iter().for_each(|power| findings.weigh(power, &imports)),
         None => progress(
             "note: its imports do not tell which permissions it needs; `sideroom plugin dev` shows each denial",

@@ -45,7 +45,7 @@ pub async fn dev(project: &Project, options: &Options) -> Result<ExitCode> {
     options.model.get_or_insert_with(|| OFFLINE.into());
     options.plugins.retain(|path| path.canonicalize().ok().as_ref() != Some(&project.folder));
     options.plugins.push(project.folder.clone());
-    let plugin = read_package(&project.component())?.manifest().name.clone();
+    let plugin = read_package(&project.folder).await?.0.manifest().name.clone();
     let origin = format!("@{}", project.folder.display());
     let tracer = move |call: Trace| {
         if call.plugin.as_str().ends_with(&origin) {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use cap_std::{ambient_authority, fs};
-use include_dir::{Dir, DirEntry, include_dir};
-use sideroom_manifest::Manifest;
+use include_dir::{Dir, include_dir};
+use sideroom_pack::{Engine, JS_SDK, PYTHON_SDK};
 
 use crate::Language;
 
@@ -13,9 +13,8 @@ static RUST: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/rust");
 static RUST_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/rust/src");
 static RUST_VIEW: Dir = include_dir!("$CARGO_MANIFEST_DIR/../view/src");
 static PYTHON: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/python/template");
-static PYTHON_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/python/sideroom");
 static JS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/js/template");
-static JS_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/js/sideroom");
+static TS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/js/template-ts");
 
 /// Each with its path from the plugin's folder.
 pub type Files = Vec<(PathBuf, String)>;
@@ -30,6 +29,7 @@ pub fn project(name: &str, language: Language) -> Files {
         }
         Language::Python => (&PYTHON, ".build/", Files::new()),
         Language::Js => (&JS, ".build/", Files::new()),
+        Language::Ts => (&TS, ".build/", Files::new()),
     };
     let values = [
         ("{{name}}", name),
@@ -46,18 +46,32 @@ pub fn project(name: &str, language: Language) -> Files {
     files
 }
 
-/// What each build renews: the SDK, and a world that exports what the manifest claims.
-pub fn supplies(language: Language, manifest: &Manifest) -> Files {
-    let sdk = match language {
-        Language::Rust => return Files::new(),
-        Language::Python => &PYTHON_SDK,
-        Language::Js => &JS_SDK,
-    };
-    let exports: String =
-        manifest.claimed_exports().map(|it| format!("    export {it};\n")).collect();
-    let world = format!("world guest {{\n    include imports;\n{exports}}}\n");
-    let world = vec![(".build/wit/guest.wit".into(), world)];
-    [copy(sdk, ".build/sdk/sideroom"), wit(".build/wit"), world].concat()
+/// What editors need to know a script's types. Each build renews it.
+pub fn supplies(engine: Engine) -> Files {
+    let sdk = if engine == Engine::Python { &PYTHON_SDK } else { &JS_SDK };
+    let for_editors =
+        |(path, text): (PathBuf, String)| match path.extension().and_then(|it| it.to_str()) {
+            // Its imports of the bindings, which only the engine has, are none of the author's business.
+            Some("py") => (path, text + "# mypy: ignore-errors\n"),
+            // These are the tools that build the engine, and a project's own list may include this one.
+            Some("txt") => (path, String::new()),
+            _ => (path, text),
+        };
+    copy(sdk, ".build/sdk/sideroom").into_iter().map(for_editors).chain(wit(".build/wit")).collect()
+}
+
+/// The file that leads an editor to those.
+pub fn editor_settings(engine: Engine) -> Files {
+    let (template, name) =
+        if engine == Engine::Python { (&PYTHON, "pyproject.toml") } else { (&TS, "tsconfig.json") };
+    copy(template, "").into_iter().filter(|(path, _)| path.ends_with(name)).collect()
+}
+
+pub fn remove_folder(folder: &Path, inner: &str) -> std::io::Result<()> {
+    match fs::Dir::open_ambient_dir(folder, ambient_authority())?.remove_dir_all(inner) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
 }
 
 /// No link leads a write out of the folder, which the model may have edited.
@@ -78,14 +92,6 @@ fn wit(to: &str) -> Files {
     sideroom_wit::files().map(|(name, text)| (Path::new(to).join(name), text.into())).collect()
 }
 
-/// Without what is not text, such as Python's caches.
-fn copy(from: &Dir, to: &str) -> Files {
-    let files = from.entries().iter().flat_map(|entry| match entry {
-        DirEntry::Dir(folder) => copy(folder, to),
-        DirEntry::File(file) => {
-            let text = file.contents_utf8();
-            Vec::from_iter(text.map(|text| (Path::new(to).join(file.path()), text.into())))
-        }
-    });
-    files.collect()
+fn copy(from: &'static Dir, to: &str) -> Files {
+    sideroom_pack::texts_in(from, to).into_iter().map(|(path, text)| (path, text.into())).collect()
 }

@@ -1,43 +1,40 @@
-//! How each language's plugin is built.
+//! The languages of plugins, and how one is compiled.
 
+use std::io::{ErrorKind, stderr};
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::ValueEnum;
+use sideroom_pack::{mistake_in, read_text};
 
-use crate::files::Files;
-use crate::project::{COMPONENT, mistake_in, read_text};
+use crate::project::COMPONENT;
 
 const RUST_TARGET: &str = "wasm32-wasip2";
-
-/// Holds the hash of the lists of packages as they were at the last fetch.
-const FETCHED: &str = ".build/fetched";
-const FETCH_ADVICE: &str =
-    "if a package is missing, run `sideroom plugin build` there, which can use the network";
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Language {
     Rust,
+    #[value(alias = "py")]
     Python,
     #[value(alias = "javascript")]
     Js,
+    #[value(alias = "typescript")]
+    Ts,
 }
 
+/// How a component is compiled.
 #[derive(Default)]
 pub struct Recipe {
-    /// These need the network.
-    pub fetch: Vec<Step>,
-    /// To write once they have run.
-    pub receipt: Files,
-    /// `compile` cannot even be tried before `fetch`.
-    pub lacks_tools: bool,
+    /// It needs the network.
+    pub fetch: Option<Step>,
     pub compile: Option<Step>,
     /// Where that leaves the component, from the folder.
     pub output: PathBuf,
 }
 
 pub struct Step {
-    /// A name on `PATH`, or a path from the folder.
+    /// A name on `PATH`.
     pub program: &'static str,
     pub arguments: Vec<String>,
     pub environment: &'static [(&'static str, &'static str)],
@@ -48,73 +45,33 @@ pub struct Step {
 }
 
 impl Language {
-    /// None for a plugin that another toolchain builds.
-    pub(crate) fn of(folder: &Path) -> Option<Self> {
-        let signs = [
-            ("Cargo.toml", Self::Rust),
-            (Self::Python.source(), Self::Python),
-            (Self::Js.source(), Self::Js),
-        ];
-        signs
-            .into_iter()
-            .find(|(file, _)| folder.join(file).is_file())
-            .map(|(_, language)| language)
-    }
-
     /// The file that an author edits first.
     pub(crate) fn source(self) -> &'static str {
         match self {
             Self::Rust => "src/lib.rs",
             Self::Python => "plugin.py",
             Self::Js => "plugin.js",
+            Self::Ts => "plugin.ts",
         }
     }
 }
 
 impl Recipe {
-    pub fn new(language: Option<Language>, folder: &Path) -> Result<Self> {
-        match language {
-            Some(Language::Rust) => rust(folder),
-            Some(Language::Python) => Ok(python(folder)),
-            Some(Language::Js) => Ok(javascript(folder)),
-            None if folder.join(COMPONENT).is_file() => {
-                Ok(Self { output: COMPONENT.into(), ..Self::default() })
-            }
-            None => bail!(
-                "{} has no Cargo.toml, plugin.py or plugin.js; with another toolchain, build the component as {COMPONENT} first",
-                folder.display()
-            ),
+    pub fn new(folder: &Path) -> Result<Self> {
+        if folder.join("Cargo.toml").is_file() {
+            return rust(folder);
         }
-    }
-
-    /// For a language whose tools are fetched into the folder: again if one of their `lists` has
-    /// changed, or the folder has moved, which a virtual environment does not survive.
-    fn with_tools(
-        folder: &Path,
-        tools: &str,
-        lists: [&str; 2],
-        mut fetch: Vec<Step>,
-        compile: Step,
-    ) -> Self {
-        let lists = lists.map(|list| read_text(&folder.join(list)).unwrap_or_default());
-        let hash = blake3::hash(format!("{folder:?} {lists:?}").as_bytes()).to_string();
-        let lacks_tools = !folder.join(tools).exists();
-        if !lacks_tools && read_text(&folder.join(FETCHED)).is_ok_and(|fetched| fetched == hash) {
-            fetch.clear();
-        }
-        let receipt = vec![(FETCHED.into(), hash)];
-        Self {
-            fetch,
-            receipt,
-            lacks_tools,
-            compile: Some(compile),
-            output: ".build/component.wasm".into(),
-        }
+        ensure!(
+            folder.join(COMPONENT).is_file(),
+            "{} has no Cargo.toml, plugin.ts, plugin.js or plugin.py; with another toolchain, build the component as {COMPONENT} first",
+            folder.display()
+        );
+        Ok(Self { output: COMPONENT.into(), ..Self::default() })
     }
 }
 
 impl Step {
-    fn new(program: &'static str, arguments: &str, install: &'static str) -> Self {
+    pub fn new(program: &'static str, arguments: &str, install: &'static str) -> Self {
         let arguments = arguments.split(' ').map(String::from).collect();
         Self { program, arguments, environment: &[], install, hints: &[] }
     }
@@ -126,6 +83,18 @@ impl Step {
     pub fn advice_on(&self, output: &str) -> &'static str {
         let hint = self.hints.iter().find(|(symptom, _)| output.contains(symptom));
         hint.map_or("correct what it reports", |(_, advice)| advice)
+    }
+
+    /// With the user's own rights and network.
+    pub async fn run_unconfined(&self, folder: &Path) -> Result<()> {
+        let mut command = tokio::process::Command::new(self.program);
+        command.args(&self.arguments).envs(self.environment.iter().copied()).current_dir(folder);
+        match command.stdin(Stdio::null()).stdout(stderr()).kill_on_drop(true).status().await {
+            Ok(status) if status.success() => Ok(()),
+            Ok(_) => bail!("`{self}` failed; see what it said above"),
+            Err(error) if error.kind() == ErrorKind::NotFound => Err(self.not_installed()),
+            Err(error) => bail!("cannot run {}: {error}", self.program),
+        }
     }
 }
 
@@ -163,40 +132,8 @@ fn rust(folder: &Path) -> Result<Recipe> {
         ..Step::new("cargo", &arguments, INSTALL)
     };
     Ok(Recipe {
-        fetch: vec![Step::new("cargo", &format!("fetch --target {RUST_TARGET}"), INSTALL)],
+        fetch: Some(Step::new("cargo", &format!("fetch --target {RUST_TARGET}"), INSTALL)),
         compile: Some(compile),
         output: format!("target/{RUST_TARGET}/release/{}.wasm", name.replace('-', "_")).into(),
-        ..Recipe::default()
     })
-}
-
-fn python(folder: &Path) -> Recipe {
-    const INSTALL: &str =
-        "install Python 3.9 or later with its venv module, then run `sideroom plugin build`";
-    const PYTHON: &str = ".venv/bin/python";
-    let fetch = vec![
-        Step::new("python3", "-m venv --clear .venv", INSTALL),
-        Step::new(
-            PYTHON,
-            "-m pip install --quiet --disable-pip-version-check -r requirements.txt",
-            INSTALL,
-        ),
-    ];
-    let compile = Step {
-        hints: &[("ModuleNotFoundError", FETCH_ADVICE)],
-        ..Step::new(PYTHON, ".build/sdk/sideroom/_build.py", INSTALL)
-    };
-    let lists = ["requirements.txt", ".build/sdk/sideroom/requirements.txt"];
-    Recipe::with_tools(folder, ".venv/bin/componentize-py", lists, fetch, compile)
-}
-
-fn javascript(folder: &Path) -> Recipe {
-    const INSTALL: &str = "install Node.js 20 or later, with npm, from https://nodejs.org";
-    let fetch = vec![Step::new("npm", "install --ignore-scripts --no-audit --no-fund", INSTALL)];
-    let compile = Step {
-        hints: &[("Could not resolve", FETCH_ADVICE), ("ERR_MODULE_NOT_FOUND", FETCH_ADVICE)],
-        ..Step::new("node", ".build/sdk/sideroom/build.js", INSTALL)
-    };
-    let lists = ["package.json", ".build/sdk/sideroom/package.json"];
-    Recipe::with_tools(folder, "node_modules/sideroom", lists, fetch, compile)
 }

@@ -3,14 +3,14 @@
 mod builder;
 mod check;
 mod dev;
-mod embed;
 mod files;
 mod language;
 mod new;
+mod packages;
 mod project;
 mod recorder;
 mod scenario;
-mod shipping;
+mod script_watch;
 mod sources;
 mod trace;
 mod trial;
@@ -23,6 +23,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use sideroom_core::Options;
+use sideroom_pack::Script;
 use sideroom_protocol::expand_home;
 use sideroom_terminal::{answer, progress};
 
@@ -38,6 +39,11 @@ pub enum Command {
         /// Small letters, digits and hyphens
         name: String,
         #[arg(long, value_enum, default_value = "rust")]
+        lang: Language,
+    },
+    /// Write the SDK's types into this folder, for an editor
+    Types {
+        #[arg(long, value_enum, default_value = "ts")]
         lang: Language,
     },
     /// Build the plugin in this folder into plugin.wasm
@@ -60,8 +66,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Subject {
-    /// Use this component, and build nothing
-    #[arg(long, value_name = "FILE")]
+    /// Use this component, script or script's folder, and build nothing
+    #[arg(long, visible_alias = "script", value_name = "FILE")]
     component: Option<PathBuf>,
 }
 
@@ -69,7 +75,7 @@ impl Subject {
     async fn component(self) -> Result<PathBuf> {
         match self.component {
             Some(file) => Ok(expand_home(&file)),
-            None => Ok(built_here().await?.component()),
+            None => Ok(built_here().await?.folder),
         }
     }
 }
@@ -77,6 +83,7 @@ impl Subject {
 pub async fn run(command: Command, options: &Options) -> Result<ExitCode> {
     let passed = match command {
         Command::New { name, lang } => new::create(&name, lang).map(|()| true)?,
+        Command::Types { lang } => new::write_types(lang).map(|()| true)?,
         Command::Build => {
             let project = Project::here()?;
             let bytes = Builder::load()?.build(&project, Occasion::Asked).await?;
@@ -85,27 +92,27 @@ pub async fn run(command: Command, options: &Options) -> Result<ExitCode> {
             true
         }
         Command::Dev => {
-            build_stale(options).await?;
+            build_stale(&options.plugins).await?;
             return dev::dev(&built_here().await?, options).await;
         }
         Command::Test { scenarios, subject, verbose } => {
             let scenarios = scenario::read_all(scenarios)?;
-            build_stale(options).await?;
+            build_stale(&options.plugins).await?;
             scenario::play_all(&scenarios, &subject.component().await?, options, verbose).await?
         }
         Command::Check(subject) => {
-            build_stale(options).await?;
+            build_stale(&options.plugins).await?;
             check::check(&subject.component().await?, options).await?
         }
     };
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Builds each `--plugin` folder whose plugin.wasm is missing or older than its sources.
-pub async fn build_stale(options: &Options) -> Result<()> {
+/// Builds each compiled plugin's folder whose plugin.wasm is missing or older than its sources.
+pub async fn build_stale(paths: &[PathBuf]) -> Result<()> {
     // The host says what is wrong with a path that leads nowhere.
-    let folders = options.plugins.iter().filter_map(|path| expand_home(path).canonicalize().ok());
-    for project in folders.filter_map(Project::at).filter(Project::is_stale) {
+    let folders = paths.iter().filter_map(|path| expand_home(path).canonicalize().ok());
+    for project in folders.filter_map(Project::compiled_at).filter(Project::is_stale) {
         progress(&format!("Building {}…", project.folder.display()));
         Builder::load()?.build(&project, Occasion::Automatic).await?;
     }
@@ -114,7 +121,9 @@ pub async fn build_stale(options: &Options) -> Result<()> {
 
 async fn built_here() -> Result<Project> {
     let project = Project::here()?;
-    if project.is_stale() {
+    if let Some(script) = Script::at(&project.folder)? {
+        builder::prepare(&script).await?;
+    } else if project.is_stale() {
         Builder::load()?.build(&project, Occasion::Asked).await?;
     }
     Ok(project)

@@ -10,7 +10,9 @@ use sideroom_api::PluginId;
 use sideroom_core::config::{self, Config};
 use sideroom_core::{Host, Launch, OFFLINE, Options};
 use sideroom_manifest::SettingValues;
-use sideroom_runtime::{Package, Trace, Tracer};
+use sideroom_pack::Packed;
+use sideroom_runtime::{Package, Runtime, Trace, Tracer};
+use sideroom_terminal::progress;
 use tempfile::TempDir;
 
 use crate::recorder::Recorder;
@@ -30,10 +32,24 @@ pub struct Trial {
     pub recorder: Arc<Recorder>,
 }
 
-/// Within the user's own limit on its size.
-pub fn read_package(component: &Path) -> Result<Package> {
-    let limits = Config::load(&config::home()?)?.limits;
-    Ok(Package::read(component, &component.display().to_string(), &limits)?)
+/// Within the user's own limits.
+pub async fn read_plugin(path: &Path) -> Result<Packed> {
+    let home = config::home()?;
+    let (limits, cache) = (Config::load(&home)?.limits, home.join("cache"));
+    let runtime = Runtime::new(cache.clone(), limits);
+    runtime.use_engines(sideroom_pack::engines(cache, progress));
+    sideroom_pack::read(path, &origin_of(path), &runtime, &limits).await
+}
+
+/// With what it has that cannot work here.
+pub async fn read_package(path: &Path) -> Result<(Package, Vec<String>)> {
+    let Packed { bytes, warnings, .. } = read_plugin(path).await?;
+    Ok((Package::new(bytes, &origin_of(path))?, warnings))
+}
+
+/// An engine's memo goes by this, so `plugin.ts` must not mean two files.
+fn origin_of(path: &Path) -> String {
+    std::path::absolute(path).as_deref().unwrap_or(path).display().to_string()
 }
 
 impl Grounds {

@@ -8,16 +8,18 @@ use std::time::Duration;
 use anyhow::Result;
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use sideroom_core::Host;
+use sideroom_pack::Script;
 use sideroom_protocol::{BuildState, Level, Notice, expand_home};
 use tokio::sync::Notify;
 use tokio::time::timeout;
 
 use crate::builder::{Builder, Occasion};
 use crate::project::{COMPONENT, Project};
+use crate::script_watch::ScriptWatch;
 use crate::sources::{self, LOCK_FILES, Snapshot, Stamp};
 
 /// An editor's save is several writes. This much quiet ends it, unless the writes never stop.
-const QUIET: Duration = Duration::from_millis(25);
+pub const QUIET: Duration = Duration::from_millis(25);
 const LONGEST_SAVE: Duration = Duration::from_secs(1);
 
 /// Nothing tells who wrote a file during a build, so the build runs again. After this many builds
@@ -30,9 +32,13 @@ pub fn watch(host: Host) {
     let launched = host.inspector().launched_paths().to_vec();
     let paths = launched.iter().filter_map(|path| expand_home(path).canonicalize().ok());
     for source in paths.collect::<BTreeSet<_>>() {
-        match Watch::start(host.clone(), source.clone()) {
-            Ok(watch) => drop(tokio::spawn(watch.run())),
-            Err(error) => warn_unwatched(&host, &source, &error),
+        let started = match Script::at(&source) {
+            Ok(Some(script)) => ScriptWatch::start(host.clone(), source.clone(), script)
+                .map(|it| tokio::spawn(it.run())),
+            _ => Watch::start(host.clone(), source.clone()).map(|it| tokio::spawn(it.run())),
+        };
+        if let Err(error) = started {
+            warn_unwatched(&host, &source, &error);
         }
     }
 }
@@ -63,7 +69,7 @@ impl Watch {
         let watcher = RecommendedWatcher::new(move |_| stir.notify_one(), config)?;
         let component = if source.is_dir() { source.join(COMPONENT) } else { source.clone() };
         let mut watch = Self {
-            project: Project::at(source.clone()),
+            project: Project::compiled_at(source.clone()),
             sources: Snapshot::default(),
             loaded: None,
             saved: BTreeSet::new(),
@@ -179,7 +185,7 @@ impl Watch {
     }
 }
 
-fn warn_unwatched(host: &Host, source: &Path, error: &notify::Error) {
+pub fn warn_unwatched(host: &Host, source: &Path, error: &notify::Error) {
     let text = format!("cannot watch {} ({error}); restart to load a change", source.display());
     host.inspector().show_notice(Notice::new(Level::Warning, text));
 }

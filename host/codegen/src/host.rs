@@ -168,9 +168,8 @@ impl Permission {{
 fn bindings(contract: &Contract) -> String {
     let imports = join(&contract.declarations.imports, "\n", |it| import_flags(contract, it));
     let names = contract.exports().map(|(name, _)| name).chain([ENGINE]);
-    let exports = join(names, ",\n", |name| {
-        format!("            {} = {name:?}", name.to_snake_case())
-    });
+    let exports =
+        join(names, ",\n", |name| format!("            {} = {name:?}", name.to_snake_case()));
     format!(
         "\
 //! wasmtime's bindings to wit/. None of these types leaves this crate.

@@ -134,6 +134,11 @@ impl PluginManager<'_> {
         self.0.registry().launched.report_build(source, state);
     }
 
+    /// The files that went into a `--plugin` that is a script.
+    pub fn script_files(&self, source: &Path) -> Vec<std::path::PathBuf> {
+        self.0.registry().launched.files_of(source)
+    }
+
     async fn erase(&self, id: &PluginId) -> Result<()> {
         self.0.parts.agent.plugin_data.erase(id)?;
         self.0.act(self.0.registry().kept.erase(id)).await

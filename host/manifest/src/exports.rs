@@ -27,6 +27,8 @@ impl Manifest {
     /// Refuses an export that could never be called, and a claim with no export behind it.
     pub fn check_exports(&self, exports: &BTreeSet<String>) -> Result<(), String> {
         let known = self.exports();
+        // An engine, or the host itself, answers for these.
+        let is_served = self.script.is_some() || !self.functions.is_empty();
         if let Some(unknown) =
             exports.iter().find(|name| known.iter().all(|it| it.interface != *name))
         {
@@ -35,7 +37,7 @@ impl Manifest {
         for Export { interface, claim, is_claimed, needs } in known {
             let missing = needs.filter(|permission| !self.grants(*permission));
             let mistake = match (
-                exports.contains(interface),
+                if is_served { is_claimed } else { exports.contains(interface) },
                 is_claimed,
                 missing.map(Permission::name),
             ) {

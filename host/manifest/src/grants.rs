@@ -3,8 +3,9 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::Manifest;
+use crate::names::is_program;
 use crate::scopes::{PathPattern, ProgramHost};
+use crate::{Manifest, Permission};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Grant {
@@ -15,6 +16,28 @@ pub struct Grant {
 }
 
 impl Manifest {
+    /// The same with one more grant: a permission, `read:GLOB`, `write:GLOB` or `exec:PROGRAM`.
+    pub fn with_grant(&self, name: &str) -> Result<Self, String> {
+        let mut wider = self.clone();
+        match name.split_once(':') {
+            Some(("read", glob)) => wider.files.read.push(glob.to_owned().try_into()?),
+            Some(("write", glob)) => wider.files.write.push(glob.to_owned().try_into()?),
+            Some(("exec", program)) if is_program(program) => {
+                wider.exec.programs.push(program.into())
+            }
+            _ => {
+                let known = Permission::ALL.iter().find(|it| it.name() == name);
+                let forms = "use a permission, read:GLOB, write:GLOB, or exec: and a bare name";
+                wider.permissions.insert(*known.ok_or(format!("{name:?} is no grant; {forms}"))?);
+            }
+        }
+        Ok(wider)
+    }
+
+    pub fn grant_named(&self, name: &str) -> Option<Grant> {
+        self.requested_grants().into_iter().find(|grant| grant.name == name)
+    }
+
     pub fn requested_grants(&self) -> Vec<Grant> {
         let mut grants = Vec::new();
         let mut add = |name, meaning| grants.push(Grant { name, meaning });
@@ -74,6 +97,10 @@ impl Manifest {
                     ),
                 );
             }
+        }
+        if self.asks_at_first_use {
+            let meaning = "ask you for files, programs and more when it first needs them";
+            add("ask".into(), meaning.into());
         }
         grants.extend(self.shipping_grants().into_iter().chain(self.marker_grant()));
         grants.extend(self.account_grants().chain(self.service_grants()));

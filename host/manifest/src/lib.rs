@@ -20,7 +20,8 @@ pub use calls::Callee;
 pub use grants::Grant;
 pub use hooked_tools::{ToolGuess, UnknownTool};
 pub use manifest::{
-    CommandClaim, EventKind, Manifest, PlaceKind, RemoteClaim, Setting, ToolDescription, Watcher,
+    CommandClaim, EventKind, Manifest, PlaceKind, RemoteClaim, ScriptClaim, Setting,
+    ToolDescription, Watcher,
 };
 pub use oauth::Account;
 pub use only_with::{Marker, MarkerPlace};

@@ -68,7 +68,26 @@ with_hook_keys! {
         /// The services of other plugins that it may call.
         #[serde(default)]
         pub calls: Vec<crate::Callee>,
+        /// Each session keeps one instance, and its calls take turns on that.
+        #[serde(default)]
+        pub session_instances: bool,
+        /// It may ask the user for a grant when it needs one, and ask questions in a turn's hooks.
+        #[serde(default)]
+        pub asks_at_first_use: bool,
+        /// Set for a script, by the host as it packs one.
+        pub script: Option<ScriptClaim>,
+        /// Set for a component that was not made for Sideroom: each tool's export, as `INTERFACE#NAME` or `NAME`.
+        #[serde(default)]
+        pub functions: BTreeMap<String, String>,
     }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ScriptClaim {
+    pub engine: String,
+    /// The path of the file to run, among those in the plugin.
+    pub entry: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -198,6 +217,14 @@ impl Manifest {
             if let Some(name) = names.iter().find(|name| !self.tools.contains(name)) {
                 return Err(format!("`{key}` has {name:?}, which is not under `tools`"));
             }
+        }
+        let is_mapped = |name| self.functions.contains_key(name) && self.tool.contains_key(name);
+        if !self.functions.is_empty()
+            && !(self.tools.iter().all(is_mapped) && self.claimed_exports().eq(["tool-provider"]))
+        {
+            return Err(
+                "with [functions], map and describe each tool, and claim nothing else".into()
+            );
         }
         if let Some(name) = self.model.keys().find(|name| !self.models.contains(name)) {
             return Err(format!("[model.{name:?}] describes a model that is not under `models`"));

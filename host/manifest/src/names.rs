@@ -70,7 +70,11 @@ pub fn models<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, Vec<String>> 
 }
 
 pub fn programs<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, Vec<String>> {
-    Rule("program", "give its bare name, such as \"git\"", |it| is_word(it, "-_.+")).each(input)
+    Rule("program", "give its bare name, such as \"git\"", is_program).each(input)
+}
+
+pub fn is_program(name: &str) -> bool {
+    is_word(name, "-_.+")
 }
 
 pub fn services<'de, D: Deserializer<'de>>(input: D) -> Read<'de, D, Vec<String>> {

@@ -1,4 +1,4 @@
-//! A component that has been fetched and read, but neither run nor installed.
+//! A plugin that has been fetched and read, but neither granted anything nor installed.
 
 use std::path::PathBuf;
 
@@ -62,6 +62,10 @@ impl Candidate {
             None => Ok(()),
         }
     }
+}
+
+pub fn unpackable(error: anyhow::Error) -> Error {
+    error.downcast_ref().cloned().unwrap_or_else(|| Error::Invalid(format!("{error:#}")))
 }
 
 pub fn unloadable(error: LoadError) -> Error {

@@ -5,12 +5,12 @@ use std::mem::replace;
 use std::path::Path;
 use std::sync::Arc;
 
-use sideroom_api::{Error, PluginId, Result, expand_home};
+use sideroom_api::{Error, Level, PluginId, Result, expand_home};
 use sideroom_protocol::{ConsentReason, Installation};
 use sideroom_runtime::{Manifest, Package};
-use sideroom_sources::{About, Source};
+use sideroom_sources::{About, Fetched, Source};
 
-use crate::candidate::{Candidate, unloadable};
+use crate::candidate::{Candidate, unloadable, unpackable};
 use crate::catalog::Catalog;
 use crate::folder::{Index, Record};
 use crate::loader::{Loader, lazy};
@@ -102,10 +102,12 @@ impl Installer {
             .await
     }
 
-    /// Checks a component or a folder's, and pushes it. Returns a source that is pinned to it.
+    /// Checks a plugin, and pushes it. Returns a source that is pinned to it.
     pub async fn publish(&self, from: &Path, target: &str) -> Result<String> {
-        let bytes = sideroom_sources::read(&expand_home(from), &self.loader.limits)?;
-        let package = Package::new(bytes, &from.display().to_string()).map_err(unloadable)?;
+        let (Loader { runtime, limits, .. }, origin) = (&*self.loader, from.display().to_string());
+        let packed = sideroom_pack::read(&expand_home(from), &origin, runtime, limits).await;
+        let package =
+            Package::new(packed.map_err(unpackable)?.bytes, &origin).map_err(unloadable)?;
         self.loader.runtime.check_package(package.clone()).await.map_err(unloadable)?;
         let Manifest { name, version, description, .. } = package.manifest();
         let about = About { name, version, description };
@@ -121,7 +123,7 @@ impl Installer {
             .collect()
     }
 
-    /// Installs a candidate, and grants it what it asks for. This is the first that any of its code runs.
+    /// Installs a candidate, and grants it what it asks for. Until now, only a script's top level has run.
     pub(crate) async fn commit(&self, candidate: Candidate) -> Result<Installation> {
         self.check_namesakes(&candidate)?;
         let source = candidate.package.clone();
@@ -149,7 +151,16 @@ impl Installer {
 
     async fn fetch(&self, source: &str) -> Result<Candidate> {
         let source = Source::parse(&expand_home(source.as_ref()).to_string_lossy())?;
-        Candidate::new(source.fetch(&self.loader.limits).await?, &source, None)
+        let (Loader { runtime, limits, .. }, origin) = (&*self.loader, source.to_string());
+        let packed = match source.fetch(limits).await? {
+            Fetched::Component(bytes) => sideroom_pack::of_component(bytes, &origin),
+            Fetched::Local(path, _held) => {
+                sideroom_pack::read(&path, &origin, runtime, limits).await
+            }
+        };
+        let packed = packed.map_err(unpackable)?;
+        packed.warnings.iter().for_each(|it| self.loader.news.tell(Level::Warning, it));
+        Candidate::new(packed.bytes, &source, None)
     }
 
     async fn offer(&self, candidate: Candidate) -> Result<Installation> {

@@ -17,6 +17,7 @@ pub struct LaunchedPlugins {
     loader: Arc<Loader>,
     pending: Arc<PendingConsents>,
     by_source: Mutex<HashMap<PathBuf, Launched>>,
+    script_files: Mutex<HashMap<PathBuf, Vec<PathBuf>>>,
 }
 
 struct Launched {
@@ -27,12 +28,12 @@ struct Launched {
 
 impl LaunchedPlugins {
     pub(crate) fn new(loader: Arc<Loader>, pending: Arc<PendingConsents>) -> Self {
-        Self { loader, pending, by_source: Mutex::default() }
+        Self { loader, pending, by_source: Mutex::default(), script_files: Mutex::default() }
     }
 
     pub(crate) async fn launch(&self, path: &Path) -> anyhow::Result<()> {
         let source = canonical(path)?;
-        let package = self.read_source(&source)?;
+        let package = self.read_source(&source).await?;
         let (id, manifest) = (package.id(), package.manifest());
         let (name, version) = (&manifest.name, &manifest.version);
         let report = match listed_grants(&manifest.requested_grants()) {
@@ -48,12 +49,12 @@ impl LaunchedPlugins {
         Ok(())
     }
 
-    /// Reads the component of a `--plugin` file or folder again, checks it and swaps it in. After
+    /// Reads a `--plugin` file or folder again, checks it and swaps it in. After
     /// an error, the old version still answers.
     pub async fn reload(&self, source: &Path) -> anyhow::Result<Reload> {
         let _in_order = self.pending.in_order.lock().await;
         let source = canonical(source)?;
-        let package = self.read_source(&source)?;
+        let package = self.read_source(&source).await?;
         let is_live = {
             let launched = self.by_source.lock();
             let live = launched
@@ -139,9 +140,17 @@ impl LaunchedPlugins {
         Ok(())
     }
 
-    fn read_source(&self, source: &Path) -> anyhow::Result<Package> {
-        let component = sideroom_sources::component_of(source)?;
-        Ok(Package::read(&component, &source.display().to_string(), &self.loader.limits)?)
+    /// The files that went into a script when it last could be read.
+    pub fn files_of(&self, source: &Path) -> Vec<PathBuf> {
+        self.script_files.lock().get(source).cloned().unwrap_or_default()
+    }
+
+    async fn read_source(&self, source: &Path) -> anyhow::Result<Package> {
+        let (Loader { runtime, limits, .. }, origin) =
+            (&*self.loader, source.display().to_string());
+        let packed = sideroom_pack::read(source, &origin, runtime, limits).await?;
+        self.script_files.lock().insert(source.into(), packed.sources);
+        Ok(Package::new(packed.bytes, &origin)?)
     }
 }
 

@@ -77,6 +77,10 @@ impl Registry {
         setup.runtime.on_log(Arc::new(move |plugin, bytes| sink.append(plugin, bytes)));
         setup.store.refuse_removed_plugins(Box::new(move |plugin| of_store.is_removed(plugin)));
 
+        let observer = setup.observer.clone();
+        let tell = move |text: &str| News(observer.clone()).tell(Level::Info, text);
+        setup.runtime.use_engines(sideroom_pack::engines(setup.home.join("cache"), tell));
+
         let (paths, news) = (setup.launched, News(setup.observer.clone()));
         let loader = Arc::new(Loader::start(setup, folder, removals)?);
         tokio::spawn(Loader::keep_following(Arc::downgrade(&loader)));

@@ -11,7 +11,7 @@ use sideroom_protocol::{Consent, ConsentReason};
 use sideroom_runtime::Manifest;
 use sideroom_sources::Source;
 
-use crate::candidate::Candidate;
+use crate::candidate::{Candidate, unpackable};
 use crate::document::Stamp;
 use crate::loader::Loader;
 
@@ -121,6 +121,11 @@ impl WorkspacePlugins {
 
     fn read_found(&self, file: &Path) -> Result<Candidate> {
         let bytes = sideroom_sources::read(file, &self.loader.limits)?;
-        Candidate::new(bytes, &Source::Path(file.into()), self.loader.workspace.clone())
+        let packed = sideroom_pack::of_component(bytes, &file.display().to_string());
+        Candidate::new(
+            packed.map_err(unpackable)?.bytes,
+            &Source::Path(file.into()),
+            self.loader.workspace.clone(),
+        )
     }
 }

@@ -17,6 +17,8 @@ const CRC_RESIDUE: u32 = 0x2144_df1c;
 /// Small enough to stay in the processor's cache between being read and being summed.
 const CHECKED_AT_ONCE: usize = 128 * 1024;
 
+const MEMO_SHARE: u64 = 16;
+
 pub(crate) struct CompileCache {
     folder: PathBuf,
     capacity: u64,
@@ -42,7 +44,25 @@ impl CompileCache {
         Ok(component)
     }
 
-    /// An entry appears whole or not at all, even after a power cut.
+    /// What was last given to `keep` under this key, unless it is gone or damaged.
+    pub fn recall(&self, key: blake3::Hash) -> Option<Vec<u8>> {
+        let mut bytes = fs::read(self.folder.join(format!("memo-{key}"))).ok()?;
+        let length = bytes.len().checked_sub(size_of::<u32>())?;
+        (crc32fast::hash(&bytes) == CRC_RESIDUE).then(|| {
+            bytes.truncate(length);
+            bytes
+        })
+    }
+
+    /// An engine's memo is small beside the cache, so that it cannot push the compiled code out.
+    pub fn keep(&self, key: blake3::Hash, memo: &[u8]) {
+        if memo.len() as u64 <= self.capacity / MEMO_SHARE {
+            let _ =
+                self.store(&self.folder.join(format!("memo-{key}")), &with_checksum(memo.into()));
+        }
+    }
+
+    /// An entry that a power cut leaves in part fails its checksum.
     fn store(&self, entry: &Path, code: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
         self.evict_down_to(self.capacity.saturating_sub(code.len() as u64))?;
@@ -51,7 +71,6 @@ impl CompileCache {
         }
         let mut file = NamedTempFile::new_in(&self.folder)?;
         file.write_all(code)?;
-        file.as_file().sync_data()?;
         file.persist(entry)?;
         Ok(())
     }

@@ -12,7 +12,7 @@ use sideroom_api::Limits;
 use wasmtime::component::{HasSelf, InstancePre, Linker};
 use wasmtime::{Config, EngineWeak};
 
-use crate::bindings::Plugin;
+use crate::bindings;
 use crate::cache::CompileCache;
 use crate::imports::State;
 use crate::package::Source;
@@ -26,7 +26,7 @@ const INSTANCE_ADDRESS_SPACE: u64 = 5 << 30;
 pub(crate) struct Engine {
     pub wasmtime: wasmtime::Engine,
     linker: Linker<State>,
-    cache: CompileCache,
+    pub cache: CompileCache,
     activity: Arc<Activity>,
     ticker: Thread,
 }
@@ -56,7 +56,7 @@ impl Engine {
 
         let mut linker = Linker::new(&wasmtime);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-        Plugin::add_to_linker::<_, HasSelf<State>>(&mut linker, |state| state)?;
+        bindings::Engine::add_to_linker::<_, HasSelf<State>>(&mut linker, |state| state)?;
 
         let activity = Arc::<Activity>::default();
         let (engine, watched) = (wasmtime.weak(), activity.clone());
@@ -70,6 +70,15 @@ impl Engine {
     pub fn link(&self, source: &Source) -> Result<InstancePre<State>, String> {
         let component = self.cache.load_or_compile(&self.wasmtime, source)?;
         self.linker.instantiate_pre(&component).map_err(|error| source.explain_mismatch(&error))
+    }
+
+    /// Like `link`, for a component that may import what Sideroom does not have.
+    pub fn link_foreign(&self, source: &Source) -> Result<InstancePre<State>, String> {
+        let component = self.cache.load_or_compile(&self.wasmtime, source)?;
+        let mut linker = self.linker.clone();
+        crate::functions::refuse_other_imports(&mut linker, &component)
+            .and_then(|()| linker.instantiate_pre(&component))
+            .map_err(|error| format!("{error:#}"))
     }
 
     pub fn keep_ticking(&self) -> Ticking<'_> {

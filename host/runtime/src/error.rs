@@ -39,6 +39,16 @@ pub(crate) enum Cause {
     Failed(String),
 }
 
+impl Cause {
+    /// Why a plugin does not load, if this is how its start has ended.
+    pub fn at_start(self) -> String {
+        match self {
+            Self::Unloadable(cause) => cause,
+            cause => format!("at its start it {cause}"),
+        }
+    }
+}
+
 impl CallError {
     /// What the model and the user are told when a guard fails closed.
     pub fn into_denial(self) -> String {

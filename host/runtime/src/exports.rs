@@ -11,6 +11,10 @@ use crate::imports::State;
 
 macro_rules! optional_exports {
     ($($module:ident = $name:literal),*) => {
+        /// Each interface that an engine exports.
+        pub(crate) const ALL_EXPORTS: &[&str] = &[$($name),*];
+
+        #[derive(Clone)]
         pub(crate) struct ExportIndices {
             $($module: Option<guest::$module::GuestIndices>,)*
         }

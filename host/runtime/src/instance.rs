@@ -14,8 +14,10 @@ use crate::imports::State;
 use crate::memory::Account;
 use crate::package::Source;
 use crate::plugin::Profile;
+use crate::scripts::Script;
+use crate::seats::Seat;
 
-/// In lines that Rust and the JavaScript engine print with every crash.
+/// In lines that Rust, and JavaScript components, print with every crash.
 const NOISE: [&str; 2] = ["RUST_BACKTRACE", "mozalloc_abort"];
 
 /// A component that is ready to instantiate.
@@ -24,12 +26,17 @@ pub(crate) struct Code {
     pub pre: InstancePre<State>,
     pub exports: ExportIndices,
     pub source: Arc<Source>,
+    /// Set if the component is an engine.
+    pub script: Option<Script>,
 }
 
 pub(crate) struct Instance {
     pub store: Store<State>,
     pub exports: Exports,
     pub pauses: Arc<Pauses>,
+    pub component: wasmtime::component::Instance,
+    /// Held during a call, by an instance that a session keeps.
+    pub seat: Option<Seat>,
 }
 
 impl Instance {
@@ -42,7 +49,8 @@ impl Instance {
     ) -> Result<Box<Self>, Cause> {
         let limits = &profile.limits;
         let pauses = Arc::<Pauses>::default();
-        let state = State::new(profile.clone(), account, pauses.clone(), call);
+        let mut state = State::new(profile.clone(), account, pauses.clone(), call);
+        state.script = code.script.clone();
         let mut store = Store::new(&code.engine.wasmtime, state);
         store.limiter(|state| &mut state.account);
         // Room for the largest thing that a guest may hand over, which by default is far less.
@@ -60,7 +68,7 @@ impl Instance {
             .exports
             .load(&mut store, &instance)
             .map_err(|error| Cause::Unloadable(code.source.explain_mismatch(&error)))?;
-        Ok(Box::new(Self { store, exports, pauses }))
+        Ok(Box::new(Self { store, exports, pauses, component: instance, seat: None }))
     }
 }
 

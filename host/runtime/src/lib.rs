@@ -12,6 +12,7 @@ mod dispatch;
 mod engine;
 mod error;
 mod exports;
+mod functions;
 mod imports;
 mod instance;
 mod memory;
@@ -23,6 +24,8 @@ mod plugin;
 mod pool;
 mod presence;
 mod runtime;
+mod scripts;
+mod seats;
 mod shipped;
 mod switch;
 mod trace;
@@ -31,8 +34,9 @@ pub use dispatch::added_commands::{OfferedCommand, can_name_command};
 pub use dispatch::{CardDrawers, CardSource, Place, Subject};
 pub use error::LoadError;
 pub use output::LogSink;
-pub use package::{MANIFEST_SECTION, Package};
+pub use package::{MANIFEST_SECTION, Package, is_foreign};
 pub use runtime::{PluginStatus, Runtime};
+pub use scripts::{Described, Draft, Engines, SCRIPT_SECTION, ScriptEngine, ScriptFolder};
 pub use shipped::{FILE_SECTION, ShippedFiles, ShippedServer};
 pub use sideroom_manifest::{
     CommandClaim, ExecGrants, FileGrants, Grant, HttpGrants, Manifest, Permission, RemoteClaim,

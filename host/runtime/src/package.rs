@@ -64,7 +64,10 @@ impl Package {
     pub fn new(bytes: impl Into<Cow<'static, [u8]>>, origin: &str) -> Result<Self, LoadError> {
         let bytes = bytes.into();
         let fail = |cause| LoadError { origin: origin.into(), cause };
-        let Contents { manifest_text, exports, files } = scan(&bytes).map_err(fail)?;
+        let Contents { manifest, exports, files } = scan(&bytes).map_err(fail)?;
+        let manifest_text = manifest.ok_or_else(|| fail(format!(
+            "it has no manifest; embed its plugin.toml as the custom section `{MANIFEST_SECTION}`, as the SDK does"
+        )))?;
         let package = Self::described_by(manifest_text, origin, Source::InMemory(bytes))?;
         package.manifest.check_exports(&exports).map_err(fail)?;
         package.manifest.ships.check_files(&files).map_err(fail)?;
@@ -142,8 +145,13 @@ impl Package {
     }
 }
 
+/// Whether these bytes are a component that has no manifest, and exports nothing of Sideroom's.
+pub fn is_foreign(bytes: &[u8]) -> bool {
+    scan(bytes).is_ok_and(|found| found.manifest.is_none() && found.exports.is_empty())
+}
+
 struct Contents {
-    manifest_text: String,
+    manifest: Option<String>,
     exports: BTreeSet<String>,
     /// The paths of the files that it ships.
     files: Vec<String>,
@@ -187,10 +195,7 @@ fn scan(bytes: &[u8]) -> Result<Contents, String> {
     if manifests.len() > 1 {
         return Err("it holds two manifests; embed plugin.toml once".into());
     }
-    let manifest = manifests.pop().ok_or(format!(
-        "it has no manifest; embed its plugin.toml as the custom section `{MANIFEST_SECTION}`, as the SDK does"
-    ))?;
-    let manifest = toml_text::decode(manifest.to_vec())
-        .map_err(|cause| format!("its plugin.toml {cause}, and build again"))?;
-    Ok(Contents { manifest_text: manifest, exports, files })
+    let manifest = manifests.pop().map(|bytes| toml_text::decode(bytes.to_vec())).transpose();
+    let manifest = manifest.map_err(|cause| format!("its plugin.toml {cause}, and build again"))?;
+    Ok(Contents { manifest, exports, files })
 }

@@ -20,6 +20,7 @@ use crate::package::Source;
 use crate::pool::Pool;
 use crate::presence::Presence;
 use crate::runtime::{Shared, WeakRuntime};
+use crate::seats::Seats;
 use crate::shipped::Shipment;
 use crate::switch::Switch;
 use crate::trace::{Started, Tracer};
@@ -33,7 +34,7 @@ static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 /// What a plugin's instances know of it.
 pub(crate) struct Profile {
     pub id: PluginId,
-    pub manifest: Manifest,
+    pub manifest: Arc<Manifest>,
     pub settings: SettingValues,
     /// By their names. No guest sees these.
     pub secrets: Vec<(String, String)>,
@@ -58,6 +59,30 @@ pub(crate) struct Plugin {
     shared: Arc<Shared>,
     code: OnceCell<Result<Code, String>>,
     pool: Mutex<Pool>,
+    seats: Seats,
+}
+
+/// What an export is called for, where that decides what it may wait for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A screen waits for it.
+    Draws,
+    /// A turn waits for it, and can as well wait for the user.
+    ShapesTurn,
+    Other,
+}
+
+impl Role {
+    /// `method` is in the bindings' spelling.
+    pub fn of(method: &str) -> Self {
+        match method {
+            "call_render" | "call_draw_entry" | "call_draw_call" | "call_suggest"
+            | "call_list_commands" => Self::Draws,
+            "call_before_tool" | "call_after_tool" | "call_sections" | "call_edit_context"
+            | "call_on_request" | "call_choose_model" => Self::ShapesTurn,
+            _ => Self::Other,
+        }
+    }
 }
 
 /// Calls an export: `invoke!(plugin, call, budget, interface.method(arguments))`. Two functions may
@@ -65,12 +90,14 @@ pub(crate) struct Plugin {
 macro_rules! invoke {
     ($plugin:expr, $call:expr, $budget:expr, $interface:ident.$method:ident($($argument:expr),*) $(, $before:expr, $after:expr)?) => {
         async {
-            let (code, mut instance) = $plugin.take_instance($call).await?;
+            let role = $crate::plugin::Role::of(stringify!($method));
+            let (code, mut instance) = $plugin.take_instance($call, role).await?;
             let started = $plugin.profile.tracer.as_ref().map(|_| {
                 let export = concat!(stringify!($interface), ".", stringify!($method));
                 $crate::trace::Started::new(export, &[$(&$argument),*])
             });
             instance.store.data_mut().budget = $budget;
+            instance.store.data_mut().role = role;
             $($before(instance.store.data_mut());)?
             let guest = instance.exports.$interface.as_ref();
             let guest = guest.expect("claims were checked against exports at load");
@@ -105,7 +132,7 @@ impl Plugin {
         let pace = Pace::default();
         let profile = Arc::new(Profile {
             id,
-            manifest,
+            manifest: Arc::new(manifest),
             settings,
             secrets,
             limits,
@@ -127,6 +154,7 @@ impl Plugin {
             shared,
             code: OnceCell::new(),
             pool: Mutex::default(),
+            seats: Seats::default(),
         })
     }
 
@@ -153,29 +181,40 @@ impl Plugin {
     /// Compiles it and makes an instance, which checks the types of its exports.
     pub async fn check(&self) -> Result<(), LoadError> {
         let checked = async { self.instantiate(self.code().await?, None).await };
-        let instance = checked.await.map_err(|cause| LoadError {
-            origin: self.origin.clone(),
-            cause: match cause {
-                Cause::Unloadable(cause) => cause,
-                cause => format!("at its start it {cause}"),
-            },
-        })?;
+        let instance = checked
+            .await
+            .map_err(|cause| LoadError { origin: self.origin.clone(), cause: cause.at_start() })?;
         self.offer_to_pool(instance);
         Ok(())
     }
 
-    /// Takes an idle instance or makes one. It never waits for one, so calls cannot deadlock.
+    /// Takes an idle instance or makes one. It waits only for one that a session keeps, and not in a
+    /// nested call, which that instance may itself be waiting for.
     pub async fn take_instance(
         &self,
         call: &Arc<Call>,
+        role: Role,
     ) -> Result<(&Code, Box<Instance>), CallError> {
         let deepest = self.profile.limits.nested_calls;
         if call.depth >= deepest {
             return Err(self.error(Cause::TooDeep(deepest)));
         }
+        let mut seat = match call.session.as_ref().filter(|_| self.manifest().session_instances) {
+            Some(session) => {
+                let may_wait = call.depth == 0 && role != Role::Draws;
+                Box::pin(self.seats.take(&session.id, may_wait)).await
+            }
+            None => None,
+        };
         self.check_is_on().map_err(|cause| self.error(cause))?;
-        let idle = self.pool.lock().take().map_err(|cause| self.error(cause))?;
+        let idle = match &mut seat {
+            Some(_) if self.is_quarantined() => Err(Cause::Quarantined),
+            Some(seat) => Ok(seat.take()),
+            None => self.pool.lock().take(),
+        };
+        let idle = idle.map_err(|cause| self.error(cause))?;
         if let (Some(Ok(code)), Some(mut instance)) = (self.code.get(), idle) {
+            instance.seat = seat;
             instance.store.data_mut().begin(call.clone());
             instance.store.set_epoch_deadline(1);
             return Ok((code, instance));
@@ -183,7 +222,11 @@ impl Plugin {
         // Boxed, so that the rare path does not enlarge every call's future.
         let made = Box::pin(async {
             let code = self.code().await?;
-            let instance = self.instantiate(code, Some(call.clone())).await?;
+            // A script's top level would otherwise leave one session's data to the calls of another.
+            let is_lent = code.script.is_none() || seat.is_some();
+            let mut instance = self.instantiate(code, is_lent.then(|| call.clone())).await?;
+            instance.store.data_mut().begin(call.clone());
+            instance.seat = seat;
             self.check_is_on().map(|()| (code, instance))
         });
         made.await.map_err(|cause| self.record(cause, call.ephemeral_session().is_some()))
@@ -204,7 +247,13 @@ impl Plugin {
         }
         let value = outcome?;
         state.end();
-        self.offer_to_pool(instance);
+        match instance.seat.take() {
+            Some(mut seat) if self.shared.totals.has_room_for_idle(&self.shared.limits) => {
+                *seat = Some(instance);
+            }
+            Some(_) => {}
+            None => self.offer_to_pool(instance),
+        }
         Ok(value)
     }
 
@@ -230,6 +279,7 @@ impl Plugin {
     /// Drops its idle instances and lifts a quarantine.
     pub fn restart(&self) {
         *self.pool.lock() = Pool::default();
+        self.seats.clear();
     }
 
     pub fn is_quarantined(&self) -> bool {
@@ -259,21 +309,24 @@ impl Plugin {
         call: Option<Arc<Call>>,
     ) -> Result<Box<Instance>, Cause> {
         let account = Account::open(&self.shared.totals, &self.shared.limits)?;
-        Instance::new(code, &self.profile, account, call).await
+        let mut instance = Instance::new(code, &self.profile, account, call).await?;
+        if code.script.is_some() {
+            instance.start_script(code, &self.profile).await?;
+        }
+        Ok(instance)
     }
 
     async fn code(&self) -> Result<&Code, Cause> {
         let compile = || async {
-            let (shared, source) = (self.shared.clone(), self.source.clone());
-            let link = move || {
-                let engine = shared.engine()?;
-                engine.link(&source).map(|pre| (engine, pre))
-            };
-            let linked = tokio::task::spawn_blocking(link).await;
-            let (engine, pre) = linked.map_err(|error| error.to_string())??;
-            let exports = ExportIndices::find(&pre, &self.exports)
+            if let Some(claim) = &self.manifest().script {
+                return self.shared.code_of_script(claim, &self.source, &self.origin).await;
+            }
+            let is_foreign = !self.manifest().functions.is_empty();
+            let (engine, pre) = self.shared.link(self.source.clone(), is_foreign).await?;
+            let exports = if is_foreign { &BTreeSet::new() } else { &self.exports };
+            let exports = ExportIndices::find(&pre, exports)
                 .map_err(|error| self.source.explain_mismatch(&error))?;
-            Ok(Code { engine, pre, exports, source: self.source.clone() })
+            Ok(Code { engine, pre, exports, source: self.source.clone(), script: None })
         };
         self.code
             .get_or_init(compile)

@@ -7,14 +7,18 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::RwLock;
 use sideroom_api::{Limits, PluginId};
+use wasmtime::component::InstancePre;
 
 use crate::claims::{Claim, PluginSet};
 use crate::dispatch::{EventQueues, StartedSessions};
 use crate::engine::Engine;
+use crate::imports::State;
 use crate::memory::Totals;
 use crate::network::Clients;
 use crate::output::{LogSink, PluginLog};
+use crate::package::Source;
 use crate::plugin::{Plugin, Profile};
+use crate::scripts::ScriptEngines;
 use crate::{LoadError, Manifest, Package, SettingValues, Tracer};
 
 /// Cheap to clone. Its calls need a Tokio runtime with timers.
@@ -46,6 +50,7 @@ pub(crate) struct Shared {
     pub tracer: OnceLock<Tracer>,
     pub own_commands: OnceLock<Vec<crate::CommandClaim>>,
     pub token_folder: OnceLock<PathBuf>,
+    pub script_engines: ScriptEngines,
     log_sink: OnceLock<LogSink>,
     never_reuses: AtomicBool,
     cache_folder: PathBuf,
@@ -68,7 +73,22 @@ impl Shared {
         !self.never_reuses.load(Ordering::Relaxed)
     }
 
-    pub fn engine(&self) -> Result<Arc<Engine>, String> {
+    /// Compiles a component, off the async threads. The error gives the cause and the fix.
+    pub async fn link(
+        self: &Arc<Self>,
+        source: Arc<Source>,
+        is_foreign: bool,
+    ) -> Result<(Arc<Engine>, InstancePre<State>), String> {
+        let shared = self.clone();
+        let link = move || {
+            let engine = shared.engine()?;
+            let pre = if is_foreign { engine.link_foreign(&source) } else { engine.link(&source) };
+            pre.map(|pre| (engine, pre))
+        };
+        tokio::task::spawn_blocking(link).await.map_err(|error| error.to_string())?
+    }
+
+    fn engine(&self) -> Result<Arc<Engine>, String> {
         let start = || match Engine::new(self.cache_folder.clone(), &self.limits) {
             Ok(engine) => Ok(Arc::new(engine)),
             Err(error) => Err(format!("WebAssembly cannot run on this machine: {error:#}")),
@@ -88,6 +108,7 @@ impl Runtime {
             tracer: OnceLock::new(),
             own_commands: OnceLock::new(),
             token_folder: OnceLock::new(),
+            script_engines: ScriptEngines::default(),
             log_sink: OnceLock::new(),
             never_reuses: AtomicBool::new(false),
             cache_folder,

@@ -40,8 +40,7 @@ impl Shipment {
         let source = self.source.clone();
         let read = move || -> Result<_, String> {
             let bytes = source.bytes()?;
-            let files = files_in(&bytes).map(|(path, data)| (path.to_owned(), data.to_vec()));
-            Ok(Arc::new(files.collect::<ShippedFiles>()))
+            Ok(Arc::new(files_in(&bytes, FILE_SECTION)))
         };
         let reading = || async {
             let read = tokio::task::spawn_blocking(read).await;
@@ -89,9 +88,14 @@ impl Runtime {
     }
 }
 
-fn files_in(component: &[u8]) -> impl Iterator<Item = (&str, &[u8])> {
-    Parser::new(0).parse_all(component).map_while(Result::ok).filter_map(|payload| match payload {
-        Payload::CustomSection(it) => Some((it.name().strip_prefix(FILE_SECTION)?, it.data())),
+/// The sections whose names have this start, by the rest of their names.
+pub(crate) fn files_in(component: &[u8], start: &str) -> ShippedFiles {
+    let sections = Parser::new(0).parse_all(component).map_while(Result::ok);
+    let files = sections.filter_map(|payload| match payload {
+        Payload::CustomSection(it) => {
+            Some((it.name().strip_prefix(start)?.into(), it.data().into()))
+        }
         _ => None,
-    })
+    });
+    files.collect()
 }

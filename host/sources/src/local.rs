@@ -11,13 +11,15 @@ use crate::download::too_large;
 pub const BUILT: &str = "plugin.wasm";
 
 /// The file itself, or a folder's built component.
-pub fn component_of(source: &Path) -> Result<PathBuf> {
+fn component_of(source: &Path) -> Result<PathBuf> {
     if !source.is_dir() {
         return Ok(source.into());
     }
     Some(source.join(BUILT)).filter(|built| built.exists()).ok_or_else(|| {
         let folder = source.display();
-        Error::NotFound(format!("{folder} holds no {BUILT}; run `sideroom plugin build` there"))
+        Error::NotFound(format!(
+            "{folder} holds no script and no {BUILT}; run `sideroom plugin build` there"
+        ))
     })
 }
 

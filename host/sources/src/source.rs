@@ -6,21 +6,29 @@ use std::path::{Path, PathBuf};
 use oci_client::Reference;
 use reqwest::Url;
 use sideroom_api::{Error, Limits, Result};
+use tempfile::TempDir;
 
-use crate::{download, local, registry, web};
+use crate::npm::{NPM, NpmPackage};
+use crate::{download, registry, web};
 
 const OCI: &str = "oci://";
-const FORMS: &str =
-    "give a .wasm file, a plugin's folder, an https:// URL or oci://REGISTRY/NAME:TAG";
+const FORMS: &str = "give a script, a .wasm file, a plugin's folder, npm:PACKAGE, an https:// URL or oci://REGISTRY/NAME:TAG";
 
 /// Its text parses back to itself, from any folder.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
-    /// A component or a plugin's folder. Canonical.
+    /// A script, a component or a plugin's folder. Canonical.
     Path(PathBuf),
     /// Its fragment, if any, is the digest that the component must have.
     Web(Url),
     Registry(Reference),
+    Npm(NpmPackage),
+}
+
+pub enum Fetched {
+    Component(Vec<u8>),
+    /// A file or a folder, with the temporary folder that holds it, if one does.
+    Local(PathBuf, Option<TempDir>),
 }
 
 impl Source {
@@ -28,6 +36,10 @@ impl Source {
         let invalid = |why: &str| Error::Invalid(format!("cannot use the source {text:?}: {why}"));
         if text.starts_with(OCI) {
             return reference(text).map(Self::Registry);
+        }
+        if let Some(package) = text.strip_prefix(NPM) {
+            let malformed = || invalid("write it as npm:NAME, npm:@SCOPE/NAME or npm:NAME@VERSION");
+            return NpmPackage::parse(package).map(Self::Npm).ok_or_else(malformed);
         }
         if text.contains("://") {
             let url = Url::parse(text).map_err(|error| invalid(&format!("{error}; {FORMS}")))?;
@@ -60,16 +72,21 @@ impl Source {
             Self::Registry(image) => {
                 format!("{OCI}{}/{}", image.registry().to_lowercase(), image.repository())
             }
+            Self::Npm(package) => format!("{NPM}{}", package.name),
         }
     }
 
-    /// The component, checked against any digest that the source gives.
-    pub async fn fetch(&self, limits: &Limits) -> Result<Vec<u8>> {
-        match self {
-            Self::Path(path) => local::read(path, limits),
-            Self::Web(url) => download::in_time(self, web::fetch(url, limits)).await,
-            Self::Registry(image) => download::in_time(self, registry::pull(image, limits)).await,
-        }
+    /// A component is checked against any digest that the source gives.
+    pub async fn fetch(&self, limits: &Limits) -> Result<Fetched> {
+        let fetching = async {
+            Ok(match self {
+                Self::Path(path) => Fetched::Local(path.clone(), None),
+                Self::Web(url) => Fetched::Component(web::fetch(url, limits).await?),
+                Self::Registry(image) => Fetched::Component(registry::pull(image, limits).await?),
+                Self::Npm(package) => package.fetch().await?,
+            })
+        };
+        download::in_time(self, fetching).await
     }
 }
 
@@ -79,6 +96,7 @@ impl fmt::Display for Source {
             Self::Path(path) => path.display().fmt(out),
             Self::Web(url) => url.fmt(out),
             Self::Registry(image) => write!(out, "{OCI}{image}"),
+            Self::Npm(package) => package.fmt(out),
         }
     }
 }
@@ -116,6 +134,7 @@ mod tests {
                 "https://h.example/me/v{version}/x-{version}.wasm",
             ),
             (&format!("https://h.example/you/x.wasm#{pin}"), "1.2", "https://h.example/you/x.wasm"),
+            ("npm:@me/x@^1.2", "1.2.3", "npm:@me/x"),
             ("https://h.example/get?id=17", "1", "https://h.example/get?id=17"),
         ] {
             let parsed = Source::parse(source).unwrap();
@@ -132,6 +151,9 @@ mod tests {
             ("https://me:word@h.example/x.wasm", "password"),
             ("https://h.example/x.wasm#abc", "#sha256:"),
             ("oci://name:1", "REGISTRY/NAME"),
+            ("npm:--global", "npm:NAME"),
+            ("npm:me/x", "npm:NAME"),
+            ("npm:x@file:..", "npm:NAME"),
             ("builds/missing", "a .wasm file"),
             ("./missing/x", "a .wasm file"),
             ("my.builds/x.wasm", "a .wasm file"),

@@ -124,6 +124,9 @@ fn write(
 fn remove(canonical: &Path, recording: &mut Recording) -> io::Result<()> {
     let (parent, name) = split(canonical)?;
     let folder = open_folder(parent)?;
+    if folder.symlink_metadata(name)?.is_dir() {
+        return folder.remove_dir(name);
+    }
     recording.before(canonical, Effect::Remove, None)?;
     folder.remove_file(name)?;
     sync_folder(&folder);

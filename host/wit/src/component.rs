@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use wit_parser::decoding::{DecodedWasm, decode};
+use wit_parser::{Resolve, WorldId};
 
 use crate::compare::{PACKAGE, differences};
 use crate::ours;
@@ -38,11 +39,14 @@ fn imported_functions(outline: &Outline) -> BTreeSet<String> {
 }
 
 fn read(component: &[u8]) -> Option<Outline> {
+    let (resolve, world) = world_of(component)?;
+    Some(Outline::of(&resolve, &resolve.worlds[world], Aliases::Resolve))
+}
+
+pub(crate) fn world_of(component: &[u8]) -> Option<(Resolve, WorldId)> {
     // The decoder asserts some things that a valid component need not satisfy.
     match std::panic::catch_unwind(|| decode(component)).ok()?.ok()? {
-        DecodedWasm::Component(resolve, world) => {
-            Some(Outline::of(&resolve, &resolve.worlds[world], Aliases::Resolve))
-        }
+        DecodedWasm::Component(resolve, world) => Some((resolve, world)),
         DecodedWasm::WitPackage(..) => None,
     }
 }

@@ -2,12 +2,14 @@
 
 mod compare;
 mod component;
+mod functions;
 mod outline;
 mod reference;
 #[cfg(test)]
 mod tests;
 
 pub use component::{Imports, explain, imports};
+pub use functions::{Exported, functions};
 use include_dir::{Dir, include_dir};
 pub use reference::reference;
 

@@ -103,6 +103,20 @@ impl Interface {
     }
 }
 
+/// As `add(a: s32, b: s32) -> s32`.
+pub fn signature(resolve: &Resolve, function: &Function) -> String {
+    Speller { resolve, aliases: Aliases::Resolve }.function(function).signature()
+}
+
+impl Item {
+    pub fn signature(&self) -> String {
+        let spell = |it: &Member| format!("{}: {}", it.name, it.ty.as_deref().unwrap_or("_"));
+        let parameters: Vec<_> = self.members.iter().map(spell).collect();
+        let result = self.value.as_ref().map(|ty| format!(" -> {ty}")).unwrap_or_default();
+        format!("{}({}){result}", self.name, parameters.join(", "))
+    }
+}
+
 struct Speller<'a> {
     resolve: &'a Resolve,
     aliases: Aliases,

@@ -48,13 +48,7 @@ fn chapter(interface: &Interface) -> String {
 }
 
 fn function(item: &Item) -> String {
-    let parameters: Vec<_> = item
-        .members
-        .iter()
-        .map(|it| format!("{}: {}", it.name, it.ty.as_deref().unwrap_or("_")))
-        .collect();
-    let result = item.value.as_ref().map(|ty| format!(" -> {ty}")).unwrap_or_default();
-    bullet(&format!("{}({}){result}", item.name, parameters.join(", ")), &item.docs)
+    bullet(&item.signature(), &item.docs)
 }
 
 fn members(item: &Item) -> String {

@@ -1,5 +1,4 @@
 import { command, remote, Scope, Stored, tool } from "sideroom";
-import * as z from "zod";
 
 const greeting = "Hello";
 
@@ -8,7 +7,11 @@ const count = new Stored(Scope.everywhere(), "count", 0);
 
 tool("{{snake_name}}_greet", {
   description: "Greet someone by name.",
-  input: z.object({ name: z.string().describe("Whom to greet.") }),
+  input: {
+    type: "object",
+    properties: { name: { type: "string", description: "Whom to greet." } },
+    required: ["name"],
+  },
   run: ({ name }) => `${greeting}, ${name}!`,
 });
 

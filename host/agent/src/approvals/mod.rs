@@ -15,7 +15,7 @@ use sideroom_api::{
     AnswerForm, Approval, ApprovalId, Call, Error, Header, Limits, PluginId, Plugins, Result, Rule,
     SessionId, Timestamp, capability,
 };
-use sideroom_protocol::{ApprovalRequest, Decision, Observer, Update};
+use sideroom_protocol::{ApprovalRequest, Decision, Observer, Remember, Update};
 use sideroom_store::Store;
 use tokio::sync::{OwnedMutexGuard, oneshot};
 
@@ -50,10 +50,12 @@ struct Pending {
     session: Header,
     /// The key under which this very call is remembered, and how that is listed.
     exactly: Option<(String, Rule)>,
+    /// Even a plain yes is remembered for the session.
+    lasts: bool,
     answer: oneshot::Sender<Decision>,
 }
 
-type Remembered = (Arc<Call>, Header, Rule, Option<String>);
+type Remembered = (Arc<Call>, Header, Remember, Rule, Option<String>);
 
 /// Takes a request back when its call is stopped.
 struct Withdrawal<'a>(&'a Approvals, ApprovalId);
@@ -88,8 +90,8 @@ impl Approvals {
     /// Returns once what is to be remembered is stored.
     pub async fn answer(&self, id: &ApprovalId, decision: Decision) -> Result<()> {
         decision.text.iter().try_for_each(|text| check_size(text, &self.limits))?;
-        if let Some((call, session, rule, key)) = self.to_remember(id, &decision)? {
-            self.permissions.remember(&call, &session, decision.remember, &rule, key).await?;
+        if let Some((call, session, scope, rule, key)) = self.to_remember(id, &decision)? {
+            self.permissions.remember(&call, &session, scope, &rule, key).await?;
         }
         // The call may have been stopped just now.
         self.settle(&mut self.pending.lock(), id).map(|settled| settled.answer.send(decision));
@@ -121,6 +123,7 @@ impl Approvals {
             return Ok(String::new());
         }
         let said_no = refusal("The user said no.");
+        let lasts = question.lasts;
         let exactly = question.key.clone().map(|key| (key, question.as_rule()));
         let Question { call_id, tool, title, reasons, shown, form, expires_at, subject, .. } =
             question;
@@ -148,6 +151,7 @@ impl Approvals {
                 call: call.clone(),
                 session: session.clone(),
                 exactly,
+                lasts,
                 answer,
             });
             self.observer.update(Update::ApprovalRequested(request));
@@ -210,7 +214,7 @@ impl Approvals {
             ))
         };
         let pending = self.pending.lock();
-        let Pending { call, session, exactly, request, .. } =
+        let Pending { call, session, exactly, lasts, request, .. } =
             pending.iter().find(|it| it.request.id == *id).ok_or_else(gone)?;
         decision.check_fits(request.form.as_ref())?;
         let covered = match (&request.rule, decision.as_rule) {
@@ -225,7 +229,11 @@ impl Approvals {
             }
             (Some(rule), _) => Some((rule.clone(), None)),
         };
-        Ok(covered.map(|(rule, key)| (call.clone(), session.clone(), rule, key)))
+        let scope = match decision.remember {
+            Remember::Once if *lasts => Remember::Session,
+            chosen => chosen,
+        };
+        Ok(covered.map(|(rule, key)| (call.clone(), session.clone(), scope, rule, key)))
     }
 
     fn settle(&self, pending: &mut Vec<Pending>, id: &ApprovalId) -> Option<Pending> {
@@ -257,11 +265,26 @@ impl capability::Questions for Approvals {
         host: &str,
         request: &str,
     ) -> Result<()> {
+        self.approve(call, host, Question::about_host(plugin, host, request)).await
+    }
+
+    async fn approve_grant(
+        &self,
+        call: &Arc<Call>,
+        plugin: &PluginId,
+        name: &str,
+        meaning: &str,
+    ) -> Result<()> {
+        self.approve(call, name, Question::about_grant(plugin, name, meaning)).await
+    }
+}
+
+impl Approvals {
+    async fn approve(&self, call: &Arc<Call>, what: &str, question: Question) -> Result<()> {
         let sessionless = || {
-            Error::Denied(format!("{host} needs approval, and this call has no session to ask in"))
+            Error::Denied(format!("{what} needs approval, and this call has no session to ask in"))
         };
         let session = call.session.as_ref().ok_or_else(sessionless)?;
-        let question = Question::about_host(plugin, host, request);
         self.ask(call, session, question).await.map(drop).map_err(Error::Denied)
     }
 }

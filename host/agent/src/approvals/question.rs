@@ -22,6 +22,8 @@ pub struct Question {
     pub refusal: String,
     /// A remembered yes holds in forks too, even in those that can never ask.
     pub passes_to_forks: bool,
+    /// Even a plain yes is remembered for the session.
+    pub lasts: bool,
 }
 
 impl Question {
@@ -58,6 +60,7 @@ impl Question {
             ),
             reasons,
             passes_to_forks: false,
+            lasts: false,
         }
     }
 
@@ -77,6 +80,21 @@ impl Question {
             subject: Subject::Call,
             refusal: format!("The host {host} has not been approved."),
             passes_to_forks: true,
+            lasts: false,
+        }
+    }
+
+    pub fn about_grant(plugin: &PluginId, name: &str, meaning: &str) -> Self {
+        let asker = plugin.name();
+        Self {
+            title: format!("Grant {name}"),
+            reasons: vec![format!(
+                "The plugin {asker} wants to {meaning}. A yes holds at least for this session."
+            )],
+            key: Some(digest(("grant", plugin.as_str(), name))),
+            refusal: format!("The plugin {asker} has not been granted {name}."),
+            lasts: true,
+            ..Self::about_host(plugin, "", name)
         }
     }
 
@@ -116,6 +134,7 @@ impl Question {
             subject: Subject::Call,
             refusal: String::new(),
             passes_to_forks: false,
+            lasts: false,
         }
     }
 }

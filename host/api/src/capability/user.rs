@@ -34,4 +34,13 @@ pub trait Questions: Send + Sync {
         host: &str,
         request: &str,
     ) -> Result<()>;
+    /// Asks whether the plugin may have a grant, whose `meaning` completes "This plugin may ...". A yes
+    /// holds at least for the session.
+    async fn approve_grant(
+        &self,
+        call: &Arc<Call>,
+        plugin: &PluginId,
+        name: &str,
+        meaning: &str,
+    ) -> Result<()>;
 }

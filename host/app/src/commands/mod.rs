@@ -22,7 +22,7 @@ pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
     let host = || Host::open(options, Launch::new(Arc::new(NoticePrinter), false));
     // An author's commands build what they need themselves.
     if !matches!(command, Command::Plugin(Plugin::Author(_))) {
-        sideroom_author::build_stale(options).await?;
+        sideroom_author::build_stale(&options.plugins).await?;
     }
     match command {
         Command::Serve(arguments) => {

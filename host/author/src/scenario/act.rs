@@ -26,6 +26,7 @@ impl Player<'_> {
             host.settle().await;
             returned
         });
+        let mut replied = 0;
         loop {
             tokio::select! {
                 returned = &mut acting => return returned,
@@ -33,7 +34,9 @@ impl Player<'_> {
             }
             let is_left = |it: &ApprovalRequest| step.unanswered && it.expires_at.is_some();
             for request in host.approvals().pending().into_iter().filter(|it| !is_left(it)) {
-                host.approvals().answer_or_refuse(&request.id, decision_on(&request, step)).await?;
+                host.approvals()
+                    .answer_or_refuse(&request.id, decision_on(&request, step, &mut replied))
+                    .await?;
             }
         }
     }
@@ -102,10 +105,11 @@ impl Player<'_> {
     }
 }
 
-fn decision_on(request: &ApprovalRequest, step: &Step) -> Decision {
+fn decision_on(request: &ApprovalRequest, step: &Step, replied: &mut usize) -> Decision {
     let given = match request.form {
         Some(AnswerForm::Choose { .. } | AnswerForm::Input) => {
-            step.reply.clone().map(Decision::saying)
+            *replied += 1;
+            step.reply.as_ref().and_then(|it| it.nth(*replied - 1)).cloned().map(Decision::saying)
         }
         _ => step.approve.then(|| Decision::yes(Remember::Once)),
     };

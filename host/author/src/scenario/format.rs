@@ -11,7 +11,7 @@ use sideroom_protocol::Mode;
 use sideroom_protocol::view::{Anchor, Composed};
 use toml::Spanned;
 
-use crate::project::{mistake_in, read_text};
+use sideroom_pack::{mistake_in, read_text};
 
 /// From a path to its text. A path that ends in a slash is a folder.
 pub type Files = BTreeMap<String, String>;
@@ -56,7 +56,7 @@ pub struct Step {
     pub wait: Option<Awaited>,
     pub approve: bool,
     pub unanswered: bool,
-    pub reply: Option<String>,
+    pub reply: Option<Replies>,
     pub session: Option<String>,
     pub place: StepPlace,
     pub save: BTreeMap<String, String>,
@@ -177,5 +177,22 @@ impl Step {
 impl Aspect {
     pub fn name(self) -> String {
         serde_json::json!(self).as_str().unwrap_or_default().into()
+    }
+}
+
+/// What the user answers to the questions of one step.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "give a text, or a list with one for each question")]
+pub enum Replies {
+    Always(String),
+    InTurn(Vec<String>),
+}
+
+impl Replies {
+    pub fn nth(&self, index: usize) -> Option<&String> {
+        match self {
+            Self::Always(text) => Some(text),
+            Self::InTurn(texts) => texts.get(index),
+        }
     }
 }

@@ -44,7 +44,7 @@ pub async fn play_all(
     options: &Options,
     verbose: bool,
 ) -> Result<bool> {
-    let package = read_package(component)?;
+    let (package, _) = read_package(component).await?;
     let mut failed = 0;
     for scenario in scenarios {
         let title = format!("{}  {}", scenario.file.display(), scenario.description);

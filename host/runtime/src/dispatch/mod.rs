@@ -54,7 +54,8 @@ impl Plugins for Runtime {
     fn may_run(&self, plugin: &PluginId, command: &sideroom_api::Exec) -> bool {
         self.plugin_set().enabled.iter().filter(|it| it.id() == plugin).any(|it| {
             let grants = &it.manifest().exec;
-            grants.programs.contains(&command.program) && grants.network() == command.network
+            let is_named = grants.programs.contains(&command.program);
+            (is_named || it.manifest().asks_at_first_use) && grants.network() == command.network
         })
     }
 

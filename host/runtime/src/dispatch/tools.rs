@@ -53,7 +53,13 @@ pub(super) async fn run(
 ) -> ToolOutput {
     let claim = Claim::Tool(name.into());
     let adder = || added(plugin_set, call).find(|(_, tool)| tool.name == name);
-    let answer = if let Some(plugin) = plugin_set.holder(&claim) {
+    let holder = plugin_set.holder(&claim);
+    if let Some((plugin, export)) =
+        holder.and_then(|it| Some((it, it.manifest().functions.get(name)?)))
+    {
+        return crate::functions::run(plugin, call, export, arguments).await;
+    }
+    let answer = if let Some(plugin) = holder {
         invoke!(plugin, call, Budget::Call, tool_provider.call_run_tool(name, arguments)).await
     } else if let Some((plugin, _)) = adder() {
         let json = arguments.to_owned();

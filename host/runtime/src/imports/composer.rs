@@ -22,7 +22,8 @@ impl Host for State {
         }
         let sessionless = || Error::Invalid("this call has no session, and so no composer".into());
         let session = self.calling_session().ok_or_else(sessionless)?.id.to_string();
-        let replaces = self.draft.clone().filter(|_| self.has_read_draft);
+        let replaces = self.draft.clone().filter(|_| self.has_read_draft && self.opened.is_none());
+        let session = self.opened.clone().unwrap_or(session);
         self.check_frame_size(text.len() + replaces.as_ref().map_or(0, String::len))?;
         if replaces.is_some() {
             self.draft = Some(text.clone());

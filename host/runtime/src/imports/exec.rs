@@ -10,7 +10,7 @@ const CHOOSES_CODE: [&str; 6] = ["PATH", "LD_", "DYLD_", "BASH_", "ENV", "SHELLO
 
 impl State {
     pub(super) fn require_any_program(&self) -> Result<()> {
-        match self.profile.manifest.exec.programs.is_empty() {
+        match self.manifest().exec.programs.is_empty() {
             true => Err(self.ungranted("run programs", "their names under `programs` in [exec]")),
             false => Ok(()),
         }
@@ -24,7 +24,7 @@ impl State {
         environment: Vec<(String, String)>,
         workdir: Option<String>,
     ) -> Result<Exec> {
-        let grants = &self.profile.manifest.exec;
+        let grants = &self.manifest().exec;
         if !grants.programs.contains(&program) {
             let needed = format!("{program:?} under `programs` in [exec]");
             return Err(self.ungranted(&format!("run {program}"), &needed));

@@ -16,12 +16,12 @@ enum Use {
 impl State {
     /// Where the path leads, if the manifest covers that place.
     async fn granted_path(&mut self, path: &str, wanted: Use) -> Result<PathBuf> {
-        let profile = self.profile.clone();
+        let manifest = self.manifest().clone();
         let (verb, patterns) = match wanted {
-            Use::Read => ("read", &profile.manifest.files.read),
-            Use::Write => ("write", &profile.manifest.files.write),
+            Use::Read => ("read", &manifest.files.read),
+            Use::Write => ("write", &manifest.files.write),
         };
-        if matches!(wanted, Use::Read) && profile.manifest.files.follows(path) {
+        if matches!(wanted, Use::Read) && manifest.files.follows(path) {
             let call = self.nested_call()?;
             return Ok(call.agent.files()?.locate(&call, Path::new(path), false).await?.path);
         }
@@ -60,8 +60,8 @@ impl State {
     /// Of a folder that no glob covers: what may be read in it, and the folders on the way to more. None if
     /// no glob leads through it.
     async fn list_readable(&mut self, path: &Path) -> Result<Option<Vec<FileInfo>>> {
-        let profile = self.profile.clone();
-        let patterns = &profile.manifest.files.read;
+        let manifest = self.manifest().clone();
+        let patterns = &manifest.files.read;
         let Some(folder) = self.locate_if(path, patterns, PathPattern::leads_through).await? else {
             return Ok(None);
         };

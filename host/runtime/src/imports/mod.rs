@@ -14,6 +14,7 @@ mod expiring;
 mod facts;
 mod files;
 mod fork_options;
+mod grants;
 mod handles;
 mod http;
 mod journal;
@@ -25,6 +26,7 @@ mod plugins;
 mod processes;
 mod reach;
 mod running_tool;
+mod script;
 mod sessions;
 mod shipped_files;
 mod storage;
@@ -41,12 +43,13 @@ use sideroom_api::capability::Capabilities;
 use sideroom_api::{Author, Call, ContextEditor, Error, OnText, PluginId, Result, Signal};
 use wasmtime_wasi::{ResourceTable, WasiCtx, WasiCtxView, WasiView};
 
-use crate::Runtime;
 use crate::bindings::host::types;
 use crate::deadline::{Budget, Pauses};
 use crate::memory::Account;
 use crate::output::Output;
-use crate::plugin::Profile;
+use crate::plugin::{Profile, Role};
+use crate::scripts::Script;
+use crate::{Manifest, Runtime};
 
 /// Pollables and streams that one instance may hold.
 const WASI_RESOURCES: usize = 4096;
@@ -67,6 +70,13 @@ pub(crate) struct State {
     pub is_listing_commands: bool,
     /// Of the current call.
     pub budget: Budget,
+    pub role: Role,
+    /// The manifest with the grants that the current call has asked for.
+    widened: Option<Arc<Manifest>>,
+    /// Set in an engine's instance.
+    pub script: Option<Script>,
+    /// The session that the current call has moved the user to.
+    opened: Option<String>,
     /// Notices, questions and frames that the current call has sent.
     announcements: usize,
     /// How many changes the current call has stored.
@@ -118,6 +128,10 @@ impl State {
             held_frames: Vec::new(),
             is_listing_commands: false,
             budget: Budget::Hook,
+            role: Role::Other,
+            widened: None,
+            script: None,
+            opened: None,
             announcements: 0,
             writes: 0,
             draft: None,
@@ -140,6 +154,8 @@ impl State {
 
     pub fn end(&mut self) {
         self.call = None;
+        self.widened = None;
+        self.opened = None;
         self.holds_frames = false;
         self.is_listing_commands = false;
         self.announcements = 0;
@@ -164,6 +180,11 @@ impl State {
 
     fn log_line(&self, line: &str) {
         self.profile.log.push(format!("{line}\n").as_bytes(), self.is_private());
+    }
+
+    /// What the current call is granted.
+    fn manifest(&self) -> &Arc<Manifest> {
+        self.widened.as_ref().unwrap_or(&self.profile.manifest)
     }
 
     fn plugin(&self) -> &PluginId {

@@ -10,7 +10,7 @@ use crate::Permission;
 
 impl State {
     pub(super) fn require(&self, permission: Permission) -> Result<()> {
-        if self.profile.manifest.grants(permission) {
+        if self.manifest().grants(permission) {
             return Ok(());
         }
         Err(self.ungranted(
@@ -21,8 +21,9 @@ impl State {
 
     pub(super) fn ungranted(&self, action: &str, needed: &str) -> Error {
         let name = self.plugin().name();
+        let place = if self.script.is_some() { "plugin.toml or manifest()" } else { "plugin.toml" };
         Error::Denied(format!(
-            "the plugin {name} may not {action}; it needs {needed} in its plugin.toml"
+            "the plugin {name} may not {action}; it needs {needed} in its {place}"
         ))
     }
 

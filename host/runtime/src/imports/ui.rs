@@ -10,6 +10,7 @@ use super::{Answer, State};
 use crate::bindings::host::ui::Host;
 use crate::claims::Claim;
 use crate::deadline::Budget;
+use crate::plugin::Role;
 
 const MOST_CHOICES: usize = 100;
 
@@ -68,7 +69,9 @@ impl State {
         {
             return Err(Error::Invalid(format!("give 1 to {MOST_CHOICES} choices")).into());
         }
-        if self.budget == Budget::Hook {
+        let asks_in_turns =
+            self.role == Role::ShapesTurn && self.profile.manifest.asks_at_first_use;
+        if self.budget == Budget::Hook && !asks_in_turns {
             let why = "a hook, a prompt section or a view cannot wait for the user; answer `ask` in a guard, or ask from a command, a tool, an action or an event";
             return Err(Error::Conflict(why.into()).into());
         }
@@ -131,6 +134,7 @@ impl Host for State {
             .id
             .to_string();
         self.agent()?.sessions()?.header(&session.as_str().into())?;
+        self.opened = Some(session.clone());
         Ok(self.announce(Signal::Open(Open { from, session }))?)
     }
 

@@ -14,12 +14,21 @@ export { report };
 /** An extension for pi keeps its instance, and so its timers. */
 let outlastsCalls = false;
 
-/** @param {string} entry */
-export async function start(entry) {
-  const script = await import(entry);
-  if (typeof script.default !== "function") return;
+/** @param {string[]} entries */
+export async function start(entries) {
+  /** @type {((api: unknown) => unknown)[]} */
+  const factories = [];
+  for (const entry of entries) {
+    const script = await import(entry);
+    if (typeof script.default === "function") factories.push(script.default);
+  }
+  if (factories.length === 0) return;
   outlastsCalls = true;
-  await load("/library/pi/index.js").adopt(script.default, entry);
+  /** @param {unknown} api */
+  const all = async (api) => {
+    for (const factory of factories) await factory(api);
+  };
+  await load("/library/pi/index.js").adopt(all, entries[0]);
 }
 
 /** @param {string | undefined} written */

@@ -25,7 +25,7 @@ pub enum Plugin {
 pub enum Manage {
     /// Install a plugin, or another version of one
     Install {
-        /// A .wasm file, a built plugin's folder, https://URL[#sha256:DIGEST], or
+        /// A script, a .wasm file, a plugin's folder, npm:PACKAGE, https://URL[#sha256:DIGEST], or
         /// oci://REGISTRY/NAME[:TAG | @sha256:DIGEST]
         source: String,
         #[command(flatten)]

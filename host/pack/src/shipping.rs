@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use ignore::WalkBuilder;
+use sideroom_api::limit_advice;
 use sideroom_manifest::Manifest;
-use sideroom_protocol::limit_advice;
 use sideroom_runtime::ShippedFiles;
 
 /// A folder goes in whole, but for its hidden entries. `limit` is on the size of all the files.

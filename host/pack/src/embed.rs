@@ -6,8 +6,12 @@ use wasm_encoder::{Component, CustomSection, RawSection};
 use wasmparser::{Parser, Payload};
 
 /// It replaces one that an earlier build has put there. One in a nested module stays, since the
-/// compiler has just taken it from the same file.
-pub fn with_manifest(component: &[u8], manifest: &str, files: &ShippedFiles) -> Result<Vec<u8>> {
+/// compiler has just taken it from the same file. Each set of files comes with the start of its sections' names.
+pub fn with_manifest<'a>(
+    component: &[u8],
+    manifest: &str,
+    files: impl IntoIterator<Item = (&'a str, &'a ShippedFiles)>,
+) -> Result<Vec<u8>> {
     ensure!(
         !Parser::is_core_wasm(component),
         "it is a core WebAssembly module; build it for wasm32-wasip2"
@@ -36,9 +40,11 @@ pub fn with_manifest(component: &[u8], manifest: &str, files: &ShippedFiles) -> 
             data: manifest.as_bytes().into(),
         });
     }
-    for (path, content) in files {
-        let name = format!("{FILE_SECTION}{path}");
-        output.section(&CustomSection { name: name.into(), data: content.into() });
+    for (start, files) in files {
+        for (path, content) in files {
+            let name = format!("{start}{path}");
+            output.section(&CustomSection { name: name.into(), data: content.into() });
+        }
     }
     Ok(output.finish())
 }

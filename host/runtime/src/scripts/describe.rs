@@ -1,0 +1,84 @@
+//! Learns which files a script needs and what it claims, by running it with no grants.
+
+use std::sync::Arc;
+
+use sideroom_api::{PluginId, limit_advice};
+use sideroom_manifest::{Manifest, ScriptClaim};
+
+use super::ask_engine;
+use super::files::{Gathering, Packed, ScriptFolder};
+use crate::deadline::Budget;
+use crate::error::Cause;
+use crate::instance::{Instance, explain_trap};
+use crate::memory::Account;
+use crate::output::PluginLog;
+use crate::plugin::Profile;
+use crate::{LoadError, Runtime, ShippedFiles};
+
+/// A script that is still files on disk.
+pub struct Draft<'a> {
+    pub claim: &'a ScriptClaim,
+    pub folder: Arc<dyn ScriptFolder>,
+    /// Its plugin.toml as JSON, if it has one.
+    pub written: Option<String>,
+    pub origin: &'a str,
+}
+
+pub struct Described {
+    /// JSON, with the keys of a plugin.toml.
+    pub manifest: String,
+    pub warnings: Vec<String>,
+    pub files: ShippedFiles,
+}
+
+impl Runtime {
+    pub async fn describe_script(&self, draft: Draft<'_>) -> Result<Described, LoadError> {
+        let origin = draft.origin.into();
+        self.run_draft(draft).await.map_err(|cause| LoadError { origin, cause: cause.at_start() })
+    }
+
+    async fn run_draft(&self, draft: Draft<'_>) -> Result<Described, Cause> {
+        let Draft { claim, folder, written, origin } = draft;
+        let (limits, profile) = (&self.shared.limits, self.profile_with_no_grants(origin));
+        let engine = self.shared.script_engine(&claim.engine).await.map_err(Cause::Unloadable)?;
+        let code = engine.code(claim, Packed::default(), origin);
+        let account = Account::open(&self.shared.totals, limits)?;
+        let mut instance = Instance::new(&code, &profile, account, None).await?;
+
+        let (files, room) = (ShippedFiles::new(), Some(limits.component_bytes));
+        instance.script().gathering = Some(Gathering { folder, files, room });
+        let gathered = ask_engine!(instance, code, &profile, call_gather()).await;
+        // The disk is shut before any of the script's own code runs.
+        let Some(Gathering { files, room: Some(_), .. }) = instance.script().gathering.take()
+        else {
+            let advice = limit_advice("component_bytes", limits.component_bytes);
+            return Err(Cause::Unloadable(format!("its files are too large: {advice}")));
+        };
+        gathered?;
+        let files = Arc::new(Packed(files));
+        instance.script().files = files.clone();
+
+        instance.start_script(&code, &profile).await?;
+        let found = ask_engine!(instance, code, &profile, call_describe(written.as_ref())).await?;
+        drop(instance);
+        let files = Arc::into_inner(files).unwrap_or_default().0;
+        Ok(Described { manifest: found.manifest, warnings: found.warnings, files })
+    }
+
+    fn profile_with_no_grants(&self, origin: &str) -> Arc<Profile> {
+        let manifest = Manifest::parse("name = 'script'\nversion = '0'").expect("it is sound");
+        let (id, limits) = (PluginId::new(&manifest.name, origin), self.shared.limits);
+        Arc::new(Profile {
+            log: PluginLog::new(id.clone(), limits.plugin_log_bytes, None),
+            id,
+            manifest: Arc::new(manifest),
+            settings: Default::default(),
+            secrets: Vec::new(),
+            limits,
+            pace: Default::default(),
+            switch: Arc::default(),
+            tracer: None,
+            runtime: self.downgrade(),
+        })
+    }
+}
