@@ -121,6 +121,8 @@ inEachLanguage((locale) => {
     const prefix = rows("workspace").filter({
       hasText: words.rules.command("git push", words.accesses.unconfined),
     });
+    // With no key between them, this Enter and the form's could count as one doubled press.
+    await page.keyboard.press("Shift+Tab");
     await prefix.getByRole("button", { name: words.revoke }).press("Enter");
     await expect(prefix).toBeHidden();
     await expect(
