@@ -5,7 +5,11 @@ import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { command, manifest } from "sideroom";
 
-manifest({ name: "made-up-home", settings: { environment: { default: [] } } });
+manifest({
+  name: "made-up-home",
+  "session-instances": true,
+  settings: { environment: { default: [] } },
+});
 
 const settings = join(homedir(), ".config/colour");
 if (!existsSync(settings)) {
