@@ -2,7 +2,7 @@
 
 export { need } from "../node/internal/grants.js";
 export { callBuiltIn } from "./built-in-tools.js";
-export { inCall, whenQuiet } from "./calls.js";
+export { claimTimers, inCall, wakeSoon, whenQuiet } from "./calls.js";
 export { complete } from "./models.js";
 export { fromPiName, toPiCall } from "./tool-names.js";
 export { piResultOf } from "./tool-results.js";

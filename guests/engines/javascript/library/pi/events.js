@@ -41,8 +41,9 @@ function follow(kind, listen) {
 
 export function claimEvents() {
   if (followsTurns()) followRuns();
-  else if (uses("waitForIdle", "compact")) {
-    onEvent("turn-ended", () => enter(wakeThoseWaitingForIdle));
+  else if (uses("waitForIdle", "compact", "setFooter", "setHeader")) {
+    // The call also has a footer or a header drawn again, with what the turn has changed.
+    follow("turn-ended", wakeThoseWaitingForIdle);
   }
   if (listensTo("model_select", "thinking_level_select")) followModel();
   if (listensTo("session_info_changed")) {

@@ -4,9 +4,11 @@
 
 import { Conflict, Denied } from "../../sdk/failure.js";
 import * as composer from "../../sdk/generated/composer.js";
-import { need } from "../bridge.js";
+import { need, wakeSoon } from "../bridge.js";
 import { changeBoard } from "./board.js";
 import { plain } from "./styled.js";
+
+let hasProvider = false;
 
 /** What a provider falls back on. Sideroom completes commands and files by itself. */
 let provider = {
@@ -24,10 +26,13 @@ let provider = {
 /** @param {(current: typeof provider) => typeof provider} wrap */
 export function addAutocompleteProvider(wrap) {
   provider = wrap(provider);
+  hasProvider = true;
 }
 
 /** @type {(word: string) => Promise<Suggestion[]>} */
 export async function suggest(word) {
+  // The session's start adds the provider, and may have to ask the user, which a completion cannot.
+  if (!hasProvider) wakeSoon();
   const { signal } = new AbortController();
   const found = await provider.getSuggestions([word], 0, word.length, { signal });
   return (found?.items ?? []).map((/** @type {any} */ item) => {

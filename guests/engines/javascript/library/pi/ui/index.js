@@ -6,7 +6,7 @@ import { onOutput } from "../../node/internal/output.js";
 import { imply } from "../../sdk/manifest.js";
 import { tellUser } from "../../sdk/notices.js";
 import { add } from "../../sdk/registry.js";
-import { fromPiName, inCall, need } from "../bridge.js";
+import { claimTimers, fromPiName, inCall, need } from "../bridge.js";
 
 /**
  * @typedef {object} Renderers
@@ -89,17 +89,17 @@ export function createUi() {
 
 /**
  * Claims the hooks that the extension needs, and no others, since each costs a call.
- * @param {(name: string) => boolean} uses Whether the extension's source mentions this.
+ * @param {(...names: string[]) => boolean} uses Whether the extension's source mentions any.
  * @param {Renderers} renderers
  */
 export function registerUi(uses, renderers) {
   const { tools, messages, entries, shortcuts } = renderers;
   onOutput((text) => text.includes("\x1b") && part("notifications").takeOutput(text));
-  for (const name of [...WITHOUT_EFFECT, "setTheme"].filter(uses)) {
+  for (const name of [...WITHOUT_EFFECT, "setTheme"].filter((it) => uses(it))) {
     warnings.add(`ctx.ui.${name} has no effect, since it is for pi's own terminal`);
   }
   if (uses("notify")) imply({ permissions: ["notices"] });
-  if (USES_COMPOSER.some(uses)) imply({ permissions: ["composer"] });
+  if (uses(...USES_COMPOSER)) imply({ permissions: ["composer"] });
 
   const drawn = [...tools].filter(([, tool]) => tool.renderCall || tool.renderResult);
   for (const name of new Set(drawn.flatMap(([piName]) => fromPiName(piName)))) {
@@ -112,13 +112,10 @@ export function registerUi(uses, renderers) {
   if (uses("addAutocompleteProvider")) {
     // Which words a provider completes is known only when it is asked.
     imply({ completions: [..."#$%&*+:;=?^~"] });
-    add("completions", "", (word) => inCall(() => part("composer").suggest(word)));
+    claimTimers();
+    add("completions", "", (word) => part("composer").suggest(word));
   }
-  if (
-    drawsEntries ||
-    shortcuts.size > 0 ||
-    [...USES_BOARD, ...USES_COMPOSER, "custom"].some(uses)
-  ) {
+  if (drawsEntries || shortcuts.size > 0 || uses(...USES_BOARD, ...USES_COMPOSER, "custom")) {
     hasView = true;
     add("render", "session", () => part("view").drawView(shortcuts));
     /** @type {(name: string, act: (view: any, target?: string) => unknown) => void} */

@@ -7,12 +7,28 @@ export { Type } from "../typebox/type.js";
 
 export const { EventStream, AssistantMessageEventStream, createAssistantMessageEventStream } =
   lazily("ai/event-stream.js");
-export const { complete, completeSimple, stream, streamSimple, getModel, calculateCost } =
-  lazily("ai/models.js");
+export const {
+  complete,
+  completeSimple,
+  stream,
+  streamSimple,
+  getModel,
+  calculateCost,
+  clampThinkingLevel,
+  getSupportedThinkingLevels,
+  isRetryableAssistantError,
+} = lazily("ai/models.js");
 export const { ToolCallArgumentsStream, parseStreamingJson, validateToolArguments } =
   lazily("ai/tool-arguments.js");
-export const { collapseSystemMessages, contentText, getCurrentSystemPrompt, getCurrentTools } =
-  lazily("ai/transcript.js");
+export const {
+  collapseSystemMessages,
+  declarationsEqual,
+  getCurrentSystemMessage,
+  toToolDeclaration,
+  contentText,
+  getCurrentSystemPrompt,
+  getCurrentTools,
+} = lazily("ai/transcript.js");
 
 /** @param {readonly string[]} values */
 export function StringEnum(values, options = {}) {
@@ -29,4 +45,18 @@ export function uuidv7() {
   const time = Date.now().toString(16).padStart(12, "0");
   const digits = `${time}7${random.slice(1, 4)}${variant}${random.slice(4, 19)}`;
   return digits.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+/** @type {Set<(sessionId?: string) => void>} */
+const cleanups = new Set();
+
+/** @param {(sessionId?: string) => void} cleanUp */
+export function registerSessionResourceCleanup(cleanUp) {
+  cleanups.add(cleanUp);
+  return () => void cleanups.delete(cleanUp);
+}
+
+/** @param {string} [sessionId] */
+export function cleanupSessionResources(sessionId) {
+  for (const cleanUp of cleanups) cleanUp(sessionId);
 }

@@ -65,3 +65,24 @@ export function calculateCost(model, usage) {
   }
   return usage.cost;
 }
+
+const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+/** @param {{ reasoning?: boolean, thinkingLevelMap?: Record<string, unknown> }} model */
+export function getSupportedThinkingLevels({ reasoning, thinkingLevelMap: named = {} }) {
+  if (!reasoning) return ["off"];
+  // A level above "high" exists only for a model that names it.
+  return LEVELS.filter((it, at) => (it in named ? named[it] : at <= LEVELS.indexOf("high")));
+}
+
+/** @type {(model: object, level: string) => string} */
+export function clampThinkingLevel(model, level) {
+  const levels = getSupportedThinkingLevels(model);
+  return levels.find((it) => LEVELS.indexOf(it) >= LEVELS.indexOf(level)) ?? levels.at(-1) ?? "off";
+}
+
+/** @param {{ stopReason?: string, errorMessage?: string }} message */
+export function isRetryableAssistantError({ stopReason, errorMessage = "" }) {
+  const passing = /\b(429|50[0234]|529)\b|overloaded|rate.?limit|timed? ?out|connection/i;
+  return stopReason === "error" && passing.test(errorMessage);
+}

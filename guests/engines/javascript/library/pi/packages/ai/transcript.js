@@ -29,16 +29,26 @@ export function getCurrentSystemPrompt(messages) {
   return [...texts, ...Object.values(sections)].filter(Boolean).join("\n\n");
 }
 
+/** @param {Message[]} messages */
+export function getCurrentSystemMessage(messages) {
+  const first = messages.find(isSystem);
+  if (!first) return undefined;
+  const [content, toolsAdded] = [getCurrentSystemPrompt(messages), getCurrentTools(messages)];
+  return { role: "system", content, toolsAdded, timestamp: first.timestamp };
+}
+
 /** @param {{ messages: Message[] }} context */
 export function collapseSystemMessages(context) {
-  const { messages } = context;
-  const first = messages.find(isSystem);
-  if (!first) return context;
-  const head = {
-    role: "system",
-    content: getCurrentSystemPrompt(messages),
-    toolsAdded: getCurrentTools(messages),
-    timestamp: first.timestamp,
-  };
-  return { ...context, messages: [head, ...messages.filter((message) => !isSystem(message))] };
+  const head = getCurrentSystemMessage(context.messages);
+  if (!head) return context;
+  return { ...context, messages: [head, ...context.messages.filter((it) => !isSystem(it))] };
 }
+
+/** @param {Record<string, unknown>} tool */
+export function toToolDeclaration({ name, description, parameters }) {
+  return { name, description, parameters };
+}
+
+/** @type {(left: Record<string, unknown>, right: Record<string, unknown>) => boolean} */
+export const declarationsEqual = (left, right) =>
+  JSON.stringify(toToolDeclaration(left)) === JSON.stringify(toToolDeclaration(right));

@@ -4,7 +4,8 @@ import { lazily } from "../lazy.js";
 
 export * from "./keys.js";
 
-export const { Box, Container, Image, Spacer, Text, TruncatedText } = lazily("tui/layout.js");
+export const { Box, Container, Image, MouseRegion, Spacer, Text, TruncatedText } =
+  lazily("tui/layout.js");
 export const { CancellableLoader, Loader } = lazily("tui/loader.js");
 export const { Editor, Input } = lazily("tui/editor.js");
 export const { Markdown } = lazily("tui/markdown.js");

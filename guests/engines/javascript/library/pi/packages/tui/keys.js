@@ -72,12 +72,13 @@ export const matchesKey = (data, id) => data === sequenceOf(id);
 
 /** @param {string} data */
 export function parseKey(data) {
+  if (data !== " " && decodePrintableKey(data)) return data;
   const names = [...Object.keys(SEQUENCES), ..."abcdefghijklmnopqrstuvwxyz"];
-  for (const held of ["", "shift+", "ctrl+", "alt+", "ctrl+shift+", "ctrl+alt+"]) {
+  for (const held of ["", "shift+", "ctrl+", "alt+", "shift+ctrl+", "ctrl+alt+"]) {
     const name = names.find((it) => matchesKey(data, held + it));
     if (name) return held + name;
   }
-  return decodePrintableKey(data);
+  return undefined;
 }
 
 /** @param {string} data */

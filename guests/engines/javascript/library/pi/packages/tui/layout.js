@@ -122,6 +122,15 @@ export class Container {
   }
 }
 
+/** No mouse event ever comes, so it only draws its child. */
+export class MouseRegion extends Container {
+  /** @param {Component} child */
+  constructor(child) {
+    super();
+    this.addChild(child);
+  }
+}
+
 export class Box extends Container {
   /** @param {Paint} [background] */
   constructor(paddingX = 1, paddingY = 1, background = undefined) {
