@@ -34,6 +34,7 @@ const modelUrl = await startModel();
 const scratch = fs.mkdtempSync(join(tmpdir(), "pi-suite-"));
 process.on("exit", () => fs.rmSync(scratch, { recursive: true, force: true }));
 const env = { SIDEROOM_HOME: join(scratch, "home"), ...process.env };
+env.PATH = `${join(here, "bin")}:${env.PATH}`;
 
 async function sideroom(...words) {
   const child = spawn(binary, words, { cwd: scratch, env, stdio: ["ignore", "pipe", "pipe"] });
