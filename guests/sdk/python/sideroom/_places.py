@@ -23,12 +23,14 @@ def describe(error: BaseException) -> str:
 
 def explain(error: BaseException) -> str:
     """That line, and the calls that led there."""
-    return "\n  from ".join([describe(error), *_places(error)[1:]])
+    # A recursion would give one place a thousand times.
+    return "\n  from ".join([describe(error), *dict.fromkeys(_places(error)[1:])])
 
 
 def _message(error: BaseException) -> str:
     if isinstance(error, ImportError):
-        return explain_import(error) or str(error)
+        # The path of a module of the engine would mean nothing to the author.
+        return explain_import(error) or str(error).removesuffix(f" ({error.path})")
     return str(error.msg if isinstance(error, SyntaxError) and _syntax_place(error) else error)
 
 

@@ -18,17 +18,17 @@ _LEFT_OUT = """
     test this tkinter turtle turtledemo venv
 """
 
+_modules: dict[str, tuple[str, bytes]] = {}
+"""The path and the packed code of each."""
+
 
 class Library:
     """Finds and loads its modules for `import`."""
 
-    def __init__(self) -> None:
-        self._modules = {name: (path, _pack(path)) for name, path in _sources(_FOLDER, "")}
-
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if name not in self._modules:
+        if name not in _modules:
             return None
-        origin, _ = self._modules[name]
+        origin, _ = _modules[name]
         spec = ModuleSpec(name, self, origin=origin)  # type: ignore[arg-type]
         spec.has_location = True
         if origin.endswith("/__init__.py"):
@@ -42,11 +42,16 @@ class Library:
         exec(self.get_code(module.__name__), vars(module))
 
     def get_code(self, name: str) -> CodeType:
-        code: CodeType = marshal.loads(zlib.decompress(self._modules[name][1]))
+        code: CodeType = marshal.loads(zlib.decompress(_modules[name][1]))
         return code
 
 
+def has(name: str) -> bool:
+    return name in _modules or name in sys.builtin_module_names
+
+
 def install() -> None:
+    _modules.update({name: (path, _pack(path)) for name, path in _sources(_FOLDER, "")})
     sys.meta_path.insert(sys.meta_path.index(FrozenImporter) + 1, Library())
 
 

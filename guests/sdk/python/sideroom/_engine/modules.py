@@ -9,7 +9,7 @@ from types import CodeType
 from wit_world.imports import script
 
 from .._places import PACKAGES, PLUGIN
-from . import disk, memo
+from . import disk, library, memo
 
 
 class Loader(SourceFileLoader):
@@ -70,7 +70,7 @@ def run(entry: str) -> None:
 
 def is_provided(name: str) -> bool:
     """Whether the name of this top-level module belongs to the engine."""
-    return name in sys.stdlib_module_names or name in ("sideroom", "wit_world", "__main__")
+    return library.has(name) or name in ("sideroom", "wit_world", "__main__")
 
 
 def compiled(path: str, source: bytes) -> CodeType:

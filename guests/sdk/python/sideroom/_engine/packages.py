@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from wit_world.imports import script
 
 from .._places import PACKAGES, PLUGIN
-from .modules import is_provided
 
 _NATIVE = (".so", ".pyd", ".dylib", ".dll")
 _OF_NO_USE = (*_NATIVE, ".pyc", ".pyi", ".pyx", ".pxd", ".c", ".h", ".a", ".exe")
@@ -27,9 +26,15 @@ def has(name: str) -> bool:
 
 
 def not_installed(module: str) -> str:
+    name = module.partition(".")[0]
+    if name in sys.stdlib_module_names:
+        return (
+            f"{name!r} is a part of the standard library that needs an operating system or native "
+            "code, so a plugin lacks it; use sideroom's http, exec or files"
+        )
     return (
-        f"there is no module named {module.partition('.')[0]!r}; add its package, which must be "
-        "pure Python, to a requirements.txt beside plugin.py"
+        f"there is no module named {name!r}; add its package, which must be pure Python, "
+        "to a requirements.txt beside plugin.py"
     )
 
 
@@ -46,11 +51,6 @@ def why_not_imported(error: ImportError) -> str | None:
             )
     if not isinstance(error, ModuleNotFoundError) or not error.name or "." in error.name:
         return None
-    if is_provided(error.name):
-        return (
-            f"{error.name!r} is a part of the standard library that needs an operating system, "
-            f"so Python on {sys.platform.upper()} lacks it; use sideroom's http, exec or files"
-        )
     return not_installed(error.name)
 
 
