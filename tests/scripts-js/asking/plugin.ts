@@ -1,10 +1,10 @@
-// Declares nothing, and has the user asked at each first use.
+// Declares one folder, and has the user asked at each first use.
 
 import { execSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { command, manifest, tool } from "sideroom";
 
-manifest({ name: "asking", "asks-at-first-use": true });
+manifest({ name: "asking", "asks-at-first-use": true, files: { read: ["open/**"] } });
 
 command("read", (path) => readFileSync(path, "utf8"));
 command("write", (path) => {
@@ -12,6 +12,7 @@ command("write", (path) => {
   return "done";
 });
 command("shell", (line) => execSync(line, { encoding: "utf8" }));
+command("list", (path) => readdirSync(path).join());
 command("exists", (path) => `${existsSync(path)}`);
 tool("insist", {
   description: "Looks for a file three times",

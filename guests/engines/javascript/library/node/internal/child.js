@@ -2,11 +2,13 @@
 
 import { randomBytes } from "sideroom:engine";
 import { addTimer, msUntilNextTimer, removeTimer } from "../../engine/loop.js";
+import { report } from "../../sdk/boundary.js";
 import { Conflict, NotFound, TimedOut } from "../../sdk/failure.js";
 import * as processes from "../../sdk/generated/processes.js";
 import { joined } from "../../web/bytes.js";
 import { Emitter } from "../events.js";
 import { abortError, asSystemCall } from "./errors.js";
+import { need } from "./grants.js";
 import { prepare, run } from "./programs.js";
 import { Readable } from "./streams/readable.js";
 import { Writable } from "./streams/writable.js";
@@ -35,6 +37,7 @@ export class ChildProcess extends Emitter {
   stdio = [this.stdin, this.stdout, this.stderr];
   /** @type {string | undefined} */
   #name;
+  #grant = "";
   /** @type {number[]} */
   #timers = [];
   #poll = 0;
@@ -62,6 +65,12 @@ export class ChildProcess extends Emitter {
     options.signal?.addEventListener("abort", abort, { once: true });
     if (isStreamed) this.#attempt(() => this.#start(program, args, options));
     else this.#runSoon(program, args, options);
+  }
+
+  /** A grant holds for one call, and the program may outlast many. */
+  #host() {
+    need(this.#grant);
+    return processes;
   }
 
   /** @param {() => void} step */
@@ -101,8 +110,9 @@ export class ChildProcess extends Emitter {
     const name = `${bare}-${randomBytes(4).toHex()}`;
     processes.start(name, bare, args.map(String), environment, workdir);
     this.#name = name;
-    this.stdin._write = (chunk, _encoding, done) => done(processes.write(name, chunk));
-    this.stdin._final = (done) => done(processes.closeInput(name));
+    this.#grant = `exec:${bare}`;
+    this.stdin._write = (chunk, _encoding, done) => done(this.#host().write(name, chunk));
+    this.stdin._final = (done) => done(this.#host().closeInput(name));
     const [input = "pipe"] = [options.stdio].flat();
     if (input !== "pipe" && input !== null) this.stdin.end();
     if (options.timeout > 0) {
@@ -122,7 +132,7 @@ export class ChildProcess extends Emitter {
     const waitMs = Math.min(Math.max(msUntilNextTimer() ?? LONGEST_WAIT_MS, 2), LONGEST_WAIT_MS);
     let isDrained = false;
     try {
-      const output = processes.read(name, Math.ceil(waitMs));
+      const output = this.#host().read(name, Math.ceil(waitMs));
       if (output) this.stdout.push(output);
     } catch (error) {
       if (!(error instanceof Conflict || error instanceof NotFound)) throw error;
@@ -147,7 +157,12 @@ export class ChildProcess extends Emitter {
     this.#hasEnded = true;
     children.delete(this.pid);
     for (const timer of [...this.#timers, this.#poll]) removeTimer(timer);
-    if (this.#name) processes.stop(this.#name);
+    try {
+      if (this.#name) this.#host().stop(this.#name);
+    } catch (error) {
+      // Without the grant it runs on until its session ends, and the script must still hear an end.
+      report(error);
+    }
     this.stdin.destroy();
     for (const output of [this.stdout, this.stderr]) output.push(null);
     // A timer runs after the streams' last events.

@@ -4,15 +4,16 @@
 
 import { Denied, Invalid, NotFound } from "../../../sdk/failure.js";
 import * as files from "../../../sdk/files.js";
-import { need } from "../grants.js";
-import { cwd, isWithin } from "../places.js";
+import { Scope, Stored } from "../../../sdk/storage.js";
+import { need, wasAllowed } from "../grants.js";
+import { callIfAny, cwd, isWithin } from "../places.js";
 
 /**
  * The folders outside the workspace that have been granted whole, so that their files are not
  * asked for one by one.
- * @type {Set<string>}
+ * @type {Stored<string[]>}
  */
-const listedFolders = new Set();
+const listedFolders = new Stored(Scope.session(), "/sandbox/listed-folders", []);
 
 /** @param {string} path */
 function literally(path) {
@@ -20,18 +21,50 @@ function literally(path) {
 }
 
 /**
+ * The narrowest glob that is worth a question.
  * @param {"read" | "write"} use
  * @param {string} path
+ * @param {boolean} isFolder
  */
-function obtain(use, path, isFolder = false) {
-  if (isWithin(path, cwd())) return need(`${use}:**`);
-  const known = [...listedFolders].find((it) => use === "read" && isWithin(path, it));
-  const folder = known ?? (isFolder ? path : undefined);
-  if (folder === undefined) return need(`${use}:${literally(path)}`);
+function globFor(use, path, isFolder) {
+  if (isWithin(path, cwd())) return "**";
+  const listed = listedFolders.get().find((it) => use === "read" && isWithin(path, it));
+  if (listed) return `${literally(listed)}/**`;
   // Above the workspace, `**` would ask for all that the user has.
-  if (isWithin(cwd(), folder)) return need(`${use}:${literally(folder)}`);
-  need(`${use}:${literally(folder)}/**`);
-  if (use === "read") listedFolders.add(folder);
+  return isFolder && !isWithin(cwd(), path) ? `${literally(path)}/**` : literally(path);
+}
+
+/** @type {(use: "read" | "write", path: string, isFolder: boolean) => void} */
+function obtain(use, path, isFolder) {
+  // With no session, nobody can be asked.
+  if (!callIfAny()?.sessionId) return;
+  const glob = globFor(use, path, isFolder);
+  if (!need(`${use}:${glob}`)) return;
+  if (use === "read" && glob === `${literally(path)}/**`) {
+    listedFolders.update((all) => (all.includes(path) ? all : [...all, path]));
+  }
+}
+
+/**
+ * Whether the user has allowed the workspace already. Each denied try would be a line in the log.
+ * @type {(use: "read" | "write", path: string) => boolean}
+ */
+function isHeld(use, path) {
+  return isWithin(path, cwd()) && wasAllowed(`${use}:**`);
+}
+
+/**
+ * Asks only if the manifest does not allow it already.
+ * @template T
+ * @param {"read" | "write"} use
+ * @param {string} path
+ * @param {() => T} act
+ */
+function granted(use, path, act, isFolder = false) {
+  const [result] = isHeld(use, path) ? [] : (unless(() => [{ value: act() }], Denied) ?? []);
+  if (result) return result.value;
+  obtain(use, path, isFolder);
+  return act();
 }
 
 /**
@@ -61,39 +94,30 @@ function unless(look, ...absences) {
 export const userFiles = {
   stat(path) {
     if (isWithin(cwd(), path)) return { isFolder: true, size: 0, modifiedMs: 0 };
-    const isUnasked = isSearchUpwards(path);
-    if (!isUnasked) obtain("read", path);
-    const info = isUnasked ? unless(() => files.stat(path), Denied) : files.stat(path);
+    const look = () => files.stat(path);
+    const info = isSearchUpwards(path) ? unless(look, Denied) : granted("read", path, look);
     if (!info) return undefined;
     const modifiedMs = Number(info.modified) / 1e6;
     return { isFolder: info.isFolder, size: Number(info.bytes), modifiedMs };
   },
 
-  read(path) {
-    obtain("read", path);
-    return unless(() => files.read(path), NotFound, Invalid);
-  },
+  read: (path) => granted("read", path, () => unless(() => files.read(path), NotFound, Invalid)),
 
   list(path) {
-    obtain("read", path, true);
+    // Of a folder that a glob only leads through, the host would list a part and deny nothing.
+    const isCovered = !isHeld("read", path) && unless(() => [files.stat(path)], Denied);
+    if (!isCovered) obtain("read", path, true);
     return unless(() => files.listFolder(path), NotFound, Invalid);
   },
 
-  write(path, content) {
-    obtain("write", path);
-    files.write(path, content);
-  },
+  write: (path, content) => granted("write", path, () => files.write(path, content)),
 
   makeFolder(path) {
-    obtain("write", path, true);
     // The host makes a folder only on the way to a file.
     const passing = `${path}/.sideroom-new-folder`;
-    files.write(passing, "");
+    granted("write", path, () => files.write(passing, ""), true);
     files.remove(passing);
   },
 
-  remove(path) {
-    obtain("write", path);
-    files.remove(path);
-  },
+  remove: (path) => granted("write", path, () => files.remove(path)),
 };

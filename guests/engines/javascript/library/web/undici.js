@@ -1,0 +1,4 @@
+// Stands for the package undici, Node's own `fetch`, which cannot load without sockets.
+
+export { fetch, Request, Response } from "./fetch.js";
+export { Headers } from "./headers.js";
