@@ -28,9 +28,15 @@ const PERMISSIONS = {
   "list-commands": ["getCommands"],
 };
 
+/** Read at a session's start, when the user cannot be asked, and so declared by what names them. */
+const PROJECT_SETTINGS = {
+  ".pi/**": ['".pi"', '".pi/', "'.pi'", "CONFIG_DIR_NAME"],
+  ".mcp.json": ['".mcp.json"'],
+};
+
 /** What may go on after a call has ended. */
 const LASTING = [
-  ...["setTimeout", "setInterval", "timers/promises", "watch", "watchFile", "spawn"],
+  ...["setTimeout", "setInterval", "timers/promises", "watch", "watchFile", "child_process"],
   ...["ctx.compact", ".compact(", "ctx.abort"],
 ];
 
@@ -52,7 +58,10 @@ export async function adopt(factory, entry) {
   for (const [permission, names] of Object.entries(PERMISSIONS)) {
     if (uses(...names)) imply({ permissions: [permission] });
   }
-  if (uses("process.env")) {
+  for (const [glob, names] of Object.entries(PROJECT_SETTINGS)) {
+    if (uses(...names)) imply({ files: { read: [glob] } });
+  }
+  if (uses("process.env", "getAgentDir")) {
     const description = "What it finds in process.env, each as NAME=VALUE";
     imply({ settings: { environment: { default: [], description } } });
   }

@@ -8,7 +8,7 @@ export const CONFIG_DIR_NAME = ".pi";
 export const DEFAULT_MAX_LINES = 2000;
 export const DEFAULT_MAX_BYTES = 50 * 1024;
 
-export const getAgentDir = () => AGENT_DIR;
+export const getAgentDir = () => process.env.PI_CODING_AGENT_DIR || AGENT_DIR;
 
 /** @type {<T>(tool: T) => T} */
 export const defineTool = (tool) => tool;
