@@ -1,5 +1,6 @@
 // A scripted model on loopback, in OpenAI's format and in Anthropic's. It obeys the lines of the
 // last message: `say TEXT` (with \n for a line break), `call TOOL {json}` and `tokens COUNT`.
+// A line `when WORDS: ORDER` in any message holds for each later one that has those words.
 // To anything else it answers "MODEL heard: TEXT", with all that came since its last reply.
 
 import { once } from "node:events";
@@ -17,8 +18,12 @@ function script({ model, messages, tools = [] }) {
     .filter(({ role }) => role !== "system")
     .map(({ content }) => textOf(content))
     .join("\n");
+  const earlier = messages.slice(0, -fresh.length).map(({ content }) => textOf(content));
+  const standing = [...earlier.join("\n").matchAll(/^when (.+?): (.*)$/gm)];
+  const due = standing.filter(([, words]) => heard.includes(words)).map(([, , order]) => order);
+  const lines = [heard, ...due].join("\n");
   // A request with no tools, as for a summary, only quotes its orders.
-  const orders = (pattern) => (tools.length > 0 ? [...heard.matchAll(pattern)] : []);
+  const orders = (pattern) => (tools.length > 0 ? [...lines.matchAll(pattern)] : []);
   const calls = orders(/^call (\S+) (\{.*)$/gm).map(([, name, input]) => ({ name, input }));
   const said = orders(/^say (.*)$/gm).map(([, text]) => text.replaceAll("\\n", "\n"));
   const text = said.join("\n") || (calls.length > 0 ? "" : `${model} heard: ${heard}`);

@@ -18,6 +18,8 @@ import { startModel } from "./model.mjs";
 
 const EXAMPLES = 60;
 const LEAST_PASSING = 50;
+/** Long enough to compile the engine in a debug build. */
+const LONGEST_RUN_MS = 120_000;
 /** The providers that scenarios and examples name. All are the scripted model. */
 const PROVIDERS = ["mock", "google", "openai-codex"];
 
@@ -37,7 +39,7 @@ const env = { SIDEROOM_HOME: join(scratch, "home"), ...process.env };
 env.PATH = `${join(here, "bin")}:${env.PATH}`;
 
 async function sideroom(...words) {
-  const child = spawn(binary, words, { cwd: scratch, env, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(binary, words, { cwd: scratch, env, stdio: ["ignore", "pipe", "pipe"], timeout: LONGEST_RUN_MS });
   const ended = once(child, "close");
   const printed = await Promise.all([text(child.stdout), text(child.stderr)]);
   return { holds: (await ended)[0] === 0, output: printed.join("") };

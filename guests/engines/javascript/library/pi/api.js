@@ -5,7 +5,7 @@ import { refusal, warnings } from "../engine/unsupported.js";
 import { need } from "../node/internal/grants.js";
 import * as controls from "../sdk/generated/controls.js";
 import { events } from "./bus.js";
-import { enter } from "./calls.js";
+import { detachable, enter } from "./calls.js";
 import { getCommands, registerCommand } from "./commands.js";
 import { createContext } from "./context.js";
 import { extension, handlersOf } from "./extension.js";
@@ -33,7 +33,8 @@ function on(event, handler) {
  * @param {{ description?: string, handler: (context: unknown) => unknown }} shortcut
  */
 function registerShortcut(key, { description, handler }) {
-  extension.shortcuts.set(key, { description, run: () => enter(() => handler(createContext())) });
+  const run = () => enter(() => detachable(`Its shortcut ${key}`, () => handler(createContext())));
+  extension.shortcuts.set(key, { description, run });
 }
 
 /**

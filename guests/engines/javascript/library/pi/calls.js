@@ -11,11 +11,11 @@ import { imply } from "../sdk/manifest.js";
 import { Scope } from "../sdk/storage.js";
 import * as timers from "../sdk/timers.js";
 import { emit, tellFailure } from "./emit.js";
-import { afterCall } from "./ui/index.js";
+import { afterCall, beforeSessionStart } from "./ui/index.js";
 
 const TIMER = "wake";
-/** An interval must not keep a call from ending. */
-const MOST_TIMERS_AT_THE_END = 20;
+/** How long timers that are due may put off a call's end. A running program always has one. */
+const LONGEST_FINISH_MS = 10;
 /** How long a command's timers may keep the session's instance from other calls. */
 const LONGEST_WAIT_MS = 30_000;
 
@@ -38,11 +38,18 @@ export function takeOverLoop() {
       waiter();
       return true;
     }
-    const wait = msUntilNextTimer();
-    if (!holder) return runNextTimer();
-    holder.waitedMs += wait ?? 0;
-    if (wait !== undefined && !holder.isWanted && holder.waitedMs < LONGEST_WAIT_MS) {
-      return runNextTimer();
+    if (!holder) {
+      if (runNextTimer()) return true;
+      // The engine now fails this call, whose promise can never settle.
+      depth = 0;
+      return false;
+    }
+    const wait = msUntilNextTimer() ?? Number.POSITIVE_INFINITY;
+    if (!holder.isWanted && holder.waitedMs + wait < LONGEST_WAIT_MS) {
+      const [own, began] = [holder, performance.now()];
+      runNextTimer();
+      own.waitedMs += performance.now() - began;
+      return true;
     }
     holder.release();
     holder = undefined;
@@ -171,13 +178,14 @@ async function run(work, ownsSession) {
 
 async function start() {
   isStarted = true;
+  beforeSessionStart();
   await emit({ type: "session_start", reason: "startup" });
   for (const step of startSteps) await step();
 }
 
 async function finishJobs() {
   await whenQuiet();
-  for (let left = MOST_TIMERS_AT_THE_END; left > 0; left -= 1) {
+  for (const end = performance.now() + LONGEST_FINISH_MS; performance.now() < end; ) {
     if ((msUntilNextTimer() ?? Number.POSITIVE_INFINITY) > 1) return;
     runNextTimer();
     await whenQuiet();

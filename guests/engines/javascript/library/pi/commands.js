@@ -7,6 +7,7 @@ import { NotFound } from "../sdk/failure.js";
 import { commandList, commandRunner } from "../sdk/generated/api.js";
 import { allCommands } from "../sdk/generated/command-catalog.js";
 import { command } from "../sdk/hooks.js";
+import { imply } from "../sdk/manifest.js";
 import { registered } from "../sdk/registry.js";
 import { afterStart, detachable, enter, inCall } from "./calls.js";
 import { createCommandContext } from "./context.js";
@@ -23,7 +24,10 @@ export function claimCommands() {
   }
   const claimed = registered("command");
   const discovers = listensTo("resources_discover");
-  if (discovers) afterStart(() => load("/library/pi/resources.js").discover());
+  if (discovers) {
+    imply({ permissions: ["sessions"] });
+    afterStart(() => load("/library/pi/resources.js").discover());
+  }
   const mayAdd = countUses("registerCommand") > commands.size || claimed.length < commands.size;
   if (!mayAdd && !discovers) return;
   commandRunner(run);

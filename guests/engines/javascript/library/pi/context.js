@@ -8,6 +8,7 @@ import { cwd } from "../node/internal/places.js";
 import * as controls from "../sdk/generated/controls.js";
 import * as facts from "../sdk/generated/facts.js";
 import { postpone } from "./calls.js";
+import { tellFailure } from "./emit.js";
 import { currentModel, modelRegistry, thinkingLevel } from "./models.js";
 import { isIdle, session, waitForIdle } from "./session.js";
 import { createUi } from "./ui/index.js";
@@ -89,18 +90,15 @@ function getContextUsage() {
   return { tokens, contextWindow, percent: contextWindow ? (100 * tokens) / contextWindow : null };
 }
 
-/** @param {{ customInstructions?: string, onComplete?: Function, onError?: Function }} [options] */
+/** @param {{ customInstructions?: string, onComplete?: () => void, onError?: () => void }} [options] */
 function compact({ customInstructions, onComplete, onError } = {}) {
-  postpone(async () => {
-    let tokensBefore;
-    try {
-      await waitForIdle();
-      tokensBefore = getContextUsage().tokens;
-      session().compact(customInstructions);
-    } catch (error) {
-      if (!onError) throw error;
-      return onError(error);
-    }
-    return onComplete?.({ summary: "", firstKeptEntryId: "", tokensBefore });
-  });
+  const compactWhenIdle = async () => {
+    await waitForIdle();
+    const tokensBefore = getContextUsage().tokens;
+    session().compact(customInstructions);
+    return { summary: "", firstKeptEntryId: "", tokensBefore };
+  };
+  compactWhenIdle()
+    .then(onComplete, onError)
+    .catch((error) => tellFailure("Its compaction", error));
 }

@@ -4,7 +4,7 @@ import { load } from "sideroom:engine";
 import { beforeTurnEnd } from "../sdk/generated/api.js";
 import { onEvent } from "../sdk/hooks.js";
 import { imply } from "../sdk/manifest.js";
-import { afterStart, detachable, enter } from "./calls.js";
+import { afterStart, detachable, enter, whenQuiet } from "./calls.js";
 import { emit } from "./emit.js";
 import { currentModel, nameOf, thinkingLevel, toPiModel } from "./models.js";
 import { wakeThoseWaitingForIdle } from "./session.js";
@@ -56,7 +56,8 @@ function followRuns() {
   const advance = () => turns().advance(turns().currentRun() ?? "");
   follow("turn-started", ({ run, text }) => turns().begin(run, text));
   follow("turn-ended", async ({ run, outcome, reason }) => {
-    wakeThoseWaitingForIdle();
+    // A handler may itself wait for those that are woken here.
+    whenQuiet().then(wakeThoseWaitingForIdle);
     await turns().begin(run);
     await turns().end(run, outcome, reason);
   });

@@ -37,7 +37,7 @@ const PROJECT_SETTINGS = {
 /** What may go on after a call has ended. */
 const LASTING = [
   ...["setTimeout", "setInterval", "timers/promises", "watch", "watchFile", "child_process"],
-  ...["ctx.compact", ".compact(", "ctx.abort"],
+  "ctx.abort",
 ];
 
 /**
