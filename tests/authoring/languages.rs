@@ -3,9 +3,11 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use sideroom_test_support::{assert_contains, assert_lacks, json};
+use sideroom_test_support::{World, assert_contains, assert_lacks, json};
 
-use crate::support::{BINARY, edit, finish, next_build, serve_folder, with_toolchains, world};
+use crate::support::{
+    BINARY, edit, finish, next_build, serve_folder, with_toolchains, world, world_for_python,
+};
 
 struct SetOnDrop<'a>(&'a AtomicBool);
 
@@ -15,8 +17,7 @@ impl Drop for SetOnDrop<'_> {
     }
 }
 
-fn check_life_of_a_plugin(language: &str, source: &str) {
-    let world = world();
+fn check_life_of_a_plugin(world: World, language: &str, source: &str) {
     let parent = world.folder("my plugins");
     let plugin = |folder, arguments: &[&str]| {
         finish(with_toolchains(&world, BINARY, folder).arg("plugin").args(arguments))
@@ -64,23 +65,27 @@ fn check_life_of_a_plugin(language: &str, source: &str) {
     assert_eq!(greeting(), "Hi");
     let progress =
         events.seen("host.notice").into_iter().filter(|it| it["text"] == "Building my-hello.");
-    assert_eq!(progress.count(), 3);
+    assert_eq!(progress.count(), if language == "rust" { 3 } else { 0 });
 }
 
 #[test]
 #[ignore = "needs the wasm32-wasip2 target and crates.io"]
 fn a_rust_plugin_is_made_built_tested_and_reloaded() {
-    check_life_of_a_plugin("rust", "src/lib.rs");
+    check_life_of_a_plugin(world(), "rust", "src/lib.rs");
 }
 
 #[test]
 #[ignore = "needs Python and PyPI"]
 fn a_python_plugin_is_made_built_tested_and_reloaded() {
-    check_life_of_a_plugin("python", "plugin.py");
+    check_life_of_a_plugin(world_for_python(), "python", "plugin.py");
 }
 
 #[test]
-#[ignore = "needs Node.js and npm"]
 fn a_javascript_plugin_is_made_built_tested_and_reloaded() {
-    check_life_of_a_plugin("js", "plugin.js");
+    check_life_of_a_plugin(world().with_engine(), "js", "plugin.js");
+}
+
+#[test]
+fn a_typescript_plugin_is_made_built_tested_and_reloaded() {
+    check_life_of_a_plugin(world().with_engine(), "ts", "plugin.ts");
 }

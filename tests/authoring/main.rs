@@ -3,7 +3,9 @@
 mod checkout;
 mod languages;
 mod mistakes;
+mod plain;
 mod reload;
 mod scenarios;
+mod scripts;
 mod support;
 mod tutorial;

@@ -33,6 +33,7 @@ fn a_missing_toolchain_is_named_with_how_to_get_it() {
         ("js", ["npm was not found", "install Node.js"]),
     ] {
         world.sideroom(&["plugin", "new", language, "--lang", language]).succeeds();
+        world.write(format!("{language}/package.json"), r#"{ "dependencies": { "zod": "4" } }"#);
         let mut build = world.command(&["plugin", "build"]);
         build.env("PATH", world.folder("empty")).current_dir(world.workspace.join(language));
         Output::of(&mut build).fails_saying(&parts);
@@ -41,10 +42,15 @@ fn a_missing_toolchain_is_named_with_how_to_get_it() {
 
 #[test]
 fn a_build_that_nobody_asked_for_fetches_nothing() {
-    let world = world();
-    world.sideroom(&["plugin", "new", "snake", "--lang", "python"]).succeeds();
-    world.run(&["--plugin", "snake", "/snake"]).fails_saying(&["snake", "sideroom plugin build"]);
-    assert!(!world.workspace.join("snake/.venv").exists());
+    let world = world().with_engine();
+    world.write("needy/package.json", r#"{ "dependencies": { "zod": "4" } }"#);
+    world.write("needy/plugin.js", "import 'zod';");
+    world.run(&["--plugin", "needy", "/needy"]).fails_saying(&[
+        "plugin.js",
+        "\"zod\"",
+        "npm install",
+    ]);
+    assert!(!world.workspace.join("needy/node_modules").exists());
 }
 
 #[test]
@@ -54,7 +60,9 @@ fn a_build_writes_nothing_through_a_link_out_of_the_folder() {
     let (supplies, outside) = (world.workspace.join("linked/.build"), world.folder("outside"));
     fs::remove_dir_all(&supplies).unwrap();
     std::os::unix::fs::symlink(&outside, supplies).unwrap();
-    world.run(&["--plugin", "linked", "/linked"]).fails_saying(&["delete", "linked/.build"]);
+    let mut build = world.command(&["plugin", "build"]);
+    Output::of(build.current_dir(world.workspace.join("linked")))
+        .fails_saying(&["delete", "linked/.build"]);
     assert_eq!(outside.read_dir().unwrap().count(), 0);
 }
 

@@ -10,6 +10,15 @@ pub fn world() -> World {
     World::new(BINARY)
 }
 
+/// The tests that use it share one cache, so that Python's engine is built once.
+pub fn world_for_python() -> World {
+    let (world, cache) =
+        (World::cold(BINARY), Path::new(BINARY).with_file_name("test-python-cache"));
+    fs::create_dir_all(&cache).unwrap();
+    std::os::unix::fs::symlink(cache, world.home.join("cache")).unwrap();
+    world
+}
+
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }

@@ -1,6 +1,7 @@
 //! A before-tool hook through the runtime's whole dispatch, beside Extism.
 
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
@@ -12,6 +13,9 @@ use crate::peer;
 use crate::report::{Target, alternate, row, seconds};
 
 const ROUNDS: usize = 15;
+
+const SCRIPT_GUARD: &str = r#"import { beforeTool } from "sideroom";
+beforeTool("*", (use) => (use.name === "forbidden" || !use.arguments ? { deny: "no" } : undefined));"#;
 
 pub fn hook() {
     let (ours, mut extism) = (Ours::new(), Extism::start());
@@ -25,6 +29,19 @@ pub fn hook() {
         );
         row(&format!("A before-tool hook, {size}"), "Extism", Target::Beats(target), rounds);
     }
+}
+
+pub fn script_hook() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("bench-guard.ts");
+    std::fs::write(&script, SCRIPT_GUARD).unwrap();
+    let (ours, mut extism, arguments) = (Ours::with(&script), Extism::start(), arguments_of(1024));
+    let rounds = alternate(
+        ROUNDS,
+        || ours.time(10_000, &arguments),
+        || extism.time("hook", 10_000, &arguments),
+    );
+    row("A script's before-tool hook, 1 KiB", "Extism, in Rust", Target::Beats(1.0), rounds);
 }
 
 pub fn instance() {
@@ -55,14 +72,19 @@ struct Ours {
 
 impl Ours {
     fn new() -> Self {
+        Self::with(&peer("guard/wasm32-wasip2/release/bench_guard.wasm"))
+    }
+
+    fn with(guard: &Path) -> Self {
         let (cache, limits) = (tempfile::tempdir().unwrap(), Limits::default());
         let runtime = Runtime::new(cache.path().into(), limits);
-        let guard = peer("guard/wasm32-wasip2/release/bench_guard.wasm");
+        runtime.use_engines(sideroom_pack::engines(cache.path().into(), |_| {}));
+        let executor = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let packed = executor.block_on(sideroom_pack::read(guard, "bench", &runtime, &limits));
         runtime
-            .add(Package::read(&guard, "bench", &limits).unwrap(), SettingValues::new())
+            .add(Package::new(packed.unwrap().bytes, "bench").unwrap(), SettingValues::new())
             .unwrap();
         let call = Call::new(Arc::default(), None, "en".into(), Author::Model);
-        let executor = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let denial =
             executor.block_on(runtime.before_tool(&Arc::new(call.clone()), "forbidden", "{}"));
         assert_eq!(denial, Err("Denied by the plugin bench-guard: no".into()));

@@ -8,6 +8,7 @@ mod reload;
 mod report;
 mod rig;
 mod sandbox;
+mod scripts;
 mod sessions;
 mod turns;
 mod ways;
@@ -16,6 +17,7 @@ use std::path::PathBuf;
 
 const ROWS: &[(&str, fn())] = &[
     ("hook", hooks::hook),
+    ("script-hook", hooks::script_hook),
     ("instance", hooks::instance),
     ("run", turns::one_message),
     ("first-launch", turns::first_launch),
@@ -24,8 +26,9 @@ const ROWS: &[(&str, fn())] = &[
     ("commands", turns::commands),
     ("subagents", turns::subagents),
     ("save-rust", reload::rust),
-    ("save-python", reload::python),
-    ("save-js", reload::javascript),
+    ("save-python", scripts::save_python),
+    ("save-ts", scripts::save_typescript),
+    ("scripts", scripts::installed),
     ("fork", sessions::fork),
     ("asides", sessions::list_forks),
     ("search", sessions::search),

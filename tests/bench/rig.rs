@@ -88,6 +88,12 @@ impl Rig {
     }
 
     pub fn pi(&self, arguments: &[&str]) -> Spent {
+        let mut pi = self.pi_command();
+        pi.arg("-p").args(arguments);
+        self.turn(pi)
+    }
+
+    pub fn pi_command(&self) -> Command {
         let mut pi = self.world.program(peer("tools/bin/node"));
         pi.arg(peer("pi/node_modules/.bin/pi")).args(["--model", "mock/mock"]).args(PI_SETTINGS);
         pi.env("PI_OFFLINE", "1").env("PI_CODING_AGENT_DIR", self.world.root.join("pi"));
@@ -95,8 +101,7 @@ impl Rig {
         for number in 0..self.pi_extensions {
             pi.arg("-e").arg(self.world.root.join(format!("pi-{number}.js")));
         }
-        pi.arg("-p").args(arguments);
-        self.turn(pi)
+        pi
     }
 
     /// Also returns what it printed. It must succeed.

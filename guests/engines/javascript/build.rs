@@ -85,6 +85,8 @@ impl Glue<'_> {
     fn import(&self, id: InterfaceId) -> String {
         let functions = self.resolve.interfaces[id].functions.values();
         let free = functions.filter(|it| !matches!(it.kind, FunctionKind::Method(_)));
+        // The memo holds bytecode, which QuickJS trusts, so only the engine itself may write it.
+        let free = free.filter(|it| it.name != "keep");
         let name = self.resolve.id_of(id).unwrap();
         format!("({name:?}, &[{}])", join(free, |it| self.function(id, it)))
     }

@@ -75,7 +75,14 @@ impl Subject {
     async fn component(self) -> Result<PathBuf> {
         match self.component {
             Some(file) => Ok(expand_home(&file)),
-            None => Ok(built_here().await?.folder),
+            None => {
+                let project = built_here().await?;
+                Ok(if Script::at(&project.folder)?.is_some() {
+                    project.folder
+                } else {
+                    project.component()
+                })
+            }
         }
     }
 }

@@ -40,7 +40,7 @@ impl Engine {
     }
 
     fn of(file: &str) -> Option<Self> {
-        match &*file.rsplit_once('.')?.1.to_ascii_lowercase() {
+        match file.rsplit_once('.')?.1 {
             "ts" | "mts" | "cts" | "js" | "mjs" | "cjs" => Some(Self::JavaScript),
             "py" => Some(Self::Python),
             _ => (file == PACKAGE).then_some(Self::JavaScript),

@@ -166,7 +166,7 @@ fn scan(bytes: &[u8]) -> Result<Contents, String> {
     }
     if !Parser::is_component(bytes) {
         return Err(
-            "it is not a WebAssembly component; give the .wasm file that its build made".into()
+            "it is not a WebAssembly component; give the .wasm file that its build made, or a file that ends in .ts, .js or .py".into()
         );
     }
     let damaged = |error| format!("the file is damaged ({error}); build or fetch it again");

@@ -316,10 +316,19 @@ impl Plugin {
         Ok(instance)
     }
 
+    /// An engine trusts its memo, so code must not reach through one to a version that may do more.
+    fn memo_owner(&self) -> String {
+        let version = match &*self.source {
+            Source::InMemory(_) => &self.origin,
+            Source::Elsewhere { digest, .. } => digest,
+        };
+        format!("{version} {:?}", self.manifest().requested_grants())
+    }
+
     async fn code(&self) -> Result<&Code, Cause> {
         let compile = || async {
             if let Some(claim) = &self.manifest().script {
-                return self.shared.code_of_script(claim, &self.source, &self.origin).await;
+                return self.shared.code_of_script(claim, &self.source, &self.memo_owner()).await;
             }
             let is_foreign = !self.manifest().functions.is_empty();
             let (engine, pre) = self.shared.link(self.source.clone(), is_foreign).await?;

@@ -1,7 +1,7 @@
 //! The functions that any component exports, each with a JSON Schema for its parameters.
 
 use serde_json::{Map, Value, json};
-use wit_parser::{Docs, Function, FunctionKind, Resolve, Type, TypeDefKind, WorldItem};
+use wit_parser::{Function, FunctionKind, Resolve, Type, TypeDefKind, WorldItem};
 
 use crate::component::world_of;
 use crate::outline::signature;
@@ -10,8 +10,7 @@ pub struct Exported {
     /// The full name of its interface, unless the world exports it by itself.
     pub interface: Option<String>,
     pub name: String,
-    /// Its comment, if the component carries comments, and its signature.
-    pub description: String,
+    pub signature: String,
     /// None if JSON cannot hold a parameter or the result, as with a resource.
     pub schema: Option<Value>,
 }
@@ -35,32 +34,24 @@ pub fn functions(component: &[u8]) -> Vec<Exported> {
 }
 
 fn describe(resolve: &Resolve, interface: Option<String>, function: &Function) -> Exported {
-    let no_docs = Docs::default();
-    let parameters = function.params.iter().map(|it| (&*it.name, it.ty, &no_docs));
+    let parameters = function.params.iter().map(|it| (&*it.name, it.ty));
     let is_callable = function.kind == FunctionKind::Freestanding
         && function.result.is_none_or(|ty| schema(resolve, ty).is_some());
-    let comment = function.docs.contents.as_deref().unwrap_or_default().trim();
     Exported {
         interface,
         name: function.name.clone(),
-        description: format!("{comment}\n\n{}", signature(resolve, function)).trim().into(),
+        signature: signature(resolve, function),
         schema: object(resolve, parameters).filter(|_| is_callable),
     }
 }
 
-fn object<'a>(
-    resolve: &Resolve,
-    fields: impl Iterator<Item = (&'a str, Type, &'a Docs)>,
-) -> Option<Value> {
+fn object<'a>(resolve: &Resolve, fields: impl Iterator<Item = (&'a str, Type)>) -> Option<Value> {
     let (mut properties, mut required) = (Map::new(), Vec::new());
-    for (name, ty, docs) in fields {
+    for (name, ty) in fields {
         let (key, mut field) = (name.replace('-', "_"), schema(resolve, ty)?);
         match field.get_mut("anyOf").filter(|options| options[1]["type"] == "null") {
             Some(options) => field = options[0].take(),
             None => required.push(key.clone()),
-        }
-        if let Some(comment) = &docs.contents {
-            field["description"] = comment.trim().into();
         }
         properties.insert(key, field);
     }
@@ -103,9 +94,7 @@ fn compound(resolve: &Resolve, kind: &TypeDefKind) -> Option<Value> {
     };
     Some(match kind {
         TypeDefKind::Type(ty) => schema(resolve, *ty)?,
-        TypeDefKind::Record(it) => {
-            object(resolve, it.fields.iter().map(|it| (&*it.name, it.ty, &it.docs)))?
-        }
+        TypeDefKind::Record(it) => object(resolve, it.fields.iter().map(|it| (&*it.name, it.ty)))?,
         TypeDefKind::List(item) => json!({ "type": "array", "items": schema(resolve, *item)? }),
         TypeDefKind::Tuple(it) => {
             let items =

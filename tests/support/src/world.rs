@@ -79,6 +79,12 @@ impl World {
         self
     }
 
+    /// Spares it compiling the JavaScript engine.
+    pub fn with_engine(self) -> Self {
+        cache::seed(&self.binary, Some(&crate::in_checkout("tests/support/engine.js")), &self.home);
+        self
+    }
+
     /// Replaces config.toml with the default model and `toml`.
     pub fn configure(&self, toml: &str) -> &Self {
         let mut text = format!("model = \"{}/mock\"\n{toml}\n", self.format.provider());

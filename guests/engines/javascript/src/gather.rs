@@ -8,7 +8,10 @@ use crate::resolve::{PLUGIN, resolve};
 use crate::units::unit;
 
 /// The files that a script which looks beside itself is likely to read.
-const ASSETS: [&str; 9] = ["md", "txt", "json", "yaml", "yml", "toml", "html", "css", "csv"];
+const ASSETS: &[&str] = &[
+    "md", "txt", "json", "yaml", "yml", "toml", "html", "css", "csv", "svg", "js", "mjs", "lua",
+    "sh", "py",
+];
 const NOT_ASSETS: [&str; 5] =
     ["node_modules/", "tests/", "test/", "plugin.toml", "package-lock.json"];
 

@@ -2,6 +2,7 @@
 //! JavaScript, in `library/`, which the host hands over file by file.
 
 mod bindings;
+mod compile;
 mod entries;
 mod gather;
 mod handles;

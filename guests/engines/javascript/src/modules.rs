@@ -3,10 +3,13 @@
 //! A name that ends in `?SPECIFIER?a,b` is a facade, which has exactly the exports that one importer
 //! names. That lets a module import from CommonJS, and lets it load when the library lacks a name.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use rquickjs::function::Rest;
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::module::{Declarations, Declared, Exports, ModuleDef};
-use rquickjs::{Ctx, Exception, Function, Module, Object, Result, Value};
+use rquickjs::{Ctx, Exception, Function, Module, Object, Persistent, Result, Value};
 use serde_json::json;
 
 use crate::bindings::IMPORTS;
@@ -18,16 +21,27 @@ use crate::wire::Native;
 const REQUIRE: &str = "/library/engine/require.js";
 const UNSUPPORTED: &str = "/library/engine/unsupported.js";
 
+thread_local! {
+    static LOADED: RefCell<HashMap<String, Persistent<Object<'static>>>> = RefCell::default();
+}
+
 pub struct Modules;
 
 /// Runs a module unless it has run, and returns its exports.
 pub fn load_now<'js>(ctx: &Ctx<'js>, name: &str) -> Result<Object<'js>> {
+    if let Some(known) = LOADED.with_borrow(|loaded| loaded.get(name).cloned()) {
+        return known.restore(ctx);
+    }
     let source = format!("export * as all from {};", json!(name));
     let (module, done) = Module::declare(ctx.clone(), format!("{LIBRARY}load"), source)?.eval()?;
     let waits =
         || Exception::throw_message(ctx, &format!("{name} has a top-level await; use import"));
     done.result::<()>().ok_or_else(waits)??;
-    module.get("all")
+    let exports: Object = module.get("all")?;
+    LOADED.with_borrow_mut(|loaded| {
+        loaded.insert(name.into(), Persistent::save(ctx, exports.clone()))
+    });
+    Ok(exports)
 }
 
 impl Resolver for Modules {

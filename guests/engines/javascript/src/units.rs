@@ -4,12 +4,13 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use rquickjs::module::{Declared, WriteOptions};
+use rquickjs::module::Declared;
 use rquickjs::{Ctx, Exception, Module};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::bindings::host::script;
+use crate::compile::compile;
 use crate::resolve::{LIBRARY, Way, shown};
 use crate::translate::translate;
 
@@ -102,17 +103,13 @@ fn text_of(name: &str, bytes: Vec<u8>) -> Result<String, String> {
 
 pub fn declare<'js>(ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Module<'js, Declared>> {
     let unit = unit(name).map_err(|why| Exception::throw_syntax(ctx, &why))?;
-    if let bytecode @ [_, ..] = unit.bytecode.get() {
-        // SAFETY: this engine wrote it, and no script can reach `keep`.
-        return unsafe { Module::load(ctx.clone(), bytecode) };
+    if unit.bytecode.get().is_empty() {
+        let code = unit.code.borrow().clone();
+        NEW_BYTES.set(NEW_BYTES.get() + code.len());
+        let bytecode = compile(name, code).map_err(|why| Exception::throw_syntax(ctx, &why))?;
+        unit.bytecode.set(bytecode.leak());
+        unit.code.take();
     }
-    let code = unit.code.borrow().clone();
-    NEW_BYTES.set(NEW_BYTES.get() + code.len());
-    let module = Module::declare(ctx.clone(), name, code)?;
-    // A script may look at a function's text. The library's is of no use.
-    let options =
-        WriteOptions { strip_source: name.starts_with(LIBRARY), ..WriteOptions::default() };
-    unit.bytecode.set(module.write(options)?.leak());
-    unit.code.take();
-    Ok(module)
+    // SAFETY: this engine wrote it, and no script can reach `keep`.
+    unsafe { Module::load(ctx.clone(), unit.bytecode.get()) }
 }

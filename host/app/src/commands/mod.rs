@@ -39,7 +39,10 @@ pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
         Command::Plugin(Plugin::Author(command)) => {
             return sideroom_author::run(command, options).await;
         }
-        Command::Plugin(Plugin::Manage(command)) => plugin::run(command, &host().await?).await?,
+        Command::Plugin(Plugin::Manage(command)) => {
+            sideroom_author::build_stale(command.folder().as_slice()).await?;
+            plugin::run(command, &host().await?).await?
+        }
         Command::Openapi => terminal::answer(&sideroom_server::openapi().to_pretty_json()?),
         Command::Completions { shell } => {
             let mut script = Vec::new();

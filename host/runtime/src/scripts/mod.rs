@@ -80,14 +80,9 @@ impl Shared {
         self: &Arc<Self>,
         claim: &ScriptClaim,
         package: &Source,
-        origin: &str,
+        owner: &str,
     ) -> Result<Code, String> {
         let files = Packed(files_in(&package.bytes()?, SCRIPT_SECTION));
-        // The versions of an installed plugin share nothing, since one of them may never be allowed.
-        let owner = match package {
-            Source::InMemory(_) => origin,
-            Source::Elsewhere { digest, .. } => digest,
-        };
         Ok(self.script_engine(&claim.engine).await?.code(claim, files, owner))
     }
 

@@ -20,12 +20,15 @@ export function unsupported(name) {
   function fail() {
     throw refusal(name);
   }
-  return new Proxy(fail, {
+  /** @type {ProxyHandler<object>} */
+  const members = {
     get: (target, key) =>
       typeof key === "symbol" || key === "then" || key in target
         ? Reflect.get(target, key)
         : unsupported(`${name}.${key}`),
-  });
+  };
+  fail.prototype = new Proxy({}, members);
+  return new Proxy(fail, members);
 }
 
 /**

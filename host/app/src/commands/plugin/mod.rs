@@ -76,11 +76,11 @@ pub enum Manage {
     Logout(login::Account),
     /// Print the end of what a plugin has logged
     Logs { name: String },
-    /// Push a built plugin to an OCI registry, and print how to install exactly that
+    /// Push a plugin to an OCI registry, and print how to install exactly that
     Publish {
         /// oci://REGISTRY/NAME[:TAG] [default tags: its version, and latest]
         target: String,
-        /// A .wasm file or a built plugin's folder
+        /// A script, a .wasm file or a plugin's folder
         #[arg(default_value = ".")]
         path: PathBuf,
     },
@@ -91,6 +91,17 @@ pub struct Assent {
     /// Grant what it asks for, without a question
     #[arg(long, short)]
     yes: bool,
+}
+
+impl Manage {
+    /// What it installs or publishes, if that may be a plugin's folder.
+    pub fn folder(&self) -> Option<PathBuf> {
+        match self {
+            Self::Install { source, .. } => Some(source.into()),
+            Self::Publish { path, .. } => Some(path.clone()),
+            _ => None,
+        }
+    }
 }
 
 pub async fn run(command: Manage, host: &Host) -> Result<()> {
