@@ -6,7 +6,7 @@ import { play } from "./cases/index.js";
 manifest({
   name: "node-modules",
   files: { read: ["**"], write: ["**"] },
-  exec: { programs: ["cat", "no-such-program", "printf", "sh", "sleep"] },
+  exec: { programs: ["cat", "no-such-program", "printf", "sh", "sleep", "tee"] },
 });
 
 command("cases", play);

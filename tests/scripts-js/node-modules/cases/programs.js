@@ -1,5 +1,7 @@
 import { exec, execFile, execFileSync, execSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { thrown } from "./thrown.js";
@@ -38,6 +40,17 @@ export const programCases = [
       (await once(spawn("no-such-program"), "error"))[0].code,
     ],
     ["ENOENT", "ENOENT"],
+  ],
+  [
+    "a temporary file as an argument",
+    () => {
+      const path = `${tmpdir()}/${crypto.randomUUID()}.txt`;
+      writeFileSync(path, "handed over");
+      const output = execFileSync("cat", [path], { encoding: "utf8" });
+      rmSync(path);
+      return output;
+    },
+    "handed over",
   ],
   ["promisified", () => promisify(execFile)("printf", ["hi"]), { stdout: "hi", stderr: "" }],
   [

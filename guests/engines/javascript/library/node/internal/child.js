@@ -106,9 +106,9 @@ export class ChildProcess extends Emitter {
 
   /** @type {(program: string, args: string[], options: any) => void} */
   #start(program, args, options) {
-    const { name: bare, environment, workdir } = prepare(program, options);
+    const { name: bare, words, environment, workdir } = prepare(program, args, options);
     const name = `${bare}-${randomBytes(4).toHex()}`;
-    processes.start(name, bare, args.map(String), environment, workdir);
+    processes.start(name, bare, words, environment, workdir);
     this.#name = name;
     this.#grant = `exec:${bare}`;
     this.stdin._write = (chunk, _encoding, done) => done(this.#host().write(name, chunk));

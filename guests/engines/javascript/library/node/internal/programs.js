@@ -1,5 +1,6 @@
 // Starts programs through the host, which confines them.
 
+import { load } from "sideroom:engine";
 import * as exec from "../../sdk/exec.js";
 import { Denied } from "../../sdk/failure.js";
 import { resolve } from "../path.js";
@@ -9,11 +10,23 @@ import { callIfAny, inWorkspace, MADE_UP_VARIABLES } from "./places.js";
 /** @typedef {{ cwd?: string, env?: Record<string, unknown> }} Setting */
 
 /**
+ * An argument that names one of the script's own files names a copy of it instead.
+ * @param {unknown} argument
+ */
+function reachable(argument) {
+  const [, option = "", path] =
+    /^(--?[\w-]+=)?(\/(?:plugin|sandbox)\/.+)$/.exec(`${argument}`) ?? [];
+  if (!path) return `${argument}`;
+  return option + load("/library/node/internal/files/handover.js").handOver(path);
+}
+
+/**
  * Obtains the grant for a program, and puts it in the host's terms.
  * @param {string} program
+ * @param {unknown[]} args
  * @param {Setting} setting
  */
-export function prepare(program, { cwd, env = {} }) {
+export function prepare(program, args, { cwd, env = {} }) {
   const name = program.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\//, "");
   if (name.includes("/")) {
     throw new Denied(`a plugin starts programs by their bare names, so not ${program}`);
@@ -26,7 +39,12 @@ export function prepare(program, { cwd, env = {} }) {
     const isMadeUp = Reflect.get(MADE_UP_VARIABLES, key) === value;
     if (value !== undefined && !isMadeUp) environment.push([key, String(value)]);
   }
-  return { name, environment, workdir: cwd ? inWorkspace(resolve(cwd)) : undefined };
+  return {
+    name,
+    words: args.map(reachable),
+    environment,
+    workdir: cwd ? inWorkspace(resolve(cwd)) : undefined,
+  };
 }
 
 /**
@@ -37,9 +55,9 @@ export function prepare(program, { cwd, env = {} }) {
  * @returns {{ status: number, stdout: Uint8Array, stderr: Uint8Array }}
  */
 export function run(program, args = [], options = {}) {
-  const { name, environment, workdir } = prepare(program, options);
+  const { name, words, environment, workdir } = prepare(program, args, options);
   const { input, timeoutMs } = options;
-  return exec.run(name, args.map(String), {
+  return exec.run(name, words, {
     environment: Object.fromEntries(environment),
     stdin: input,
     workdir,
