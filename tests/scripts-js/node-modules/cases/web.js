@@ -196,5 +196,29 @@ export const webCases = [
     ],
     ["1,234,567.891", "1.5K", "-$3.00"],
   ],
+  [
+    "a form as a body",
+    async () => {
+      const form = new FormData();
+      form.append("a", "old");
+      form.append("file", new Blob(["text"], { type: "text/plain" }), 'a".txt');
+      form.set("a", "new");
+      const response = new Response(form);
+      const boundary = `${response.headers.get("content-type")?.split("=")[1]}`;
+      return (await response.text()).replaceAll(boundary, "B").trimEnd().split("\r\n");
+    },
+    [
+      "--B",
+      'Content-Disposition: form-data; name="a"',
+      "",
+      "new",
+      "--B",
+      'Content-Disposition: form-data; name="file"; filename="a%22.txt"',
+      "Content-Type: text/plain",
+      "",
+      "text",
+      "--B--",
+    ],
+  ],
   ["base64", () => [btoa("hi"), atob("aGk=")], ["aGk=", "hi"]],
 ];

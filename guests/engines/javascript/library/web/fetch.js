@@ -6,6 +6,7 @@ import * as http from "../sdk/http.js";
 import { toText } from "../sdk/json.js";
 import { Blob, bytesOf } from "./blob.js";
 import { joined } from "./bytes.js";
+import { FormData, multipart } from "./form.js";
 import { Headers } from "./headers.js";
 import { ReadableStream } from "./streams.js";
 import { URL, URLSearchParams } from "./url.js";
@@ -28,10 +29,11 @@ class Body {
   bodyUsed = false;
 
   /**
-   * @param {any} content
+   * @param {any} given
    * @param {unknown} headers
    */
-  constructor(content, headers) {
+  constructor(given, headers) {
+    const content = given instanceof FormData ? multipart(given) : given;
     this.headers = new Headers(headers);
     const type = typeOf(content);
     if (type && !this.headers.has("content-type")) this.headers.set("content-type", type);

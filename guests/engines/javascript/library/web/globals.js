@@ -13,6 +13,7 @@ const HOMES = {
   "web/encoding": "TextDecoder TextEncoder",
   "web/events": "CustomEvent Event EventTarget",
   "web/fetch": "fetch Request Response",
+  "web/form": "FormData",
   "web/headers": "Headers",
   "web/intl": "Intl",
   "web/streams": "ReadableStream TextDecoderStream TransformStream WritableStream",

@@ -9,7 +9,7 @@ import { joined } from "../../web/bytes.js";
 import { Emitter } from "../events.js";
 import { abortError, asSystemCall } from "./errors.js";
 import { need } from "./grants.js";
-import { prepare, run } from "./programs.js";
+import { prepare, run, standIns } from "./programs.js";
 import { Readable } from "./streams/readable.js";
 import { Writable } from "./streams/writable.js";
 
@@ -63,7 +63,8 @@ export class ChildProcess extends Emitter {
       return;
     }
     options.signal?.addEventListener("abort", abort, { once: true });
-    if (isStreamed) this.#attempt(() => this.#start(program, args, options));
+    if (isStreamed && !standIns.has(program))
+      this.#attempt(() => this.#start(program, args, options));
     else this.#runSoon(program, args, options);
   }
 

@@ -9,6 +9,14 @@ import { callIfAny, inWorkspace, MADE_UP_VARIABLES } from "./places.js";
 
 /** @typedef {{ cwd?: string, env?: Record<string, unknown> }} Setting */
 
+/** @typedef {{ status: number, stdout: Uint8Array, stderr: Uint8Array }} Finished */
+
+/**
+ * Programs that the library plays itself, by name. They need no grant.
+ * @type {Map<string, (args: string[], options: Setting & { input?: string | Uint8Array }) => Finished>}
+ */
+export const standIns = new Map();
+
 /**
  * An argument that names one of the script's own files names a copy of it instead.
  * @param {unknown} argument
@@ -52,9 +60,11 @@ export function prepare(program, args, { cwd, env = {} }) {
  * @param {string} program
  * @param {string[]} [args]
  * @param {Setting & { input?: string | Uint8Array, timeoutMs?: number }} [options]
- * @returns {{ status: number, stdout: Uint8Array, stderr: Uint8Array }}
+ * @returns {Finished}
  */
 export function run(program, args = [], options = {}) {
+  const standIn = standIns.get(program);
+  if (standIn) return standIn(args.map(String), options);
   const { name, words, environment, workdir } = prepare(program, args, options);
   const { input, timeoutMs } = options;
   return exec.run(name, words, {

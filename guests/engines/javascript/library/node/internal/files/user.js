@@ -15,6 +15,9 @@ import { callIfAny, cwd, isWithin } from "../places.js";
  */
 const listedFolders = new Stored(Scope.session(), "/sandbox/listed-folders", []);
 
+/** @type {Set<string>} */
+const watched = new Set();
+
 /** @param {string} path */
 function literally(path) {
   return path.replace(/[*?[\]{}]/g, "[$&]").replaceAll("\\", "\\\\");
@@ -73,6 +76,7 @@ function granted(use, path, act, isFolder = false) {
  * @param {string} path
  */
 function isSearchUpwards(path) {
+  if (watched.has(path)) return false;
   const [, folder] = /^(.*)\/(?:\.[^/]+(?:\/.*)?|[^/]+\.[^/]+)$/.exec(path) ?? [];
   return folder !== undefined && !isWithin(path, cwd()) && isWithin(cwd(), folder || "/");
 }
@@ -100,6 +104,8 @@ export const userFiles = {
     const modifiedMs = Number(info.modified) / 1e6;
     return { isFolder: info.isFolder, size: Number(info.bytes), modifiedMs };
   },
+
+  watch: (path) => void watched.add(path),
 
   read: (path) => granted("read", path, () => unless(() => files.read(path), NotFound, Invalid)),
 

@@ -7,6 +7,8 @@ export interface Info {
 /** Where files are kept. Paths are absolute and normal. Refusals are thrown as the SDK's failures. */
 export interface Volume {
   stat(path: string): Info | undefined;
+  /** Marks a path as wanted for itself, and not as one guess of a search. */
+  watch?(path: string): void;
   /** `undefined` if there is no file, as for a folder. */
   read(path: string): Uint8Array | undefined;
   /** `undefined` if there is no folder. */

@@ -5,7 +5,7 @@ import { Emitter } from "../../events.js";
 import { basename, join } from "../../path.js";
 import { Stats } from "./stats.js";
 import { accessSync, readdirSync, statSync } from "./tree.js";
-import { absolute } from "./volumes.js";
+import { absolute, at } from "./volumes.js";
 
 const POLL_MS = 500;
 const ABSENT = { isFolder: false, size: 0, modifiedMs: 0 };
@@ -43,6 +43,12 @@ class Watcher extends Emitter {
   }
 }
 
+/** @param {unknown} path */
+function followed(path) {
+  at("watch", path, (volume, whole) => volume.watch?.(whole));
+  return absolute(path);
+}
+
 /** @param {string} path */
 function statsOf(path) {
   return statSync(path, { throwIfNoEntry: false });
@@ -68,8 +74,8 @@ function versions(path, recursive) {
 /** @type {(path: unknown, ...optionsAndListener: any[]) => Watcher} */
 export function watch(path, ...rest) {
   const { recursive = false, signal } = rest.find((it) => it && typeof it === "object") ?? {};
+  const whole = followed(path);
   accessSync(path);
-  const whole = absolute(path);
   let known = versions(whole, recursive);
   const watcher = new Watcher(POLL_MS, () => {
     const old = known;
@@ -88,7 +94,7 @@ const watchedFiles = new Map();
 
 /** @type {(path: unknown, ...optionsAndListener: any[]) => Watcher} */
 export function watchFile(path, ...rest) {
-  const whole = absolute(path);
+  const whole = followed(path);
   let known = statsOf(whole);
   const poll = () => {
     const old = known;
