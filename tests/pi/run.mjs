@@ -39,7 +39,12 @@ const env = { SIDEROOM_HOME: join(scratch, "home"), ...process.env };
 env.PATH = `${join(here, "bin")}:${env.PATH}`;
 
 async function sideroom(...words) {
-  const child = spawn(binary, words, { cwd: scratch, env, stdio: ["ignore", "pipe", "pipe"], timeout: LONGEST_RUN_MS });
+  const child = spawn(binary, words, {
+    cwd: scratch,
+    env,
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: LONGEST_RUN_MS,
+  });
   const ended = once(child, "close");
   const printed = await Promise.all([text(child.stdout), text(child.stderr)]);
   return { holds: (await ended)[0] === 0, output: printed.join("") };

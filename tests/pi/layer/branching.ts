@@ -9,7 +9,8 @@ export default function (pi) {
   pi.registerCommand("fresh:start", {
     async handler(text, ctx) {
       await ctx.newSession({
-        setup: (manager) => manager.appendMessage({ role: "user", content: "The bird is a heron." }),
+        setup: (manager) =>
+          manager.appendMessage({ role: "user", content: "The bird is a heron." }),
         withSession: (made) => made.sendUserMessage(text),
       });
     },

@@ -75,6 +75,9 @@ export async function adopt(factory, entry) {
 function claimHooks() {
   const isFollowing = followsTurns();
   if (uses(...LASTING)) claimTimers();
+  if (uses('"pi"', "'pi'") && uses("child_process", "exec")) {
+    load("/library/pi/subagents.js").standInForPi();
+  }
   claimFlags();
   claimTools();
   claimBus();

@@ -2,6 +2,7 @@
 
 /** @import { Reply, Request } from "../sdk/model.js" */
 
+import { unsupported } from "../engine/unsupported.js";
 import { setting } from "../sdk/config.js";
 import { Failure, NotFound, TooLarge } from "../sdk/failure.js";
 import { chooseModel } from "../sdk/generated/api.js";
@@ -17,6 +18,8 @@ import { apiKeyOf, offerSignIn } from "./sign-in.js";
 import { answerDirectly, route } from "./virtual-models.js";
 
 export function claimProviders() {
+  // The providers' own clients check each body with `instanceof FormData`.
+  if (!("FormData" in globalThis)) Reflect.set(globalThis, "FormData", unsupported("FormData"));
   for (const [provider, config] of extension.providers) {
     for (const model of config.models) claimModel(`${provider}/${model.id}`, model);
     const settings = {

@@ -19,6 +19,7 @@ export function claimSessionHooks() {
   if (startsLater) claimTimers();
   if (listensTo("session_shutdown")) afterStart(askAheadForShutdown);
   onSession(async (moment) => {
+    if (moment === "ended" && !listensTo("session_shutdown")) return undefined;
     if (moment !== "started") return enter(() => tell(moment));
     if (startsLater) wakeSoon();
     else await enter(() => undefined);

@@ -5,6 +5,7 @@ import { encode } from "sideroom:engine";
 import { refusal } from "../engine/unsupported.js";
 import fs from "../node/fs.js";
 import { cwd, inWorkspace } from "../node/internal/places.js";
+import { standIns } from "../node/internal/programs.js";
 import { resolve } from "../node/path.js";
 import { Failure } from "../sdk/failure.js";
 import { Converter } from "./messages.js";
@@ -18,6 +19,10 @@ const SWITCHES = [
   ...["--no-skills", "--no-prompt-templates", "--no-themes"],
 ];
 const CHANGING_TOOLS = ["write", "edit", "bash"];
+
+export function standInForPi() {
+  standIns.set("pi", runSubagent);
+}
 
 /**
  * An unknown option fails, since it may have been meant to restrict the subagent.
@@ -49,7 +54,7 @@ function textOrFile(value) {
  * @param {string[]} args
  * @param {{ cwd?: string, input?: string | Uint8Array }} setting
  */
-export function runSubagent(args, { cwd: folder = ".", input = "" }) {
+function runSubagent(args, { cwd: folder = ".", input = "" }) {
   if (inWorkspace(resolve(folder)) !== cwd()) throw refusal("Starting pi in another folder");
   const { options, instructions, task } = parse(args);
   const tools = options["--tools"]?.split(",");

@@ -1,6 +1,7 @@
 // Runs one of the extension's tools.
 
 import { need } from "../node/internal/grants.js";
+import { describe, report } from "../sdk/boundary.js";
 import { Failure } from "../sdk/failure.js";
 import * as runningTool from "../sdk/generated/running-tool.js";
 import * as tools from "../sdk/tools.js";
@@ -130,10 +131,16 @@ export async function judge(call) {
   /** @type {string | undefined} */
   let reason;
   const event = { type: "tool_call", ...call };
-  await emitToGuards(event, (verdict) => {
-    if (verdict?.block) reason = String(verdict.reason || "The extension has blocked this call.");
-    return reason !== undefined;
-  });
+  try {
+    await emitToGuards(event, (verdict) => {
+      if (verdict?.block) reason = String(verdict.reason || "The extension has blocked this call.");
+      return reason !== undefined;
+    });
+  } catch (error) {
+    // A trap would deny too, but would cost the extension its variables.
+    report(error);
+    return `Its handler of tool_call failed: ${describe(error)}`;
+  }
   call.input = event.input;
   return reason;
 }
