@@ -1,5 +1,5 @@
 export default function (pi) {
-  let ui;
+  let ui: { notify(text: string): void } | undefined;
   pi.on("session_start", (_, ctx) => {
     ui = ctx.ui;
   });
