@@ -49,11 +49,11 @@ function obtain(use, path, isFolder) {
 }
 
 /**
- * Whether the user has allowed the workspace already. Each denied try would be a line in the log.
+ * Whether the user has allowed this already. Each denied try would be a line in the log.
  * @type {(use: "read" | "write", path: string) => boolean}
  */
 function isHeld(use, path) {
-  return isWithin(path, cwd()) && wasAllowed(`${use}:**`);
+  return wasAllowed(`${use}:${isWithin(path, cwd()) ? "**" : literally(path)}`);
 }
 
 /**
