@@ -212,7 +212,7 @@ declare module 'sideroom:plugin/composer@0.1.1' {
   /**
    * Puts text into the calling session's composer, and sends nothing. It replaces the draft that
    * this call has read by `text`, and goes after any other. Works only in a command, an action or
-   * a remote that the user caused.
+   * a remote that the user caused. After `ui.open-session`, the text goes to the session that it opened.
    *
    * @throws {globalThis.Error & { payload: Error }} The error of the result, as the `payload` of the thrown error.
    */
@@ -884,7 +884,7 @@ declare module 'sideroom:plugin/files@0.1.1' {
    */
   export function write(path: string, content: Uint8Array): void;
   /**
-   * Removes a file, under the same rules as `write`.
+   * Removes a file or an empty folder, under the same rules as `write`.
    *
    * @throws {globalThis.Error & { payload: Error }} The error of the result, as the `payload` of the thrown error.
    */
@@ -1639,7 +1639,7 @@ declare module 'sideroom:plugin/script@0.1.1' {
    */
   export function recall(): Uint8Array;
   /**
-   * Stores what would spare the next `start` some work, such as bytecode. It does nothing outside `start`.
+   * Stores what would spare the next `start` some work, such as bytecode. Only the first call in `start` counts.
    */
   export function keep(memo: Uint8Array): void;
   /**
@@ -2238,7 +2238,8 @@ declare module 'sideroom:plugin/sessions@0.1.1' {
     */
     cancelQueued(id: string): [string, number];
     /**
-    * Ends the running turn, if any, and holds the queue. Returns once the turn has ended.
+    * Ends the running turn, if any, and holds the queue. Returns once the turn has ended, or at once
+    * for a plugin with `session-instances`.
     *
     * @throws {globalThis.Error & { payload: Error }} The error of the result, as the `payload` of the thrown error.
     */
