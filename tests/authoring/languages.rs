@@ -66,6 +66,11 @@ fn check_life_of_a_plugin(world: World, language: &str, source: &str) {
     let progress =
         events.seen("host.notice").into_iter().filter(|it| it["text"] == "Building my-hello.");
     assert_eq!(progress.count(), if language == "rust" { 3 } else { 0 });
+
+    drop(server);
+    edit(&folder.join(source), "\"Hi\"", "\"Hey\"");
+    plugin(&folder, &["install", ".", "--yes"]).succeeds();
+    assert_contains(world.run(&["/my-hello"]).succeeds().stdout, "Hey, world!");
 }
 
 #[test]

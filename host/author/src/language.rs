@@ -10,7 +10,7 @@ use sideroom_pack::{mistake_in, read_text};
 
 use crate::project::COMPONENT;
 
-const RUST_TARGET: &str = "wasm32-wasip2";
+pub const RUST_TARGET: &str = "wasm32-wasip2";
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Language {

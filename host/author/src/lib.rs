@@ -126,6 +126,13 @@ pub async fn build_stale(paths: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
+/// Builds a folder again that cargo has built before, if its sources have changed. A stranger's
+/// folder is not built, since none of its code may run before the user's consent.
+pub async fn renew_own_build(folder: PathBuf) -> Result<()> {
+    let was_built_here = expand_home(&folder).join("target").join(language::RUST_TARGET).is_dir();
+    build_stale(was_built_here.then_some(folder).as_slice()).await
+}
+
 async fn built_here() -> Result<Project> {
     let project = Project::here()?;
     if let Some(script) = Script::at(&project.folder)? {

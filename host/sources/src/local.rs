@@ -18,7 +18,7 @@ fn component_of(source: &Path) -> Result<PathBuf> {
     Some(source.join(BUILT)).filter(|built| built.exists()).ok_or_else(|| {
         let folder = source.display();
         Error::NotFound(format!(
-            "{folder} holds no script and no {BUILT}; run `sideroom plugin build` there"
+            "{folder} holds no {BUILT} and no script; run `sideroom plugin build` there"
         ))
     })
 }

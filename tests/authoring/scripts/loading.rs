@@ -73,13 +73,16 @@ fn packages_load_as_modules_and_as_commonjs() {
             "exports.two = require('./two.json').two; try { require('optional') } catch {}",
         ),
         ("old/lib/two.json", r#"{ "two": 2 }"#),
-        ("late/index.js", "module.exports = () => require('path').basename('a/3');"),
+        (
+            "late/index.js",
+            "module.exports = Object.assign({}, { three: () => require('path').basename('a/3') });",
+        ),
     ] {
         world.write(format!("demo/node_modules/{path}"), text);
     }
     let imports =
         "import { one } from 'modern'; import { two } from 'old'; import * as old from 'old';";
-    let source = saying("[one, two, old.two, (await import('late')).default()]");
+    let source = saying("[one, two, old.two, (await import('late')).three()]");
     world.write("demo/plugin.ts", format!("{imports}\n{source}"));
     for plugin in ["demo", "demo/plugin.ts"] {
         assert_eq!(run_bare(&world, plugin, "/say").succeeds().stdout.trim(), "1,2,2,3");

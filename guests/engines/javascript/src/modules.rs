@@ -4,7 +4,7 @@
 //! names. That lets a module import from CommonJS, and lets it load when the library lacks a name.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use rquickjs::function::Rest;
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
@@ -13,7 +13,7 @@ use rquickjs::{Ctx, Exception, Function, Module, Object, Persistent, Result, Val
 use serde_json::json;
 
 use crate::bindings::IMPORTS;
-use crate::primitives::PRIMITIVES;
+use crate::primitives::{PRIMITIVES, or_throw};
 use crate::resolve::{self, LIBRARY, PLUGIN, SDK, Way};
 use crate::units;
 use crate::wire::Native;
@@ -52,30 +52,39 @@ impl Resolver for Modules {
         specifier: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> Result<String> {
-        name_for(from, specifier).map_err(|why| Exception::throw_message(ctx, &why))
+        let is_raw = from.contains('?') || from == format!("{LIBRARY}load");
+        if is_raw || natives(specifier).is_some() {
+            return Ok(specifier.into());
+        }
+        let name = or_throw(ctx, resolve::resolve(from, specifier, Way::Import))?;
+        let target = name.starts_with(PLUGIN).then(|| units::unit(&name)).transpose();
+        let commonjs = or_throw(ctx, target)?.filter(|unit| unit.is_commonjs);
+        let importer =
+            or_throw(ctx, from.starts_with(PLUGIN).then(|| units::unit(from)).transpose())?;
+        let may_lack_names =
+            importer.is_some() && name.starts_with(LIBRARY) && !name.starts_with(SDK);
+        if commonjs.is_none() && !may_lack_names {
+            return Ok(name);
+        }
+        let requests = importer.iter().flat_map(|unit| &unit.requests);
+        let requests: Vec<_> = requests.filter(|it| it.specifier == specifier).collect();
+        let mut names: BTreeSet<_> = requests.iter().flat_map(|it| it.names.clone()).collect();
+        match commonjs {
+            Some(unit) if requests.iter().any(|it| it.is_static) => {
+                names.extend(unit.commonjs_exports.clone())
+            }
+            // For `import()` the file may run at once, which tells its names exactly.
+            Some(_) => names.extend(names_once_run(ctx, &name)?),
+            None => {}
+        }
+        names.retain(|name| !name.contains([',', '?']));
+        Ok(format!("{name}?{specifier}?{}", Vec::from_iter(names).join(",")))
     }
 }
 
-fn name_for(from: &str, specifier: &str) -> std::result::Result<String, String> {
-    let is_raw = from.contains('?') || from == format!("{LIBRARY}load");
-    if is_raw || natives(specifier).is_some() {
-        return Ok(specifier.into());
-    }
-    let name = resolve::resolve(from, specifier, Way::Import)?;
-    let is_from_script = from.starts_with(PLUGIN);
-    let own = match name.starts_with(PLUGIN) {
-        true => Some(units::unit(&name)?).filter(|unit| unit.is_commonjs),
-        false => None,
-    };
-    let may_lack_names = is_from_script && name.starts_with(LIBRARY) && !name.starts_with(SDK);
-    if own.is_none() && !may_lack_names {
-        return Ok(name);
-    }
-    let mut names = own.map(|unit| unit.commonjs_exports.clone()).unwrap_or_default();
-    let importer = is_from_script.then(|| units::unit(from)).transpose()?;
-    let requests = importer.iter().flat_map(|unit| &unit.requests);
-    names.extend(requests.filter(|it| it.specifier == specifier).flat_map(|it| it.names.clone()));
-    Ok(format!("{name}?{specifier}?{}", Vec::from_iter(names).join(",")))
+fn names_once_run(ctx: &Ctx, name: &str) -> Result<Vec<String>> {
+    let exports: Value = load_now(ctx, REQUIRE)?.get::<_, Function>("exportsOf")?.call((name,))?;
+    exports.as_object().into_iter().flat_map(Object::keys).collect()
 }
 
 impl Loader for Modules {

@@ -49,7 +49,7 @@ pub const PRIMITIVES: Import = (
     ],
 );
 
-fn or_throw<T>(ctx: &Ctx, result: std::result::Result<T, impl ToString>) -> Result<T> {
+pub fn or_throw<T>(ctx: &Ctx, result: std::result::Result<T, impl ToString>) -> Result<T> {
     result.map_err(|why| Exception::throw_message(ctx, &why.to_string()))
 }
 

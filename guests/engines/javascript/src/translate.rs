@@ -169,6 +169,15 @@ impl<'a> Visit<'a> for Found {
     fn visit_assignment_expression(&mut self, it: &AssignmentExpression<'a>) {
         let member = it.left.as_member_expression().filter(|member| is_exports(member.object()));
         self.exports.extend(member.and_then(|it| it.static_property_name()).map(String::from));
+        let is_whole = it
+            .left
+            .as_member_expression()
+            .is_some_and(|it| it.is_specific_member_access("module", "exports"));
+        if is_whole && let Expression::ObjectExpression(object) = &it.right {
+            let keys =
+                object.properties.iter().filter_map(|it| it.as_property()?.key.static_name());
+            self.exports.extend(keys.map(String::from));
+        }
         walk::walk_assignment_expression(self, it);
     }
 

@@ -24,6 +24,6 @@ def text() -> str | None:
 def set_text(text: str) -> None:
     """Puts text into the calling session's composer, and sends nothing. It replaces the draft that
     this call has read by `text`, and goes after any other. Works only in a command, an action or
-    a remote that the user caused.
+    a remote that the user caused. After `ui.open-session`, the text goes to the session that it opened.
     """
     _host.set_text(_values.text(text))

@@ -40,7 +40,9 @@ pub async fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
             return sideroom_author::run(command, options).await;
         }
         Command::Plugin(Plugin::Manage(command)) => {
-            sideroom_author::build_stale(command.folder().as_slice()).await?;
+            if let Some(folder) = command.folder() {
+                sideroom_author::renew_own_build(folder).await?;
+            }
             plugin::run(command, &host().await?).await?
         }
         Command::Openapi => terminal::answer(&sideroom_server::openapi().to_pretty_json()?),

@@ -256,7 +256,10 @@ impl types::Host for State {
     fn convert_error(&mut self, error: ImportError) -> wasmtime::Result<types::Error> {
         match error {
             ImportError::Refusal(refusal) => {
-                if let Error::Denied(why) = &refusal {
+                // For a plugin that asks at first use, a denial is only the cue to ask.
+                if let Error::Denied(why) = &refusal
+                    && !self.profile.manifest.asks_at_first_use
+                {
                     self.log_line(&format!("denied: {why}"));
                 }
                 if self.profile.tracer.is_some() && self.refusals.len() < REFUSALS_TRACED {

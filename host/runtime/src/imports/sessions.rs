@@ -206,7 +206,14 @@ impl HostSession for State {
 
     async fn stop(&mut self, session: Handle) -> Answer<()> {
         let (session, agent) = (self.session_to_change(&session)?, self.agent()?);
-        Ok(self.pauses.during(agent.inbox()?.stop(&session.id)).await?)
+        agent.inbox()?;
+        let stopping = async move { agent.inbox()?.stop(&session.id).await };
+        // The turn's last hooks may be waiting for this very instance.
+        if self.profile.manifest.session_instances {
+            tokio::spawn(stopping);
+            return Ok(());
+        }
+        Ok(self.pauses.during(stopping).await?)
     }
 
     async fn resume(&mut self, session: Handle) -> Answer<()> {
