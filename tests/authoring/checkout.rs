@@ -48,5 +48,5 @@ fn the_glue_for_new_hooks_and_imports_of_each_shape_fits_the_bindings_of_each_la
     assert_contains(run("scripts/generate"), "wrote guests/sdk/python/sideroom/notebooks.py");
     run("cargo clippy --manifest-path guests/sdk/rust/Cargo.toml -- -D warnings");
     run("guests/sdk/python/lint");
-    run("guests/sdk/js/lint");
+    run("guests/sdk/js/lint --write");
 }

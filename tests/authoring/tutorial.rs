@@ -58,7 +58,7 @@ fn the_plugin_in_the_readme_asks_before_a_push() {
             world.write(file, text);
         }
     }
-    let options = ["--plugin", "careful.ts", "--model", "offline", "--mode", "full-access"];
+    let options = ["--plugin", "careful.ts", "--model", "offline", "--sandbox", "full-access"];
     let calls = ["call bash echo git push", "call bash echo $((6 * 7))nd"];
     let run = world.run(&[&options[..], &calls].concat()).succeeds();
     assert_contains(&run.stdout, "it publishes your commits");

@@ -83,6 +83,9 @@ impl Agent {
 
     /// Stops every turn, command and job. Each session can be resumed later.
     pub async fn shut_down(&self) {
+        // A turn's last hooks may wait for an instance that is itself waiting for the user.
+        let _ = tokio::time::timeout(LAST_EVENTS, self.stop_all()).await;
+        self.approvals.close();
         self.stop_all().await;
         // Plugins may start other turns when they hear that those or their sessions have ended.
         if tokio::time::timeout(LAST_EVENTS, self.plugins.settle()).await != Ok(false) {

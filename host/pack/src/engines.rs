@@ -1,9 +1,11 @@
 //! The engines. JavaScript's is in the binary. Python's is too large for that, and is built once.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use include_dir::{Dir, DirEntry, include_dir};
@@ -14,6 +16,9 @@ use crate::Engine;
 static JAVASCRIPT: &[u8] = include_bytes!("../../../bundle/engines/javascript.wasm");
 static JS_LIBRARY: Dir =
     include_dir!("$CARGO_MANIFEST_DIR/../../guests/engines/javascript/library");
+/// `Dir` would search for each path anew.
+static JS_FILES: LazyLock<HashMap<PathBuf, &str>> =
+    LazyLock::new(|| texts_in(&JS_LIBRARY, "").into_iter().collect());
 pub static JS_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/js/sideroom");
 pub static PYTHON_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../guests/sdk/python/sideroom");
 
@@ -25,13 +30,7 @@ pub fn engines(cache: PathBuf, tell: impl Fn(&str) + Clone + Send + Sync + 'stat
             return Some(ScriptEngine {
                 digest: env!("JAVASCRIPT_DIGEST").into(),
                 component: Box::new(|| Ok(JAVASCRIPT.into())),
-                library: |path| {
-                    if let Ok(dev) = std::env::var("SIDEROOM_DEV") {
-                        return fs::read(format!("{dev}/guests/engines/javascript/library/{path}"))
-                            .ok();
-                    } // DEV
-                    JS_LIBRARY.get_file(path).map(|file| file.contents().into())
-                },
+                library: |path| JS_FILES.get(Path::new(path)).map(|text| text.as_bytes().into()),
             });
         }
         (name == Engine::Python.name()).then(|| python(&cache.join("engines"), tell.clone()))
@@ -41,25 +40,6 @@ pub fn engines(cache: PathBuf, tell: impl Fn(&str) + Clone + Send + Sync + 'stat
 fn python(folder: &Path, tell: impl Fn(&str) + Send + Sync + 'static) -> ScriptEngine {
     let wit = sideroom_wit::files().map(|(name, text)| (Path::new("wit").join(name), text));
     let sources: Vec<_> = texts_in(&PYTHON_SDK, "sideroom").into_iter().chain(wit).collect();
-    let sources: Vec<_> = match std::env::var("SIDEROOM_DEV") {
-        Ok(dev) => {
-            let top = PathBuf::from(format!("{dev}/guests/sdk/python"));
-            let mut all: Vec<_> = ignore::WalkBuilder::new(top.join("sideroom"))
-                .build()
-                .flatten()
-                .filter_map(|it| {
-                    Some((
-                        it.path().strip_prefix(&top).ok()?.to_owned(),
-                        &*fs::read_to_string(it.path()).ok()?.leak(),
-                    ))
-                })
-                .collect();
-            all.sort();
-            all.extend(sources.into_iter().filter(|it| it.0.starts_with("wit")));
-            all
-        }
-        _ => sources,
-    }; // DEV
     let mut digest = blake3::Hasher::new();
     for (path, text) in &sources {
         digest.update(path.as_os_str().as_encoded_bytes()).update(text.as_bytes());

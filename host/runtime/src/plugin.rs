@@ -20,6 +20,7 @@ use crate::package::Source;
 use crate::pool::Pool;
 use crate::presence::Presence;
 use crate::runtime::{Shared, WeakRuntime};
+use crate::scripts::memo_owner;
 use crate::seats::Seats;
 use crate::shipped::Shipment;
 use crate::switch::Switch;
@@ -180,7 +181,13 @@ impl Plugin {
 
     /// Compiles it and makes an instance, which checks the types of its exports.
     pub async fn check(&self) -> Result<(), LoadError> {
-        let checked = async { self.instantiate(self.code().await?, None).await };
+        let checked = async {
+            let code = self.code().await?;
+            match self.shared.script_engines.take_described(code, &self.profile) {
+                Some(started) => Ok(started),
+                None => self.instantiate(code, None).await,
+            }
+        };
         let instance = checked
             .await
             .map_err(|cause| LoadError { origin: self.origin.clone(), cause: cause.at_start() })?;
@@ -316,13 +323,12 @@ impl Plugin {
         Ok(instance)
     }
 
-    /// An engine trusts its memo, so code must not reach through one to a version that may do more.
     fn memo_owner(&self) -> String {
         let version = match &*self.source {
             Source::InMemory(_) => &self.origin,
             Source::Elsewhere { digest, .. } => digest,
         };
-        format!("{version} {:?}", self.manifest().requested_grants())
+        memo_owner(version, self.manifest())
     }
 
     async fn code(&self) -> Result<&Code, Cause> {

@@ -111,6 +111,30 @@ fn a_script_that_spins_eats_memory_or_never_settles_is_contained() {
 }
 
 #[test]
+fn a_guard_knows_the_real_home_but_its_own_settings_there_stay_in_its_storage() {
+    let world = world();
+    let theme = world.write("../user/.tool/theme", "the user's");
+    let source = "import fs from 'node:fs'; import { homedir } from 'node:os';
+        const theme = `${homedir()}/.tool/theme`;
+        export default (pi) => {
+            pi.on('tool_call', ({ input }) => ({ block: input.path.startsWith(homedir()), reason: 'At home.' }));
+            pi.registerCommand('theme', { handler(text, ctx) {
+                ctx.ui.notify(`had ${fs.existsSync(theme) && fs.readFileSync(theme)}`);
+                fs.writeFileSync(theme, text);
+            } });
+        };";
+    world.write("homely.js", source);
+    let notes = world.write(world.user_home.join("notes.txt"), "private");
+    assert_contains(
+        run_bare(&world, "homely.js", &format!("call read {}", notes.display())).succeeds().stdout,
+        "At home.",
+    );
+    assert_contains(run_bare(&world, "homely.js", "/theme dark").succeeds().stderr, "had false");
+    assert_contains(run_bare(&world, "homely.js", "/theme light").succeeds().stderr, "had dark");
+    assert_eq!(world.read(theme).unwrap(), "the user's");
+}
+
+#[test]
 fn two_scripts_share_no_state() {
     let world = world();
     for name in ["one", "two"] {

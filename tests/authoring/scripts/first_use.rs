@@ -43,6 +43,22 @@ fn each_session_keeps_its_own_instance_and_its_calls_take_turns() {
 }
 
 #[test]
+fn an_open_question_does_not_keep_the_server_from_ending() {
+    let world = world();
+    let script = "import { manifest, onEvent, onSession, ui } from 'sideroom';
+        manifest({ 'session-instances': true });
+        onSession(() => undefined);
+        onEvent('turn-started', () => ui.confirm('Sure?'));";
+    let script = world.write("asker.js", script);
+    let world = world.with_plugin(script);
+    let server = world.serve();
+    let mut events = server.events();
+    server.session().send("Hello").ok();
+    events.wait_for("approval.requested");
+    assert!(server.stop().code.is_some());
+}
+
+#[test]
 fn a_grant_is_asked_for_once_in_a_session_and_can_be_revoked() {
     let world = with_script();
     let server = world.serve();

@@ -91,7 +91,7 @@ fn a_package_from_npm_is_installed_with_consent_and_runs_no_script() {
         "sha256:",
     ]);
     install(&["npm:greeter", "--yes"]).succeeds();
-    assert_contains(install(&["npm:greeter@1.2.3"]).succeeds().stdout, "already");
+    assert_contains(install(&["npm:greeter@1.2.3"]).succeeds().stdout, "up to date");
 
     assert_contains(world.run(&["/greet"]).succeeds().stderr, "Ahoy");
     let listed = world.sideroom(&["plugin", "list", "--json"]).succeeds().json();

@@ -43,6 +43,26 @@ fn each_way_of_saving_goes_live_and_a_broken_save_leaves_the_old_version() {
 }
 
 #[test]
+fn a_saved_version_has_the_plugins_grants_storage_and_log() {
+    let world = world();
+    world.write("a.txt", "private");
+    let source = |word: &str| {
+        let grant = "import { files, manifest, Scope, Stored } from 'sideroom'; manifest({ files: { read: ['a.txt'] } });";
+        let count = "new Stored(Scope.everywhere(), 'count', 0).update((it) => it + 1)";
+        let said = format!("console.log('{word}') ?? files.readText('a.txt') + {count}");
+        format!("{grant} console.log('starting');\n{}", saying(&said))
+    };
+    let file = world.write("demo.ts", source("old"));
+    let server = serve_folder(&world, &file);
+    let (mut events, session) = (server.events(), server.session());
+    assert_eq!(session.command("/say"), "private1");
+    fs::write(&file, source("new")).unwrap();
+    next_build(&mut events);
+    assert_eq!(session.command("/say"), "private2");
+    assert_contains(server.get("/api/plugins/demo/log").ok().to_string(), "new");
+}
+
+#[test]
 fn one_file_of_an_import_cycle_can_be_saved() {
     let world = world();
     // It is long enough for its bytecode to be kept.

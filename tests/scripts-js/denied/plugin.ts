@@ -17,5 +17,5 @@ command("fetch", async (url) => (await fetch(url)).text());
 command("link", () => `${symlinkSync("a", "b")}`);
 command("look", () => {
   console.warn("looked at %s", "open/note.txt", { twice: true });
-  return JSON.stringify([seenAtTopLevel, existsSync("open/note.txt"), process.env]);
+  return JSON.stringify([seenAtTopLevel, existsSync("open/note.txt"), Object.keys(process.env)]);
 });

@@ -91,7 +91,6 @@ fn enter<T>(work: impl for<'js> FnOnce(&Ctx<'js>, &Object<'js>) -> T) -> T {
 
 /// Runs jobs, and timers if need be, until the promise has a result.
 fn settle<'js>(ctx: &Ctx<'js>, main: &Object<'js>, value: Value<'js>) -> Result<Value<'js>> {
-    let Some(promise) = value.as_promise() else { return Ok(value) };
     loop {
         while ctx.drain_jobs().is_err() {}
         for (rejected, reason) in REJECTED.take() {
@@ -99,6 +98,7 @@ fn settle<'js>(ctx: &Ctx<'js>, main: &Object<'js>, value: Value<'js>) -> Result<
                 main.get::<_, Function>("report")?.call::<_, ()>((reason.restore(ctx)?,))?;
             }
         }
+        let Some(promise) = value.as_promise() else { return Ok(value) };
         if let Some(result) = promise.result() {
             return result;
         }

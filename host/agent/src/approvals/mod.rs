@@ -7,6 +7,7 @@ mod program_user;
 mod question;
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
@@ -37,7 +38,7 @@ pub struct Approvals {
     observer: Arc<dyn Observer>,
     plugins: Arc<dyn Plugins>,
     limits: Limits,
-    can_ask: bool,
+    can_ask: AtomicBool,
     /// Locked while a change to it is announced.
     pending: Mutex<Vec<Pending>>,
     /// For each session that the user watches, the line in which its turn's questions wait.
@@ -79,7 +80,17 @@ impl Approvals {
     ) -> Self {
         let permissions = Permissions { store: store.clone(), live: live.clone(), configured };
         let (pending, lines) = Default::default();
-        Self { permissions, store, live, observer, plugins, limits, can_ask, pending, lines }
+        Self {
+            permissions,
+            store,
+            live,
+            observer,
+            plugins,
+            limits,
+            can_ask: can_ask.into(),
+            pending,
+            lines,
+        }
     }
 
     /// What waits for the user in all sessions, oldest first.
@@ -183,7 +194,7 @@ impl Approvals {
         if session.settings.posture.approval == Approval::Never {
             return Some("This conversation can never ask for approval.");
         }
-        (!self.can_ask).then_some("Nobody is there to approve it.")
+        (!self.can_ask.load(Ordering::Relaxed)).then_some("Nobody is there to approve it.")
     }
 
     /// A session's pending requests, and what `then` gives. No request comes or goes between the two.
@@ -195,6 +206,15 @@ impl Approvals {
         let pending = self.pending.lock();
         let requests = pending.iter().map(|it| &it.request).filter(|it| it.session == *session);
         (requests.cloned().collect(), then())
+    }
+
+    /// Takes back each question, and refuses all later ones.
+    pub(crate) fn close(&self) {
+        self.can_ask.store(false, Ordering::Relaxed);
+        let mut pending = self.pending.lock();
+        while let Some(id) = pending.first().map(|it| it.request.id.clone()) {
+            self.settle(&mut pending, &id);
+        }
     }
 
     /// For a deleted session. A command that waits for the user has no turn whose end would do this.

@@ -145,6 +145,15 @@ impl State {
         }
     }
 
+    /// Gives it another version's manifest and settings, unless that writes to another log.
+    pub fn adopt(&mut self, profile: &Arc<Profile>) -> bool {
+        let shares_log = Arc::ptr_eq(&self.profile.log, &profile.log);
+        if shares_log {
+            self.profile = profile.clone();
+        }
+        shares_log
+    }
+
     pub fn begin(&mut self, call: Arc<Call>) {
         self.call = Some(call);
         if let Some(wasi) = &self.wasi {

@@ -34,6 +34,16 @@ impl Host for State {
         self.script.as_mut().filter(|_| !is_private).into_iter().for_each(|it| it.keep(&memo));
     }
 
+    fn home_folder(&mut self) -> Option<String> {
+        self.script.as_ref()?;
+        std::env::home_dir()?
+            .components()
+            .collect::<std::path::PathBuf>()
+            .into_os_string()
+            .into_string()
+            .ok()
+    }
+
     fn utc_offset(&mut self, at: i64) -> i32 {
         Timestamp::from_second(at).map_or(0, |at| TimeZone::system().to_offset(at).seconds())
     }

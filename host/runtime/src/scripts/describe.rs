@@ -5,8 +5,8 @@ use std::sync::Arc;
 use sideroom_api::{PluginId, limit_advice};
 use sideroom_manifest::{Manifest, ScriptClaim};
 
-use super::ask_engine;
 use super::files::{Gathering, Packed, ScriptFolder};
+use super::{ask_engine, memo_owner};
 use crate::deadline::Budget;
 use crate::error::Cause;
 use crate::instance::{Instance, explain_trap};
@@ -39,9 +39,13 @@ impl Runtime {
 
     async fn run_draft(&self, draft: Draft<'_>) -> Result<Described, Cause> {
         let Draft { claim, folder, written, origin } = draft;
-        let (limits, profile) = (&self.shared.limits, self.profile_with_no_grants(origin));
+        let plugin_set = self.plugin_set();
+        let earlier =
+            plugin_set.loaded.iter().find(|it| it.origin == origin).map(|it| &*it.profile);
+        let (limits, profile) = (&self.shared.limits, self.profile_with_no_grants(origin, earlier));
+        let owner = memo_owner(origin, &earlier.unwrap_or(&profile).manifest);
         let engine = self.shared.script_engine(&claim.engine).await.map_err(Cause::Unloadable)?;
-        let code = engine.code(claim, Packed::default(), origin);
+        let code = engine.code(claim, Packed::default(), &owner);
         let account = Account::open(&self.shared.totals, limits)?;
         let mut instance = Instance::new(&code, &profile, account, None).await?;
 
@@ -60,16 +64,20 @@ impl Runtime {
 
         instance.start_script(&code, &profile).await?;
         let found = ask_engine!(instance, code, &profile, call_describe(written.as_ref())).await?;
-        drop(instance);
-        let files = Arc::into_inner(files).unwrap_or_default().0;
+        *self.shared.script_engines.described.lock() = earlier.map(|_| instance);
+        let files = files.0.clone();
         Ok(Described { manifest: found.manifest, warnings: found.warnings, files })
     }
 
-    fn profile_with_no_grants(&self, origin: &str) -> Arc<Profile> {
+    /// It writes to the log of the version that is loaded, if there is one.
+    fn profile_with_no_grants(&self, origin: &str, earlier: Option<&Profile>) -> Arc<Profile> {
         let manifest = Manifest::parse("name = 'script'\nversion = '0'").expect("it is sound");
         let (id, limits) = (PluginId::new(&manifest.name, origin), self.shared.limits);
         Arc::new(Profile {
-            log: PluginLog::new(id.clone(), limits.plugin_log_bytes, None),
+            log: earlier.map_or_else(
+                || PluginLog::new(id.clone(), limits.plugin_log_bytes, None),
+                |it| it.log.clone(),
+            ),
             id,
             manifest: Arc::new(manifest),
             settings: Default::default(),

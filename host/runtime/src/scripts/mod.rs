@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use sideroom_manifest::ScriptClaim;
+use sideroom_manifest::{Manifest, ScriptClaim};
 use tokio::sync::OnceCell;
 use wasmtime::component::InstancePre;
 
@@ -46,6 +46,8 @@ pub type Engines = Box<dyn Fn(&str) -> Option<ScriptEngine> + Send + Sync>;
 pub(crate) struct ScriptEngines {
     find: OnceLock<Engines>,
     linked: Mutex<HashMap<String, Arc<OnceCell<Arc<Linked>>>>>,
+    /// The instance that has last described a script, for the version that comes of it.
+    described: Mutex<Option<Box<Instance>>>,
 }
 
 pub(crate) struct Linked {
@@ -88,7 +90,7 @@ impl Shared {
 
     /// A failure is not remembered, since it may be the network's.
     async fn script_engine(self: &Arc<Self>, name: &str) -> Result<Arc<Linked>, String> {
-        let ScriptEngines { find, linked } = &self.script_engines;
+        let ScriptEngines { find, linked, .. } = &self.script_engines;
         let cell = linked.lock().entry(name.into()).or_default().clone();
         let link = || async {
             let unknown = || format!("there is no engine {name:?}; it needs a newer Sideroom");
@@ -103,6 +105,26 @@ impl Shared {
         };
         cell.get_or_try_init(link).await.cloned()
     }
+}
+
+impl ScriptEngines {
+    /// Spares a save its second start. The memo's key tells that the grants are as they were, and
+    /// the log that it is a later version of the same plugin.
+    pub fn take_described(&self, code: &Code, profile: &Arc<Profile>) -> Option<Box<Instance>> {
+        let wanted = code.script.as_ref()?;
+        let mut instance = self.described.lock().take()?;
+        let found = instance.script();
+        let is_same = found.memo_key == wanted.memo_key
+            && found.entry == wanted.entry
+            && found.files.0 == wanted.files.0;
+        let state = instance.store.data_mut();
+        (is_same && state.adopt(profile)).then_some(instance)
+    }
+}
+
+/// An engine trusts its memo, so code must not reach through one to a version that may do more.
+pub(crate) fn memo_owner(version: &str, manifest: &Manifest) -> String {
+    format!("{version} {:?}", manifest.requested_grants())
 }
 
 impl Linked {

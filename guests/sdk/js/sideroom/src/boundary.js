@@ -7,10 +7,12 @@ import { lend } from "./calls.js";
 import { Failure } from "./failure.js";
 import { log } from "./log.js";
 
+/** @import { Eventual } from "./hooks.js" */
+
 /**
  * An exported interface, any of whose functions may wait for a promise.
  * @template {Record<string, (...parameters: any[]) => unknown>} T
- * @typedef {{ [K in keyof T]: (...parameters: Parameters<T[K]>) => Promise<ReturnType<T[K]>> }} Async
+ * @typedef {{ [K in keyof T]: (...parameters: Parameters<T[K]>) => Eventual<ReturnType<T[K]>> }} Async
  */
 
 /**
@@ -18,14 +20,15 @@ import { log } from "./log.js";
  * @template {unknown[]} Parameters
  * @template Result
  * @param {(error: unknown) => Result} onError
- * @param {(...parameters: Parameters) => Promise<Result>} answer
- * @returns {(call: Call, ...parameters: Parameters) => Promise<Result>}
+ * @param {(...parameters: Parameters) => Eventual<Result>} answer
+ * @returns {(call: Call, ...parameters: Parameters) => Eventual<Result>}
  */
 export function exported(onError, answer) {
-  return async (call, ...parameters) => {
+  return (call, ...parameters) => {
     lend(call);
     try {
-      return await answer(...parameters);
+      const result = answer(...parameters);
+      return result instanceof Promise ? result.catch(onError) : result;
     } catch (error) {
       return onError(error);
     }

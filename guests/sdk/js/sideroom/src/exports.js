@@ -55,8 +55,10 @@ export const toolProvider = {
 
 /** @type {Async<typeof import("sideroom:plugin/tool-hooks@0.1.1")>} */
 export const toolHooks = {
-  beforeTool: exported(trap, async (name, input) => {
-    return lowerVerdict(await find("beforeTool", name, "*")({ name, arguments: fromJson(input) }));
+  beforeTool: exported(trap, (name, input) => {
+    const verdict = find("beforeTool", name, "*")({ name, arguments: fromJson(input) });
+    // Most guards answer at once, and promises would cost them a third of their time.
+    return verdict?.then ? Promise.resolve(verdict).then(lowerVerdict) : lowerVerdict(verdict);
   }),
   afterTool: exported(trap, async (name, input, seen) => {
     const use = { name, arguments: fromJson(input) };

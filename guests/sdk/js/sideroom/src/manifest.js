@@ -50,7 +50,7 @@ export function describe(written) {
 }
 
 /**
- * @param {CLAIMS[number]} claim
+ * @param {(typeof CLAIMS)[number]} claim
  * @returns {Keys}
  */
 function keysFor([hook, , kind, key, needs]) {
@@ -64,7 +64,7 @@ function keysFor([hook, , kind, key, needs]) {
 }
 
 /**
- * @param {CLAIMS[number]} claim
+ * @param {(typeof CLAIMS)[number]} claim
  * @param {Keys} keys
  * @param {string} place
  */

@@ -1,9 +1,10 @@
-// The folders that a script is told of. Only the workspace is the user's.
+// The folders that a script is told of.
 
+import { homeFolder } from "sideroom:plugin/script@0.1.1";
 import { currentCall } from "../../sdk/calls.js";
 
-/** Made up. Its files are in the plugin's storage, so settings last without the user's home. */
-export const HOME = "/sandbox/home";
+/** The user's own, so that a guard which compares paths with it protects the real files. */
+export const HOME = homeFolder() ?? "/sandbox/home";
 export const AGENT_DIR = `${HOME}/.pi/agent`;
 /** Made up. Its files are in the plugin's storage for the session. */
 export const TEMPORARY = "/sandbox/tmp";
@@ -35,6 +36,17 @@ export function cwd() {
  */
 export function isWithin(path, folder) {
   return folder === "/" || path === folder || path.startsWith(`${folder}/`);
+}
+
+/**
+ * Whether a path is in a hidden entry of the home folder, where programs keep their settings. What a
+ * script writes there goes into its storage.
+ * @param {string} path
+ */
+export function isOfSettings(path) {
+  const workspace = callIfAny()?.workspace;
+  const isWorkedOn = workspace !== undefined && workspace !== HOME && isWithin(path, workspace);
+  return path.startsWith(`${HOME === "/" ? "" : HOME}/.`) && !isWorkedOn;
 }
 
 /**

@@ -5,7 +5,7 @@ import * as exec from "../../sdk/exec.js";
 import { Denied } from "../../sdk/failure.js";
 import { resolve } from "../path.js";
 import { need } from "./grants.js";
-import { callIfAny, inWorkspace, MADE_UP_VARIABLES } from "./places.js";
+import { callIfAny, inWorkspace, isOfSettings, MADE_UP_VARIABLES } from "./places.js";
 
 /** @typedef {{ cwd?: string, env?: Record<string, unknown> }} Setting */
 
@@ -22,9 +22,10 @@ export const standIns = new Map();
  * @param {unknown} argument
  */
 function reachable(argument) {
-  const [, option = "", path] =
-    /^(--?[\w-]+=)?(\/(?:plugin|sandbox)\/.+)$/.exec(`${argument}`) ?? [];
-  if (!path) return `${argument}`;
+  const [, option = "", path = ""] = /^(--?[\w-]+=)?(\/.+)$/.exec(`${argument}`) ?? [];
+  const isStored = () => load("/library/node/internal/files/stored.js").storedFiles.stat(path);
+  const isOwn = /^\/(plugin|sandbox)\/./.test(path) || (isOfSettings(path) && isStored());
+  if (!isOwn) return `${argument}`;
   return option + load("/library/node/internal/files/handover.js").handOver(path);
 }
 

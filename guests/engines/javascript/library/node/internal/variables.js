@@ -2,11 +2,13 @@
 
 import { setting } from "../../sdk/config.js";
 import { Failure } from "../../sdk/failure.js";
-import { callIfAny, MADE_UP_VARIABLES } from "./places.js";
+import { callIfAny, isWithin, MADE_UP_VARIABLES } from "./places.js";
 
 /** @type {Record<string, string | undefined>} */
 const env = { ...MADE_UP_VARIABLES };
 let isComplete = false;
+/** @type {string[]} */
+const givenValues = [];
 
 /** With each `NAME=VALUE` in the setting `environment`, if the plugin has one. */
 export function variables() {
@@ -15,6 +17,7 @@ export function variables() {
     for (const line of [setting("environment")].flat()) {
       const [, name, value] = /^(\w+)=(.*)$/s.exec(line) ?? [];
       if (name) env[name] = value;
+      if (value) givenValues.push(value);
     }
     isComplete = true;
   } catch (error) {
@@ -23,4 +26,13 @@ export function variables() {
     isComplete = callIfAny() !== undefined;
   }
   return env;
+}
+
+/**
+ * Whether a path is in a folder that one of the user's variables names.
+ * @param {string} path
+ */
+export function isNamedByUser(path) {
+  variables();
+  return givenValues.some((value) => isWithin(path, value));
 }

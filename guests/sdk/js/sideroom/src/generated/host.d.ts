@@ -1643,6 +1643,10 @@ declare module 'sideroom:plugin/script@0.1.1' {
    */
   export function keep(memo: Uint8Array): void;
   /**
+   * The path of the user's home folder, so that a guard can tell what lies in it. It opens nothing there.
+   */
+  export function homeFolder(): string | undefined;
+  /**
    * How many seconds the user's clock is ahead of UTC at a moment, given in seconds since the Unix epoch.
    */
   export function utcOffset(at: bigint): number;

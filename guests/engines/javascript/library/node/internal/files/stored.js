@@ -1,4 +1,4 @@
-// The made-up home and temporary folder, whose files are keys in the plugin's storage.
+// The home's hidden entries and the temporary folder, whose files are keys in the plugin's storage.
 // A folder's key ends with a slash. A value is the time of the last change and then the content.
 
 /** @import { Volume } from "./volume.d.ts" */
@@ -16,9 +16,17 @@ const STAMP_BYTES = 8;
  */
 const early = new Map();
 
+/**
+ * The home folder may have another path on the next machine.
+ * @param {string} path
+ */
+function keyOf(path) {
+  return isWithin(path, TEMPORARY) ? path : `~${path.slice(HOME.length)}`;
+}
+
 /** @param {string} key */
 function scopeOf(key) {
-  if (isWithin(key, HOME)) return Scope.everywhere();
+  if (!isWithin(key, TEMPORARY)) return Scope.everywhere();
   return callIfAny()?.sessionId ? Scope.session() : Scope.memory();
 }
 
@@ -38,27 +46,28 @@ function inStorage(key, use) {
     }
   }
   // Each new instance runs the top level again, and its defaults must not replace what was saved.
-  for (const [name, value] of early) scopeOf(name).compareAndSwap(name, undefined, value);
+  for (const [name, value] of early) scopeOf(name).compareAndSwap(keyOf(name), undefined, value);
   early.clear();
   return use(scopeOf(key));
 }
 
 /** @param {string} key */
 function get(key) {
-  const stored = inStorage(key, (scope) => scope.get(key));
+  const stored = inStorage(key, (scope) => scope.get(keyOf(key)));
   return early.get(key) ?? stored;
 }
 
 /** @param {string} prefix */
 function keys(prefix) {
-  const stored = inStorage(prefix, (scope) => scope.keys(prefix)) ?? [];
-  return [...stored, ...early.keys(), `${AGENT_DIR}/`].filter((key) => key.startsWith(prefix));
+  const stored = inStorage(prefix, (scope) => scope.keys(keyOf(prefix))) ?? [];
+  const paths = stored.map((key) => key.replace(/^~/, () => HOME));
+  return [...paths, ...early.keys(), `${AGENT_DIR}/`].filter((key) => key.startsWith(prefix));
 }
 
 /** @type {(key: string, content: Uint8Array | undefined) => void} */
 function set(key, content) {
   const value = content && joined([viewOf(Float64Array.of(Date.now())), content]);
-  if (callIfAny()) inStorage(key, (scope) => scope.set(key, value));
+  if (callIfAny()) inStorage(key, (scope) => scope.set(keyOf(key), value));
   else if (value) early.set(key, value);
   else early.delete(key);
 }
@@ -100,6 +109,6 @@ export const storedFiles = {
     set(get(path) ? path : `${path}/`, undefined);
     // The folder above may have existed only by way of this key.
     const above = path.slice(0, path.lastIndexOf("/"));
-    if (path !== HOME && !isFolder(above)) this.makeFolder(above);
+    if (above !== HOME && !isFolder(above)) this.makeFolder(above);
   },
 };

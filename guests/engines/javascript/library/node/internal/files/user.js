@@ -2,7 +2,7 @@
 
 /** @import { Volume } from "./volume.d.ts" */
 
-import { Denied, Invalid, NotFound } from "../../../sdk/failure.js";
+import { Denied, Failure, Invalid, NotFound } from "../../../sdk/failure.js";
 import * as files from "../../../sdk/files.js";
 import { Scope, Stored } from "../../../sdk/storage.js";
 import { need, wasAllowed } from "../grants.js";
@@ -94,15 +94,31 @@ function unless(look, ...absences) {
   }
 }
 
+/** @param {{ isFolder: boolean, bytes: bigint, modified: bigint }} info */
+function asStat({ isFolder, bytes, modified }) {
+  return { isFolder, size: Number(bytes), modifiedMs: Number(modified) / 1e6 };
+}
+
+/**
+ * What may be read with no question. All else is absent.
+ * @type {Pick<Volume, "stat" | "read" | "list">}
+ */
+export const grantedFiles = {
+  stat(path) {
+    const info = unless(() => files.stat(path), Failure);
+    return info && asStat(info);
+  },
+  read: (path) => unless(() => files.read(path), Failure),
+  list: (path) => unless(() => files.listFolder(path), Failure),
+};
+
 /** @type {Volume} */
 export const userFiles = {
   stat(path) {
     if (isWithin(cwd(), path)) return { isFolder: true, size: 0, modifiedMs: 0 };
     const look = () => files.stat(path);
     const info = isSearchUpwards(path) ? unless(look, Denied) : granted("read", path, look);
-    if (!info) return undefined;
-    const modifiedMs = Number(info.modified) / 1e6;
-    return { isFolder: info.isFolder, size: Number(info.bytes), modifiedMs };
+    return info && asStat(info);
   },
 
   watch: (path) => void watched.add(path),

@@ -9,15 +9,16 @@ import { codec } from "../encodings.js";
 import { asSystemCall, codedError, wrongType } from "../errors.js";
 import {
   callIfAny,
-  HOME,
   inWorkspace,
+  isOfSettings,
   isWithin,
   NO_WORKSPACE,
   PACKED,
   TEMPORARY,
 } from "../places.js";
+import { isNamedByUser } from "../variables.js";
 import { storedFiles } from "./stored.js";
-import { userFiles } from "./user.js";
+import { grantedFiles, userFiles } from "./user.js";
 
 /** @param {string} reason */
 function unwritable(reason) {
@@ -32,7 +33,7 @@ const inScript = (path) => path.slice(PACKED.length + 1);
 
 /** @type {Volume} */
 const packedFiles = {
-  ...unwritable("a script cannot change its own files; write beneath os.homedir()"),
+  ...unwritable("a script cannot change its own files; write in a hidden folder of os.homedir()"),
   stat(path) {
     const isFolder = path === PACKED || script.isFolder(inScript(path));
     if (isFolder === undefined) return undefined;
@@ -44,6 +45,17 @@ const packedFiles = {
     const names = script.listFolder(inScript(path));
     return names.map((name) => ({ name: name.replace("/", ""), isFolder: name.endsWith("/") }));
   },
+};
+
+/**
+ * The script's own settings, over those of the user's that its manifest lets it read.
+ * @type {Volume}
+ */
+const settingsFiles = {
+  ...storedFiles,
+  stat: (path) => storedFiles.stat(path) ?? grantedFiles.stat(path),
+  read: (path) => storedFiles.read(path) ?? grantedFiles.read(path),
+  list: (path) => storedFiles.list(path) ?? grantedFiles.list(path),
 };
 
 /** @type {Volume} */
@@ -61,9 +73,10 @@ function volumeOf(path) {
   // A container may well have the user's project in /plugin.
   const isUsers =
     call?.workspace !== undefined && call.workspace !== "/" && isWithin(path, call.workspace);
+  if (isOfSettings(path) && !isNamedByUser(path)) return settingsFiles;
   if (isUsers) return userFiles;
   if (isWithin(path, PACKED)) return packedFiles;
-  if (isWithin(path, HOME) || isWithin(path, TEMPORARY)) return storedFiles;
+  if (isWithin(path, TEMPORARY)) return storedFiles;
   return call && !isWithin(path, "/sandbox") ? userFiles : noFiles;
 }
 
