@@ -83,7 +83,8 @@ impl Builder {
         let files = [(FILE_SECTION, &shipped)];
         let has_code =
             folder.join("Cargo.toml").is_file() || manifest.claimed_exports().next().is_some();
-        if !has_code && !(shipped.is_empty() && manifest.mcp_servers.is_empty()) {
+        let ships_something = !shipped.is_empty() || !manifest.mcp_servers.is_empty();
+        if ships_something && !has_code {
             return embed::with_manifest(&embed::empty(), &text, files);
         }
         let output = self.compile(folder, occasion).await?;

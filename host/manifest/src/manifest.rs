@@ -219,9 +219,9 @@ impl Manifest {
             }
         }
         let is_mapped = |name| self.functions.contains_key(name) && self.tool.contains_key(name);
-        if !self.functions.is_empty()
-            && !(self.tools.iter().all(is_mapped) && self.claimed_exports().eq(["tool-provider"]))
-        {
+        let has_only_mapped_tools =
+            || self.tools.iter().all(is_mapped) && self.claimed_exports().eq(["tool-provider"]);
+        if !self.functions.is_empty() && !has_only_mapped_tools() {
             return Err(
                 "with [functions], map and describe each tool, and claim nothing else".into()
             );

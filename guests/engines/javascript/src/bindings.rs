@@ -11,7 +11,7 @@ pub use exports::sideroom::plugin as guest;
 pub use glue::IMPORTS;
 pub use sideroom::plugin as host;
 
-#[allow(clippy::unused_unit, reason = "the generator spells each result")]
+#[allow(clippy::unit_arg, clippy::unused_unit, reason = "the generator treats all results alike")]
 mod glue {
     use super::{guest, host};
     use crate::Engine;

@@ -27,7 +27,8 @@ pub const PRIMITIVES: Import = (
         }),
         ("sleep", |ctx, given| {
             let seconds = argument::<f64>(ctx, given, 0)? / 1000.0;
-            std::thread::sleep(Duration::try_from_secs_f64(seconds).unwrap_or_default()).to_js(ctx)
+            std::thread::sleep(Duration::try_from_secs_f64(seconds).unwrap_or_default());
+            ().to_js(ctx)
         }),
         ("parseUrl", parse_url),
         ("resolve", |ctx, given| {
