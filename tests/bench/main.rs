@@ -17,7 +17,6 @@ use std::path::PathBuf;
 
 const ROWS: &[(&str, fn())] = &[
     ("hook", hooks::hook),
-    ("script-hook", hooks::script_hook),
     ("instance", hooks::instance),
     ("run", turns::one_message),
     ("first-launch", turns::first_launch),
@@ -45,6 +44,8 @@ const ROWS: &[(&str, fn())] = &[
     ("edit", large::edit),
     ("resume", large::resume),
     ("plugins", large::plugins),
+    // It compiles an engine in this process, whose peak memory each later child would inherit.
+    ("script-hook", hooks::script_hook),
 ];
 
 fn main() {
