@@ -9,6 +9,7 @@ mod common;
 mod daily;
 mod database;
 mod endings;
+mod habits;
 mod images;
 mod inbox;
 mod interop;

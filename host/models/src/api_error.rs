@@ -39,6 +39,8 @@ const NO_CREDIT_PHRASES: &[&str] = &[
     "api usage limits",
 ];
 
+const WAIT_PHRASES: [&str; 3] = ["try again in ", "retry in ", "retry after "];
+
 /// An error that the server reported, as its response or inside its stream.
 #[derive(Debug, Default)]
 pub(crate) struct ApiError {
@@ -65,7 +67,7 @@ impl ApiError {
         let upstream = error["metadata"]["raw"].as_str().map(|raw| format!(": {raw}"));
         Self {
             status: error["code"].as_u64().and_then(|code| code.try_into().ok()),
-            retry_after: None,
+            retry_after: wait_in(error, message),
             should_retry: None,
             codes: format!(
                 "{} {} {}",
@@ -97,6 +99,8 @@ impl ApiError {
             }
             Some(429) => ErrorKind::RateLimited,
             None if has_code("rate_limit") => ErrorKind::RateLimited,
+            // Groq's word for a call that the model wrote badly. Another try often works.
+            _ if has_code("tool_use_failed") => ErrorKind::Unavailable,
             Some(413) => ErrorKind::ContextOverflow,
             _ if OVERFLOW_PHRASES.iter().any(|it| text.contains(it)) => ErrorKind::ContextOverflow,
             Some(200..=399 | 404 | 405) => ErrorKind::Setup,
@@ -108,6 +112,33 @@ impl ApiError {
             None => ErrorKind::Unavailable,
         }
     }
+}
+
+/// The wait that an error's body asks for: Google's `retryDelay`, or words such as "try again in 1m2.5s".
+fn wait_in(error: &Value, message: &str) -> Option<Duration> {
+    let mut details = error["details"].as_array().into_iter().flatten();
+    let message = message.to_lowercase();
+    let in_words = || WAIT_PHRASES.iter().find_map(|it| Some(message.split_once(it)?.1));
+    duration_at_start(details.find_map(|it| it["retryDelay"].as_str()).or_else(in_words)?)
+}
+
+fn duration_at_start(mut text: &str) -> Option<Duration> {
+    let mut seconds = None;
+    loop {
+        let digits = text.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(text.len());
+        let Ok(number) = text[..digits].parse::<f64>() else { break };
+        let rest = text[digits..].trim_start();
+        let (unit, after) = rest.split_at(rest.find(|it: char| !it.is_ascii_alphabetic()).unwrap_or(rest.len()));
+        let scale = match unit {
+            "ms" => 0.001,
+            "s" | "second" | "seconds" => 1.0,
+            "m" | "minute" | "minutes" => 60.0,
+            "h" | "hour" | "hours" => 3600.0,
+            _ => break,
+        };
+        (seconds, text) = (Some(seconds.unwrap_or(0.0) + number * scale), after);
+    }
+    Duration::try_from_secs_f64(seconds?).ok()
 }
 
 impl fmt::Display for ApiError {

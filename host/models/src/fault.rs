@@ -71,6 +71,11 @@ impl Fault {
         text.is_some_and(|text| phrases.iter().any(|it| text.contains(it)))
     }
 
+    /// Whether the server wants `max_completion_tokens`, as Azure's reasoning models do.
+    pub fn is_about_limit_name(&self) -> bool {
+        self.refusal(|status| status == Some(400)).is_some_and(|it| it.contains("max_completion_tokens"))
+    }
+
     pub fn is_about_call_ids(&self) -> bool {
         // Where a chat template refuses them, the status is whatever its server makes of that.
         self.refusal(|_| true).is_some_and(|text| text.contains("tool call id"))

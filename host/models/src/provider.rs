@@ -112,6 +112,8 @@ impl Provider {
                 connect_timeout: millis(config.connect_timeout_ms, CONNECT_TIMEOUT_MS),
                 stall_timeout: millis(config.stall_timeout_ms, STALL_TIMEOUT_MS),
                 without_extras: Mutex::default(),
+                has_new_limit_name: false.into(),
+                was_reached: false.into(),
                 client: OnceLock::new(),
             }))
         };

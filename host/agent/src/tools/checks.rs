@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
 use sideroom_api::{
-    Approval, Author, Call, Clearance, Header, Limits, Mode, Plugins, Shown, ToolOutput, ToolSet,
+    Approval, Author, Call, Clearance, Header, Limits, Mode, Plugins, Shown, ToolDefinition, ToolOutput, ToolSet,
     parse_json,
 };
 use sideroom_store::Store;
@@ -14,7 +15,7 @@ use sideroom_tools::{
 use super::catalog::ToolList;
 use super::schemas::Schemas;
 use super::sight::sight;
-use super::{ToolCatalog, ToolRequest};
+use super::{ToolCatalog, ToolRequest, habits};
 use crate::approvals::{Approvals, Question};
 use crate::jobs::JobWatcher;
 
@@ -55,10 +56,11 @@ impl ToolChecks {
                 format!("Refused: the plugin {plugin} has turned `{name}` off in this session.");
             return Err(Rejection::Refused(why));
         }
-        let arguments = self.canonical(name, arguments)?;
+        let schema = self.schema_of(call, session, name).await;
+        let arguments = self.canonical(name, arguments, &schema)?;
         let Clearance { rewritten, asks, answer } =
             self.plugins.before_tool(call, name, &arguments).await.map_err(Rejection::Refused)?;
-        let arguments = rewritten.map_or(Ok(arguments), |it| self.canonical(name, &it))?;
+        let arguments = rewritten.map_or(Ok(arguments), |it| self.canonical(name, &it, &schema))?;
 
         let mut cleared = match answer {
             Some(output) => Cleared::Answered(output),
@@ -103,12 +105,25 @@ impl ToolChecks {
         Ok((cleared, arguments))
     }
 
-    /// Writes the arguments out anew, with sorted keys. So a guard and a tool cannot read a repeated
-    /// key differently, and a remembered approval does not depend on the order of the keys.
-    fn canonical(&self, name: &str, arguments: &str) -> Result<String, Rejection> {
+    /// Null for a tool that does not exist.
+    async fn schema_of(&self, call: &Arc<Call>, session: &Header, name: &str) -> Arc<Value> {
+        let parsed = |tools: &[Arc<ToolDefinition>]| {
+            tools.iter().find(|tool| tool.name == name).map(|tool| self.schemas.parsed(tool))
+        };
+        let found = match is_builtin(name) {
+            true => parsed(sideroom_tools::definitions()),
+            false => parsed(&self.catalog.list(call, session).await.tools),
+        };
+        found.unwrap_or_default()
+    }
+
+    /// Writes the arguments out anew, in their documented form and with sorted keys. So a guard and a tool
+    /// cannot read them differently, and a remembered approval does not depend on the order of the keys.
+    fn canonical(&self, name: &str, arguments: &str, schema: &Value) -> Result<String, Rejection> {
         let arguments = if arguments.trim().is_empty() { "{}" } else { arguments };
         let why = match parse_json(arguments.as_bytes(), &self.limits) {
             Ok(mut object) if object.is_object() => {
+                habits::tidy(name, is_builtin(name), &mut object, schema);
                 object.sort_all_objects();
                 return Ok(object.to_string());
             }

@@ -3,6 +3,7 @@
 mod catalog;
 mod checks;
 mod finished;
+mod habits;
 mod schemas;
 mod sight;
 

@@ -6,28 +6,34 @@ use std::sync::Arc;
 use jsonschema::Validator;
 use lru::LruCache;
 use parking_lot::Mutex;
+use serde_json::Value;
 use sideroom_api::ToolDefinition;
 
 const SCHEMAS_KEPT: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 const PROBLEMS_SHOWN: usize = 5;
 
 /// Compiled on a tool's first call, and found again by their text.
-pub struct Schemas(Mutex<LruCache<String, Arc<Validator>>>);
+pub struct Schemas {
+    parsed: Mutex<LruCache<String, Arc<Value>>>,
+    compiled: Mutex<LruCache<String, Arc<Validator>>>,
+}
 
 impl Default for Schemas {
     fn default() -> Self {
-        Self(Mutex::new(LruCache::new(SCHEMAS_KEPT)))
+        Self { parsed: LruCache::new(SCHEMAS_KEPT).into(), compiled: LruCache::new(SCHEMAS_KEPT).into() }
     }
 }
 
 impl Schemas {
+    pub fn parsed(&self, tool: &ToolDefinition) -> Arc<Value> {
+        let parse = || Arc::new(serde_json::from_str(&tool.schema).unwrap_or_default());
+        self.parsed.lock().get_or_insert_ref(&tool.schema, parse).clone()
+    }
+
     pub fn check(&self, tool: &ToolDefinition, arguments: &str) -> Result<(), String> {
         let name = &tool.name;
-        let compile = || {
-            let schema = serde_json::from_str(&tool.schema).map_err(|error| error.to_string())?;
-            jsonschema::validator_for(&schema).map(Arc::new).map_err(|error| error.to_string())
-        };
-        let validator = (self.0.lock().try_get_or_insert_ref(&tool.schema, compile).cloned())
+        let compile = || jsonschema::validator_for(&self.parsed(tool)).map(Arc::new).map_err(|it| it.to_string());
+        let validator = (self.compiled.lock().try_get_or_insert_ref(&tool.schema, compile).cloned())
             .map_err(|why| format!("The schema of `{name}` is broken, which only its plugin's author can mend: {why}"))?;
         let arguments = serde_json::from_str(arguments).map_err(|error| error.to_string())?;
         let problems: Vec<_> = (validator.iter_errors(&arguments).take(PROBLEMS_SHOWN))

@@ -39,12 +39,15 @@ impl Target {
 pub(crate) struct RequestOptions<'a> {
     effort: Option<&'a str>,
     with_extras: bool,
+    has_new_limit_name: bool,
 }
 
 /// What a request goes without, because the server refused it.
 pub(crate) struct Omissions {
     /// Whether to ask for reasoning to be summarised and encrypted.
     pub with_extras: bool,
+    /// Whether chat completions get `max_completion_tokens`, and so no `max_tokens`.
+    pub has_new_limit_name: bool,
     pub replay: Replay,
     /// The messages that lose their images, and the reason to give the model.
     pub images: Option<(Range<usize>, String)>,
@@ -90,7 +93,7 @@ pub(crate) trait Decoder: Send {
     /// Takes the data of one event.
     fn read(&mut self, data: &str, on_progress: &mut OnProgress<'_>) -> Result<Flow, Fault>;
 
-    /// `None` unless the stream gave a finish reason.
+    /// `None` unless the stream said that the reply is over.
     fn into_reply(self: Box<Self>) -> Option<Reply>;
 }
 
@@ -115,7 +118,8 @@ pub(crate) fn body(
     request: Request<'_>,
     omissions: &Omissions,
 ) -> Result<Bytes, Fault> {
-    let settings = RequestOptions { effort: request.effort, with_extras: omissions.with_extras };
+    let Omissions { with_extras, has_new_limit_name, .. } = *omissions;
+    let settings = RequestOptions { effort: request.effort, with_extras, has_new_limit_name };
     let mut settings = to_json(&format.settings(target, settings));
     // Reopens the object.
     settings.pop();
@@ -204,7 +208,7 @@ mod tests {
             Target { id: "p/m".into(), name: "m".into(), max_output_tokens: None, is_at_openai };
         let prompt = &Cached::new(Prompt { system: system.into(), tools: Vec::new() });
         let messages = &[Arc::new(Cached::new(Message::from_text(Role::User, said)))];
-        let omissions = Omissions { with_extras: true, replay: Replay::AsWritten, images: None };
+        let omissions = Omissions { with_extras: true, has_new_limit_name: false, replay: Replay::AsWritten, images: None };
         let body = body(of(api), &target, Request::new(prompt, messages), &omissions).unwrap();
         let body: serde_json::Value = serde_json::from_slice(&body).unwrap();
         body["prompt_cache_key"].as_str().map(String::from)

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -36,6 +37,10 @@ pub(crate) struct Endpoint {
     pub stall_timeout: Duration,
     /// The models that refused to summarise or encrypt their reasoning.
     pub without_extras: Mutex<BTreeSet<String>>,
+    /// The server wants the output limit as `max_completion_tokens`.
+    pub has_new_limit_name: AtomicBool,
+    /// The server has answered before, so a failure to connect is likely to pass.
+    pub was_reached: AtomicBool,
     /// Built for the first request.
     pub client: OnceLock<Result<Client, String>>,
 }
@@ -58,6 +63,7 @@ impl Endpoint {
             (None, _) => request,
         };
         let response = request.body(body).send().await?;
+        self.was_reached.store(true, Ordering::Relaxed);
         if response.status().is_success() && !is_document(&response) {
             Ok(response)
         } else {
@@ -91,13 +97,14 @@ async fn read_error(mut response: Response) -> ApiError {
     {
         body.extend_from_slice(&chunk);
     }
+    let said = ApiError::parse(&String::from_utf8_lossy(&body));
     ApiError {
         status: Some(response.status().as_u16()),
-        retry_after: retry::requested_wait(response.headers()),
+        retry_after: retry::requested_wait(response.headers()).or(said.retry_after),
         should_retry: response
             .headers()
             .get("x-should-retry")
             .and_then(|it| it.to_str().ok()?.parse().ok()),
-        ..ApiError::parse(&String::from_utf8_lossy(&body))
+        ..said
     }
 }

@@ -7,6 +7,7 @@ mod retry;
 mod stream;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 pub(crate) use endpoint::Endpoint;
@@ -53,6 +54,8 @@ impl Remote {
         let format = format::of(self.endpoint.api);
         let Target { id, name, .. } = &self.target;
         let mut repairs = Repairs::new(!self.endpoint.without_extras.lock().contains(name));
+        repairs.omissions.has_new_limit_name =
+            self.target.is_at_openai || self.endpoint.has_new_limit_name.load(Relaxed);
         let mut attempt = 0;
         let reply = loop {
             attempt += 1;
@@ -66,6 +69,7 @@ impl Remote {
                 Some(Repair::Extras) => {
                     self.endpoint.without_extras.lock().insert(name.clone());
                 }
+                Some(Repair::LimitName) => self.endpoint.has_new_limit_name.store(true, Relaxed),
                 Some(Repair::Thinking) => {
                     let replies = request.messages.iter().filter(|it| it.role == Role::Assistant);
                     replies.for_each(|message| message.forget(id));
@@ -107,13 +111,14 @@ impl Remote {
             let started = Instant::now();
             let outcome = async {
                 let response = self.endpoint.post(body.clone()).await?;
-                stream::read_reply(response, decoder(), on_progress).await
+                stream::read_reply(response, decoder(), self.endpoint.stall_timeout, on_progress).await
             };
             let fault = match outcome.await {
                 Ok(reply) => return Ok(reply),
                 Err(fault) => fault,
             };
-            let wait = retry::wait(&fault, attempt, self.endpoint.retries, started.elapsed());
+            let (retries, was_reached) = (self.endpoint.retries, self.endpoint.was_reached.load(Relaxed));
+            let wait = retry::wait(&fault, attempt, retries, started.elapsed(), was_reached);
             tracing::warn!(model = self.id(), attempt, kind = ?fault.kind(), ?wait, "a request failed");
             let Some(wait) = wait else { return Err(fault) };
             let cause = explain::cause(&fault, &self.endpoint);

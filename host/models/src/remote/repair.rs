@@ -18,6 +18,7 @@ pub(super) struct Repairs {
 
 pub(super) enum Repair {
     Extras,
+    LimitName,
     Thinking,
     CallIds,
     Images,
@@ -25,7 +26,7 @@ pub(super) enum Repair {
 
 impl Repairs {
     pub fn new(with_extras: bool) -> Self {
-        let omissions = Omissions { with_extras, replay: Replay::AsWritten, images: None };
+        let omissions = Omissions { with_extras, has_new_limit_name: false, replay: Replay::AsWritten, images: None };
         Self { omissions, suspects: None }
     }
 
@@ -35,6 +36,9 @@ impl Repairs {
         if fault.is_about_extras() && omissions.with_extras {
             omissions.with_extras = false;
             Some(Repair::Extras)
+        } else if fault.is_about_limit_name() && !omissions.has_new_limit_name {
+            omissions.has_new_limit_name = true;
+            Some(Repair::LimitName)
         } else if fault.is_about_thinking() && omissions.replay == Replay::AsWritten {
             omissions.replay = Replay::Repaired;
             Some(Repair::Thinking)

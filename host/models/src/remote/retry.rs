@@ -14,13 +14,13 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const QUICK_FAILURE: Duration = Duration::from_millis(500);
 
 /// The wait after attempt number `attempt`, which failed after `took`. `None` gives up.
-pub(super) fn wait(fault: &Fault, attempt: u32, retries: u32, took: Duration) -> Option<Duration> {
+pub(super) fn wait(fault: &Fault, attempt: u32, retries: u32, took: Duration, was_reached: bool) -> Option<Duration> {
     let worthwhile = match fault {
         Fault::Api(error) => error.should_retry.unwrap_or_else(|| {
             matches!(fault.kind(), ErrorKind::RateLimited | ErrorKind::Unavailable)
         }),
         Fault::Broken(_) => true,
-        Fault::Unreachable(_) => attempt <= 2 && took < QUICK_FAILURE,
+        Fault::Unreachable(_) => was_reached || attempt <= 2 && took < QUICK_FAILURE,
         // Each stall costs minutes.
         Fault::Stalled => attempt == 1,
         Fault::NoTls(_) | Fault::LostImage(_) | Fault::Endless | Fault::WindowFull => false,
@@ -33,9 +33,14 @@ pub(super) fn wait(fault: &Fault, attempt: u32, retries: u32, took: Duration) ->
     {
         return (requested <= LONGEST_WAIT).then_some(requested);
     }
-    let doubled = FIRST_WAIT.saturating_mul(2u32.saturating_pow(attempt - 1)).min(LONGEST_WAIT);
+    // Most rate limits are by the minute, so the usual four retries must outlast one.
+    let (first, growth) = match fault.kind() {
+        ErrorKind::RateLimited => (5 * FIRST_WAIT, 3u32),
+        _ => (FIRST_WAIT, 2),
+    };
+    let grown = first.saturating_mul(growth.saturating_pow(attempt - 1)).min(LONGEST_WAIT);
     // Sessions that failed together should not return together.
-    Some(doubled.mul_f64(1.0 - fastrand::f64() / 4.0))
+    Some(grown.mul_f64(1.0 - fastrand::f64() / 4.0))
 }
 
 /// `retry-after-ms`, or else `Retry-After` in seconds or as a date.
@@ -57,7 +62,7 @@ mod tests {
     use super::*;
 
     fn waits(fault: &Fault, retries: u32, took: Duration) -> Vec<Duration> {
-        (1..).map_while(|attempt| wait(fault, attempt, retries, took)).collect()
+        (1..).map_while(|attempt| wait(fault, attempt, retries, took, false)).collect()
     }
 
     #[test]
@@ -67,6 +72,13 @@ mod tests {
             let total = took + waits.iter().map(|wait| *wait + took).sum();
             assert!(total <= Duration::from_secs(3), "{total:?}");
         }
+    }
+
+    #[test]
+    fn a_rate_limit_that_names_no_wait_is_outlasted() {
+        let limited = crate::api_error::ApiError { status: Some(429), ..Default::default() };
+        let total: Duration = waits(&Fault::Api(limited), 4, Duration::ZERO).iter().sum();
+        assert!(total > Duration::from_secs(60), "{total:?}");
     }
 
     #[test]

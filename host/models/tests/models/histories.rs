@@ -36,7 +36,7 @@ async fn empty_text_anywhere_leaves_the_next_request_acceptable() {
         let mock = MockModel::scripted([
             Reply::text(""),
             Reply::text(" \n"),
-            Reply::thinking("Only a thought"),
+            Reply::thinking("Only a thought").at_output_limit(),
             Reply::text("\n").and_call("read", "{}").with_call_id("a"),
             Reply::text("Fine."),
         ]);

@@ -8,6 +8,7 @@ mod histories;
 mod images;
 mod offline;
 mod overflow;
+mod quirks;
 mod responses;
 mod streams;
 mod support;

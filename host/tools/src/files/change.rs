@@ -23,6 +23,8 @@ use crate::mask::Mask;
 use crate::output::{counted, push_note};
 use crate::place::Place;
 
+const LOOSE_MATCH: &str = " It differed from old_text in white space or invisible characters, and the file's own were kept.";
+
 pub const GUARDED: &str =
     "Your editor, shell or other tools later run what it says, outside any sandbox.";
 
@@ -207,10 +209,11 @@ impl Change {
                 let before = before.ok_or(ErrorKind::NotFound)?;
                 let replaced = replace(before, old, new, *all).map_err(io::Error::other)?;
                 let summary = format!(
-                    "Replaced {} in {}, starting at line {}.",
+                    "Replaced {} in {}, starting at line {}.{}",
                     counted(replaced.count, "occurrence"),
                     self.place,
                     replaced.first_line,
+                    if replaced.is_loose { LOOSE_MATCH } else { "" },
                 );
                 Ok((replaced.bytes.into(), summary))
             }

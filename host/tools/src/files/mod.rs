@@ -3,6 +3,7 @@
 pub mod change;
 pub mod handle;
 pub mod image;
+mod lookalike;
 mod overwrite;
 pub mod read;
 pub mod recording;

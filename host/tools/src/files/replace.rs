@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 use memchr::memmem::{self, Finder};
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
+use super::lookalike::{self, Lookalikes};
+
 /// An edit, and a diff for approval, hold the whole file in memory.
 pub const LARGEST_CHANGED_FILE: usize = 64 * 1024 * 1024;
 const LINES_LISTED: usize = 10;
@@ -23,6 +25,8 @@ pub struct Replaced {
     pub bytes: Vec<u8>,
     pub count: usize,
     pub first_line: usize,
+    /// The match differs from `old` in white space or invisible characters.
+    pub is_loose: bool,
 }
 
 /// `old` is not empty. The error gives the cause and the fix.
@@ -30,7 +34,11 @@ pub fn replace(file: &[u8], old: &str, new: &str, all: bool) -> Result<Replaced,
     check_encoding(file, old, new)?;
     let literal = old.contains('\r');
     let view = if literal { View::literal(file) } else { View::with_lf_endings(file) };
-    let starts = find(&view.text, old, all)?;
+    let lookalike = if literal { None } else { only_lookalike(&view.text, old, new)? };
+    let (starts, old, new) = match &lookalike {
+        Some((start, real, restyled)) => (vec![*start], *real, restyled.as_str()),
+        None => (find(&view.text, old, all)?, old, new),
+    };
     if file.len().saturating_add(starts.len().saturating_mul(new.len())) > 2 * LARGEST_CHANGED_FILE
     {
         return Err("the result would be too large; use bash for a change of this size".into());
@@ -69,7 +77,27 @@ pub fn replace(file: &[u8], old: &str, new: &str, all: bool) -> Result<Replaced,
         }
     }
     bytes.extend_from_slice(&file[copied..]);
-    Ok(Replaced { bytes, count: starts.len(), first_line: line_at(&view.text, starts[0]) })
+    let first_line = line_at(&view.text, starts[0]);
+    Ok(Replaced { bytes, count: starts.len(), first_line, is_loose: lookalike.is_some() })
+}
+
+/// For an `old` that is not there as it is: where the one text that looks like it starts, that text,
+/// and `new` in its style.
+fn only_lookalike<'a>(text: &'a [u8], old: &str, new: &str) -> Result<Option<(usize, &'a str, String)>, String> {
+    let is_absent = memmem::find(text, old.as_bytes()).is_none();
+    let Some(Ok(text)) = is_absent.then(|| str::from_utf8(text)) else { return Ok(None) };
+    match lookalike::find(text, old, new) {
+        // An edit of nothing but what was overlooked would be reported as done, and change nothing.
+        Lookalikes::One(place, new) if new != text[place.clone()] => Ok(Some((place.start, &text[place], new))),
+        Lookalikes::Several(starts) => {
+            let lines = starts.iter().take(LINES_LISTED).map(|at| line_at(text.as_bytes(), *at).to_string());
+            Err(format!(
+                "old_text was not found, and several places differ from it only in white space (lines {}); read the file and copy one exactly",
+                Vec::from_iter(lines).join(", ")
+            ))
+        }
+        _ => Ok(None),
+    }
 }
 
 /// The text that is searched, and the way back from it to the file.

@@ -10,6 +10,7 @@ use crate::rig::{Rig, assert_has, names_in};
 crate::tests![
     an_edit_changes_only_the_bytes_that_it_names,
     an_edit_that_does_not_fit_says_why_and_changes_nothing,
+    an_edit_takes_the_one_match_that_looks_the_same_and_keeps_the_files_style,
     simultaneous_edits_of_one_file_all_land,
     a_write_is_atomic_and_keeps_mode_and_links,
     a_file_marked_read_only_is_left_alone,
@@ -55,9 +56,19 @@ async fn an_edit_that_does_not_fit_says_why_and_changes_nothing(rig: Rig) {
     rig.put("a", content);
     assert_has(&rig.fails("edit", edit("x", "z")).await, "2 times (lines 1, 3)");
     assert_has(&rig.fails("edit", edit("aa", "z")).await, "2 times");
-    assert_has(&rig.fails("edit", edit("    if y:", "z")).await, "other white space");
+    assert_has(&rig.fails("edit", edit("if  y:", "z")).await, "other white space");
     assert_has(&rig.fails("edit", edit("absent", "z")).await, "not found");
     assert_eq!(rig.get("a"), content);
+}
+
+async fn an_edit_takes_the_one_match_that_looks_the_same_and_keeps_the_files_style(rig: Rig) {
+    rig.put("a", "def f():\r\n\tif\u{a0}y: \r\n\t\tgo()\r\n\tstop()\r\n\tstop() \r\n");
+    let loose = edit("    if y:\n        go()\n", "    if y:\n        look()\n        go()\n");
+    assert_has(&rig.ok("edit", loose).await, "starting at line 2. It differed");
+    let expected = "def f():\r\n\tif\u{a0}y: \r\n\t\tlook()\r\n\t\tgo()\r\n\tstop()\r\n\tstop() \r\n";
+    assert_eq!(rig.get("a"), expected);
+    assert_has(&rig.fails("edit", edit("    stop()\n", "")).await, "several places");
+    assert_eq!(rig.get("a"), expected);
 }
 
 async fn simultaneous_edits_of_one_file_all_land(rig: Rig) {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use sideroom_api::{Message, Part, Role, ToolCall};
 
 use super::decode::ChunkDecoder;
-use super::{CAME_AS_REASONING, ChatCompletions, EXTRA_CONTENT};
+use super::{CAME_AS_CONTENT, CAME_AS_REASONING, ChatCompletions, EXTRA_CONTENT, REASONING_DETAILS};
 use crate::format::portable::{self, is_blank, or_nothing};
 use crate::format::{
     Decoder, Format, OPEN_MESSAGES, Replay, RequestOptions, Target, add_cache_key, add_tools,
@@ -33,6 +33,8 @@ enum WireMessage<'a> {
         reasoning_content: Option<&'a str>,
         #[serde(skip_serializing_if = "Option::is_none")]
         reasoning: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reasoning_details: Option<Value>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         tool_calls: Vec<Value>,
     },
@@ -52,7 +54,7 @@ impl Format for ChatCompletions {
     fn settings(
         &self,
         target: &Target,
-        RequestOptions { effort, .. }: RequestOptions<'_>,
+        RequestOptions { effort, has_new_limit_name, .. }: RequestOptions<'_>,
     ) -> Value {
         let mut settings = json!({
             "model": target.name,
@@ -64,7 +66,7 @@ impl Format for ChatCompletions {
         }
         if let Some(tokens) = target.max_output_tokens {
             // OpenAI's reasoning models refuse the old name, and other servers ignore the new one.
-            let key = if target.is_at_openai { "max_completion_tokens" } else { "max_tokens" };
+            let key = if has_new_limit_name { "max_completion_tokens" } else { "max_tokens" };
             settings[key] = json!(tokens);
         }
         settings
@@ -130,11 +132,19 @@ fn assistant(message: &Message, target: &Target, replay: Replay) -> Vec<u8> {
     });
     let (reasoning_content, reasoning) = match thinking {
         Some(it) if it.signature.as_deref() == Some(CAME_AS_REASONING) => (None, Some(&*it.text)),
+        Some(it) if it.signature.as_deref() == Some(CAME_AS_CONTENT) => (None, None),
         Some(it) => (Some(&*it.text), None),
         // DeepSeek wants the member even on messages that another model wrote.
         None => ((replay == Replay::Repaired).then_some(""), None),
     };
-    to_json(&WireMessage::Assistant { content: &content, reasoning_content, reasoning, tool_calls })
+    let reasoning_details = message.parts.iter().find_map(|part| match part {
+        Part::Thinking(it) if it.signature.as_deref() == Some(REASONING_DETAILS) => {
+            serde_json::from_str(it.redacted.as_deref()?).ok()
+        }
+        _ => None,
+    });
+    let reasoning_details = reasoning_details.filter(|_| target.gets_thinking_of(message, replay));
+    to_json(&WireMessage::Assistant { content: &content, reasoning_content, reasoning, reasoning_details, tool_calls })
 }
 
 fn calls(message: &Message, is_own: bool, replay: Replay) -> Vec<Value> {

@@ -16,3 +16,9 @@ const CAME_AS_REASONING: &str = "reasoning";
 /// Gemini puts its thinking's signature in this member of a call, and refuses the call without it.
 /// It is kept as the redacted data of a `Thinking` part before the call, with this for a signature.
 const EXTRA_CONTENT: &str = "extra_content";
+
+/// Mistral's thinking is a part of `content`. It has this for its signature, and is not sent back.
+const CAME_AS_CONTENT: &str = "content";
+
+/// OpenRouter's signed thinking, which Gemini needs back after a call. It is kept like `extra_content`.
+const REASONING_DETAILS: &str = "reasoning_details";

@@ -52,7 +52,7 @@ impl Format for Responses {
     fn settings(
         &self,
         target: &Target,
-        RequestOptions { effort, with_extras }: RequestOptions<'_>,
+        RequestOptions { effort, with_extras, .. }: RequestOptions<'_>,
     ) -> Value {
         let mut settings = json!({"model": target.name, "stream": true, "store": false});
         if with_extras {
