@@ -61,7 +61,7 @@ fn arguments_that_break_their_schema_go_back_to_the_model() {
         ("read", r#"{"path": "a"#, "cannot be used"),
         ("read", "[]", "not an object"),
         ("read", &deep, "json_depth"),
-        ("probe", r#"{"act": 7}"#, "act"),
+        ("probe", r#"{"act": [7]}"#, "act"),
         ("probe", "{}", "act"),
         ("no_such_tool", "{}", "There is no tool"),
     ];

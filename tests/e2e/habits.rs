@@ -27,13 +27,20 @@ fn the_built_in_tools_take_what_is_plain_and_guards_see_the_documented_form() {
     let session = server.session_with(json!({ "mode": "full-access" }));
     let call = |name, arguments| use_tool(&world, &session, name, arguments);
 
-    assert!(call("read", json!({ "file_path": "a.txt", "offset": "3", "limit": "1" })).ok().starts_with("three"));
+    assert!(
+        call("read", json!({ "file_path": "a.txt", "offset": "3", "limit": "1" }))
+            .ok()
+            .starts_with("three")
+    );
     assert!(call("read", json!({ "filePath": "a.txt", "offset": 0 })).ok().starts_with("one"));
     let edit = |all| json!({ "file_path": "a.txt", "old_string": "two", "newText": "2", "replace_all": all });
     assert_contains(call("edit", edit("false")).error(), "occurs 2 times");
     call("edit", edit("True")).ok();
     assert_eq!(world.read("a.txt").unwrap(), "one\n2\nthree\n2\n");
-    assert_contains(call("bash", json!({ "command": "echo hi", "description": "Greets" })).ok(), "hi");
+    assert_contains(
+        call("bash", json!({ "command": "echo hi", "description": "Greets" })).ok(),
+        "hi",
+    );
 
     assert_contains(call("read", json!({ "file_path": "secret.txt" })).error(), "Not that one.");
     let both = json!({ "path": "a.txt", "file_path": "secret.txt" });
@@ -51,5 +58,8 @@ fn a_plugins_tool_gets_its_arguments_as_its_schema_has_them() {
         use_tool(&world, &session, "mirror", given).ok(),
         r#"{"either":"5","flags":[true,false],"id":"42","max_count":7}"#
     );
-    assert_contains(use_tool(&world, &session, "mirror", json!({ "max_count": "7.5" })).error(), "max_count");
+    assert_contains(
+        use_tool(&world, &session, "mirror", json!({ "max_count": "7.5" })).error(),
+        "max_count",
+    );
 }

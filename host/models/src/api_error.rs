@@ -128,7 +128,8 @@ fn duration_at_start(mut text: &str) -> Option<Duration> {
         let digits = text.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(text.len());
         let Ok(number) = text[..digits].parse::<f64>() else { break };
         let rest = text[digits..].trim_start();
-        let (unit, after) = rest.split_at(rest.find(|it: char| !it.is_ascii_alphabetic()).unwrap_or(rest.len()));
+        let (unit, after) =
+            rest.split_at(rest.find(|it: char| !it.is_ascii_alphabetic()).unwrap_or(rest.len()));
         let scale = match unit {
             "ms" => 0.001,
             "s" | "second" | "seconds" => 1.0,

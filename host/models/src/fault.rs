@@ -73,7 +73,8 @@ impl Fault {
 
     /// Whether the server wants `max_completion_tokens`, as Azure's reasoning models do.
     pub fn is_about_limit_name(&self) -> bool {
-        self.refusal(|status| status == Some(400)).is_some_and(|it| it.contains("max_completion_tokens"))
+        self.refusal(|status| status == Some(400))
+            .is_some_and(|it| it.contains("max_completion_tokens"))
     }
 
     pub fn is_about_call_ids(&self) -> bool {

@@ -162,7 +162,11 @@ impl Runtime {
     ) -> Result<(), LoadError> {
         let plugin = self.prepare(package, settings)?;
         plugin.check().await?;
-        self.install(plugin)
+        let earlier = self.plugin_set();
+        let installed = self.install(plugin);
+        // Unmapping the old version's instances would hold up the new one.
+        tokio::task::spawn_blocking(move || drop(earlier));
+        installed
     }
 
     /// Compiles a package and checks its types, without loading it.

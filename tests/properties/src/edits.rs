@@ -58,15 +58,28 @@ fn lookalike(input: &mut Input) {
     let mut lines = vec![(1, "first", "", "")];
     lines.extend(input.list(8, |input| {
         let word = input.pick(&["a", "b", "c", "é"]);
-        (input.up_to(2), word, input.pick(&[" ", "\u{a0}", " \u{200b}"]), input.pick(&["", " ", "\t"]))
+        (
+            input.up_to(2),
+            word,
+            input.pick(&[" ", "\u{a0}", " \u{200b}"]),
+            input.pick(&["", " ", "\t"]),
+        )
     }));
-    let real: Vec<_> = lines.iter().map(|(depth, word, gap, tail)| format!("{}{word}{gap};{tail}{ending}", unit.repeat(*depth))).collect();
-    let typed = |at: usize, word: &str| format!("{}{word}{};\n", "    ".repeat(lines[at].0), if at == 0 { "" } else { " " });
+    let real: Vec<_> = lines
+        .iter()
+        .map(|(depth, word, gap, tail)| {
+            format!("{}{word}{gap};{tail}{ending}", unit.repeat(*depth))
+        })
+        .collect();
+    let typed = |at: usize, word: &str| {
+        format!("{}{word}{};\n", "    ".repeat(lines[at].0), if at == 0 { "" } else { " " })
+    };
     let from = input.up_to(lines.len() - 1);
     let to = from + input.up_to(lines.len() - 1 - from);
     let changed = from + input.up_to(to - from);
     let old: String = (from..=to).map(|at| typed(at, lines[at].1)).collect();
-    let new: String = (from..=to).map(|at| typed(at, if at == changed { "NEW" } else { lines[at].1 })).collect();
+    let new: String =
+        (from..=to).map(|at| typed(at, if at == changed { "NEW" } else { lines[at].1 })).collect();
     let file = real.concat();
     let case = format!("{old:?} to {new:?} in {file:?}");
 
@@ -82,7 +95,10 @@ fn lookalike(input: &mut Input) {
     assert!(result.starts_with(&before) && result.ends_with(&after), "{case}");
     let result: Vec<_> = result.split_inclusive('\n').collect();
     assert_eq!(result.len(), real.len(), "{case}");
-    assert!(result[changed].starts_with(&format!("{}NEW", unit.repeat(lines[changed].0))), "{case}");
+    assert!(
+        result[changed].starts_with(&format!("{}NEW", unit.repeat(lines[changed].0))),
+        "{case}"
+    );
     assert!(result.iter().all(|line| line.ends_with(ending)), "{case}");
 }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use sideroom_api::{
-    Approval, Author, Call, Clearance, Header, Limits, Mode, Plugins, Shown, ToolDefinition, ToolOutput, ToolSet,
-    parse_json,
+    Approval, Author, Call, Clearance, Header, Limits, Mode, Plugins, Shown, ToolDefinition,
+    ToolOutput, ToolSet, parse_json,
 };
 use sideroom_store::Store;
 use sideroom_tools::{

@@ -19,7 +19,9 @@ const ALIASES: [(&str, &str); 10] = [
 /// What has two readings stays as it is, for the tool to refuse.
 pub fn tidy(tool: &str, is_builtin: bool, arguments: &mut Value, schema: &Value) {
     if let Some(fields) = arguments.as_object_mut().filter(|_| is_builtin) {
-        rename(fields, schema, |name| ALIASES.iter().find(|it| it.0 == name).map(|it| it.1.to_owned()));
+        rename(fields, schema, |name| {
+            ALIASES.iter().find(|it| it.0 == name).map(|it| it.1.to_owned())
+        });
         if tool == "bash" {
             fields.remove("description");
         }
@@ -52,7 +54,9 @@ fn conform(value: &mut Value, schema: &Value) {
                 let known = schema["properties"].as_object().into_iter().flat_map(Map::keys);
                 rename(fields, schema, |name| known.clone().find(|it| folded(it) == name).cloned());
             }
-            let is_required = |name: &str| schema["required"].as_array().is_some_and(|all| all.iter().any(|it| it == name));
+            let is_required = |name: &str| {
+                schema["required"].as_array().is_some_and(|all| all.iter().any(|it| it == name))
+            };
             fields.retain(|name, value| {
                 let kinds = kinds_of(&schema["properties"][name]);
                 !value.is_null() || kinds.is_empty() || kinds.contains(&"null") || is_required(name)
@@ -82,14 +86,21 @@ fn folded(name: &str) -> String {
 
 fn kinds_of(schema: &Value) -> Vec<&str> {
     let kind = &schema["type"];
-    kind.as_array().map_or(std::slice::from_ref(kind), Vec::as_slice).iter().filter_map(Value::as_str).collect()
+    kind.as_array()
+        .map_or(std::slice::from_ref(kind), Vec::as_slice)
+        .iter()
+        .filter_map(Value::as_str)
+        .collect()
 }
 
 fn is_of(value: &Value, kind: &str) -> bool {
     match value {
         Value::Null => kind == "null",
         Value::Bool(_) => kind == "boolean",
-        Value::Number(number) => kind == "number" || kind == "integer" && number.as_f64().is_some_and(|it| it.fract() == 0.0),
+        Value::Number(number) => {
+            kind == "number"
+                || kind == "integer" && number.as_f64().is_some_and(|it| it.fract() == 0.0)
+        }
         Value::String(_) => kind == "string",
         Value::Array(_) => kind == "array",
         Value::Object(_) => kind == "object",

@@ -20,7 +20,10 @@ pub struct Schemas {
 
 impl Default for Schemas {
     fn default() -> Self {
-        Self { parsed: LruCache::new(SCHEMAS_KEPT).into(), compiled: LruCache::new(SCHEMAS_KEPT).into() }
+        Self {
+            parsed: LruCache::new(SCHEMAS_KEPT).into(),
+            compiled: LruCache::new(SCHEMAS_KEPT).into(),
+        }
     }
 }
 
@@ -32,9 +35,19 @@ impl Schemas {
 
     pub fn check(&self, tool: &ToolDefinition, arguments: &str) -> Result<(), String> {
         let name = &tool.name;
-        let compile = || jsonschema::validator_for(&self.parsed(tool)).map(Arc::new).map_err(|it| it.to_string());
-        let validator = (self.compiled.lock().try_get_or_insert_ref(&tool.schema, compile).cloned())
-            .map_err(|why| format!("The schema of `{name}` is broken, which only its plugin's author can mend: {why}"))?;
+        let compile = || {
+            jsonschema::validator_for(&self.parsed(tool)).map(Arc::new).map_err(|it| it.to_string())
+        };
+        let validator = (self
+            .compiled
+            .lock()
+            .try_get_or_insert_ref(&tool.schema, compile)
+            .cloned())
+        .map_err(|why| {
+            format!(
+                "The schema of `{name}` is broken, which only its plugin's author can mend: {why}"
+            )
+        })?;
         let arguments = serde_json::from_str(arguments).map_err(|error| error.to_string())?;
         let problems: Vec<_> = (validator.iter_errors(&arguments).take(PROBLEMS_SHOWN))
             .map(|problem| match problem.instance_path().as_str() {

@@ -208,7 +208,12 @@ mod tests {
             Target { id: "p/m".into(), name: "m".into(), max_output_tokens: None, is_at_openai };
         let prompt = &Cached::new(Prompt { system: system.into(), tools: Vec::new() });
         let messages = &[Arc::new(Cached::new(Message::from_text(Role::User, said)))];
-        let omissions = Omissions { with_extras: true, has_new_limit_name: false, replay: Replay::AsWritten, images: None };
+        let omissions = Omissions {
+            with_extras: true,
+            has_new_limit_name: false,
+            replay: Replay::AsWritten,
+            images: None,
+        };
         let body = body(of(api), &target, Request::new(prompt, messages), &omissions).unwrap();
         let body: serde_json::Value = serde_json::from_slice(&body).unwrap();
         body["prompt_cache_key"].as_str().map(String::from)

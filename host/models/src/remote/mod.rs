@@ -111,13 +111,15 @@ impl Remote {
             let started = Instant::now();
             let outcome = async {
                 let response = self.endpoint.post(body.clone()).await?;
-                stream::read_reply(response, decoder(), self.endpoint.stall_timeout, on_progress).await
+                stream::read_reply(response, decoder(), self.endpoint.stall_timeout, on_progress)
+                    .await
             };
             let fault = match outcome.await {
                 Ok(reply) => return Ok(reply),
                 Err(fault) => fault,
             };
-            let (retries, was_reached) = (self.endpoint.retries, self.endpoint.was_reached.load(Relaxed));
+            let (retries, was_reached) =
+                (self.endpoint.retries, self.endpoint.was_reached.load(Relaxed));
             let wait = retry::wait(&fault, attempt, retries, started.elapsed(), was_reached);
             tracing::warn!(model = self.id(), attempt, kind = ?fault.kind(), ?wait, "a request failed");
             let Some(wait) = wait else { return Err(fault) };

@@ -26,7 +26,12 @@ pub(super) enum Repair {
 
 impl Repairs {
     pub fn new(with_extras: bool) -> Self {
-        let omissions = Omissions { with_extras, has_new_limit_name: false, replay: Replay::AsWritten, images: None };
+        let omissions = Omissions {
+            with_extras,
+            has_new_limit_name: false,
+            replay: Replay::AsWritten,
+            images: None,
+        };
         Self { omissions, suspects: None }
     }
 

@@ -14,7 +14,13 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const QUICK_FAILURE: Duration = Duration::from_millis(500);
 
 /// The wait after attempt number `attempt`, which failed after `took`. `None` gives up.
-pub(super) fn wait(fault: &Fault, attempt: u32, retries: u32, took: Duration, was_reached: bool) -> Option<Duration> {
+pub(super) fn wait(
+    fault: &Fault,
+    attempt: u32,
+    retries: u32,
+    took: Duration,
+    was_reached: bool,
+) -> Option<Duration> {
     let worthwhile = match fault {
         Fault::Api(error) => error.should_retry.unwrap_or_else(|| {
             matches!(fault.kind(), ErrorKind::RateLimited | ErrorKind::Unavailable)

@@ -39,7 +39,8 @@ pub fn replay<'a>(
     chunks: impl IntoIterator<Item = &'a [u8]>,
     on_progress: &mut (dyn FnMut(Progress<'_>) + Send),
 ) -> Result<Reply, ErrorKind> {
-    let reply = assemble(stream::iter(chunks).map(Ok), format::of(api).decoder(), None, on_progress);
+    let reply =
+        assemble(stream::iter(chunks).map(Ok), format::of(api).decoder(), None, on_progress);
     reply.now_or_never().expect("every chunk is at hand").map_err(|fault| fault.kind())
 }
 
@@ -72,7 +73,8 @@ async fn assemble(
 }
 
 fn has_only_thinking(message: &Message) -> bool {
-    let has_thought = message.parts.iter().any(|part| matches!(part, Part::Thinking(it) if !it.text.is_empty()));
+    let has_thought =
+        message.parts.iter().any(|part| matches!(part, Part::Thinking(it) if !it.text.is_empty()));
     has_thought && message.tool_calls().next().is_none() && message.text().trim().is_empty()
 }
 

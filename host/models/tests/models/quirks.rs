@@ -22,15 +22,25 @@ async fn a_reply_that_failed_is_tried_again_and_else_fails_with_the_reason() {
     let groq = json!({"message": "Failed to call a function", "type": "invalid_request_error", "code": "tool_use_failed"});
     let cases = [
         (ending(json!({"finish_reason": "network_error"})), "network_error"),
-        (ending(json!({"finish_reason": "function_call_filter: MALFORMED_FUNCTION_CALL"})), "MALFORMED"),
-        (ending(json!({"finish_reason": "stop", "native_finish_reason": "MALFORMED_FUNCTION_CALL"})), "MALFORMED"),
+        (
+            ending(json!({"finish_reason": "function_call_filter: MALFORMED_FUNCTION_CALL"})),
+            "MALFORMED",
+        ),
+        (
+            ending(
+                json!({"finish_reason": "stop", "native_finish_reason": "MALFORMED_FUNCTION_CALL"}),
+            ),
+            "MALFORMED",
+        ),
         (refusing(400, groq.clone()), "Failed to call"),
         (events([json!({ "error": groq })]), "Failed to call"),
         (Reply::thinking("Hm"), "no answer"),
     ];
     join_all(cases.into_iter().map(async |(failure, reason)| {
-        let mock = MockModel::scripted([failure.clone(), Reply::text("Whole"), failure.clone(), failure]);
-        let mut chat = Chat::new(configured_model(&mock, Format::OpenAi, "m", "retries = 1"), "Hello");
+        let mock =
+            MockModel::scripted([failure.clone(), Reply::text("Whole"), failure.clone(), failure]);
+        let mut chat =
+            Chat::new(configured_model(&mock, Format::OpenAi, "m", "retries = 1"), "Hello");
         assert_eq!(chat.step().await.message.text(), "Whole");
         chat.say("Again");
         let error = chat.try_step().await.unwrap_err().to_string();
@@ -41,16 +51,24 @@ async fn a_reply_that_failed_is_tried_again_and_else_fails_with_the_reason() {
 
 #[tokio::test]
 async fn each_word_for_a_refusal_is_one() {
-    for reason in ["SAFETY", "content_filter: PROHIBITED_CONTENT", "content_filter: LANGUAGE", "refusal"] {
+    for reason in
+        ["SAFETY", "content_filter: PROHIBITED_CONTENT", "content_filter: LANGUAGE", "refusal"]
+    {
         let mock = MockModel::scripted([ending(json!({ "finish_reason": reason }))]);
-        assert_eq!(Chat::with(&mock, Format::OpenAi).step().await.finish, Finish::Refused, "{reason}");
+        assert_eq!(
+            Chat::with(&mock, Format::OpenAi).step().await.finish,
+            Finish::Refused,
+            "{reason}"
+        );
     }
 }
 
 #[tokio::test]
 async fn a_wait_in_the_body_or_in_the_stream_is_kept() {
-    let details = json!([{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0.25s"}]);
-    let in_stream = json!({"error": {"code": "rate_limit_exceeded", "message": "Please try again in 125ms."}});
+    let details =
+        json!([{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0.25s"}]);
+    let in_stream =
+        json!({"error": {"code": "rate_limit_exceeded", "message": "Please try again in 125ms."}});
     for (failure, millis) in [
         (refusing(429, json!({"code": 429, "message": "Quota exceeded", "details": details})), 250),
         (events([in_stream]), 125),
@@ -78,7 +96,8 @@ fn serve_once(pieces: impl Iterator<Item = &'static str> + Send + 'static) -> St
             stream.read_exact(&mut byte).unwrap();
             request.extend(byte);
         }
-        let head = "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-type: text/event-stream\r\n\r\n";
+        let head =
+            "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-type: text/event-stream\r\n\r\n";
         for piece in [head].into_iter().chain(pieces) {
             if stream.write_all(piece.as_bytes()).is_err() {
                 return;
@@ -90,7 +109,8 @@ fn serve_once(pieces: impl Iterator<Item = &'static str> + Send + 'static) -> St
 }
 
 fn chat_at(url: &str, table: &str) -> Chat {
-    let mut chat = Chat::new(models(table, &[("OPENAI_BASE_URL", url)]).resolve("openai/m").unwrap(), "Hello");
+    let mut chat =
+        Chat::new(models(table, &[("OPENAI_BASE_URL", url)]).resolve("openai/m").unwrap(), "Hello");
     chat.prompt = sideroom_models::Cached::new(Default::default());
     chat
 }
@@ -132,34 +152,47 @@ async fn content_may_be_a_list_whose_thinking_is_not_sent_back() {
     assert_eq!(chat.shown.thinking, "Hm");
     chat.say("Again");
     chat.step().await;
-    assert_eq!(mock.requests()[1].json()["messages"][2], json!({"role": "assistant", "content": "Hello"}));
+    assert_eq!(
+        mock.requests()[1].json()["messages"][2],
+        json!({"role": "assistant", "content": "Hello"})
+    );
 }
 
 #[tokio::test]
 async fn reasoning_details_go_back_whole_after_a_restart() {
-    let piece = |text: &str, signature: Option<&str>| {
-        json!({"reasoning_details": [{"type": "reasoning.text", "index": 0, "text": text, "signature": signature}]})
-    };
+    let piece = |text: &str, signature: Option<&str>| json!({"reasoning_details": [{"type": "reasoning.text", "index": 0, "text": text, "signature": signature}]});
     let sealed = json!({"type": "reasoning.encrypted", "id": "a", "data": "c2VhbA=="});
     let call = json!({"id": "a", "function": {"name": "read", "arguments": "{}"}});
     let last = json!({"reasoning_details": [sealed], "tool_calls": [call]});
-    let mock = MockModel::scripted([deltas([piece("H", None), piece("m", Some("s")), last]), Reply::text("Fine")]);
+    let mock = MockModel::scripted([
+        deltas([piece("H", None), piece("m", Some("s")), last]),
+        Reply::text("Fine"),
+    ]);
     let mut chat = Chat::with(&mock, Format::OpenAi);
     assert_eq!(calls(&chat.step().await), [("read", "{}")]);
     chat.resume();
     chat.step().await;
     let whole = &piece("Hm", Some("s"))["reasoning_details"][0];
-    assert_eq!(mock.requests()[1].json()["messages"][2]["reasoning_details"], json!([whole, sealed]));
+    assert_eq!(
+        mock.requests()[1].json()["messages"][2]["reasoning_details"],
+        json!([whole, sealed])
+    );
 }
 
 #[tokio::test]
 async fn a_server_that_wants_the_output_limits_new_name_gets_it_from_then_on() {
     let refusal = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.";
-    let mock = MockModel::scripted([Reply::error(400, refusal), Reply::text("One"), Reply::text("Two")]);
-    let mut chat = Chat::new(configured_model(&mock, Format::OpenAi, "m", "max_output_tokens = 9"), "Hello");
+    let mock =
+        MockModel::scripted([Reply::error(400, refusal), Reply::text("One"), Reply::text("Two")]);
+    let mut chat =
+        Chat::new(configured_model(&mock, Format::OpenAi, "m", "max_output_tokens = 9"), "Hello");
     chat.step().await;
     chat.say("Again");
     chat.step().await;
-    let sent = mock.requests().into_iter().map(|it| it.json()).map(|it| json!([it["max_tokens"], it["max_completion_tokens"]]));
+    let sent = mock
+        .requests()
+        .into_iter()
+        .map(|it| it.json())
+        .map(|it| json!([it["max_tokens"], it["max_completion_tokens"]]));
     assert_eq!(json!(Vec::from_iter(sent)), json!([[9, null], [null, 9], [null, 9]]));
 }

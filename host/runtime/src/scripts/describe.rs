@@ -1,6 +1,7 @@
 //! Learns which files a script needs and what it claims, by running it with no grants.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use sideroom_api::{PluginId, limit_advice};
 use sideroom_manifest::{Manifest, ScriptClaim};
@@ -9,7 +10,7 @@ use super::files::{Gathering, Packed, ScriptFolder};
 use super::{ask_engine, memo_owner};
 use crate::deadline::Budget;
 use crate::error::Cause;
-use crate::instance::{Instance, explain_trap};
+use crate::instance::{Code, Instance, explain_trap};
 use crate::memory::Account;
 use crate::output::PluginLog;
 use crate::plugin::Profile;
@@ -46,8 +47,10 @@ impl Runtime {
         let owner = memo_owner(origin, &earlier.unwrap_or(&profile).manifest);
         let engine = self.shared.script_engine(&claim.engine).await.map_err(Cause::Unloadable)?;
         let code = engine.code(claim, Packed::default(), &owner);
-        let account = Account::open(&self.shared.totals, limits)?;
-        let mut instance = Instance::new(&code, &profile, account, None).await?;
+        let mut instance = match self.take_blank(&code, &profile) {
+            Some(blank) => blank,
+            None => self.blank_instance(&code, &profile).await?,
+        };
 
         let (files, room) = (ShippedFiles::new(), Some(limits.component_bytes));
         instance.script().gathering = Some(Gathering { folder, files, room });
@@ -65,8 +68,38 @@ impl Runtime {
         instance.start_script(&code, &profile).await?;
         let found = ask_engine!(instance, code, &profile, call_describe(written.as_ref())).await?;
         *self.shared.script_engines.described.lock() = earlier.map(|_| instance);
+        if earlier.is_some() {
+            tokio::spawn(self.clone().prepare_blank(code, profile));
+        }
         let files = files.0.clone();
         Ok(Described { manifest: found.manifest, warnings: found.warnings, files })
+    }
+
+    async fn blank_instance(
+        &self,
+        code: &Code,
+        profile: &Arc<Profile>,
+    ) -> Result<Box<Instance>, Cause> {
+        let account = Account::open(&self.shared.totals, &self.shared.limits)?;
+        Instance::new(code, profile, account, None).await
+    }
+
+    /// Making an instance of Python's engine is a third of a save. The wait lets this save go live first.
+    async fn prepare_blank(self, code: Code, profile: Arc<Profile>) {
+        tokio::time::sleep(Duration::from_millis(2)).await;
+        if self.shared.totals.has_room_for_idle(&self.shared.limits) {
+            let blank = self.blank_instance(&code, &profile).await.ok();
+            *self.shared.script_engines.blank.lock() = blank;
+        }
+    }
+
+    fn take_blank(&self, code: &Code, profile: &Arc<Profile>) -> Option<Box<Instance>> {
+        let script = code.script.as_ref()?;
+        let mut blank = self.shared.script_engines.blank.lock().take()?;
+        let fits = Arc::ptr_eq(&blank.script().engine, &script.engine)
+            && blank.store.data_mut().adopt(profile);
+        *blank.script() = script.clone();
+        fits.then_some(blank)
     }
 
     /// It writes to the log of the version that is loaded, if there is one.

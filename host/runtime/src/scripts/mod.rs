@@ -48,6 +48,8 @@ pub(crate) struct ScriptEngines {
     linked: Mutex<HashMap<String, Arc<OnceCell<Arc<Linked>>>>>,
     /// The instance that has last described a script, for the version that comes of it.
     described: Mutex<Option<Box<Instance>>>,
+    /// An instance that has run nothing, made after a save for the next one.
+    blank: Mutex<Option<Box<Instance>>>,
 }
 
 pub(crate) struct Linked {

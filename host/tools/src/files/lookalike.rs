@@ -34,7 +34,9 @@ pub fn find(file: &str, old: &str, new: &str) -> Lookalikes {
             let new = in_style_of(&file[place.clone()], old, new, width);
             Lookalikes::One(place, new)
         }
-        _ => Lookalikes::Several(BTreeSet::from_iter(found.iter().map(|it| it.0.start)).into_iter().collect()),
+        _ => Lookalikes::Several(
+            BTreeSet::from_iter(found.iter().map(|it| it.0.start)).into_iter().collect(),
+        ),
     }
 }
 
@@ -52,13 +54,15 @@ impl Look {
         let mut start = 0;
         for line in source.split_inclusive('\n') {
             let has_end = is_whole || line.ends_with('\n');
-            let shown = if has_end { line.trim_end_matches(|it| is_blank(it) || it == '\n') } else { line };
+            let shown =
+                if has_end { line.trim_end_matches(|it| is_blank(it) || it == '\n') } else { line };
             let (indent, mut column) = (indent_of(shown).len(), 0);
             for (at, character) in shown.char_indices().filter(|(_, it)| !has_no_width(*it)) {
                 let is_indent = at < indent && character == '\t';
                 let count = if is_indent { tab_width - column % tab_width } else { 1 };
                 let seen = if is_indent || is_space(character) { ' ' } else { character };
-                (0..count).for_each(|_| look.push(seen, start + at..start + at + character.len_utf8()));
+                (0..count)
+                    .for_each(|_| look.push(seen, start + at..start + at + character.len_utf8()));
                 column += count;
             }
             start += line.len();
@@ -84,7 +88,9 @@ impl Look {
             let has_whole_indent = first != ' ' || *at == 0 || self.text[..*at].ends_with('\n');
             has_whole_indent && self.sources.get(end) != Some(&self.sources[end - 1])
         };
-        let place = |at: usize| self.sources[at].start as usize..self.sources[at + wanted.len() - 1].end as usize;
+        let place = |at: usize| {
+            self.sources[at].start as usize..self.sources[at + wanted.len() - 1].end as usize
+        };
         starts.filter(is_whole).map(place).take(16).collect()
     }
 }
@@ -95,18 +101,24 @@ fn in_style_of(found: &str, old: &str, new: &str, tab_width: usize) -> String {
     let mut kept: HashMap<_, Vec<_>> = HashMap::new();
     pairs.iter().rev().for_each(|(typed, real)| kept.entry(*typed).or_default().push(*real));
     let indented = pairs.iter().filter(|(typed, _)| !typed.trim().is_empty());
-    let other_indent = indented.map(|(typed, real)| (indent_of(typed), indent_of(real))).find(|(typed, real)| typed != real);
+    let other_indent = indented
+        .map(|(typed, real)| (indent_of(typed), indent_of(real)))
+        .find(|(typed, real)| typed != real);
     let uses_tabs = other_indent.map(|(_, real)| real.contains('\t'));
     let restyle = |line: &str| {
         let (indent, rest) = line.split_at(indent_of(line).len());
-        let width = indent.chars().fold(0, |at, it| if it == '\t' { at + tab_width - at % tab_width } else { at + 1 });
+        let width = indent
+            .chars()
+            .fold(0, |at, it| if it == '\t' { at + tab_width - at % tab_width } else { at + 1 });
         match uses_tabs {
             Some(true) => "\t".repeat(width / tab_width) + &" ".repeat(width % tab_width) + rest,
             Some(false) => " ".repeat(width) + rest,
             None => line.into(),
         }
     };
-    let lines = new.split('\n').map(|line| kept.get_mut(line).and_then(Vec::pop).map_or_else(|| restyle(line), String::from));
+    let lines = new.split('\n').map(|line| {
+        kept.get_mut(line).and_then(Vec::pop).map_or_else(|| restyle(line), String::from)
+    });
     lines.collect::<Vec<_>>().join("\n")
 }
 

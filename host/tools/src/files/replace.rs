@@ -83,14 +83,23 @@ pub fn replace(file: &[u8], old: &str, new: &str, all: bool) -> Result<Replaced,
 
 /// For an `old` that is not there as it is: where the one text that looks like it starts, that text,
 /// and `new` in its style.
-fn only_lookalike<'a>(text: &'a [u8], old: &str, new: &str) -> Result<Option<(usize, &'a str, String)>, String> {
+fn only_lookalike<'a>(
+    text: &'a [u8],
+    old: &str,
+    new: &str,
+) -> Result<Option<(usize, &'a str, String)>, String> {
     let is_absent = memmem::find(text, old.as_bytes()).is_none();
     let Some(Ok(text)) = is_absent.then(|| str::from_utf8(text)) else { return Ok(None) };
     match lookalike::find(text, old, new) {
         // An edit of nothing but what was overlooked would be reported as done, and change nothing.
-        Lookalikes::One(place, new) if new != text[place.clone()] => Ok(Some((place.start, &text[place], new))),
+        Lookalikes::One(place, new) if new != text[place.clone()] => {
+            Ok(Some((place.start, &text[place], new)))
+        }
         Lookalikes::Several(starts) => {
-            let lines = starts.iter().take(LINES_LISTED).map(|at| line_at(text.as_bytes(), *at).to_string());
+            let lines = starts
+                .iter()
+                .take(LINES_LISTED)
+                .map(|at| line_at(text.as_bytes(), *at).to_string());
             Err(format!(
                 "old_text was not found, and several places differ from it only in white space (lines {}); read the file and copy one exactly",
                 Vec::from_iter(lines).join(", ")

@@ -65,7 +65,8 @@ async fn an_edit_takes_the_one_match_that_looks_the_same_and_keeps_the_files_sty
     rig.put("a", "def f():\r\n\tif\u{a0}y: \r\n\t\tgo()\r\n\tstop()\r\n\tstop() \r\n");
     let loose = edit("    if y:\n        go()\n", "    if y:\n        look()\n        go()\n");
     assert_has(&rig.ok("edit", loose).await, "starting at line 2. It differed");
-    let expected = "def f():\r\n\tif\u{a0}y: \r\n\t\tlook()\r\n\t\tgo()\r\n\tstop()\r\n\tstop() \r\n";
+    let expected =
+        "def f():\r\n\tif\u{a0}y: \r\n\t\tlook()\r\n\t\tgo()\r\n\tstop()\r\n\tstop() \r\n";
     assert_eq!(rig.get("a"), expected);
     assert_has(&rig.fails("edit", edit("    stop()\n", "")).await, "several places");
     assert_eq!(rig.get("a"), expected);

@@ -83,12 +83,14 @@ impl Decoder for ChunkDecoder {
             _ => true,
         };
         // Some servers give no finish reason, but end the stream in due form.
-        let seems_whole = self.is_done && (!self.text.is_empty() || !calls.is_empty()) && calls.iter().all(is_whole);
+        let seems_whole = self.is_done
+            && (!self.text.is_empty() || !calls.is_empty())
+            && calls.iter().all(is_whole);
         let finish = self.finish.or(seems_whole.then_some(Finish::Complete))?;
-        let details = (!self.details.is_empty()).then(|| Thinking {
+        let details = Some(self.details).filter(|it| !it.is_empty()).map(|details| Thinking {
             text: String::new(),
             signature: Some(REASONING_DETAILS.into()),
-            redacted: Some(Value::from(self.details).to_string()),
+            redacted: Some(Value::from(details).to_string()),
         });
         let thinking = (!self.thinking.text.is_empty()).then_some(self.thinking);
         let thinking = thinking.into_iter().chain(details).map(Part::Thinking);
@@ -134,10 +136,14 @@ impl ChunkDecoder {
             matches!(piece["type"].as_str(), Some("reasoning.text" | "reasoning.summary"))
                 && ["type", "index"].iter().all(|key| last[key] == piece[key])
         };
-        let Some(last) = self.details.last_mut().filter(goes_on) else { return self.details.push(piece) };
+        let Some(last) = self.details.last_mut().filter(goes_on) else {
+            return self.details.push(piece);
+        };
         for (key, value) in piece.as_object().into_iter().flatten() {
             match (&mut last[key], value) {
-                (Value::String(text), Value::String(more)) if key == "text" || key == "summary" => *text += more,
+                (Value::String(text), Value::String(more)) if key == "text" || key == "summary" => {
+                    *text += more
+                }
                 (known, _) if !value.is_null() && value != "" => *known = value.clone(),
                 _ => {}
             }
@@ -164,9 +170,16 @@ fn finish(reason: &str) -> Result<Finish, Fault> {
         "model_length" | "model_context_window_exceeded" => Err(Fault::WindowFull),
         "content_filter" | "refusal" | "safety" | "sensitive" | "recitation" | "blocklist"
         | "prohibited_content" | "spii" => Ok(Finish::Refused),
-        "error" | "abort" | "insufficient_system_resource" | "network_error" | "other"
-        | "malformed_function_call" | "malformed_response" | "unexpected_tool_call"
-        | "too_many_tool_calls" | "missing_thought_signature" => {
+        "error"
+        | "abort"
+        | "insufficient_system_resource"
+        | "network_error"
+        | "other"
+        | "malformed_function_call"
+        | "malformed_response"
+        | "unexpected_tool_call"
+        | "too_many_tool_calls"
+        | "missing_thought_signature" => {
             Err(Fault::Broken(format!("its finish reason is {reason}")))
         }
         _ if reason.starts_with("content_filter") => Ok(Finish::Refused),

@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use sideroom_api::{Message, Part, Role, ToolCall};
 
 use super::decode::ChunkDecoder;
-use super::{CAME_AS_CONTENT, CAME_AS_REASONING, ChatCompletions, EXTRA_CONTENT, REASONING_DETAILS};
+use super::{
+    CAME_AS_CONTENT, CAME_AS_REASONING, ChatCompletions, EXTRA_CONTENT, REASONING_DETAILS,
+};
 use crate::format::portable::{self, is_blank, or_nothing};
 use crate::format::{
     Decoder, Format, OPEN_MESSAGES, Replay, RequestOptions, Target, add_cache_key, add_tools,
@@ -144,7 +146,13 @@ fn assistant(message: &Message, target: &Target, replay: Replay) -> Vec<u8> {
         _ => None,
     });
     let reasoning_details = reasoning_details.filter(|_| target.gets_thinking_of(message, replay));
-    to_json(&WireMessage::Assistant { content: &content, reasoning_content, reasoning, reasoning_details, tool_calls })
+    to_json(&WireMessage::Assistant {
+        content: &content,
+        reasoning_content,
+        reasoning,
+        reasoning_details,
+        tool_calls,
+    })
 }
 
 fn calls(message: &Message, is_own: bool, replay: Replay) -> Vec<Value> {
