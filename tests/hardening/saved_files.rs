@@ -187,5 +187,6 @@ fn what_a_model_cannot_see_in_a_file_is_pointed_out() {
     assert_contains(&results[0], "From line 2 on, what is not UTF-8");
     assert_eq!(fs::read(latin).unwrap(), b"# 1\n# caf\xe9\n");
     assert_contains(&results[2], r#"line 2, where the file has "e\u{301} au"#);
-    assert_contains(&results[3], r#"the file has "\u{a0}lait" and old_text has " lait""#);
+    assert_contains(&results[3], "It differed from old_text in white space");
+    assert_eq!(world.read("pasted.txt").unwrap(), "One\nA cup of 1");
 }
