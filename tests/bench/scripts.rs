@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use sideroom_test_support::{Output, Server, TOKEN, Value};
 
@@ -12,6 +13,9 @@ use crate::reload::turn_with;
 use crate::report::{Target, alternate, row, seconds};
 use crate::rig::{Rig, repeating};
 use crate::turns::GO;
+
+/// An author does not save twice in an instant, so each side may first finish its idle work.
+const BETWEEN_SAVES: Duration = Duration::from_millis(100);
 
 /// It does what the templates do, and can reload pi.
 const PI_EXTENSION: &str = r#"import { Type } from "typebox";
@@ -59,6 +63,7 @@ fn save_to_live(language: &str, option: &str, source: &str) {
         (Server::start(serve, &folder), fs::read_to_string(folder.join(source)).unwrap());
     let ours = || {
         let (mut events, (text, greeting)) = (server.events(), edited(&original));
+        std::thread::sleep(BETWEEN_SAVES);
         seconds(|| {
             fs::write(folder.join(source), text).unwrap();
             events.wait_for("host.plugins");
@@ -81,6 +86,7 @@ fn save_to_live(language: &str, option: &str, source: &str) {
     };
     let theirs = || {
         let (text, greeting) = edited(PI_EXTENSION);
+        std::thread::sleep(BETWEEN_SAVES);
         seconds(|| {
             fs::write(&extension, text).unwrap();
             prompt("/again");

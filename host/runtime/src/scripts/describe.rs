@@ -86,7 +86,7 @@ impl Runtime {
 
     /// Making an instance of Python's engine is a third of a save. The wait lets this save go live first.
     async fn prepare_blank(self, code: Code, profile: Arc<Profile>) {
-        tokio::time::sleep(Duration::from_millis(2)).await;
+        tokio::time::sleep(Duration::from_millis(20)).await;
         if self.shared.totals.has_room_for_idle(&self.shared.limits) {
             let blank = self.blank_instance(&code, &profile).await.ok();
             *self.shared.script_engines.blank.lock() = blank;
