@@ -8,8 +8,7 @@ use ignore::gitignore::Gitignore;
 use sideroom_runtime::ScriptFolder;
 
 use crate::PYTHON_PACKAGES;
-
-const CODE: [&str; 7] = ["ts", "mts", "cts", "js", "mjs", "cjs", "py"];
+use crate::script::Engine;
 
 pub struct Disk {
     /// Canonical.
@@ -38,10 +37,9 @@ impl Disk {
 
     fn may_have(&self, path: &Path, is_folder: bool) -> bool {
         let is_hidden = path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
-        let is_code = path.extension().is_some_and(|it| CODE.iter().any(|code| it == *code));
-        is_of_a_package(path)
-            || !is_hidden
-                && (self.is_whole || is_folder || is_code || path.ends_with("package.json"))
+        let is_code =
+            path.file_name().is_some_and(|it| Engine::of(&it.to_string_lossy()).is_some());
+        is_of_a_package(path) || !is_hidden && (self.is_whole || is_folder || is_code)
     }
 }
 

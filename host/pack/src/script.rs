@@ -39,7 +39,7 @@ impl Engine {
         }
     }
 
-    fn of(file: &str) -> Option<Self> {
+    pub(crate) fn of(file: &str) -> Option<Self> {
         match file.rsplit_once('.')?.1 {
             "ts" | "mts" | "cts" | "js" | "mjs" | "cjs" => Some(Self::JavaScript),
             "py" => Some(Self::Python),
