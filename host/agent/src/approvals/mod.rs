@@ -211,17 +211,18 @@ impl Approvals {
     /// Takes back each question, and refuses all later ones.
     pub(crate) fn close(&self) {
         self.can_ask.store(false, Ordering::Relaxed);
-        let mut pending = self.pending.lock();
-        while let Some(id) = pending.first().map(|it| it.request.id.clone()) {
-            self.settle(&mut pending, &id);
-        }
+        self.withdraw_where(|_| true);
     }
 
     /// For a deleted session. A command that waits for the user has no turn whose end would do this.
     pub(crate) fn withdraw_all(&self, session: &SessionId) {
+        self.withdraw_where(|it| it.request.session == *session);
+    }
+
+    fn withdraw_where(&self, is_meant: impl Fn(&Pending) -> bool) {
         let mut pending = self.pending.lock();
-        while let Some(own) = pending.iter().find(|it| it.request.session == *session) {
-            let id = own.request.id.clone();
+        while let Some(meant) = pending.iter().find(|it| is_meant(it)) {
+            let id = meant.request.id.clone();
             self.settle(&mut pending, &id);
         }
     }
