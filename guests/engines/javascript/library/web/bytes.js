@@ -1,5 +1,7 @@
 // Small helpers for bytes.
 
+export { joined } from "../sdk/json.js";
+
 /**
  * The same memory, as bytes.
  * @param {ArrayBufferLike | ArrayBufferView} data
@@ -9,17 +11,6 @@ export function viewOf(data) {
     return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
   if (data instanceof ArrayBuffer) return new Uint8Array(data);
   throw new TypeError(`expected bytes, such as a Uint8Array, and got ${typeof data}`);
-}
-
-/** @param {Uint8Array[]} chunks */
-export function joined(chunks) {
-  const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-  let offset = 0;
-  for (const chunk of chunks) {
-    whole.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return whole;
 }
 
 /**

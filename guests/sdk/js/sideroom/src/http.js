@@ -2,7 +2,7 @@
 
 import * as host from "sideroom:plugin/http@0.1.1";
 import { refusable } from "./failure.js";
-import { fromJson, toBytes, toJson, toText } from "./json.js";
+import { fromJson, joined, toBytes, toJson, toText } from "./json.js";
 
 /** Its body is still arriving, and can be read once, during this call. */
 export class Response {
@@ -29,14 +29,7 @@ export class Response {
   }
 
   bytes() {
-    const chunks = [...this.chunks()];
-    const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-    let offset = 0;
-    for (const chunk of chunks) {
-      whole.set(chunk, offset);
-      offset += chunk.length;
-    }
-    return whole;
+    return joined([...this.chunks()]);
   }
 
   text() {

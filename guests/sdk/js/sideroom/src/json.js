@@ -47,6 +47,17 @@ export function toBytes(content) {
   return typeof content === "string" ? encode(content) : content;
 }
 
+/** @param {Uint8Array[]} chunks */
+export function joined(chunks) {
+  const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  let offset = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return whole;
+}
+
 /** @param {Uint8Array} bytes */
 export function toText(bytes) {
   return decode(bytes).replace(/^\uFEFF/, "");
