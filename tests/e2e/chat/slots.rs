@@ -122,7 +122,7 @@ fn the_models_tasks_stand_above_the_composer_and_its_question_is_answered_freely
     world.model.push(Reply::call("ask_user", json!({ "questions": questions })));
     let mut chat = chat(&world, &[]);
     chat.send("Plan it").sees("[todo] Tasks 0/15").sees("Ctrl+P shows all").sees("─ 0/15 Tasks");
-    chat.sees("On overflow?").control('g').sees("Something else…");
+    chat.sees("On overflow?").sees("Ctrl+G to answer").control('g').sees("Something else…");
     chat.press(DOWN).press(ENTER).sees_no("Something else…").sees("Ctrl+G to answer").control('g');
     chat.sees("skips if empty").send("Wrap").sees("A: Wrap");
     click(&mut chat, "○ Step 1");
